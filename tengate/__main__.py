@@ -1,0 +1,3 @@
+from tengate.cli import main
+
+main(prog_name="tengate")
