@@ -1,0 +1,54 @@
+"""Reads robot recordings and checks their signals. Imports no Django.
+
+`inspect(path)` checks a delivery in one call. It is composed of four steps, which a job queue
+can also run apart. Whatever passes between them is JSON, so it can wait in a database.
+
+1. `unpack(archive, into, limits)` extracts a zip or tar, within `Limits`.
+2. `open_delivery(folder, profile)` detects the format and gives a `Delivery`: its `root`, what
+   it `declared`, and an `Entry` for each episode (`to_json()`, `Entry.from_json()`).
+3. `measure_rows(root, entries, profile)` and `measure_video(root, entries, profile)` each yield
+   one measurement for each entry, in the order given, for any chunk of the entries. A bad
+   episode never raises: its measurement says what was wrong. Video is decoded in a subprocess,
+   so a decoder that crashes or hangs costs one episode.
+4. `judge([(entry, rows, video), ...], profile=, urdf=, declared=)` gives the `Report`, whatever
+   the order. `video` is None until it is measured, and the report is then provisional. Several
+   batches are judged as one by giving their entries distinct `id` and `index` values.
+
+Thresholds, the URDF, the joint mapping and the baseline act only in step 4, so changing them
+needs no new measurement. The other fields of a `Profile` say how to read, and act in steps 2 and 3.
+
+Input that cannot be used at all raises `InspectionError`, whose message is written for the user.
+"""
+
+from inspection.archives import Limits, is_archive, unpack
+from inspection.delivery import Delivery, open_delivery
+from inspection.episodes import Entry
+from inspection.errors import InspectionError
+from inspection.judging import judge
+from inspection.measuring import measure_rows, measure_video
+from inspection.profile import Baseline, Joint, Profile, Thresholds
+from inspection.report import CHECKS, EpisodeResult, Finding, Lag, Report
+from inspection.running import inspect
+
+__all__ = [
+    "CHECKS",
+    "Baseline",
+    "Delivery",
+    "Entry",
+    "EpisodeResult",
+    "Finding",
+    "InspectionError",
+    "Joint",
+    "Lag",
+    "Limits",
+    "Profile",
+    "Report",
+    "Thresholds",
+    "inspect",
+    "is_archive",
+    "judge",
+    "measure_rows",
+    "measure_video",
+    "open_delivery",
+    "unpack",
+]

@@ -1,0 +1,49 @@
+"""Is the episode far shorter or longer than others of its task?"""
+
+import math
+from collections import defaultdict
+from statistics import median
+
+from inspection.checks import UNREADABLE, Measured, finding
+from inspection.profile import Profile
+from inspection.report import Finding
+
+MIN_EPISODES = 5
+DEVIATIONS = 3.5
+
+
+def judge(episodes: list[Measured], profile: Profile) -> list[Finding]:
+    timed = all(episode.rows["hours"] for episode in episodes if _has_length(episode))
+
+    def size(episode: Measured) -> float:
+        return episode.rows["hours"] * 3600 if timed else episode.rows["frames"]
+
+    by_task: dict[str, list[float]] = defaultdict(list)
+    for episode in filter(_has_length, episodes):
+        by_task[episode.entry.task].append(math.log(size(episode)))
+    # The floor matters for episodes ended by a timer, which have almost no spread.
+    floor = math.log(profile.thresholds.length_factor)
+    norms = {}
+    for task, sizes in by_task.items():
+        if len(sizes) >= MIN_EPISODES:
+            middle = median(sizes)
+            spread = 1.4826 * median(abs(value - middle) for value in sizes)
+            norms[task] = (middle, max(DEVIATIONS * spread, floor))
+
+    def result(episode: Measured) -> Finding:
+        if not _has_length(episode):
+            return UNREADABLE
+        if episode.entry.task not in norms:
+            clause = f"its task has fewer than {MIN_EPISODES} episodes to compare"
+            return finding("not_checked", clause)
+        middle, allowed = norms[episode.entry.task]
+        off = math.log(size(episode)) - middle
+        usual = f"{math.exp(middle):.1f} s" if timed else f"{math.exp(middle):.0f} frames"
+        clause = f"it is {math.exp(off):.2f} times its task's median of {usual}"
+        return finding("fail" if abs(off) > allowed + 1e-9 else "pass", clause)
+
+    return [result(episode) for episode in episodes]
+
+
+def _has_length(episode: Measured) -> bool:
+    return episode.readable and episode.rows["frames"] > 0

@@ -1,0 +1,136 @@
+"""Can it be read, do its lengths agree, and are its numbers numbers?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from inspection.channels import Layout
+from inspection.checks import Measured, count, finding, some, worst
+from inspection.checks.camera import idle_cameras
+from inspection.episodes import Episode, Json, Stream
+from inspection.profile import Profile
+from inspection.report import Finding
+from inspection.spans import longest
+
+# A jump covers this share of a channel's range in one step, and dwarfs the steps around it.
+JUMP_SHARE = 0.4
+JUMP_RATIO = 8
+MIN_FRAMES = 10
+
+
+def measure(episode: Episode, layout: Layout) -> Json:
+    return {
+        "faults": episode.faults,
+        "warnings": episode.warnings,
+        "state": episode.state and _stream(episode.state, layout.body),
+        "action": episode.action and _stream(episode.action, []),
+    }
+
+
+def _stream(stream: Stream, smooth: list[int]) -> Json:
+    # Channels as rows: numpy reduces along the last axis several times faster.
+    values = np.ascontiguousarray(stream.values.T)
+    finite = np.isfinite(values)
+    broken = []
+    if not finite.all():
+        broken = longest(~finite.all(axis=0))
+        first = values[np.arange(len(values)), finite.argmax(axis=1)]
+        values = np.where(finite, values, np.where(np.isfinite(first), first, 0)[:, None])
+    low, high = values.min(axis=1), values.max(axis=1)
+    jumps = []
+    if smooth and not broken and values.shape[1] >= MIN_FRAMES:
+        steps = np.abs(values[:, 1:] - values[:, :-1])
+        for i in np.flatnonzero(steps.max(axis=1) > JUMP_SHARE * (high - low)).tolist():
+            at = int(steps[i].argmax())
+            around = np.median(steps[i, max(at - 4, 0) : at + 5])
+            if i in smooth and steps[i, at] > JUMP_RATIO * around:
+                jumps.append([i, at + 1, min(float(steps[i, at]), 1e300)])
+    return {
+        "names": stream.names,
+        "low": low.tolist(),
+        "high": high.tolist(),
+        "low_at": values.argmin(axis=1).tolist(),
+        "high_at": values.argmax(axis=1).tolist(),
+        "not_finite": broken,
+        "jumps": jumps,
+    }
+
+
+def ranges(episodes: list[Measured], kind: str) -> dict[str, tuple[float, float]]:
+    """Each channel's lowest and highest value in the whole delivery."""
+    streams: dict[tuple[str, ...], list[Json]] = {}
+    for episode in episodes:
+        if stream := episode.rows.get(kind):
+            streams.setdefault(tuple(stream["names"]), []).append(stream)
+    found: dict[str, tuple[float, float]] = {}
+    for names, alike in streams.items():
+        lows = np.min([stream["low"] for stream in alike], axis=0).tolist()
+        highs = np.max([stream["high"] for stream in alike], axis=0).tolist()
+        for name, low, high in zip(names, lows, highs, strict=True):
+            before = found.get(name, (low, high))
+            found[name] = (min(low, before[0]), max(high, before[1]))
+    return found
+
+
+def judge(episodes: list[Measured], profile: Profile) -> list[Finding]:
+    extents = {kind: ranges(episodes, kind) for kind in ("state", "action")}
+    idle = idle_cameras(episodes, profile)
+    results = []
+    for episode in episodes:
+        if not episode.readable:
+            results.append(finding("fail", episode.rows["error"]))
+            continue
+        found = [*_rows(episode, extents), *_cameras(episode, idle, profile)]
+        scope = "the rows are" if episode.cameras and episode.video is None else "everything is"
+        results.append(worst(found or [finding("pass", f"{scope} readable and complete")]))
+    return results
+
+
+def _rows(
+    episode: Measured, extents: dict[str, dict[str, tuple[float, float]]]
+) -> Iterator[Finding]:
+    rows = episode.rows
+    yield from (finding("fail", fault) for fault in rows["faults"])
+    yield from (finding("warn", warning) for warning in rows["warnings"])
+    if not (rows["state"] or rows["action"] or episode.cameras):
+        yield finding("fail", "no robot streams were found, and no video")
+    if episode.duplicate_of is not None:
+        yield finding("warn", f"it is a duplicate of episode {episode.duplicate_of}")
+    for kind, extent in extents.items():
+        if not (stream := rows[kind]):
+            continue
+        if stream["not_finite"]:
+            clause = f"the {kind} holds values that are missing, NaN or infinite"
+            yield finding("fail", clause, stream["not_finite"])
+        dead = [name for name in stream["names"] if extent[name][0] == extent[name][1]]
+        if dead and rows["frames"] >= MIN_FRAMES:
+            yield finding("warn", f"the {kind} never changes in {some(dead)}")
+        for column, at, step in stream["jumps"]:
+            name = stream["names"][column]
+            if step > JUMP_SHARE * (extent[name][1] - extent[name][0]):
+                clause = f"the {kind} of {name} jumps by {step:.4g} in one step"
+                yield finding("warn", clause, [(at - 1, at)])
+
+
+def _cameras(episode: Measured, idle: dict[str, str], profile: Profile) -> Iterator[Finding]:
+    for name in profile.required_cameras:
+        if name not in episode.cameras:
+            yield finding("fail", f"the required camera {name} is not in the recording")
+    if episode.video and "error" in episode.video:
+        yield finding("fail", episode.video["error"])
+    for name, camera in episode.cameras.items():
+        if name in idle:
+            yield finding("warn", f"camera {name} is {idle[name]} in every episode")
+        elif problem := camera["absent"] or camera.get("error"):
+            yield finding("fail", problem)
+        elif "frames" in camera:
+            yield from (finding("warn", warning) for warning in camera["warnings"])
+            if camera["frames"] != camera["expected"]:
+                clause = (
+                    f"camera {name} has {count(camera['frames'], 'frame')} "
+                    f"for {count(camera['expected'], 'row')}"
+                )
+                yield finding("fail", clause)
+            elif camera["undecoded"]:
+                clause = f"camera {name} has frames that cannot be decoded"
+                yield finding("warn", clause, camera["undecoded"])

@@ -1,0 +1,105 @@
+"""Does time run forward, without holes?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from inspection.checks import UNREADABLE, Measured, count, finding, worst
+from inspection.episodes import Array, Episode, Json
+from inspection.profile import Profile
+from inspection.report import Finding
+from inspection.spans import MAX_SPANS, longest
+
+# A step this many times the usual one has lost a sample.
+GAP_FACTOR = 1.9
+RATE_TOLERANCE = 0.05
+
+
+def measure(episode: Episode) -> Json:
+    clocks = [_clock(name, times, episode) for name, times in episode.clocks.items()]
+    return {"clocks": [clock for clock in clocks if clock], "clock_kind": episode.clock_kind}
+
+
+def _clock(name: str, times: Array, episode: Episode) -> Json | None:
+    if len(times) < 2:
+        return None
+    if not (sane := np.abs(times) < 1e12).all():
+        return {"name": name, "not_finite": longest(~sane)}
+    if episode.fps and not episode.clock_kind:
+        # Within float32's rounding of frame ÷ rate, a clock was computed, not measured.
+        drift = np.abs(times - times[0] - np.arange(len(times)) / episode.fps).max()
+        if drift < min(2e-6 + 2.5e-7 * abs(times[-1]), 1e-3):
+            return {"name": name, "synthetic": True}
+    steps = np.diff(times)
+    forward = steps[steps > 0]
+    usual = float(np.median(forward)) if len(forward) else 0.0
+    gaps = np.flatnonzero(steps > GAP_FACTOR * usual)
+    widest = gaps[np.argsort(-steps[gaps], kind="stable")[:MAX_SPANS]]
+
+    def frame(sample: int) -> int:
+        return _frame(episode, times, sample)
+
+    return {
+        "name": name,
+        "hz": 1 / max(float(forward.mean()), 1e-9) if len(forward) else None,
+        "widest": [frame(int(steps.argmax())), frame(int(steps.argmax()) + 1), float(steps.max())],
+        "back": [[frame(a), frame(b + 1)] for a, b in longest(steps < 0)],
+        "still": [[frame(a), frame(b + 1)] for a, b in longest(steps == 0)],
+        "gap_count": len(gaps),
+        "gaps": [[frame(i), frame(i + 1), float(steps[i])] for i in sorted(widest.tolist())],
+    }
+
+
+def _frame(episode: Episode, times: Array, sample: int) -> int:
+    """Findings count frames of the state, whichever stream's clock they concern."""
+    base = episode.state.times if episode.state else None
+    if base is None or base is times:
+        return sample
+    return min(int(np.searchsorted(base, times[sample])), len(base) - 1)
+
+
+def judge(episodes: list[Measured], profile: Profile) -> list[Finding]:
+    return [_episode(episode, profile.thresholds.max_gap_s) for episode in episodes]
+
+
+def _episode(episode: Measured, limit: float) -> Finding:
+    if not episode.readable:
+        return UNREADABLE
+    found = [f for clock in episode.rows["clocks"] for f in _findings(clock, episode.rows, limit)]
+    if not found:
+        return finding("not_checked", "the recording has no clock. Ask for measured timestamps")
+    result = worst(found)
+    if kind := episode.rows["clock_kind"]:
+        return Finding(result.outcome, f"{result.reason} Clock: {kind}.", result.frames)
+    return result
+
+
+def _findings(clock: Json, rows: Json, limit: float) -> Iterator[Finding]:
+    where = f" in {clock['name']}" if rows["clock_kind"] or len(rows["clocks"]) > 1 else ""
+    if "not_finite" in clock:
+        yield finding("fail", f"some times{where} are not numbers", clock["not_finite"])
+        return
+    if "synthetic" in clock:
+        yield finding(
+            "not_checked",
+            "the timestamps are frame ÷ rate, which proves nothing. Ask for measured timestamps",
+        )
+        return
+    if clock["back"]:
+        yield finding("fail", f"time runs backwards{where}", clock["back"])
+    if clock["still"]:
+        yield finding("fail", f"time stands still{where}", clock["still"])
+    widest = clock["widest"][2]
+    # Rounded, so that float32's error cannot tip a gap that is exactly on the limit.
+    if round(widest, 4) > limit and clock["gaps"]:
+        clause = f"there is a gap of {widest:.2f} s{where}, over the limit of {limit:g} s"
+        yield finding("fail", clause, [gap for gap in clock["gaps"] if round(gap[2], 4) > limit])
+    elif clock["gaps"]:
+        clause = (
+            f"the clock skips {count(clock['gap_count'], 'time')}{where}, by up to {widest:.2f} s"
+        )
+        yield finding("warn", clause, clock["gaps"])
+    fps, hz = rows["fps"], clock["hz"]
+    if fps and hz and not rows["clock_kind"] and abs(hz / fps - 1) > RATE_TOLERANCE:
+        yield finding("warn", f"the rows' rate is {hz:.1f} Hz, and {fps:g} Hz is declared")
+    yield finding("pass", "time runs forward with no gaps")

@@ -1,0 +1,72 @@
+"""The last step: from every stored measurement to the report."""
+
+from collections.abc import Iterable
+
+from inspection import facts
+from inspection.checks import Measured, camera, length, structure, timestamps
+from inspection.episodes import Entry, Json
+from inspection.errors import InspectionError
+from inspection.measuring import MEASUREMENT_VERSION
+from inspection.profile import Profile
+from inspection.report import CHECKS, EpisodeResult, Finding, Report
+
+
+def judge(
+    measurements: Iterable[tuple[Entry, Json, Json | None]],
+    *,
+    profile: Profile | None = None,
+    urdf: str | None = None,
+    declared: Json | None = None,
+) -> Report:
+    """Judge (entry, rows, video) triples, in any order. `urdf` is the text of a URDF file."""
+    profile, declared = profile or Profile(), declared or {}
+    episodes = _in_order(measurements)
+    findings = {
+        "structure": structure.judge(episodes, profile),
+        "timestamps": timestamps.judge(episodes, profile),
+        "camera": camera.judge(episodes, profile),
+        "length": length.judge(episodes, profile),
+    }
+    results = [
+        _result(episode, {name: findings[name][at] for name in CHECKS if name in findings})
+        for at, episode in enumerate(episodes)
+    ]
+    return Report(
+        format=", ".join(dict.fromkeys(episode.entry.format for episode in episodes)),
+        episodes=results,
+        provisional=any(episode.cameras and episode.video is None for episode in episodes),
+        thresholds=profile.thresholds,
+        camera_lag={name: None for episode in episodes for name in episode.cameras},
+        facts=facts.gather(episodes, results, declared),
+        notes=list(declared.get("notes", [])),
+        proposed_profile=profile,
+    )
+
+
+def _in_order(measurements: Iterable[tuple[Entry, Json, Json | None]]) -> list[Measured]:
+    episodes = [Measured(*triple) for triple in measurements]
+    episodes.sort(key=lambda episode: (episode.entry.index, episode.entry.id))
+    originals: dict[str, str] = {}
+    for episode in episodes:
+        if any(m and m["version"] > MEASUREMENT_VERSION for m in (episode.rows, episode.video)):
+            raise InspectionError("These episodes were measured by a newer version of Tengate.")
+        if fingerprint := episode.rows["fingerprint"]:
+            episode.duplicate_of = originals.get(fingerprint)
+            originals.setdefault(fingerprint, episode.entry.id)
+    return episodes
+
+
+def _result(episode: Measured, checks: dict[str, Finding]) -> EpisodeResult:
+    entry, rows = episode.entry, episode.rows
+    return EpisodeResult(
+        id=entry.id,
+        index=entry.index,
+        frames=rows["frames"],
+        hours=rows["hours"],
+        usable=all(finding.outcome != "fail" for finding in checks.values()),
+        checks=checks,
+        fingerprint=rows["fingerprint"],
+        duplicate_of=episode.duplicate_of,
+        cameras=tuple(name for name, camera in episode.cameras.items() if not camera["absent"]),
+        **{name: getattr(entry, name) for name in facts.DIMENSIONS},
+    )

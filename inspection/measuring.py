@@ -1,0 +1,113 @@
+"""Measures episodes: their rows in this process, their video in a worker."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from inspection import pictures
+from inspection.channels import Layout, layout
+from inspection.checks import camera, structure, timestamps
+from inspection.episodes import Entry, Episode, Json
+from inspection.errors import InspectionError, cause
+from inspection.profile import Profile
+from inspection.readers import Reader, reader_for
+from inspection.workers import PATIENCE_S, Worker, WorkerLost
+
+MEASUREMENT_VERSION = 1
+
+
+def measure_rows(
+    root: Path | str, entries: Iterable[Entry], profile: Profile | None = None
+) -> Iterator[Json]:
+    """One measurement for each entry, of everything but the pictures."""
+    source = Source(Path(root), profile or Profile())
+    for entry in entries:
+        yield source.rows(entry)
+
+
+def measure_video(
+    root: Path | str,
+    entries: Iterable[Entry],
+    profile: Profile | None = None,
+    *,
+    patience: float = PATIENCE_S,
+) -> Iterator[Json]:
+    """One measurement for each entry. A decoder silent for `patience` seconds is stopped."""
+    with Worker(Path(root), profile or Profile(), patience) as worker:
+        for entry in entries:
+            yield video_by(worker, entry)
+
+
+def video_by(worker: Worker, entry: Entry) -> Json:
+    try:
+        return worker.ask("video", entry)
+    except WorkerLost as lost:
+        return {"version": MEASUREMENT_VERSION, "error": f"the video decoder {lost}", "cameras": []}
+
+
+class Source:
+    """A delivery that is open for measuring."""
+
+    def __init__(self, root: Path, profile: Profile, alive: Callable[[], None] = lambda: None):
+        self.root, self.profile, self.alive = root.resolve(), profile, alive
+        self._readers: dict[str, Reader] = {}
+
+    def read(self, entry: Entry) -> Episode:
+        try:
+            if entry.format not in self._readers:
+                self._readers[entry.format] = reader_for(entry.format, self.root, self.profile)
+            return self._readers[entry.format].read(entry)
+        except InspectionError:
+            raise
+        except Exception as error:  # A library may raise anything at all on a damaged file.
+            raise InspectionError(f"the episode cannot be read: {cause(error)}") from error
+
+    def layout(self, episode: Episode) -> Layout:
+        state, action = (tuple(s.names) if s else () for s in (episode.state, episode.action))
+        return layout(state, action, tuple(self.profile.grippers))
+
+    @np.errstate(all="ignore")
+    def rows(self, entry: Entry) -> Json:
+        try:
+            episode = self.read(entry)
+        except InspectionError as error:
+            return unreadable(entry, str(error))
+        channels = self.layout(episode)
+        return {
+            "version": MEASUREMENT_VERSION,
+            "frames": episode.frames,
+            "hours": None if episode.duration is None else episode.duration / 3600,
+            "fps": episode.fps,
+            "fingerprint": episode.fingerprint(),
+            "cameras": [
+                {"name": c.name, "absent": c.absent, "depth": c.depth} for c in episode.cameras
+            ],
+            **structure.measure(episode, channels),
+            **timestamps.measure(episode),
+        }
+
+    @np.errstate(all="ignore")
+    def video(self, entry: Entry) -> Json:
+        try:
+            episode = self.read(entry)
+        except InspectionError as error:
+            return {"version": MEASUREMENT_VERSION, "error": str(error), "cameras": []}
+        channels = self.layout(episode)
+        cameras = []
+        for source in episode.cameras:
+            if not source.absent:
+                footage = pictures.watch(source, self.alive)
+                cameras.append(camera.measure(episode, channels, source, footage))
+        return {"version": MEASUREMENT_VERSION, "cameras": cameras}
+
+
+def unreadable(entry: Entry, error: str) -> Json:
+    """An episode that cannot be read counts at its declared length."""
+    return {
+        "version": MEASUREMENT_VERSION,
+        "error": error,
+        "frames": entry.frames,
+        "hours": entry.hours,
+        "fingerprint": "",
+    }

@@ -1,0 +1,260 @@
+"""LeRobot v2.0, v2.1 and v3.0."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from inspection.episodes import Array, Camera, Entry, Episode, Json, Picture, Stream
+from inspection.errors import InspectionError
+from inspection.files import inside, sample_digest
+from inspection.profile import Profile
+from inspection.readers import Listing, naming, video
+from inspection.readers.lerobot_meta import Meta, fill, mapping, video_info, whole
+from inspection.readers.parquet import Rows
+
+BOOKKEEPING = re.compile(r"episode_index|length|tasks|task_index|dataset_|data[/_]|videos/|meta/")
+
+
+class Reader:
+    def __init__(self, root: Path, profile: Profile) -> None:
+        self.root, self.profile = root, profile
+        self.meta = Meta(root)
+        self.fps = profile.fps or self.meta.fps
+        self.cameras = {
+            name: feature
+            for name, feature in self.meta.cameras.items()
+            if not profile.cameras or name in profile.cameras
+        }
+        self._rows: Rows | None = None
+        self._names: dict[tuple[str, int], list[str] | None] = {}
+
+    def listing(self, files: list[str]) -> Listing:
+        records = self.meta.episodes(files)
+        self._add_unlisted(records, files)
+        tasks = self.meta.tasks(files)
+        entries = [
+            self._entry(position, index, records[index], tasks)
+            for position, index in enumerate(sorted(records))
+        ]
+        if self.meta.major == 3:
+            _mark_neighbours(entries)
+        return Listing(entries, self.meta.declared(), self.meta.notes)
+
+    def _add_unlisted(self, records: dict[int, Json], files: list[str]) -> None:
+        """Rows that the metadata forgot are audited too."""
+        known = {self._data_path(index, record) for index, record in records.items()}
+        for name in files:
+            if not name.startswith("data/") or not name.endswith(".parquet") or name in known:
+                continue
+            try:
+                rows = Rows(self.root, name)
+                if "episode_index" not in rows.numeric:
+                    raise InspectionError(f"{name} does not say which episode it holds")
+                spans = rows.spans()
+            except InspectionError as error:
+                self.meta.notes.append(f"{error}, and the metadata does not list it.")
+                continue
+            for index, (start, stop) in spans.items():
+                unlisted = {"length": stop - start, "data/file": name, "data/unlisted": True}
+                records.setdefault(index, unlisted)
+
+    def _data_path(self, index: int, record: Json) -> str:
+        return self._path("data_path", index, record, "data")
+
+    def _path(self, template: str, index: int, record: Json, prefix: str, camera: str = "") -> str:
+        def located(key: str) -> int:
+            return whole(record.get(f"{prefix}/{key}", record.get(f"{prefix}_{key}")))
+
+        if self.meta.major == 2:
+            chunk, file = index // (whole(self.meta.info.get("chunks_size")) or 1000), index
+        else:
+            chunk, file = located("chunk_index"), located("file_index")
+        return fill(
+            self.meta.template(template), episode=index, chunk=chunk, file=file, camera=camera
+        )
+
+    def _entry(self, position: int, index: int, record: Json, tasks: dict[int, str]) -> Entry:
+        frames = whole(record.get("length"))
+        unlisted = record.get("data/unlisted") is True
+        videos = {}
+        for name, feature in self.cameras.items():
+            if feature["dtype"] == "video":
+                prefix = f"videos/{name}"
+                videos[naming.clean(name)] = {
+                    "file": naming.clean(self._path("video_path", index, record, prefix, name)),
+                    "from": naming.number(record.get(f"{prefix}/from_timestamp")) or 0.0,
+                    "to": naming.number(record.get(f"{prefix}/to_timestamp")),
+                }
+        listed = record.get("tasks")
+        task = listed[0] if isinstance(listed, list) and listed else listed
+        if not isinstance(task, str):
+            task = tasks.get(whole(record.get("task_index", task), -1), "")
+        said = {key: value for key, value in record.items() if not BOOKKEEPING.match(key)}
+        return Entry(
+            id=str(index),
+            index=position,
+            format=self.meta.format,
+            frames=frames,
+            hours=frames / self.fps / 3600 if self.fps else None,
+            source={
+                "episode": index,
+                "data": naming.clean(
+                    record.get("data/file") if unlisted else self._data_path(index, record)
+                ),
+                "first": whole(record.get("dataset_from_index")),
+                "length": frames if "length" in record else None,
+                "unlisted": unlisted,
+                "videos": videos,
+            },
+            **{
+                "task": naming.clean(task),
+                "split": self.meta.split(index),
+                **naming.provenance(mapping(record.get("metadata")) | said),
+            },
+        )
+
+    def read(self, entry: Entry) -> Episode:
+        source = entry.source
+        if self._rows is None or self._rows.name != source["data"]:
+            self._rows = Rows(self.root, source["data"])
+        rows = self._rows
+        start, stop = self._span(rows, source)
+        if start >= stop:
+            raise InspectionError(f"{rows.name} holds no rows of this episode")
+        episode = Episode(frames=stop - start, fps=self.fps)
+        if source["length"] not in (None, episode.frames):
+            episode.faults.append(
+                f"{rows.name} holds {episode.frames:,} rows, and the metadata says "
+                f"{source['length']:,}"
+            )
+        if source["unlisted"]:
+            episode.warnings.append("the metadata does not list this episode")
+        self._read_streams(episode, rows, start, stop)
+        episode.cameras = [
+            self._camera(name, source["videos"].get(naming.clean(name)), rows, start, stop)
+            for name in self.cameras
+        ]
+        episode.digest = partial(self._digest, source)
+        return episode
+
+    def _span(self, rows: Rows, source: Json) -> tuple[int, int]:
+        if self.meta.major == 2:
+            return 0, rows.count
+        if "episode_index" in rows.numeric:
+            return rows.spans().get(source["episode"], (0, 0))
+        start = source["first"] - source["file_first"]
+        return start, min(start + (source["length"] or 0), rows.count)
+
+    def _read_streams(self, episode: Episode, rows: Rows, start: int, stop: int) -> None:
+        present = [name for name in rows.numeric if name not in self.meta.cameras]
+        known = list(dict.fromkeys([*present, *self._declared_numbers()]))
+        state = self.profile.state or naming.choose_state(known)
+        action = self.profile.action or naming.choose_action(known)
+        clock = self.profile.clock or "timestamp"
+        for name in [*state, *action, *filter(None, [self.profile.clock])]:
+            if name not in present:
+                episode.faults.append(f"{rows.name} has no column of numbers named {name}")
+        wanted = [name for name in dict.fromkeys([*state, *action, clock]) if name in present]
+        columns = rows.read(wanted, start, stop) if wanted else {}
+        episode.state = self._stream("state", state, columns, self.profile.state_names)
+        episode.action = self._stream("action", action, columns, self.profile.action_names)
+        if clock in columns and columns[clock].shape[1]:
+            episode.clocks[clock] = naming.seconds(columns[clock][:, 0])
+
+    def _declared_numbers(self) -> list[str]:
+        features = self.meta.features.items()
+        return [name for name, f in features if str(f.get("dtype")).startswith(("float", "int"))]
+
+    def _stream(
+        self, kind: str, wanted: list[str], columns: dict[str, Array], given: list[str]
+    ) -> Stream | None:
+        parts = []
+        for name in wanted:
+            if name in columns:
+                key = (name, columns[name].shape[1])
+                if key not in self._names:
+                    self._names[key] = self._channel_names(kind, *key)
+                parts.append((name, columns[name], self._names[key]))
+        return naming.join_columns(parts, given)
+
+    def _channel_names(self, kind: str, column: str, width: int) -> list[str] | None:
+        names = self.meta.names(column)
+        vague = not names or all(re.fullmatch(r"(motor|state|action)_?\d*", n) for n in names)
+        return (vague and self.meta.modality_names(kind, width)) or names
+
+    def _camera(self, name: str, clip: Json | None, rows: Rows, start: int, stop: int) -> Camera:
+        info = video_info(self.cameras[name])
+        depth = naming.is_depth(name) or info.get("video.is_depth_map") is True
+        camera = Camera(naming.clean(name), depth=depth)
+        if clip is None:
+            if name not in rows.names:
+                camera.absent = f"{rows.name} has no column {camera.name}"
+            camera.pictures = lambda: self._images(rows.cells(name, start, stop))
+            return camera
+        try:
+            path = inside(self.root, clip["file"])
+        except InspectionError as error:
+            camera.absent = str(error)
+            return camera
+        camera.file = clip["file"]
+        if self.meta.major == 2:
+            camera.pictures = partial(video.frames, path)
+        else:
+            camera.pictures = partial(self._excerpt, camera, path, clip, stop - start)
+        return camera
+
+    def _images(self, cells: Iterator[object]) -> Iterator[Picture]:
+        images = video.Images()
+        for cell in cells:
+            data = (cell.get("bytes") or cell.get("path")) if isinstance(cell, dict) else cell
+            if isinstance(data, str):
+                try:
+                    data = inside(self.root, data).read_bytes()
+                except InspectionError:
+                    data = None
+            yield images.decode(data) if isinstance(data, bytes) else None
+
+    def _excerpt(self, camera: Camera, path: Path, clip: Json, rows: int) -> Iterator[Picture]:
+        """One episode's frames from a file that holds many."""
+        fps = self.meta.fps or self.fps or 30.0
+        first = round(clip["from"] * fps)
+        stop = first + rows if clip["to"] is None else min(round(clip["to"] * fps), first + rows)
+        following = None if clip["next"] is None else round(clip["next"] * fps)
+        if following is not None and following < stop:
+            camera.warnings.append(f"{clip['file']} gives some of its frames to two episodes")
+        for frame in video.frames(path, (first + 0.25) / fps if first else 0):
+            at = round((frame.time or 0) * fps)
+            if at >= stop:
+                if following is None or at < following:
+                    camera.warnings.append(f"{clip['file']} has spare frames after this episode")
+                return
+            if at >= first:
+                yield frame
+
+    def _digest(self, source: Json) -> bytes:
+        digest = hashlib.sha256()
+        for clip in source["videos"].values():
+            try:
+                digest.update(sample_digest(inside(self.root, clip["file"])))
+            except InspectionError:
+                continue
+            return digest.digest() + repr(clip["from"]).encode()
+        return b""
+
+
+def _mark_neighbours(entries: list[Entry]) -> None:
+    """Note where each episode's files begin, and where the next episode's pictures do."""
+    firsts: dict[str, int] = {}
+    clips: dict[str, list[Json]] = defaultdict(list)
+    for entry in entries:
+        source = entry.source
+        source["file_first"] = firsts.setdefault(source["data"], source["first"])
+        for clip in source["videos"].values():
+            clips[clip["file"]].append(clip)
+    for shared in clips.values():
+        shared.sort(key=lambda clip: clip["from"])
+        for clip, following in zip(shared, [*shared[1:], None], strict=True):
+            clip["next"] = following["from"] if following else None

@@ -1,0 +1,128 @@
+"""Reads meaning from the names that vendors give to columns and labels."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from inspection.episodes import Array, Stream
+
+PROVENANCE = {
+    "task": ("task", "task_name", "language_instruction", "instruction", "task_description"),
+    "site": ("site", "site_id", "location", "building", "lab"),
+    "operator": ("operator", "operator_id", "collector", "collector_id", "teleoperator"),
+    "rig": ("rig", "rig_id", "robot_id", "device", "device_id", "station", "station_id"),
+    "split": ("split",),
+}
+_FIELDS = {alias: name for name, aliases in PROVENANCE.items() for alias in aliases}
+MAX_LABELS = 40
+
+
+def clean(value: object, limit: int = 500) -> str:
+    """Vendor text that is safe to store and to print on a terminal."""
+    text = value.decode("utf-8", "replace") if isinstance(value, bytes) else str(value)
+    text = text[:limit]
+    if not text.isprintable():
+        text = "".join(char if char.isprintable() else " " for char in text)
+    return text.strip()
+
+
+def provenance(record: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields of an `Entry` that a vendor's record of an episode gives."""
+    found: dict[str, Any] = {}
+    labels: dict[str, str] = {}
+    for key, value in record.items():
+        if not isinstance(value, str | bytes | int | float) or value != value:
+            continue
+        name = _FIELDS.get(re.sub(r"[\s-]+", "_", key.strip().lower()))
+        text = clean(value)
+        if name and text:
+            found.setdefault(name, text)
+        elif text and len(labels) < MAX_LABELS:
+            labels[clean(key, 100)] = text
+    return {**found, "labels": labels}
+
+
+def number(value: object) -> float | None:
+    """A finite number of sane size, from whatever a vendor wrote."""
+    if isinstance(value, bool) or not isinstance(value, int | float | str):
+        return None
+    try:
+        result = float(value)
+    except (ValueError, OverflowError):
+        return None
+    return result if math.isfinite(result) and abs(result) < 1e15 else None
+
+
+def rate(value: object) -> float | None:
+    result = number(value)
+    return result if result and 0.01 <= result <= 100_000 else None
+
+
+def seconds(times: Array) -> Array:
+    """A clock in seconds. One that counts from 1970 shows its unit by its size."""
+    first = abs(float(times[0])) if len(times) else 0.0
+    return times / (1e9 if first > 1e17 else 1e6 if first > 1e14 else 1e3 if first > 1e11 else 1)
+
+
+def natural(name: str) -> list[tuple[int, str]]:
+    """Sorts `demo_10` after `demo_2`."""
+    parts = re.split(r"([0-9]+)", name)
+    return [(len(p.lstrip("0")), p.lstrip("0")) if i % 2 else (0, p) for i, p in enumerate(parts)]
+
+
+def is_depth(name: str) -> bool:
+    return "depth" in name.lower()
+
+
+def join_columns(
+    columns: Sequence[tuple[str, Array, list[str] | None]], given: Sequence[str] = ()
+) -> Stream | None:
+    """One stream from several (name, values, channel names) of the same length."""
+    if not columns:
+        return None
+    names: list[str] = []
+    for column, values, own in columns:
+        width = values.shape[1]
+        stem = re.sub(r"^(observations?|obs)[./]", "", column)
+        stem = re.sub(r"^(states?|actions?)[./]", "", stem)
+        if not own or len(own) != width or len(set(own)) != width:
+            names += [stem] if width == 1 else [f"{stem}_{i}" for i in range(width)]
+        elif len(columns) > 1 and stem not in ("state", "action"):
+            names += [f"{stem}.{name}" for name in own]
+        else:
+            names += own
+    if len(given) == len(names):
+        names = list(given)
+    joined = columns[0][1] if len(columns) == 1 else np.hstack([c[1] for c in columns])
+    return Stream(joined, [clean(name, 100) for name in names]) if names else None
+
+
+_NOT_POSITION = re.compile(r"vel|effort|torque|force|current|wrench|accel|temp|embed|environment")
+
+
+def choose_state(columns: Sequence[str]) -> list[str]:
+    """The columns that say where the robot is, by convention."""
+    for name in ("observation.state", "state"):
+        if name in columns:
+            extra = [c for c in columns if c != name and "gripper" in c and _is_state(c)]
+            return [name, *extra]
+    return [column for column in columns if _is_state(column)]
+
+
+def _is_state(column: str) -> bool:
+    name = column.lower()
+    return bool(
+        re.search(r"state|qpos|joint|gripper|proprio|eef|ee_pos|cartesian|pose", name)
+        and not re.search(r"action|command|target|time|stamp", name)
+        and not _NOT_POSITION.search(name)
+    )
+
+
+def choose_action(columns: Sequence[str]) -> list[str]:
+    for name in ("action", "actions"):
+        if name in columns:
+            return [name]
+    return [column for column in columns if re.match(r"actions?[./_]", column)]

@@ -1,0 +1,147 @@
+"""Reads one episode's rows from Parquet files that may hold many, in bounded memory."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from inspection.episodes import Array
+from inspection.errors import InspectionError, cause
+from inspection.files import inside
+
+BATCH_ROWS = 1 << 16
+IMAGE_BATCH_ROWS = 32
+LISTS = (pa.ListArray, pa.LargeListArray, pa.FixedSizeListArray)
+
+
+def open_parquet(root: Path, name: str) -> pq.ParquetFile:
+    path = inside(root, name)
+    try:
+        return pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False)
+    except (pa.ArrowException, OSError, ValueError) as error:
+        with path.open("rb") as file:
+            head = file.read(24)
+        if head.startswith(b"version https://git-lfs"):
+            why = "it is a Git LFS pointer, not the data"
+        elif head.startswith(b"PAR1"):
+            why = "its footer is missing or damaged, as when a recording is never finalised"
+        else:
+            why = "it is not a Parquet file" if head else "it is empty"
+        raise InspectionError(f"{name} cannot be read: {why}") from error
+
+
+def matrix(column: pa.Array) -> Array:
+    """A column of numbers or of lists of numbers as rows × channels. Nulls become NaN."""
+    rows = len(column)
+    if isinstance(column, pa.ExtensionArray):
+        column = column.storage
+    while isinstance(column, LISTS):
+        ragged = not isinstance(column, pa.FixedSizeListArray) and rows > 0
+        if ragged:
+            widths = np.diff(_numbers(column.offsets))
+            ragged = bool((widths != widths[0]).any())
+        if ragged or column.null_count:
+            return _padded(column, rows)
+        column = column.values.slice(*_extent(column))
+    return _numbers(column).astype(float).reshape(rows, len(column) // max(rows, 1))
+
+
+def _extent(column: pa.Array) -> tuple[int, int]:
+    if isinstance(column, pa.FixedSizeListArray):
+        return column.offset * column.type.list_size, len(column) * column.type.list_size
+    first, last = column.offsets[0].as_py(), column.offsets[-1].as_py()
+    return first, last - first
+
+
+def _numbers(column: pa.Array) -> Array:
+    # `to_numpy` imports pandas where it is installed, which costs more than hours of rows.
+    if len(column) and not column.null_count and column.type != pa.bool_():
+        return np.from_dlpack(column)
+    return np.array(column.to_pylist(), float)
+
+
+def _padded(column: pa.Array, rows: int) -> Array:
+    """Rows that are null or of an unusual width become NaN, and so fail only their episode."""
+    items = [np.ravel(np.array(item or [], float)) for item in column.to_pylist()]
+    width = int(np.median([len(item) for item in items]))
+    blank = np.full(width, np.nan)
+    return np.array([item if len(item) == width else blank for item in items]).reshape(rows, -1)
+
+
+def is_numeric(kind: pa.DataType) -> bool:
+    kind = getattr(kind, "storage_type", kind)
+    while hasattr(kind, "value_field"):
+        kind = kind.value_type
+    return pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_boolean(kind)
+
+
+class Rows:
+    """One open file. Reading its episodes in order decodes each row once."""
+
+    def __init__(self, root: Path, name: str) -> None:
+        self.name = name
+        self.file = open_parquet(root, name)
+        self.count: int = self.file.metadata.num_rows
+        schema = self.file.schema_arrow
+        self.names: list[str] = schema.names
+        self.numeric = [field.name for field in schema if is_numeric(field.type)]
+        self._spans: dict[int, tuple[int, int]] | None = None
+        self._batches: Iterator[tuple[int, pa.RecordBatch]] = iter(())
+        self._batch: tuple[int, pa.RecordBatch] | None = None
+
+    def spans(self) -> dict[int, tuple[int, int]]:
+        """Each episode's first row and the row after its last, from the rows themselves."""
+        if self._spans is None:
+            self._spans = {}
+            for at, batch in self._scan(["episode_index"], 0, BATCH_ROWS):
+                index = np.nan_to_num(matrix(batch.column(0))[:, 0], nan=-1)
+                edges = [0, *(np.flatnonzero(np.diff(index)) + 1).tolist(), len(index)]
+                for first, stop in pairwise(edges):
+                    begun = self._spans.get(int(index[first]), (at + first, 0))[0]
+                    self._spans[int(index[first])] = (begun, at + stop)
+        return self._spans
+
+    def read(self, columns: list[str], start: int, stop: int) -> dict[str, Array]:
+        held = self._batch
+        if held is None or not held[0] <= start <= held[0] + len(held[1]):
+            self._batches, held = self._scan(columns, start, BATCH_ROWS), None
+        parts = []
+        self._batch = None
+        while start < stop:
+            if held is None or start >= held[0] + len(held[1]):
+                held = next(self._batches, None)
+                if held is None:
+                    raise InspectionError(f"{self.name} holds fewer rows than its footer says")
+                continue
+            parts.append(held[1].slice(start - held[0], stop - start))
+            start += len(parts[-1])
+        self._batch = held
+        if len(parts) == 1:
+            return {name: matrix(parts[0].column(name)) for name in columns}
+        return {name: np.vstack([matrix(part.column(name)) for part in parts]) for name in columns}
+
+    def cells(self, column: str, start: int, stop: int) -> Iterator[object]:
+        for at, batch in self._scan([column], start, IMAGE_BATCH_ROWS):
+            if at >= stop:
+                return
+            yield from batch.column(0)[max(start - at, 0) : stop - at].to_pylist()
+
+    def _scan(
+        self, columns: list[str], start: int, size: int
+    ) -> Iterator[tuple[int, pa.RecordBatch]]:
+        """Batches with their first row's number, from the row group that holds row `start`."""
+        at, first, groups = 0, 0, self.file.num_row_groups
+        while (
+            first < groups and at + (rows := self.file.metadata.row_group(first).num_rows) <= start
+        ):
+            at, first = at + rows, first + 1
+        try:
+            for group in range(first, groups):
+                for batch in self.file.iter_batches(size, [group], columns, use_threads=False):
+                    yield at, batch
+                    at += len(batch)
+        except (pa.ArrowException, OSError) as error:
+            raise InspectionError(f"{self.name} is damaged: {cause(error)}") from error
