@@ -1,0 +1,73 @@
+"""`tengate pilot`: the four metrics of a pilot, from sheets."""
+
+import json
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pilots.rules import tables
+from pilots.rules.evidence import PilotInputs
+from pilots.rules.metrics import NAMES, Metric, evaluate
+from tengate.commands import FALLS_SHORT, Unusable
+from tengate.sheet_options import SHEET, amount, answer_option, json_option, load
+
+
+@click.command()
+@click.option("--episodes", type=SHEET, help="Sheet with episode_id, duration_s, usable.")
+@click.option("--labels", type=SHEET, help="Sheet with item_id, vendor_label, audit_label.")
+@click.option("--trials", type=SHEET, help="Sheet with policy, success and, if paired, pair.")
+@click.option("--loader-days", callback=amount, metavar="N", help="Engineer-days to load the data.")
+@answer_option
+@json_option
+def command(
+    episodes: Path | None,
+    labels: Path | None,
+    trials: Path | None,
+    loader_days: Decimal | None,
+    answers: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Judge a pilot from its sheets. Exits 1 unless all four metrics pass."""
+    if not (episodes or labels or trials) and loader_days is None:
+        raise Unusable("Give at least one of --episodes, --labels, --trials and --loader-days.")
+    result = evaluate(
+        PilotInputs(
+            durations=episodes and load(episodes, tables.EPISODES, tables.durations, answers),
+            labels=labels and load(labels, tables.LABELS, tables.labels, answers),
+            trials=trials and load(trials, tables.TRIALS, tables.trials, answers),
+            loader_days=loader_days,
+        )
+    )
+    if as_json:
+        metrics = {metric.key: _json(metric) for metric in result.metrics}
+        click.echo(json.dumps({"verdict": result.verdict, **metrics}, indent=2, default=float))
+    else:
+        click.echo("\n".join(map(_line, result.metrics)))
+        click.echo(" ".join([f"\nPilot: {result.verdict}.", *result.reasons]))
+    if result.verdict != "pass":
+        raise SystemExit(FALLS_SHORT)
+
+
+def _json(metric: Metric) -> dict[str, Any]:
+    return metric.model_dump(exclude={"key"})
+
+
+def _line(metric: Metric) -> str:
+    def show(number: Decimal) -> str:
+        if metric.key == "loader_days":
+            return f"{number:f} {'day' if number == 1 else 'days'}"
+        return f"{number * 100:+.1f} points" if metric.key == "policy_delta" else f"{number:.2%}"
+
+    line = f"{NAMES[metric.key]:<22}{metric.verdict.replace('_', ' '):<14}"
+    if metric.value is None:
+        return line + metric.note
+    line += show(metric.value)
+    if metric.low is not None and metric.high is not None:
+        line += f" ({show(metric.low)} to {show(metric.high)})"
+    line += f", needs at {'most' if metric.key == 'loader_days' else 'least'} "
+    line += show(metric.threshold)
+    if metric.mid_p is not None:
+        line += f", mid-p {metric.mid_p:.4f}"
+    return f"{line}\n{'':<36}{metric.note}" if metric.note else line
