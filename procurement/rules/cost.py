@@ -1,0 +1,178 @@
+"""The all-in cost of a usable hour. Worked in fractions, so that equal costs tie exactly."""
+
+from collections.abc import Iterable
+from decimal import ROUND_HALF_UP, Context, Decimal
+from fractions import Fraction as F
+
+from core.documents import Document, Number, plain
+from core.errors import DomainError
+from procurement.rules.quote import Assumptions, ExchangeRate, Quote, YieldSource
+
+
+class Line(Document):
+    key: str
+    name: str
+    total: Number
+    per_usable_hour: Number
+
+
+class Cost(Document):
+    vendor: str
+    currency: str
+    usable_yield: Number | None
+    yield_source: YieldSource
+    exchange_rate: ExchangeRate | None = None
+    #: What stops the quote from being costed. While anything does, it has no figures.
+    missing: tuple[str, ...] = ()
+    lines: tuple[Line, ...] = ()
+    raw_hours: Number | None = None
+    total: Number | None = None
+    per_usable_hour: Number | None = None
+    rank: int | None = None
+
+
+class Payable(Document):
+    payable_hours: Number
+    owed_hours: Number
+
+
+def cents(amount: Decimal) -> Decimal:
+    """For display only."""
+    return amount.quantize(Decimal("0.01"), ROUND_HALF_UP, Context(prec=60))
+
+
+def all_in(quote: Quote, assumptions: Assumptions) -> Cost:
+    cost = Cost(
+        vendor=quote.vendor,
+        currency=assumptions.currency,
+        usable_yield=quote.usable_yield,
+        yield_source=quote.yield_source,
+        exchange_rate=_exchange(quote, assumptions),
+        missing=tuple(_missing(quote, assumptions)),
+    )
+    if cost.missing:
+        return cost
+    usable, lines = F(assumptions.usable_hours), _lines(quote, assumptions)
+    total = sum((amount for _, _, amount in lines), F(0))
+    figures = {
+        "lines": [
+            {"key": key, "name": name, "total": _exact(x), "per_usable_hour": _exact(x / usable)}
+            for key, name, x in lines
+            if x or key == "capture"
+        ],
+        "raw_hours": _exact(usable / F(quote.usable_yield or 1)),
+        "total": _exact(total),
+        "per_usable_hour": _exact(total / usable),
+    }
+    return Cost.parse(cost.to_json() | figures)
+
+
+def compare(quotes: Iterable[Quote], assumptions: Assumptions) -> list[Cost]:
+    """Cheapest first. Ties share a rank; what cannot be costed comes last, unranked."""
+    costs = [all_in(quote, assumptions) for quote in quotes]
+    ranks: dict[Decimal | None, int] = {}
+    costs.sort(key=lambda cost: (cost.total is None, cost.total or 0))
+    for place, cost in enumerate(costs, 1):
+        if cost.total is not None:
+            ranks.setdefault(cost.total, place)
+    return [cost.model_copy(update={"rank": ranks.get(cost.total)}) for cost in costs]
+
+
+def break_even(first: Quote, second: Quote, assumptions: Assumptions) -> Decimal | None:
+    """The triage cost of a rejected hour at which two quotes cost the same, if there is one."""
+    if _missing(first, assumptions) or _missing(second, assumptions):
+        return None
+
+    def gap(triage: int) -> F:
+        at = assumptions.model_copy(update={"triage": Decimal(triage)})
+        one, other = (sum((x for _, _, x in _lines(q, at)), F(0)) for q in (first, second))
+        return one - other
+
+    start, slope = gap(0), gap(1) - gap(0)
+    return _exact(-start / slope) if slope and start * slope <= 0 else None
+
+
+def rig_amortisation(
+    *, price: Decimal, shifts: int, hours: Decimal, days: int, months: int, utilisation: Decimal
+) -> Decimal:
+    """A rig's price for each hour that it records."""
+    if price < 0 or min(shifts, hours, days, months, utilisation) <= 0 or utilisation > 1:
+        raise DomainError("A rig needs a price, working time, and a utilisation of up to 100%.")
+    return _exact(F(price) / (shifts * F(hours) * days * months * F(utilisation)))
+
+
+def payable(raw: Decimal, usable: Decimal, recollect_above: Decimal | None) -> Payable:
+    """The hours of a lot that are paid for, and those owed as recollection."""
+    threshold = F(1 if recollect_above is None else recollect_above)
+    if not (0 <= usable <= raw and 0 <= threshold <= 1):
+        raise DomainError("Usable hours must lie within raw hours, and the threshold within 100%.")
+    paid = F(raw) if threshold == 1 else min(F(raw), F(usable) / (1 - threshold))
+    return Payable(payable_hours=_exact(paid), owed_hours=_exact(F(raw) - paid))
+
+
+def _exact(number: F) -> Decimal:
+    return Decimal(plain(Context(prec=28).divide(number.numerator, number.denominator)))
+
+
+def _exchange(quote: Quote, assumptions: Assumptions) -> ExchangeRate | None:
+    rates = () if quote.currency == assumptions.currency else assumptions.exchange_rates
+    return next((rate for rate in rates if rate.currency == quote.currency), None)
+
+
+def _rate(quote: Quote, assumptions: Assumptions) -> F | None:
+    blended = F(0)
+    for level, share in (assumptions.task_mix or {"": Decimal(1)}).items():
+        rate = quote.rates.get(level, quote.rate)
+        if rate is None and share:
+            return None
+        blended += F(rate or 0) * F(share)
+    return blended
+
+
+def _missing(quote: Quote, assumptions: Assumptions) -> list[str]:
+    gaps = []
+    if _rate(quote, assumptions) is None:
+        by_level = "The rates by complexity need a task mix that they cover."
+        gaps.append(by_level if quote.rates else "The rate is not stated.")
+    if quote.usable_yield is None:
+        gaps.append("The yield is not stated.")
+    elif not quote.usable_yield:
+        gaps.append("A yield of 0 gives no usable hours.")
+    if quote.currency != assumptions.currency and not _exchange(quote, assumptions):
+        gaps.append(f"No exchange rate from {quote.currency} to {assumptions.currency} is given.")
+    if quote.unit.endswith("episode") and not quote.episode_seconds:
+        gaps.append("A price per episode needs the length of an episode.")
+    return gaps
+
+
+def _lines(quote: Quote, assumptions: Assumptions) -> list[tuple[str, str, F]]:
+    """For a quote that misses nothing."""
+    usable, good = F(assumptions.usable_hours), F(quote.usable_yield or 1)
+    raw = usable / good
+    exchange = _exchange(quote, assumptions)
+    fx = F(exchange.rate) if exchange else F(1)
+    rate = (_rate(quote, assumptions) or F(0)) * fx
+    if quote.unit.endswith("episode") and quote.episode_seconds:
+        rate *= 3600 / F(quote.episode_seconds)
+    reached = [tier for tier in quote.tiers if tier.from_hours <= assumptions.usable_hours]
+    if reached:
+        rate *= 1 - F(max(reached, key=lambda tier: tier.from_hours).discount)
+    threshold = F(1 if quote.recollect_above is None else quote.recollect_above)
+    capture = rate * usable / (1 if quote.unit.startswith("usable") else max(good, 1 - threshold))
+    read = F(assumptions.terabytes) * F(assumptions.full_reads)
+    lines = [
+        ("capture", "Capture", capture),
+        ("qa", "QA", F(quote.qa_rate) * fx * raw),
+        *(("annotation", p.name, F(p.rate) * fx * F(p.share) * usable) for p in quote.passes),
+        ("storage", "Storage and versioning", F(quote.storage_share) * capture),
+        ("egress", "Egress", read * F(quote.egress_per_tb) * fx),
+    ]
+    share = F(assumptions.conversion_share) if quote.needs_conversion else F(0)
+    times = {"once": F(1), "raw_hour": raw, "usable_hour": usable, "rejected_hour": raw - usable}
+    return [
+        *lines,
+        ("conversion", "Format conversion", share * sum(amount for _, _, amount in lines)),
+        ("triage", "Triage of rejected data", F(assumptions.triage) * (raw - usable)),
+        *(("fee", fee.name, F(fee.amount) * fx * times[fee.per]) for fee in quote.fees),
+        *(("own", own.name, F(own.amount) * times[own.per]) for own in assumptions.own_lines),
+    ]

@@ -1,0 +1,88 @@
+"""What a cost is computed from: a vendor's quote, and the buyer's assumptions."""
+
+from datetime import date
+from decimal import Decimal
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from core.documents import Document, Number
+
+Amount = Annotated[Number, Field(ge=0)]
+Positive = Annotated[Number, Field(gt=0)]
+Share = Annotated[Number, Field(ge=0, le=1)]
+Unit = Literal["raw_hour", "usable_hour", "raw_episode", "usable_episode"]
+YieldSource = Literal["assumed", "claimed", "piloted", "delivered"]
+
+
+class Tier(Document):
+    """A discount on all capture, once the order reaches this many usable hours."""
+
+    from_hours: Amount
+    discount: Share
+
+
+class AnnotationPass(Document):
+    name: str
+    rate: Amount
+    share: Share = Decimal(1)
+
+
+class Charge(Document):
+    name: str
+    amount: Amount
+    per: Literal["once", "raw_hour", "usable_hour", "rejected_hour"] = "once"
+
+
+class Quote(Document):
+    """Every amount is in the quote's currency."""
+
+    vendor: str
+    currency: str = "USD"
+    unit: Unit = "raw_hour"
+    rate: Amount | None = None
+    #: By task complexity. `rate` serves any level that is left out.
+    rates: dict[str, Amount] = Field(default_factory=dict)
+    tiers: tuple[Tier, ...] = ()
+    usable_yield: Share | None = None
+    yield_source: YieldSource = "claimed"
+    #: The rejection rate above which the vendor recollects free.
+    recollect_above: Share | None = None
+    episode_seconds: Positive | None = None
+    qa_rate: Amount = Decimal(0)
+    passes: tuple[AnnotationPass, ...] = ()
+    storage_share: Share = Decimal(0)
+    egress_per_tb: Amount = Decimal(0)
+    needs_conversion: bool = False
+    fees: tuple[Charge, ...] = ()
+
+
+class ExchangeRate(Document):
+    currency: str
+    #: What one unit of `currency` costs in the buyer's currency.
+    rate: Positive
+    on: date
+
+
+class Assumptions(Document):
+    """Every amount is in the buyer's currency."""
+
+    version: Literal[1] = 1
+    currency: str = "USD"
+    usable_hours: Positive = Decimal(1000)
+    task_mix: dict[str, Share] = Field(default_factory=dict)
+    exchange_rates: tuple[ExchangeRate, ...] = ()
+    terabytes: Amount = Decimal(0)
+    full_reads: Amount = Decimal(1)
+    conversion_share: Share = Decimal("0.2")
+    #: For each rejected hour.
+    triage: Amount = Decimal(0)
+    own_lines: tuple[Charge, ...] = ()
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.task_mix and sum(self.task_mix.values()) != 1:
+            raise ValueError("The task mix must add up to 100%.")
+        if len({rate.currency for rate in self.exchange_rates}) < len(self.exchange_rates):
+            raise ValueError("A currency has more than one exchange rate.")
+        return self

@@ -1,0 +1,37 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from tengate.commands.cost import command
+
+
+def run(tmp_path, rows, *flags):
+    (tmp_path / "sheet").write_text("vendor,rate,yield\n" + rows)
+    return CliRunner().invoke(command, [str(tmp_path / "sheet"), *flags])
+
+
+@pytest.mark.parametrize(
+    ("triage", "order"), [("0", "A 45.71 B 48.78 C 51.11"), ("25", "C 53.89 B 54.27 A 56.43")]
+)
+def test_triage_reverses_the_order(tmp_path, triage, order):
+    result = run(tmp_path, "A,$32,70%\nB,40,0.82\nC,46,0.9", "--json", "--triage", triage)
+    quotes = json.loads(result.stdout)["quotes"]
+    assert " ".join(f"{q['vendor']} {q['per_usable_hour']}" for q in quotes) == order
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        ("", "The sheet holds no quotes."),
+        ("A,40,0", "Row 2, yield: A yield of 0"),
+        ("A,40,140%", "Row 2, yield: “140%” is not between"),
+        ("A,40,", "Row 2, yield: This cell is blank."),
+        ("A,$40,1\nB,JPY 5000,1", "B: No exchange rate from JPY to USD"),
+        ("A,$0.90/episode,1", "A: A price per episode needs"),
+    ],
+)
+def test_quotes_that_cannot_be_ranked_are_refused(tmp_path, rows, words):
+    result = run(tmp_path, rows, "--json")
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert words in result.stderr
