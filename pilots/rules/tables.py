@@ -1,5 +1,6 @@
 """The episodes, labels and trials sheets. Give `sheets.read` the columns, and these its table."""
 
+import unicodedata
 from collections import Counter
 from decimal import Decimal
 
@@ -38,12 +39,16 @@ def durations(table: Table) -> Durations:
 
 
 def labels(table: Table) -> Count:
-    """Letter case is no error; a label that the vendor left out is one."""
+    """Case, spacing and a full stop are no error; a label that the vendor left out is one."""
     hits = sum(
-        (row["vendor_label"] or "").casefold() == row["audit_label"].casefold()
-        for row in table.rows
+        _label(row["vendor_label"] or "") == _label(row["audit_label"]) for row in table.rows
     )
     return Count(hits=hits, total=len(table.rows))
+
+
+def _label(text: str) -> str:
+    words = unicodedata.normalize("NFKC", text).casefold().split()
+    return " ".join(words).removesuffix(".") or text
 
 
 def trials(table: Table) -> Trials | PairedTrials:

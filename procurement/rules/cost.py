@@ -96,7 +96,7 @@ def rig_amortisation(
     *, price: Decimal, shifts: int, hours: Decimal, days: int, months: int, utilisation: Decimal
 ) -> Decimal:
     """A rig's price for each hour that it records."""
-    if price < 0 or min(shifts, hours, days, months, utilisation) <= 0 or utilisation > 1:
+    if price < 0 or hours <= 0 or min(shifts, days, months) <= 0 or not 0 < utilisation <= 1:
         raise DomainError("A rig needs a price, working time, and a utilisation of up to 100%.")
     return _exact(F(price) / (shifts * F(hours) * days * months * F(utilisation)))
 

@@ -1,6 +1,7 @@
 """`tengate pilot`: the four metrics of a pilot, from sheets."""
 
 import json
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -10,8 +11,9 @@ import click
 from pilots.rules import tables
 from pilots.rules.evidence import PilotInputs
 from pilots.rules.metrics import NAMES, Metric, evaluate
+from sheets import Column, Table
 from tengate.commands import FALLS_SHORT, Unusable
-from tengate.sheet_options import SHEET, amount, answer_option, json_option, load
+from tengate.sheet_options import SHEET, T, amount, answer_option, json_option, load
 
 
 @click.command()
@@ -32,11 +34,17 @@ def command(
     """Judge a pilot from its sheets. Exits 1 unless all four metrics pass."""
     if not (episodes or labels or trials) and loader_days is None:
         raise Unusable("Give at least one of --episodes, --labels, --trials and --loader-days.")
+
+    def read(
+        path: Path | None, columns: Sequence[Column], reduce: Callable[[Table], T]
+    ) -> T | None:
+        return load(path, columns, reduce, answers) if path else None
+
     result = evaluate(
         PilotInputs(
-            durations=episodes and load(episodes, tables.EPISODES, tables.durations, answers),
-            labels=labels and load(labels, tables.LABELS, tables.labels, answers),
-            trials=trials and load(trials, tables.TRIALS, tables.trials, answers),
+            durations=read(episodes, tables.EPISODES, tables.durations),
+            labels=read(labels, tables.LABELS, tables.labels),
+            trials=read(trials, tables.TRIALS, tables.trials),
             loader_days=loader_days,
         )
     )

@@ -29,6 +29,7 @@ def test_the_sample_sheets_give_their_known_results(recordings):
         ("episodes", EPISODES + "a;1;yes\na;1;yes", 2, "Row 3, episode_id: “a” is already"),
         ("episodes", EPISODES + "a;-1;yes", 2, "Row 2, duration_s: “-1” is below 0."),
         ("episodes", EPISODES + "a;1,234;yes", 2, "--answer decimal=comma"),
+        ("labels", "id,vendor_label,audit_label\n1,Ｌift.,lift\n2,-1,1", 1, "50.00%"),
         ("trials", "policy,success\ncandidate,1", 1, "Policy success delta is not measured."),
         ("trials", "policy,success,pair\ncandidate,1,a\nbaseline,0,b", 2, "Row 2, pair:"),
         ("trials", "policy,success,pair\ncandidate,1,a\nbaseline,0,a", 1, "mid-p 0.5000"),
