@@ -66,14 +66,16 @@ def _records(text: str, separator: str) -> Iterator[Sequence[Cell]]:
 
 
 def _tabs(data: bytes, max_bytes: int) -> list[Grid]:
+    note = None
     try:
         if data.startswith(b"PK"):
             _check_size(data, max_bytes)
+            note = _unread(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError):
         raise SheetError(_DAMAGED) from None
     return [
-        Grid(_tab_rows(book, tab.name), tab=tab.name)
+        Grid(_tab_rows(book, tab.name), tab=tab.name, note=note)
         for tab in book.sheets_metadata
         if tab.typ == SheetTypeEnum.WorkSheet and tab.visible == SheetVisibleEnum.Visible
     ]
@@ -106,6 +108,23 @@ def _check_size(data: bytes, max_bytes: int) -> None:
                 f"The workbook spans over the limit of {MAX_CELLS:,} cells. "
                 "Look for a stray cell far below or to the right of the table."
             )
+
+
+def _unread(data: bytes) -> str | None:
+    """A warning of what the workbook shows to people but its cell values leave out."""
+    notes = []
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        names = archive.namelist()
+        if any(b' t="e"' in archive.read(name) for name in names if "worksheets/" in name):
+            notes.append("Cells that show an error, such as #DIV/0!, were read as blank.")
+        styles = archive.read("xl/styles.xml") if "xl/styles.xml" in names else b""
+    formats = " ".join(re.findall(r'formatCode="([^"]*)"', styles.decode(errors="ignore")))
+    if len(set(re.findall("[$€£¥₹₩]", formats.replace("[$", "")))) > 1:
+        notes.append(
+            "The workbook formats cells in several currencies, and formats are not read. "
+            "Check that each amount's currency is written out."
+        )
+    return " ".join(notes) or None
 
 
 def _column_number(letters: bytes) -> int:

@@ -170,6 +170,19 @@ def test_a_workbook_keeps_its_row_numbers_and_sheds_float_noise():
     assert (row.number, *row.values.values()) == (6, "7", Money(D("1.234")), D("0.85"))
 
 
+def test_error_cells_and_currency_formats_are_warned_of():
+    out = io.BytesIO()
+    with xlsxwriter.Workbook(out) as book:
+        tab = book.add_worksheet()
+        tab.write_row("A1", ["vendor", "rate", "yield"])
+        for row, sign in enumerate("€¥", 1):
+            tab.write_row(row, 0, [sign, 40], book.add_format({"num_format": f"[${sign}]0"}))
+        tab.write_formula("C2", "=1/0", None, "#DIV/0!")
+    (note,) = sheets.read(out.getvalue(), COLUMNS).notes
+    assert "were read as blank" in note
+    assert "several currencies" in note
+
+
 def test_a_stray_far_cell_is_refused_before_it_fills_the_memory():
     assert "stray cell" in refusal(workbook({"A1": ["vendor"], "ZZ40000": [1]})).message
 
