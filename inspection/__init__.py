@@ -27,6 +27,7 @@ from inspection.errors import InspectionError
 from inspection.judging import judge
 from inspection.measuring import measure_rows, measure_video
 from inspection.profile import Baseline, Joint, Profile, Thresholds
+from inspection.readers.urdf import urdf_joints
 from inspection.report import CHECKS, EpisodeResult, Finding, Lag, Report
 from inspection.running import inspect
 
@@ -51,4 +52,5 @@ __all__ = [
     "measure_video",
     "open_delivery",
     "unpack",
+    "urdf_joints",
 ]

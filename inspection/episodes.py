@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
@@ -15,6 +16,8 @@ Array: TypeAlias = NDArray[Any]
 Json: TypeAlias = dict[str, Any]
 # None stands for one frame that cannot be decoded.
 Picture: TypeAlias = "VideoFrame | Array | None"
+# Stands in where a format has no rate and none was given. No figure in seconds is then reported.
+ASSUMED_FPS = 10.0
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,8 @@ class Camera:
     absent: str = ""
     depth: bool = False
     times: Array | None = None
+    # Whether the device stamped each picture, on the clock that stamped the joints.
+    stamped: bool = False
     # Filled in while the pictures are read.
     warnings: list[str] = field(default_factory=list)
 
@@ -93,6 +98,33 @@ class Episode:
         if self.seconds is not None:
             return self.seconds
         return self.frames / self.fps if self.fps else None
+
+    def times_of(self, source: Stream | Camera, count: int) -> Array:
+        """The time of each sample or picture, on the one clock that all of them share."""
+        if source.times is not None and len(source.times) >= count:
+            return source.times[:count]
+        # Rows and pictures pair by index, so a sound row clock times both.
+        clock = next(iter(self.clocks.values()), None)
+        if not self.clock_kind and clock is not None and len(clock) >= count > 1:
+            steps = np.diff(clock[:count]) * (self.fps or ASSUMED_FPS)
+            if (steps > 0).all() and 0.5 < steps.mean() < 2:
+                return clock[:count] - clock[0]
+        return np.arange(count) / (self.fps or ASSUMED_FPS)
+
+    def rate_of(self, source: Stream | Camera) -> float:
+        times = source.times
+        if times is not None and len(times) > 1 and 1e-6 < (span := float(np.ptp(times))) < 1e9:
+            return (len(times) - 1) / span
+        return self.fps or ASSUMED_FPS
+
+    @cached_property
+    def row_times(self) -> Array:
+        """Findings count frames of the state, whichever stream they concern."""
+        source = self.state or self.action or next(iter(self.cameras), Camera(""))
+        return np.maximum.accumulate(self.times_of(source, self.frames))
+
+    def row_at(self, time: float) -> int:
+        return max(min(int(np.searchsorted(self.row_times, time - 1e-6)), self.frames - 1), 0)
 
     def fingerprint(self) -> str:
         """The same for a copy that was renumbered, re-encoded or converted to another format."""

@@ -3,11 +3,21 @@
 from collections.abc import Iterable
 
 from inspection import facts
-from inspection.checks import Measured, camera, length, structure, timestamps
+from inspection.checks import (
+    Measured,
+    camera,
+    camera_sync,
+    desync,
+    gripper,
+    joint_limits,
+    length,
+    structure,
+    timestamps,
+)
 from inspection.episodes import Entry, Json
 from inspection.errors import InspectionError
 from inspection.measuring import MEASUREMENT_VERSION
-from inspection.profile import Profile
+from inspection.profile import Baseline, Profile
 from inspection.report import CHECKS, EpisodeResult, Finding, Report
 
 
@@ -21,25 +31,34 @@ def judge(
     """Judge (entry, rows, video) triples, in any order. `urdf` is the text of a URDF file."""
     profile, declared = profile or Profile(), declared or {}
     episodes = _in_order(measurements)
+    limits = joint_limits.judge(episodes, profile, urdf)
+    servos = desync.judge(episodes, profile)
+    sync = camera_sync.judge(episodes, profile)
     findings = {
         "structure": structure.judge(episodes, profile),
         "timestamps": timestamps.judge(episodes, profile),
         "camera": camera.judge(episodes, profile),
+        "joint_limits": limits.findings,
+        "desync": servos.findings,
+        "gripper": gripper.judge(episodes),
         "length": length.judge(episodes, profile),
+        "camera_sync": sync.findings,
     }
     results = [
-        _result(episode, {name: findings[name][at] for name in CHECKS if name in findings})
+        _result(episode, {name: findings[name][at] for name in CHECKS})
         for at, episode in enumerate(episodes)
     ]
+    baseline = Baseline(action_lag_ms=servos.baseline, camera_lag_ms=sync.baseline)
     return Report(
         format=", ".join(dict.fromkeys(episode.entry.format for episode in episodes)),
         episodes=results,
         provisional=any(episode.cameras and episode.video is None for episode in episodes),
         thresholds=profile.thresholds,
-        camera_lag={name: None for episode in episodes for name in episode.cameras},
-        facts=facts.gather(episodes, results, declared),
-        notes=list(declared.get("notes", [])),
-        proposed_profile=profile,
+        camera_lag=sync.lags,
+        facts=facts.gather(episodes, results, declared) | {"action_lag_ms": servos.lags},
+        notes=[*declared.get("notes", []), *limits.notes, *sync.notes],
+        baseline=baseline,
+        proposed_profile=profile.model_copy(update={"joints": limits.mapping}),
     )
 
 

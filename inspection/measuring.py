@@ -7,9 +7,10 @@ import numpy as np
 
 from inspection import pictures
 from inspection.channels import Layout, layout
-from inspection.checks import camera, structure, timestamps
+from inspection.checks import camera, camera_sync, desync, gripper, structure, timestamps
 from inspection.episodes import Entry, Episode, Json
 from inspection.errors import InspectionError, cause
+from inspection.movement import Body
 from inspection.profile import Profile
 from inspection.readers import Reader, reader_for
 from inspection.workers import PATIENCE_S, Worker, WorkerLost
@@ -85,6 +86,8 @@ class Source:
             ],
             **structure.measure(episode, channels),
             **timestamps.measure(episode),
+            "arms": desync.measure(episode, channels),
+            "grippers": gripper.measure(episode, channels),
         }
 
     @np.errstate(all="ignore")
@@ -93,12 +96,13 @@ class Source:
             episode = self.read(entry)
         except InspectionError as error:
             return {"version": MEASUREMENT_VERSION, "error": str(error), "cameras": []}
-        channels = self.layout(episode)
+        body = Body.of(episode, self.layout(episode))
         cameras = []
         for source in episode.cameras:
             if not source.absent:
                 footage = pictures.watch(source, self.alive)
-                cameras.append(camera.measure(episode, channels, source, footage))
+                seen, held = camera.measure(episode, source, footage, body)
+                cameras.append(seen | camera_sync.measure(episode, source, footage, held, body))
         return {"version": MEASUREMENT_VERSION, "cameras": cameras}
 
 

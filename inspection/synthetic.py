@@ -50,13 +50,16 @@ def simulate(
 ) -> Take:
     """A healthy episode, in radians, whose pictures show the joints `camera_lag_ms` earlier."""
     random = np.random.default_rng(seed)
-    hertz = random.uniform([0.1, 0.3, 0.7, 1.2], [0.3, 0.7, 1.2, 2.0], (len(JOINTS), 4))
-    phase = random.uniform(0, 2 * np.pi, hertz.shape)
+    # The arm reaches from one pose to the next, slowing to a stop at each.
+    arrivals = np.cumsum(random.uniform(0.55, 1.0, int(frames / fps / 0.55) + 8)) - 3
+    poses = random.uniform(-0.6, 0.6, (len(arrivals), len(JOINTS)))
+    phase = random.uniform(0, 2 * np.pi)
 
     def command(times: Array) -> Array:
-        waves = np.sin(2 * np.pi * hertz * times[:, None, None] + phase)
-        joints = waves @ np.array([0.45, 0.2, 0.08, 0.03])
-        joints[:, -1] = 0.5 + 0.5 * np.tanh(4 * np.sin(2.2 * times + phase[-1, 0]))
+        leg, share = np.divmod(np.interp(times, arrivals, np.arange(len(arrivals))), 1)
+        start, end = poses[leg.astype(int)], poses[leg.astype(int) + 1]
+        joints = start + (end - start) * (share**2 * (3 - 2 * share))[:, None]
+        joints[:, -1] = 0.5 + 0.5 * np.tanh(4 * np.sin(2.2 * times + phase))
         return joints
 
     times = np.arange(frames) / fps

@@ -4,52 +4,83 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from inspection.channels import Layout
-from inspection.checks import NO_VIDEO, UNREADABLE, Measured, finding, worst
-from inspection.episodes import Array, Camera, Episode, Json
+from inspection.checks import NO_VIDEO, UNREADABLE, Measured, count, finding, holds, worst
+from inspection.episodes import ASSUMED_FPS, Array, Camera, Episode, Json
+from inspection.movement import Body
 from inspection.pictures import Footage
 from inspection.profile import Profile, Thresholds
-from inspection.report import Finding
+from inspection.report import Finding, Outcome
 from inspection.spans import MAX_SPANS, longest, runs
 
 # Video black is 16, and a covered lens adds a little noise.
 BLACK = 24
-REPEAT = 4
-WARN_LOSS = 0.05
-ASSUMED_FPS = 10.0
+WARN_LOSS = 0.08
+# The share of repeats is an estimate, and a camera at exactly half rate is not under half.
+LOSS_MARGIN = 0.03
+MIN_MOVING_FRAMES = 10
 
 
-def measure(episode: Episode, layout: Layout, camera: Camera, footage: Footage) -> Json:
-    frames = len(footage.change)
-    moving = _moving(episode, layout, frames)
-    black = footage.brightest <= BLACK
-    repeated = (footage.change <= REPEAT) & ~black
-    frozen = [[a, b, int(moving[a : b + 1].sum())] for a, b in runs(repeated)]
-    return {
+def measure(
+    episode: Episode, camera: Camera, footage: Footage, body: Body | None
+) -> tuple[Json, Array]:
+    """The measurement, and which frames repeat the one before."""
+    frames = len(footage.decoded)
+    fps = episode.rate_of(camera)
+    times = episode.times_of(camera, frames)
+    moving, arms = body.moves(times) if body else (np.ones(frames, bool), [])
+    black = (footage.brightest <= BLACK) & footage.decoded
+    paused = black | ~footage.decoded
+    frozen = []
+    for first, last in holds.pauses(footage, fps):
+        run = slice(first, last + 1)
+        if moving[run].any() and paused[run].mean() < 0.5:
+            idle = any(arm[run].sum() < 0.2 * moving[run].sum() for arm in arms)
+            if kind := holds.verdict(footage, [first, last], moving if body else None, idle):
+                frozen.append([first, last, int(moving[run].sum()), kind])
+        paused[run] = True
+    held = holds.repeated(footage, paused)
+    # A picture that lags the joints is rightly still for a moment after they start.
+    counted = moving & ~paused & (body.moves(times - 0.2)[0] if body else True)
+
+    def in_rows(spans: list[list]) -> list[list]:
+        return [
+            [episode.row_at(times[a]), episode.row_at(times[b]), *rest] for a, b, *rest in spans
+        ]
+
+    def worst_spans(spans: list[list]) -> list[list]:
+        return in_rows(sorted(sorted(spans, key=lambda span: -span[2])[:MAX_SPANS]))
+
+    measurement = {
         "name": camera.name,
         "error": footage.error,
-        "warnings": camera.warnings,
+        "warnings": list(dict.fromkeys(camera.warnings)),
         "frames": frames,
-        "expected": episode.frames,
+        "expected": episode.frames if camera.times is None else len(camera.times),
+        "fps": fps if episode.fps or camera.times is not None else None,
         "width": footage.width,
         "height": footage.height,
-        "undecoded": longest(~footage.decoded),
-        "black": longest(black),
+        "jointless": body is None,
+        "undecoded": in_rows([[a, b, b - a + 1] for a, b in longest(~footage.decoded)]),
+        "black": worst_spans([[a, b, int(moving[a : b + 1].sum())] for a, b in runs(black)]),
         "black_frames": int(black.sum()),
-        "frozen": sorted(sorted((f for f in frozen if f[2]), key=lambda f: -f[2])[:MAX_SPANS]),
-        "moving": int(moving.sum()),
-        "repeats": int((repeated & moving).sum()),
+        "frozen": worst_spans(frozen),
+        "unseen": _unseen(episode, camera, body, fps),
+        "moving": int(counted.sum()),
+        "repeats": int((held & counted).sum()),
+        "identical": int((held & counted & (footage.change <= holds.IDENTICAL)).sum()),
     }
+    return measurement, held
 
 
-def _moving(episode: Episode, layout: Layout, frames: int) -> Array:
-    moving = np.zeros(frames, bool)
-    if episode.state and layout.body and episode.frames > 1:
-        steps = np.nan_to_num(np.diff(episode.state.values[:, layout.body], axis=0))
-        speed = np.abs(steps).max(axis=1)[: max(frames - 1, 0)]
-        if len(speed):
-            moving[1 : len(speed) + 1] = speed > 0.25 * np.percentile(speed, 90)
-    return moving
+def _unseen(episode: Episode, camera: Camera, body: Body | None, fps: float) -> list[list[int]]:
+    """Motion before a camera with its own clock starts, or after it stops."""
+    if body is None or camera.times is None or not len(camera.times):
+        return []
+    moving = body.moves(body.times)[0]
+    outside = (body.times < camera.times.min()) | (body.times > camera.times.max())
+    frames_a_sample = fps * float(np.ptp(body.times)) / len(body.times)
+    spans = [[a, b, int(moving[a : b + 1].sum() * frames_a_sample)] for a, b in runs(outside)]
+    return [span for span in spans if span[2] > 0.25 * fps]
 
 
 def _dead(camera: Json) -> str:
@@ -105,30 +136,54 @@ def _episode(episode: Measured, idle: dict[str, str], profile: Profile) -> Findi
     return worst(found)
 
 
-def _findings(name: str, camera: Json, fps: float | None, limits: Thresholds) -> Iterator[Finding]:
+def _findings(
+    name: str, camera: Json, declared: float | None, limits: Thresholds
+) -> Iterator[Finding]:
+    fps = camera["fps"]
     allowed = limits.max_frozen_s * (fps or ASSUMED_FPS)
 
-    def lasting(frames: int) -> str:
-        return f"{frames / fps:.1f} s" if fps else f"{frames} frames"
+    def report(state: str, spans: list[list], *, certain: bool = True) -> Finding:
+        most = max(span[2] for span in spans)
+        outcome: Outcome = "fail" if certain and most > allowed else "warn"
+        lasting = f"{most / fps:.1f} s" if fps else count(most, "frame")
+        during = "" if camera["jointless"] or state == "has no picture" else " of motion"
+        if not most:
+            return finding(outcome, f"camera {name} {state} while the robot is still", spans)
+        return finding(outcome, f"camera {name} {state} for {lasting}{during}", spans)
 
-    if _dead(camera):
-        yield finding("fail", f"camera {name} is black throughout", camera["black"])
+    if _dead(camera) or not camera["width"]:
+        state = "is black throughout" if camera["width"] else "has no picture at all"
+        yield finding("fail", f"camera {name} {state}", camera["black"])
         return
-    lost = [[camera["frames"], camera["expected"] - 1]] * (camera["frames"] < camera["expected"])
-    for state, spans in (
-        ("is black", camera["black"]),
-        ("has no picture", camera["undecoded"] + lost),
-    ):
-        if spans:
-            most = max(last - first + 1 for first, last in spans)
-            outcome = "fail" if most > allowed or not camera["frames"] else "warn"
-            yield finding(outcome, f"camera {name} {state} for {lasting(most)}", spans)
-    if frozen := [span for span in camera["frozen"] if span[2] > allowed]:
-        most = max(last - first + 1 for first, last, _ in frozen)
-        clause = f"camera {name} is frozen for {lasting(most)} while the robot moves"
-        yield finding("fail", clause, frozen)
-    elif camera["moving"] >= 10 and (loss := camera["repeats"] / camera["moving"]) > WARN_LOSS:
-        rate = f", an effective rate of {fps * (1 - loss):.1f} Hz for {fps:g}" if fps else ""
-        clause = f"camera {name} repeats {loss:.0%} of its frames during motion{rate}"
-        yield finding("fail" if 1 - loss < limits.min_rate_share else "warn", clause)
+    lost = camera["undecoded"] + camera["unseen"]
+    if (short := camera["expected"] - camera["frames"]) > 0:
+        lost.append([camera["frames"], camera["expected"] - 1, short])
+    if lost:
+        yield report("has no picture", lost)
+    if camera["black"]:
+        yield report("is black", camera["black"])
+    if frozen := [span for span in camera["frozen"] if span[3] == "frozen"]:
+        yield report("is frozen", frozen)
+    if doubtful := [s for s in camera["frozen"] if s[3] == "doubtful" and s[2] > allowed]:
+        yield report("shows no change", doubtful, certain=False)
+    yield from _rate(name, camera, declared, limits)
     yield finding("pass", "no black, missing or frozen frames")
+
+
+def _rate(name: str, camera: Json, declared: float | None, limits: Thresholds) -> Iterator[Finding]:
+    fps = camera["fps"]
+    loss = camera["repeats"] / camera["moving"] if camera["moving"] >= MIN_MOVING_FRAMES else 0
+    kept = (1 - loss) * (fps / declared if fps and declared else 1)
+    if kept >= 1 - WARN_LOSS:
+        return
+    clauses = []
+    if loss > WARN_LOSS:
+        exact = camera["identical"] / camera["moving"]
+        detail = f" ({exact:.0%} exactly, the rest within codec noise)" * (exact < loss - 0.05)
+        clauses.append(f"repeats {loss:.0%} of its frames during motion{detail}")
+    if fps:
+        clauses.append(
+            f"has an effective rate of {fps * (1 - loss):.1f} Hz, not {declared or fps:.3g}"
+        )
+    outcome: Outcome = "fail" if kept < limits.min_rate_share - LOSS_MARGIN else "warn"
+    yield finding(outcome, f"camera {name} {' and '.join(clauses)}")

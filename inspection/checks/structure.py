@@ -8,6 +8,7 @@ from inspection.channels import Layout
 from inspection.checks import Measured, count, finding, some, worst
 from inspection.checks.camera import idle_cameras
 from inspection.episodes import Episode, Json, Stream
+from inspection.movement import MIN_RANGE
 from inspection.profile import Profile
 from inspection.report import Finding
 from inspection.spans import longest
@@ -96,6 +97,8 @@ def _rows(
         yield finding("fail", "no robot streams were found, and no video")
     if episode.duplicate_of is not None:
         yield finding("warn", f"it is a duplicate of episode {episode.duplicate_of}")
+    if copy := next((arm["copied"] for arm in rows["arms"] if "copied" in arm), None):
+        yield finding("warn", f"the action is a copy of {copy}, not a command")
     for kind, extent in extents.items():
         if not (stream := rows[kind]):
             continue
@@ -107,7 +110,7 @@ def _rows(
             yield finding("warn", f"the {kind} never changes in {some(dead)}")
         for column, at, step in stream["jumps"]:
             name = stream["names"][column]
-            if step > JUMP_SHARE * (extent[name][1] - extent[name][0]):
+            if step > max(JUMP_SHARE * (extent[name][1] - extent[name][0]), MIN_RANGE):
                 clause = f"the {kind} of {name} jumps by {step:.4g} in one step"
                 yield finding("warn", clause, [(at - 1, at)])
 

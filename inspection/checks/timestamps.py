@@ -37,7 +37,8 @@ def _clock(name: str, times: Array, episode: Episode) -> Json | None:
     widest = gaps[np.argsort(-steps[gaps], kind="stable")[:MAX_SPANS]]
 
     def frame(sample: int) -> int:
-        return _frame(episode, times, sample)
+        own = not episode.clock_kind or times is next(iter(episode.clocks.values()))
+        return sample if own else episode.row_at(times[sample])
 
     return {
         "name": name,
@@ -48,14 +49,6 @@ def _clock(name: str, times: Array, episode: Episode) -> Json | None:
         "gap_count": len(gaps),
         "gaps": [[frame(i), frame(i + 1), float(steps[i])] for i in sorted(widest.tolist())],
     }
-
-
-def _frame(episode: Episode, times: Array, sample: int) -> int:
-    """Findings count frames of the state, whichever stream's clock they concern."""
-    base = episode.state.times if episode.state else None
-    if base is None or base is times:
-        return sample
-    return min(int(np.searchsorted(base, times[sample])), len(base) - 1)
 
 
 def judge(episodes: list[Measured], profile: Profile) -> list[Finding]:

@@ -1,0 +1,141 @@
+"""Does each gripper open and close when it is told to?"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
+
+import numpy as np
+
+from inspection.channels import Layout
+from inspection.checks import UNREADABLE, Measured, finding, rigs, worst
+from inspection.checks.desync import aligned, copied
+from inspection.episodes import Array, Episode, Json
+from inspection.report import Finding
+from inspection.spans import MAX_SPANS
+
+# A command held for less than this gives a slow gripper no time to answer.
+HOLD_S = 0.4
+SETTLE_S = 0.15
+PATIENCE_S = 0.7
+# Of the rig's usual travel. A gripper that closes on a wide object moves little, but it moves.
+STUCK_SHARE = 0.03
+
+
+def measure(episode: Episode, layout: Layout) -> list[Json]:
+    both = aligned(episode) if layout.grippers else None
+    if both is None:
+        return []
+    state, action, times, fps = both
+    grippers = []
+    for name, (i, j) in layout.grippers.items():
+        found = _gripper(state[i], action[j], fps)
+        for swing in found.get("swings", []):
+            swing[:2] = (episode.row_at(times[at]) for at in swing[:2])
+        grippers.append({"name": name, **found})
+    return grippers
+
+
+def _gripper(state: Array, command: Array, fps: float) -> Json:
+    """Each swing is [first, last, change of command, change of state, travel of state]."""
+    low, high = command.min(), command.max()
+    if not (0 < high - low < 1e100 and np.ptp(state) < 1e100):
+        return {}
+    if copy := copied(state[None], command[None]):
+        return {"copied": copy}
+    side = (command > high - 0.3 * (high - low)).astype(np.int8) - (
+        command < low + 0.3 * (high - low)
+    )
+    decided = np.flatnonzero(side)
+    turns = (np.flatnonzero(side[decided[1:]] != side[decided[:-1]]) + 1).tolist()
+    last, settle = len(state) - 1, round(SETTLE_S * fps)
+    # For each stretch with the command at one end: where it starts and ends, and a sample near
+    # the end, by when the state has settled.
+    stretches = [
+        (int(decided[a]), int(decided[b - 1]), int(decided[a + (b - a) * 3 // 4]))
+        for a, b in pairwise([0, *turns, len(decided)])
+    ]
+    swings = []
+    for (start, left, before), (reached, end, after) in pairwise(stretches):
+        held = min(end - reached, last - reached - settle) >= HOLD_S * fps
+        if held and (start == 0 or left - start >= HOLD_S * fps):
+            window = state[(start + left) // 2 : end + round(PATIENCE_S * fps) + 1]
+            moved = state[min(after + settle, last)] - state[min(before + settle, left + 1)]
+            sizes = (command[after] - command[before], moved, window.max() - window.min())
+            swings.append([left, end, *map(float, sizes)])
+    swings = sorted(sorted(swings, key=lambda swing: swing[4])[:MAX_SPANS])
+    tremble = np.sort(np.abs(state[2:] - 2 * state[1:-1] + state[:-2]))
+    return {"swings": swings, "noise": float(tremble[len(tremble) // 2]) if len(tremble) else 0.0}
+
+
+@dataclass(frozen=True)
+class Habit:
+    """A rig's convention: a full swing of the command, and the state's answer to each unit."""
+
+    swing: float
+    gain: float
+
+
+def judge(episodes: list[Measured]) -> list[Finding]:
+    names = rigs.rig_names(episodes)
+    seen: dict[tuple[str, str], list[list[list[float]]]] = defaultdict(list)
+    for episode, rig in zip(episodes, names, strict=True):
+        for gripper in episode.rows.get("grippers", []):
+            if gripper.get("swings"):
+                for group in {rig, rigs.WHOLE_DELIVERY}:
+                    seen[group, gripper["name"]].append(gripper["swings"])
+    habits = {key: _habit(by_episode) for key, by_episode in seen.items()}
+
+    def result(episode: Measured, rig: str) -> Finding:
+        if not episode.readable:
+            return UNREADABLE
+        found = [_judge(g, habits.get((rig, g["name"]))) for g in episode.rows["grippers"]]
+        clause = "no gripper has both a state and a command. If one has, list it under `grippers`"
+        return worst(found or [finding("not_checked", f"{clause} in a profile")])
+
+    return [result(episode, rig) for episode, rig in zip(episodes, names, strict=True)]
+
+
+def _habit(by_episode: list[list[list[float]]]) -> Habit:
+    sizes = sorted(max(abs(swing[2]) for swing in swings) for swings in by_episode)
+    full = sizes[len(sizes) * 9 // 10]
+    gains = [_gain(real) for swings in by_episode if (real := _real(swings, full))]
+    size = sorted(map(abs, gains))[len(gains) * 3 // 4]
+    votes = sum(np.sign(gain) for gain in gains if abs(gain) > 0.1 * size)
+    return Habit(full, size if votes >= 0 else -size)
+
+
+def _real(swings: list[list[float]], full: float) -> list[list[float]]:
+    """A finger resting on a trigger makes small swings, which a gripper may ignore."""
+    return [swing for swing in swings if abs(swing[2]) >= 0.5 * full]
+
+
+def _gain(swings: list[list[float]]) -> float:
+    return median(swing[3] / swing[2] for swing in swings)
+
+
+def _judge(gripper: Json, habit: Habit | None) -> Finding:
+    name = gripper["name"]
+    label = "the gripper" if name == "gripper" else f"gripper {name}"
+    if "copied" in gripper:
+        clause = f"the command is a copy of {gripper['copied']}. Ask for the commands as sent"
+        return finding("not_checked", clause)
+    swings: list[list] = _real(gripper.get("swings", []), habit.swing) if habit else []
+    if not habit or not swings:
+        return finding("not_checked", f"{label} is never told to open or close")
+    stuck = [
+        swing
+        for swing in swings
+        if swing[4] <= STUCK_SHARE * abs(habit.gain * swing[2])
+        or (swing[4] <= 5 * gripper["noise"] and abs(swing[3]) <= 2 * gripper["noise"])
+    ]
+    if stuck:
+        return finding("fail", f"{label} stays still while its command moves", stuck)
+    against = [s for s in swings if s[3] / s[2] * habit.gain < -0.2 * habit.gain**2]
+    if len(against) > len(swings) / 2:
+        return finding(
+            "fail", f"{label} moves the opposite way to the rig's other episodes", against
+        )
+    if against:
+        return finding("warn", f"{label} sometimes moves against its command", against)
+    return finding("pass", f"{label} follows its command")

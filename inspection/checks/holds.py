@@ -1,0 +1,60 @@
+"""Tells a camera that holds a frame from one that looks at a still scene."""
+
+import numpy as np
+
+from inspection.episodes import Array
+from inspection.pictures import CODEC_NOISE, Footage
+from inspection.spans import runs
+
+# In grey levels. A live sensor's noise survives most codecs; a held frame has none.
+IDENTICAL = 1.0
+MIN_JUMP = 3.0
+HELD_SHARE_OF_JUMP = 0.3
+PAUSE_S = 0.4
+
+
+def pauses(footage: Footage, fps: float) -> list[list[int]]:
+    """Runs of frames in which the picture stays put for longer than a slow camera would."""
+    return [run for run in runs(footage.still) if run[1] - run[0] + 1 >= max(PAUSE_S * fps, 3)]
+
+
+def repeated(footage: Footage, paused: Array) -> Array:
+    """Frames that change little until the next one jumps.
+
+    A fixed threshold would miss many: a repeat that is encoded as a key frame differs from its
+    original by as much as slow motion does.
+    """
+    change = footage.change.tolist()
+    held = np.zeros(len(change), bool)
+    limit = 0.0
+    for at in range(len(change) - 1, 0, -1):
+        if paused[at]:
+            limit = 0.0
+        elif change[at] < limit:
+            held[at] = True
+        else:
+            limit = min(HELD_SHARE_OF_JUMP * change[at], CODEC_NOISE) * (change[at] >= MIN_JUMP)
+    return held & footage.decoded
+
+
+def verdict(footage: Footage, run: list[int], moving: Array | None, idle_arm: bool) -> str:
+    """Whether a pause in the picture is "frozen", "doubtful", or "" for motion out of view.
+
+    `moving` is None without joints. With an idle arm, this may be the camera on its wrist.
+    """
+    first, last = run
+    energy = footage.energy
+    # Not the median: with a key frame every other frame, only half of the frames are identical.
+    if np.percentile(footage.change[first : last + 1], 40) > IDENTICAL:
+        return ""
+    # When a camera comes back, it catches up with the scene in one jump.
+    after = energy[last + 2 : last + 7]
+    if len(after) and energy[last + 1] > 4 * max(after.max(), energy[first : last + 1].max()):
+        return "frozen"
+    # Things slow down, or slide out of view. Only a camera stops dead.
+    lively = energy[1:][~footage.still[1:]]
+    stops = first > 2 and len(lively) and energy[first - 2 : first].max() > 0.5 * np.median(lively)
+    if moving is None or idle_arm:
+        return "doubtful" if stops or last - first + 2 >= len(energy) else ""
+    never_returns = last == len(energy) - 1 and moving[first:].sum() > moving.sum() / 2
+    return "frozen" if stops or never_returns else "doubtful"

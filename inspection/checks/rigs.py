@@ -1,0 +1,37 @@
+"""What is usual for a rig: the episodes to compare with, and how much they vary."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from inspection.checks import Measured
+from inspection.profile import Baseline
+
+MIN_RIG_EPISODES = 5
+WHOLE_DELIVERY = ""
+# Rousseeuw and Croux's corrections to Qn for small samples, from three values up.
+SMALL_SAMPLES = (0.994, 0.512, 0.844, 0.611, 0.857, 0.669, 0.872)
+
+
+def rig_names(episodes: list[Measured]) -> list[str]:
+    """Each episode's rig. One with too few episodes of its own is held to the whole delivery."""
+    sizes = Counter(episode.entry.rig for episode in episodes)
+    rigs = (episode.entry.rig for episode in episodes)
+    return [rig if sizes[rig] >= MIN_RIG_EPISODES else WHOLE_DELIVERY for rig in rigs]
+
+
+def agreed(baseline: Baseline, kind: str, rig: str, name: str) -> float | None:
+    lags: dict[str, dict[str, float]] = getattr(baseline, kind)
+    return lags.get(rig, {}).get(name, lags.get(WHOLE_DELIVERY, {}).get(name))
+
+
+def spread(values: Sequence[float]) -> float:
+    """Qn: a standard deviation that holds when up to half of the values are faulty."""
+    if len(values) < 3:
+        return 0.0
+    sample = np.sort(values)[:: len(values) // 200 + 1]
+    count, half = len(sample), len(sample) // 2 + 1
+    distances = np.sort((sample[None] - sample[:, None])[np.triu_indices(count, 1)])
+    correction = SMALL_SAMPLES[count - 3] if count < 10 else count / (count + (3.8, 1.4)[count % 2])
+    return float(2.2219 * correction * distances[half * (half - 1) // 2 - 1])
