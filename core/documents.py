@@ -1,5 +1,6 @@
 """Typed documents (specs, rubrics, snapshots) and their YAML form. Imports no Django."""
 
+import re
 from decimal import Decimal
 from typing import Annotated, Any, Self
 
@@ -10,6 +11,9 @@ from core.errors import DomainError
 
 MAX_BYTES = 2_000_000
 MAX_DEPTH = 32
+MAX_TEXT = 20_000
+# PostgreSQL cannot store a NUL, and UTF-8 cannot encode half of a surrogate pair.
+UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
 def plain(number: Decimal) -> str:
@@ -56,9 +60,16 @@ class Document(pydantic.BaseModel):
 
     @classmethod
     def from_yaml(
-        cls, source: str | bytes, *, max_bytes: int = MAX_BYTES, max_depth: int = MAX_DEPTH
+        cls,
+        source: str | bytes,
+        *,
+        max_bytes: int = MAX_BYTES,
+        max_depth: int = MAX_DEPTH,
+        max_text: int = MAX_TEXT,
     ) -> Self:
-        return cls.parse(_load_yaml(source, max_bytes, max_depth))
+        data = _load_yaml(source, max_bytes, max_depth)
+        check_tree(data, max_depth=max_depth, max_text=max_text)
+        return cls.parse(data)
 
     def to_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json")
@@ -66,6 +77,27 @@ class Document(pydantic.BaseModel):
     def to_yaml(self) -> str:
         data = self.model_dump(mode="json", exclude_none=True)
         return yaml.safe_dump(data, sort_keys=False, allow_unicode=True, width=100)
+
+
+def too_deep(max_depth: int) -> DomainError:
+    return DomainError(f"The input is nested over the limit of {max_depth} levels.")
+
+
+def check_tree(data: object, *, max_depth: int, max_text: int) -> None:
+    """Refuse parsed JSON or YAML that is past a limit, or holds text that cannot be stored."""
+    pending = [(data, 1)]
+    while pending:
+        item, depth = pending.pop()
+        if isinstance(item, dict | list):
+            if depth > max_depth:
+                raise too_deep(max_depth)
+            children = [*item, *item.values()] if isinstance(item, dict) else item
+            pending += [(child, depth + 1) for child in children]
+        elif isinstance(item, str):
+            if len(item) > max_text:
+                raise DomainError(f"A text is over the limit of {max_text:,} characters.")
+            if UNSTORABLE.search(item):
+                raise DomainError("A text holds a NUL or half of a surrogate pair.")
 
 
 def _load_yaml(source: str | bytes, max_bytes: int, max_depth: int) -> object:
@@ -79,7 +111,7 @@ def _load_yaml(source: str | bytes, max_bytes: int, max_depth: int) -> object:
             depth += isinstance(event, yaml.CollectionStartEvent)
             depth -= isinstance(event, yaml.CollectionEndEvent)
             if depth > max_depth:
-                raise DomainError(f"The file is nested over the limit of {max_depth} levels.")
+                raise too_deep(max_depth)
         # Every scalar stays text until its field's type reads it: 10.1 never becomes a float,
         # nor the country code NO a boolean.
         return yaml.load(source, Loader=yaml.BaseLoader)

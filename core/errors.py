@@ -1,6 +1,9 @@
 """The errors that services raise. Pages and the API translate them at the edge."""
 
 from collections.abc import Mapping
+from typing import Any
+
+NOT_FOUND = "There is nothing here, or it belongs to a purchase in which you have no role."
 
 
 class DomainError(Exception):
@@ -25,3 +28,8 @@ class StaleEdit(DomainError):
     """Somebody else saved the same thing since it was read."""
 
     code = "stale"
+
+
+def shape(code: str, message: str, fields: Mapping[str, str] | None = None) -> dict[str, Any]:
+    """The body of every error under /api/."""
+    return {"error": {"code": code, "message": message, "fields": dict(fields or {})}}

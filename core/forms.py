@@ -1,0 +1,102 @@
+"""The base of every form: how it is drawn, its limits, and where a service's refusal goes."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, cast
+
+from django import forms
+from django.conf import settings
+from django.core.validators import MaxLengthValidator
+from django.forms.renderers import TemplatesSetting
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from core.errors import DomainError
+
+
+class BoundField(forms.BoundField):
+    def __init__(self, form: forms.BaseForm, field: forms.Field, name: str) -> None:
+        super().__init__(form, field, name)
+        # The browser's own bubbles would pre-empt the error summary.
+        form.use_required_attribute = False
+
+    @property
+    def is_checkbox(self) -> bool:
+        return isinstance(self.field.widget, forms.CheckboxInput)
+
+
+class Renderer(TemplatesSetting):
+    form_template_name = "forms/form.html"
+    field_template_name = "forms/field.html"
+    bound_field_class = BoundField
+
+
+class Form(forms.Form):
+    def full_clean(self) -> None:
+        # Here and not in `__init__`, to cover the fields that subclasses add.
+        for field in self.fields.values():
+            if field.error_messages["required"] == "This field is required.":
+                chosen = isinstance(field, forms.ChoiceField | forms.FileField)
+                field.error_messages["required"] = "Choose one." if chosen else "Fill this in."
+            if isinstance(field, forms.CharField) and field.max_length is None:
+                field.max_length = settings.MAX_TEXT_CHARACTERS
+                field.validators.append(MaxLengthValidator(field.max_length))
+        super().full_clean()
+
+    def set_choices(self, name: str, choices: Iterable[Any]) -> None:
+        cast(forms.ChoiceField, self.fields[name]).choices = list(choices)
+
+    @contextmanager
+    def catching_refusals(self) -> Iterator[None]:
+        """Turn a service's refusal into this form's errors, keeping what was typed."""
+        try:
+            yield
+        except DomainError as error:
+            self.add_refusal(error)
+
+    def add_refusal(self, error: DomainError) -> None:
+        if not error.fields:
+            self.add_error(None, error.message)
+        for name, message in error.fields.items():
+            self.add_error(name if name in self.fields else None, message)
+
+
+class TextField(forms.CharField):
+    """Several lines of prose."""
+
+    def __init__(self, *, rows: int = 3, **kwargs: Any) -> None:
+        super().__init__(widget=forms.Textarea({"rows": rows, "class": "grows"}), **kwargs)
+
+    def to_python(self, value: Any) -> str | None:
+        # Browsers send CRLF and scripts LF; the same words must hash alike.
+        text = super().to_python(value)
+        return text.replace("\r\n", "\n") if text else text
+
+
+class NumberField(forms.DecimalField):
+    """An exact number, with its unit beside the box."""
+
+    widget = forms.TextInput({"inputmode": "decimal", "autocomplete": "off"})
+    # "1,250" means different things in different countries, so a comma is never guessed at.
+    default_error_messages = {"invalid": "Use digits and a point, without commas: 1250.5."}
+
+    def __init__(self, *, unit: str = "", **kwargs: Any) -> None:
+        super().__init__(**{"max_digits": 18, "decimal_places": 6, **kwargs})
+        self.unit = unit
+
+
+class PasswordField(forms.CharField):
+    def __init__(self, *, autocomplete: str = "current-password", **kwargs: Any) -> None:
+        widget = forms.PasswordInput({"autocomplete": autocomplete})
+        super().__init__(widget=widget, strip=False, max_length=500, **kwargs)
+
+
+def explained(label: str, hint: str) -> SafeString:
+    """The label of a radio button or tick box, with a line of explanation under it."""
+    return format_html('<span>{}<span class="hint">{}</span></span>', label, hint)
+
+
+class ReasonForm(Form):
+    reason = TextField(
+        help_text="Printed on the record.", error_messages={"required": "Give the reason."}
+    )

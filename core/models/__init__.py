@@ -1,0 +1,15 @@
+from core.models.audit import AppendOnlyModel, Chain, Entry
+from core.models.files import StoredFile
+from core.models.jobs import Job
+from core.models.people import AccessLink, ApiToken, User
+
+__all__ = [
+    "AccessLink",
+    "ApiToken",
+    "AppendOnlyModel",
+    "Chain",
+    "Entry",
+    "Job",
+    "StoredFile",
+    "User",
+]

@@ -1,0 +1,76 @@
+from typing import ClassVar, Self
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Lower
+from django.utils import timezone
+
+
+class User(AbstractBaseUser):
+    """A person of the buying organisation. People are deactivated, never deleted."""
+
+    email = models.EmailField(unique=True)
+    name = models.CharField(max_length=120)
+    is_admin = models.BooleanField(default=False)
+    is_active = models.BooleanField(default=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    USERNAME_FIELD = EMAIL_FIELD = "email"
+
+    objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
+
+    class Meta:
+        ordering = ["name", "pk"]
+        constraints = [
+            models.CheckConstraint(name="user_email_lower", condition=Q(email=Lower("email")))
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def has_joined(self) -> bool:
+        return self.has_usable_password()
+
+
+class AccessLink(models.Model):
+    """A one-time link that sets a password. Only its hash is kept."""
+
+    class Purpose(models.TextChoices):
+        SETUP = "setup", "First administrator"
+        INVITATION = "invitation", "Invitation"
+        RESET = "reset", "Password reset"
+
+    purpose = models.CharField(max_length=20, choices=Purpose)
+    person = models.OneToOneField(User, models.CASCADE, null=True, related_name="access_link")
+    token_hash = models.CharField(max_length=64, unique=True)
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                name="link_names_a_person_unless_setup",
+                condition=Q(purpose="setup", person=None) | ~Q(purpose="setup") & ~Q(person=None),
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.get_purpose_display()
+
+
+class ApiToken(models.Model):
+    """Acts as its owner through the API. Only its hash is kept."""
+
+    owner = models.ForeignKey(User, models.CASCADE, related_name="api_tokens")
+    name = models.CharField(max_length=120)
+    token_hash = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField()
+    revoked_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,52 @@
+"""Storing files with their hashes."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import PureWindowsPath
+from typing import Any
+
+from django.core.files import File
+
+from core.errors import DomainError
+from core.models import StoredFile
+
+
+def size_in_words(size: int) -> str:
+    """Decimal units, as the limits are stated."""
+    for unit, scale in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
+        if size >= scale:
+            return f"{size / scale:,.1f}".removesuffix(".0") + f" {unit}"
+    return f"{size} bytes"
+
+
+@contextmanager
+def stored(
+    upload: File[Any], *, max_bytes: int | None = None, field: str = "file"
+) -> Iterator[StoredFile]:
+    """Write the bytes and yield an unsaved row, for the caller to save in its transaction.
+
+    Open this outside the transaction, which then holds no lock during file work. If the block
+    fails, the bytes are removed again.
+    """
+    # The Windows flavour splits on both kinds of slash.
+    name = "".join(filter(str.isprintable, PureWindowsPath(upload.name or "").name)) or "file"
+    if not upload.size:
+        raise DomainError.at(field, f"{name} is empty.")
+    if max_bytes is not None and upload.size > max_bytes:
+        sizes = f"{size_in_words(upload.size)}, over the limit of {size_in_words(max_bytes)}"
+        raise DomainError.at(field, f"{name} is {sizes}.")
+    digest = hashlib.sha256()
+    for chunk in upload.chunks():
+        digest.update(chunk)
+    row = StoredFile(name=name[-255:], size=upload.size, sha256=digest.hexdigest())
+    try:
+        row.content.save("file", upload, save=False)
+    except OSError as error:
+        raise DomainError.at(field, f"{name} could not be stored: {error.strerror}.") from error
+    try:
+        yield row
+    except BaseException:
+        with suppress(OSError):
+            row.content.delete(save=False)
+        raise

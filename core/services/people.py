@@ -1,0 +1,216 @@
+"""Inviting people, letting them in, and shutting them out."""
+
+import secrets
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from core import access, canonical
+from core.errors import DomainError
+from core.models import AccessLink, User
+from core.services import audit, mail
+
+Purpose = AccessLink.Purpose
+OPERATOR = "The server's operator"
+
+LIFETIME = {
+    Purpose.SETUP: timedelta(days=1),
+    Purpose.INVITATION: timedelta(days=7),
+    Purpose.RESET: timedelta(days=1),
+}
+
+
+@dataclass(frozen=True)
+class Link:
+    """The only moment at which a link can be read."""
+
+    token: str
+    expires_at: datetime
+
+    @property
+    def url(self) -> str:
+        return mail.absolute(reverse("join", args=[self.token]))
+
+
+@dataclass(frozen=True)
+class Invitation:
+    person: User
+    link: Link
+    mail: mail.Outcome
+
+
+@transaction.atomic
+def offer_setup() -> Link | None:
+    """A link that creates the first administrator; None once anybody has an account."""
+    audit.lock_installation()
+    return None if access.is_set_up() else _new_link(Purpose.SETUP, None)
+
+
+def create_first_admin(*, token: str, name: str, email: str, password: str) -> User:
+    person = User(name=name, email=email.lower(), is_admin=True)
+    _set_password(person, password)
+    with transaction.atomic():
+        audit.lock_installation()
+        link = _live_link(token)
+        if link.purpose != Purpose.SETUP or access.is_set_up():
+            raise DomainError("Tengate already has an administrator. Ask them for an invitation.")
+        link.delete()
+        person.save()
+        _log(person, "person.set_up", "became the first administrator", person)
+    return person
+
+
+def invite(*, actor: User, name: str, email: str, is_admin: bool = False) -> Invitation:
+    """The account exists at once, so that roles can be given before the person has joined."""
+    with transaction.atomic():
+        _lock_as_admin(actor)
+        if existing := User.objects.filter(email=email.lower()).first():
+            cure = "" if existing.is_active else " Reactivate it instead."
+            raise DomainError.at(
+                "email", f"{existing} already has an account with this address.{cure}"
+            )
+        person = User(name=name, email=email.lower(), is_admin=is_admin)
+        person.set_unusable_password()
+        person.save()
+        link = _new_link(Purpose.INVITATION, person)
+        rank = " as an administrator" if is_admin else ""
+        _log(actor, "person.invited", f"invited {person}{rank}", person)
+    return _send_invitation(actor, person, link)
+
+
+def invite_again(*, actor: User, person: User) -> Invitation:
+    with transaction.atomic():
+        _lock_as_admin(actor)
+        _require_active(person)
+        if person.has_joined:
+            raise DomainError(f"{person} has joined already. Reset their password instead.")
+        link = _new_link(Purpose.INVITATION, person)
+        _log(actor, "person.invited", f"invited {person} again", person)
+    return _send_invitation(actor, person, link)
+
+
+@transaction.atomic
+def issue_reset(*, actor: User | None, person: User) -> Link:
+    """Call this through `procurement.services.team.reset_password`, which tells the purchases.
+
+    No actor means the command line, whose user can read the database anyway.
+    """
+    if actor:
+        _lock_as_admin(actor)
+    else:
+        audit.lock_installation()
+    _require_active(person)
+    _log(actor, "person.password_reset", f"made a password reset link for {person}", person)
+    return _new_link(Purpose.RESET, person)
+
+
+def choose_password(*, token: str, password: str) -> User:
+    """Use up an invitation or a reset link. The person's other sessions end."""
+    person = _live_link(token).person
+    if person is None:
+        raise DomainError("This link creates the first administrator; it sets no password.")
+    _set_password(person, password)
+    with transaction.atomic():
+        audit.lock_installation()
+        link = _live_link(token)
+        link.delete()
+        person.save(update_fields=["password"])
+        if link.purpose == Purpose.INVITATION:
+            _log(person, "person.joined", "accepted their invitation", person)
+        else:
+            _log(person, "person.password_chosen", "chose a new password", person)
+    return person
+
+
+@transaction.atomic
+def set_active(*, actor: User, person: User, active: bool) -> None:
+    """Deactivation ends access at once. What the person did stays, under their name."""
+    _lock_as_admin(actor)
+    if person == actor:
+        raise DomainError("You cannot deactivate yourself. Ask another administrator.")
+    person.refresh_from_db()
+    if person.is_active == active:
+        return
+    person.is_active = active
+    person.save(update_fields=["is_active"])
+    if not active:
+        AccessLink.objects.filter(person=person).delete()
+        access.api_tokens(person).update(revoked_at=timezone.now())
+    verb = "reactivated" if active else "deactivated"
+    _log(actor, f"person.{verb}", f"{verb} {person}", person)
+
+
+@transaction.atomic
+def edit(*, actor: User, person: User, name: str, is_admin: bool) -> None:
+    _lock_as_admin(actor)
+    person.refresh_from_db()
+    # With deactivation's rule, this keeps at least one administrator.
+    if person == actor and not is_admin:
+        raise DomainError.at("is_admin", "Only another administrator can take this away from you.")
+    if name != person.name:
+        _log(actor, "person.renamed", f"renamed {person} to {name}", person)
+    if is_admin != person.is_admin:
+        change = "an administrator" if is_admin else "an ordinary member"
+        _log(actor, "person.rank_changed", f"made {name} {change}", person)
+    person.name, person.is_admin = name, is_admin
+    person.save(update_fields=["name", "is_admin"])
+
+
+def _lock_as_admin(actor: User) -> None:
+    audit.lock_installation()
+    actor.refresh_from_db(fields=["is_admin", "is_active"])
+    access.require_admin(actor)
+
+
+def _require_active(person: User) -> None:
+    person.refresh_from_db()
+    if not person.is_active:
+        raise DomainError(f"{person} is deactivated. Reactivate them first.")
+
+
+def _new_link(purpose: Purpose, person: User | None) -> Link:
+    link = Link(secrets.token_urlsafe(32), timezone.now() + LIFETIME[purpose])
+    AccessLink.objects.filter(person=person).delete()
+    AccessLink.objects.create(
+        purpose=purpose,
+        person=person,
+        token_hash=canonical.hash_text(link.token),
+        expires_at=link.expires_at,
+    )
+    return link
+
+
+def _live_link(token: str) -> AccessLink:
+    link = access.access_link(token)
+    if link is None:
+        raise DomainError("This link has been used, replaced or has expired. Ask for a new one.")
+    return link
+
+
+def _set_password(person: User, password: str) -> None:
+    try:
+        validate_password(password, person)
+    except ValidationError as error:
+        raise DomainError.at("password", " ".join(error.messages)) from error
+    person.set_password(password)
+
+
+def _send_invitation(actor: User, person: User, link: Link) -> Invitation:
+    context = {"actor": actor, "person": person, "link": link}
+    outcome = mail.send_now(to=person.email, template="invitation", context=context)
+    return Invitation(person, link, outcome)
+
+
+def _log(actor: User | None, action: str, summary: str, person: User) -> None:
+    audit.append(
+        actor=actor or OPERATOR,
+        chain_id=audit.lock_installation().pk,
+        action=action,
+        summary=summary,
+        data={"person": person.pk, "email": person.email},
+    )

@@ -1,0 +1,14 @@
+from celery import shared_task
+
+from core.services import jobs, mail
+from core.services.runs import Run, job_task
+
+
+@shared_task(name="core.sweep")
+def sweep() -> None:
+    jobs.sweep()
+
+
+@job_task("core.send_mail")
+def send_mail(run: Run) -> None:
+    mail.deliver(**run.args)

@@ -1,0 +1,99 @@
+"""A person's own account: joining by link, passwords and API tokens."""
+
+from allauth.account import views as allauth
+from allauth.account.utils import perform_login
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import logout
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from core import access
+from core.forms import Form, PasswordField
+from core.middleware import UNSENT_FORM
+from core.models import AccessLink
+from core.services import people, tokens
+from core.views.http import Request, posted, require_form_methods
+
+HEADINGS: dict[str, str] = {
+    AccessLink.Purpose.SETUP: "Set up Tengate",
+    AccessLink.Purpose.INVITATION: "Welcome to Tengate",
+    AccessLink.Purpose.RESET: "Choose a new password",
+}
+
+
+class PasswordForm(Form):
+    password = PasswordField(autocomplete="new-password", help_text="Ten characters or more.")
+
+
+class SetupForm(PasswordForm):
+    name = forms.CharField(label="Your name", max_length=120)
+    email = forms.EmailField(max_length=254)
+
+    field_order = ["name", "email", "password"]
+
+
+class TokenForm(Form):
+    name = forms.CharField(label="What it is for", max_length=120)
+    days = forms.IntegerField(label="Days until it expires", min_value=1, max_value=366, initial=90)
+
+
+@login_not_required
+@never_cache
+@require_form_methods
+def join(request: HttpRequest, token: str) -> HttpResponse:
+    link = access.access_link(token)
+    if link is None:
+        message = "It has been used, replaced or has expired. Ask an administrator for a new one."
+        context = {"title": "This link no longer works", "message": message}
+        return render(request, "error.html", context, status=404)
+    form = (PasswordForm if link.person else SetupForm)(posted(request))
+    if form.is_valid():
+        with form.catching_refusals():
+            use = people.choose_password if link.person else people.create_first_admin
+            person = use(token=token, **form.cleaned_data)
+            logout(request)
+            return perform_login(request, person)
+    return render(
+        request,
+        "account/join.html",
+        {"form": form, "person": link.person, "heading": HEADINGS[link.purpose]},
+    )
+
+
+@login_not_required
+@require_form_methods
+def forgotten_password(request: HttpRequest) -> HttpResponse:
+    if settings.MAIL_IS_SET_UP:
+        return allauth.password_reset(request)
+    return render(request, "account/password_reset.html")
+
+
+@never_cache
+@require_form_methods
+def account(request: Request) -> HttpResponse:
+    form, secret = TokenForm(posted(request)), None
+    if form.is_valid():
+        form, secret = TokenForm(), tokens.create(actor=request.user, **form.cleaned_data)
+    context = {"form": form, "secret": secret, "tokens": access.api_tokens(request.user)}
+    return render(request, "account/account.html", context)
+
+
+@require_POST
+def revoke_token(request: Request, token_id: int) -> HttpResponse:
+    token = get_object_or_404(access.api_tokens(request.user), pk=token_id)
+    tokens.revoke(actor=request.user, token=token)
+    messages.success(request, f"The token “{token}” is revoked.")
+    return redirect("account")
+
+
+@require_safe
+def resume(request: Request) -> HttpResponse:
+    """Offer back the form that was sent after its session had ended."""
+    if unsent := request.session.pop(UNSENT_FORM, None):
+        return render(request, "account/resume.html", {"unsent": unsent})
+    return redirect("home")

@@ -1,0 +1,53 @@
+"""Error pages. Under /api/ they take the API's error shape."""
+
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.template.loader import render_to_string
+
+from core.errors import NOT_FOUND, shape
+from core.services.files import size_in_words
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    message = "The request could not be read."
+    if isinstance(exception, RequestDataTooBig):
+        message = f"The form is over the limit of {size_in_words(settings.MAX_BODY_BYTES)}."
+    return _bare(request, 400, "invalid", "That could not be read", message)
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    message = str(exception) or "Your roles do not allow this."
+    return _page(request, 403, "forbidden", "You cannot do that", message)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return _page(request, 404, "not_found", "Not found", NOT_FOUND)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    message = "Go back and try again. If it happens again, the server's log has the cause."
+    return _bare(request, 500, "server_error", "Something went wrong", message)
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    message = (
+        "This form was opened before you last signed in, or came from another site. "
+        "Go back, copy what you typed, and reload the page."
+    )
+    return _page(request, 403, "forbidden", "The form has expired", message)
+
+
+def _page(request: HttpRequest, status: int, code: str, title: str, message: str) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse(shape(code, message), status=status)
+    return render(request, "error.html", {"title": title, "message": message}, status=status)
+
+
+def _bare(request: HttpRequest, status: int, code: str, title: str, message: str) -> HttpResponse:
+    """Drawn without the session or the database, which may be what failed."""
+    if request.path.startswith("/api/"):
+        return JsonResponse(shape(code, message), status=status)
+    page = render_to_string("error.html", {"title": title, "message": message})
+    return HttpResponse(page, status=status)

@@ -1,0 +1,68 @@
+"""Requests and responses that the views of every app share."""
+
+from collections.abc import Sequence
+from typing import IO, Any
+
+from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
+from django.forms import BaseForm
+from django.http import FileResponse, HttpRequest, JsonResponse, QueryDict
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_http_methods
+
+from core.models import StoredFile, User
+
+#: For a page that shows a form and takes it back.
+require_form_methods = require_http_methods(["GET", "HEAD", "POST"])
+
+
+class Request(HttpRequest):
+    """A request by somebody who has signed in."""
+
+    user: User
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    """A form's data. `request.POST or None` would take a form of unticked boxes for a GET."""
+    return request.POST if request.method == "POST" else None
+
+
+def came_from(request: HttpRequest) -> str | None:
+    """The page of this site from which the request was sent."""
+    page = request.headers.get("Referer", "")
+    return page if url_has_allowed_host_and_scheme(page, request.get_host()) else None
+
+
+def page_of(
+    request: HttpRequest, items: QuerySet[Any] | Sequence[Any], size: int = 50
+) -> Page[Any]:
+    return Paginator(items, size).get_page(request.GET.get("page"))
+
+
+def is_autosave(request: HttpRequest) -> bool:
+    return "X-Autosave" in request.headers
+
+
+def autosaved(*, revision: int | None = None) -> JsonResponse:
+    """The reply to a `data-autosave` form; the script puts `revision` back into the form."""
+    return JsonResponse({"revision": revision})
+
+
+def not_autosaved(*forms: BaseForm) -> JsonResponse:
+    faults = [
+        f"{form[name].label}: {errors[0]}" if name in form.fields else errors[0]
+        for form in forms
+        for name, errors in form.errors.items()
+    ]
+    return JsonResponse({"message": faults[0] if faults else "It was refused."}, status=400)
+
+
+def attachment(content: IO[bytes], name: str) -> FileResponse:
+    """A download that can run nothing in Tengate's origin, whatever it holds."""
+    response = FileResponse(content, as_attachment=True, filename=name)
+    response["Content-Security-Policy"] = "default-src 'none'; sandbox"
+    return response
+
+
+def download(file: StoredFile) -> FileResponse:
+    return attachment(file.content.open("rb"), file.name)

@@ -1,0 +1,248 @@
+"""Settings, read from the environment. docs/operations.md lists each variable."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import django_stubs_ext
+import environ
+
+from tengate import workspace
+
+django_stubs_ext.monkeypatch()
+env = environ.Env()
+
+DATA_DIR = workspace.prepare()
+# A wheel carries templates/ and static/ inside this package; a checkout has them beside it.
+_package = Path(__file__).resolve().parent
+ASSET_DIR = _package if (_package / "templates").is_dir() else _package.parent
+
+DEBUG = False
+SECRET_KEY = env.str("TENGATE_SECRET_KEY", default="") or workspace.secret_key(DATA_DIR)
+
+# Links in mail and on the console start with this, never with a request's Host header.
+SITE_URL = env.str("TENGATE_URL", default="http://127.0.0.1:8000").rstrip("/")
+ALLOWED_HOSTS = [
+    "127.0.0.1",
+    "localhost",
+    "[::1]",
+    urlsplit(SITE_URL).hostname,
+    *env.list("TENGATE_ALLOWED_HOSTS", default=[]),
+]
+CSRF_TRUSTED_ORIGINS = [SITE_URL]
+CSRF_FAILURE_VIEW = "core.views.errors.csrf_failure"
+SESSION_COOKIE_NAME = "tengate_session"
+CSRF_COOKIE_NAME = "tengate_csrf"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https://")
+
+INSTALLED_APPS = [
+    "tengate",
+    "decisions",
+    "scorecards",
+    "pilots",
+    "procurement",
+    "core",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "allauth",
+    "allauth.account",
+    "django_cotton",
+    "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "rest_framework",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "core.middleware.PrivatePagesMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "core.middleware.SignInRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "core.middleware.RefusalMiddleware",
+]
+
+ROOT_URLCONF = "tengate.urls"
+WSGI_APPLICATION = "tengate.wsgi.application"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSET_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": ["core.templatetags.display", "django.templatetags.static"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+COTTON_ISOLATE_BY_DEFAULT = True
+FORM_RENDERER = "core.forms.Renderer"
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSET_DIR / "static"]
+# Served from the installed packages, so that there is no collectstatic step.
+WHITENOISE_USE_FINDERS = True
+
+LANGUAGE_CODE = "en-gb"
+USE_I18N = False
+TIME_ZONE = env.str("TENGATE_TIME_ZONE", default="UTC")
+
+# State
+
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+DATABASES: dict[str, dict[str, Any]] = {
+    "default": env.db_url_config(env.str("DATABASE_URL"))
+    if env.str("DATABASE_URL", default="")
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "tengate.sqlite3"}
+}
+DATABASES["default"] |= {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    # IMMEDIATE makes writers queue. Without it, most concurrent transactions fail as "locked".
+    DATABASES["default"]["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL",
+    }
+
+MEDIA_ROOT = DATA_DIR / "files"
+FILE_UPLOAD_PERMISSIONS = 0o600
+
+# Jobs
+
+EMBEDDED_BROKER = DATA_DIR / "broker.sqlite3"
+CELERY_BROKER_URL = env.str("REDIS_URL", default="") or f"sqla+sqlite:///{EMBEDDED_BROKER}"
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_DEFAULT_QUEUE = "general"
+CELERY_TASK_IGNORE_RESULT = True
+# A request must not wait for a broker that is down: the sweeper wakes the job later.
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+JOB_HEARTBEAT_SECONDS = env.float("TENGATE_JOB_HEARTBEAT_SECONDS", default=10)
+JOB_LOST_AFTER_SECONDS = 6 * JOB_HEARTBEAT_SECONDS
+JOB_MAX_LOSSES = 3
+CELERY_BEAT_SCHEDULE_FILENAME = str(DATA_DIR / "schedule")
+CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
+    "sweep": {"task": "core.sweep", "schedule": JOB_HEARTBEAT_SECONDS},
+}
+
+# Mail
+
+MAIL_IS_SET_UP = bool(env.str("EMAIL_URL", default=""))
+vars().update(env.email_url_config(env.str("EMAIL_URL", default="") or "dummymail://"))
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = env.str("TENGATE_MAIL_FROM", default="Tengate <tengate@localhost>")
+
+# People
+
+AUTH_USER_MODEL = "core.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]
+AUTH_PASSWORD_VALIDATORS = [
+    {
+        "NAME": "django.contrib.auth.password_validation.MinimumLengthValidator",
+        "OPTIONS": {"min_length": 10},
+    },
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "home"
+ACCOUNT_ADAPTER = "core.accounts.AccountAdapter"
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Tengate] "
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
+ACCOUNT_RATE_LIMITS = {
+    "vendor_link": env.str("TENGATE_VENDOR_LINK_RATE", default="300/m/key"),
+    "vendor_passphrase": "10/5m/key",
+}
+ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+
+# Deliveries
+
+DELIVERY_ROOTS = [Path(root) for root in env.list("TENGATE_DELIVERY_ROOTS", default=[])]
+DELIVERY_S3_PREFIXES = env.list("TENGATE_DELIVERY_S3_PREFIXES", default=[])
+DELIVERY_S3_ENDPOINT = env.str("TENGATE_DELIVERY_S3_ENDPOINT", default="")
+
+# Records
+
+ORGANISATION = env.str("TENGATE_ORGANISATION", default="")
+PAPER_SIZE = env.str("TENGATE_PAPER_SIZE", default="A4")
+SIGNING_PKCS12 = env.str("TENGATE_SIGNING_PKCS12", default="")
+SIGNING_PASSPHRASE = env.str("TENGATE_SIGNING_PASSPHRASE", default="")
+TIMESTAMP_URL = env.str("TENGATE_TIMESTAMP_URL", default="")
+
+# Limits
+
+MAX_TEXT_CHARACTERS = env.int("TENGATE_MAX_TEXT_CHARACTERS", default=20_000)
+MAX_BODY_BYTES = env.int("TENGATE_MAX_BODY_BYTES", default=2_000_000)
+MAX_BODY_DEPTH = env.int("TENGATE_MAX_BODY_DEPTH", default=32)
+MAX_EVIDENCE_BYTES = env.int("TENGATE_MAX_EVIDENCE_BYTES", default=200_000_000)
+MAX_SHEET_BYTES = env.int("TENGATE_MAX_SHEET_BYTES", default=50_000_000)
+MAX_SHEET_ROWS = env.int("TENGATE_MAX_SHEET_ROWS", default=1_000_000)
+MAX_DELIVERY_BYTES = env.int("TENGATE_MAX_DELIVERY_BYTES", default=50_000_000_000)
+MAX_DELIVERY_FILES = env.int("TENGATE_MAX_DELIVERY_FILES", default=500_000)
+MAX_FRAME_PIXELS = env.int("TENGATE_MAX_FRAME_PIXELS", default=8192)
+DATA_UPLOAD_MAX_MEMORY_SIZE = MAX_BODY_BYTES
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 5_000
+
+# API
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "core.api.authentication.BearerAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": ["core.api.parsers.BoundedJSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.PageNumberPagination",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_THROTTLE_CLASSES": ["rest_framework.throttling.UserRateThrottle"],
+    "DEFAULT_THROTTLE_RATES": {"user": env.str("TENGATE_API_RATE", default="1200/min")},
+    "EXCEPTION_HANDLER": "core.api.errors.handle",
+    "PAGE_SIZE": 100,
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Tengate",
+    "DESCRIPTION": "Everything that the pages do, through the same services.",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    # Choices stay inline, so that two fields named `state` cannot collide.
+    "POSTPROCESSING_HOOKS": [],
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"line": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "root": {"handlers": ["console"], "level": env.str("TENGATE_LOG_LEVEL", default="WARNING")},
+    # A refused request is no fault of the server, and its path may hold a private link.
+    "loggers": {"django.request": {"level": "ERROR"}},
+}
