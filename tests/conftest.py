@@ -2,8 +2,19 @@ import os
 from pathlib import Path
 
 import pytest
+from django.core.cache import cache
+from django.db import connection
+from django.test import Client
+from rest_framework.test import APIClient
 
+from core import triggers
+from core.models import Job
+from core.services import tokens
+from tengate.celery import app
+from tests import cast as people
 from tests.needs import missing
+
+pytest_plugins = ["tests.browser"]
 
 
 @pytest.fixture(scope="session")
@@ -13,3 +24,56 @@ def recordings():
     if not folder or not Path(folder).is_dir():
         missing("TENGATE_RECORDINGS does not name the folder of public recordings")
     return Path(folder)
+
+
+@pytest.fixture
+def cast(db):
+    cache.clear()  # Rate limits count in it.
+    return people.create()
+
+
+@pytest.fixture
+def web():
+    """`web(person)` is a client that has signed in."""
+
+    def sign_in(person):
+        client = Client()
+        client.force_login(person)
+        return client
+
+    return sign_in
+
+
+@pytest.fixture
+def api():
+    """`api(person)` is a client that sends their bearer token."""
+
+    def with_token(person):
+        client = APIClient()
+        secret = tokens.create(actor=person, name="Tests", days=30)
+        client.credentials(HTTP_AUTHORIZATION=f"Bearer {secret}")
+        return client
+
+    return with_token
+
+
+def run_queued_jobs():
+    """Run each queued job's Celery task in this process, and those that they queue in turn."""
+    app.loader.import_default_modules()
+    while job := Job.objects.filter(state=Job.State.QUEUED).first():
+        app.tasks[job.task](job.pk)
+
+
+@pytest.fixture
+def run_jobs(db):
+    return run_queued_jobs
+
+
+@pytest.fixture
+def transactional_db(transactional_db):
+    """Ask for this by name. It lets the flush after the test empty the append-only tables."""
+    yield
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            for name in triggers.expected():
+                cursor.execute(f"DROP TRIGGER IF EXISTS {name}")

@@ -1,0 +1,173 @@
+"""Who may read what. An outsider gets 404, and a member without the right 403."""
+
+from collections.abc import Collection
+from typing import TypeVar
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import Model, Q, QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+
+from core.access import require_admin
+from core.models import Entry, Job, User
+from procurement.models import (
+    Evidence,
+    Membership,
+    Offer,
+    OfferRevision,
+    Purchase,
+    Role,
+    SpecVersion,
+    Stage,
+    Vendor,
+)
+from procurement.rules import gates
+
+M = TypeVar("M", bound=Model)
+
+
+def purchases(user: User) -> QuerySet[Purchase]:
+    """An administrator gets no more than anybody else: access comes from a role alone."""
+    return Purchase.objects.filter(pk__in=user.memberships.values("purchase"))
+
+
+def purchase(user: User, pk: int, *needed: Role) -> Purchase:
+    """The purchase, if the person holds any role in it, or one of those `needed`."""
+    found = get_object_or_404(purchases(user).prefetch_related("memberships"), pk=pk)
+    require(user, found, *needed)
+    return found
+
+
+def roles(user: User, purchase: Purchase) -> set[Role]:
+    members = purchase.memberships.all()
+    return {Role(item.role) for item in members if item.person == user and item.person.is_active}
+
+
+def is_lead(user: User, purchase: Purchase) -> bool:
+    return Role.LEAD in roles(user, purchase)
+
+
+def may_run(user: User, purchase: Purchase) -> bool:
+    """Whether a page should offer this person the lead's actions."""
+    return purchase.is_open and is_lead(user, purchase)
+
+
+def require(user: User, purchase: Purchase, *needed: Role) -> None:
+    held = roles(user, purchase)
+    if not held:
+        raise PermissionDenied("You have no role in this purchase.")
+    if needed and not held.intersection(needed):
+        names = " or ".join(role.label.lower() for role in needed)
+        raise PermissionDenied(f"This needs the {names} role in this purchase.")
+
+
+def owned(user: User, rows: QuerySet[M], pk: int, *, path: str) -> M:
+    """One row of a purchase that the person is in. `path` leads from the row to the purchase."""
+    mine = rows.filter(**{f"{path}__in": purchases(user)}).select_related(path)
+    return get_object_or_404(mine.prefetch_related(f"{path}__memberships"), pk=pk)
+
+
+def colleague(user: User, purchase: Purchase, pk: int) -> User:
+    """Somebody who is on the team, or could be put on it."""
+    require(user, purchase)
+    known = Q(is_active=True) | Q(pk__in=purchase.memberships.values("person"))
+    return get_object_or_404(User.objects.filter(known), pk=pk)
+
+
+def spec_version(user: User, purchase: Purchase, number: int) -> SpecVersion:
+    require(user, purchase)
+    return get_object_or_404(purchase.spec_versions.all(), number=number)
+
+
+def vendors(user: User) -> QuerySet[Vendor]:
+    """That a vendor is bidding is itself private to a purchase."""
+    return Vendor.objects.filter(offers__purchase__in=purchases(user)).distinct()
+
+
+def offers(user: User, purchase: Purchase) -> QuerySet[Offer]:
+    """Every vendor of the purchase, for names and states. For content, use `readable_offers`."""
+    require(user, purchase)
+    return purchase.offers.all()
+
+
+def readable_offers(user: User, purchase: Purchase) -> QuerySet[Offer]:
+    """The offers in the running whose answers and evidence this person may read."""
+    received = offers(user, purchase).filter(state=Offer.State.RECEIVED)
+    return received.filter(declarations__person=user) if must_declare(user, purchase) else received
+
+
+def must_declare(user: User, purchase: Purchase) -> bool:
+    """A scorer declares their interests before reading an offer; a lead has to handle it first."""
+    held = roles(user, purchase)
+    return Role.SCORER in held and Role.LEAD not in held
+
+
+def offer(user: User, pk: int, *needed: Role) -> Offer:
+    """One offer, in any state, with the right to read `offer.current` and its evidence."""
+    found = owned(user, Offer.objects.all(), pk, path="purchase")
+    require(user, found.purchase, *needed)
+    require_declared(user, found)
+    return found
+
+
+def require_declared(user: User, offer: Offer) -> None:
+    if must_declare(user, offer.purchase) and not offer.declarations.filter(person=user).exists():
+        raise PermissionDenied(
+            "As a scorer, you declare any conflict of interest before you read an offer. "
+            "Open Scoring to do that."
+        )
+
+
+def revisions(offer: Offer) -> QuerySet[OfferRevision]:
+    """Of an offer that came from `offer()`. A revision past the current one is still sealed."""
+    opened = offer.revisions.filter(number__lte=offer.current.number if offer.current else 0)
+    return opened.select_related("entered_by").order_by("-number")
+
+
+def evidence(user: User, pk: int) -> Evidence:
+    found = owned(user, Evidence.objects.select_related("file"), pk, path="offer__purchase")
+    require_declared(user, found.offer)
+    return found
+
+
+def gated_offer(user: User, pk: int, *, judging: Collection[int] = ()) -> Offer:
+    """An offer that has gates to show, with the right to judge those in `judging`."""
+    found = offer(user, pk)
+    if not (found.current and found.purchase.has_stage(Stage.GATES)):
+        raise Http404
+    if not set(judging) <= set(gates.NUMBERS):
+        raise Http404
+    require_judge(user, found.purchase, judging)
+    return found
+
+
+def require_judge(user: User, purchase: Purchase, numbers: Collection[int]) -> None:
+    if others := set(numbers) - judgeable_gates(user, purchase):
+        raise PermissionDenied(f"Gate {min(others)} is for a lead, or whoever it is assigned to.")
+
+
+def judgeable_gates(user: User, purchase: Purchase) -> set[int]:
+    if is_lead(user, purchase):
+        return set(gates.NUMBERS)
+    return {item.gate for item in purchase.gate_assignments.all() if item.person_id == user.pk}
+
+
+def entries(user: User, purchase: Purchase) -> QuerySet[Entry]:
+    require(user, purchase)
+    return Entry.objects.filter(chain=purchase.chain_id).order_by("-number")
+
+
+def job(user: User, pk: int) -> Job:
+    return owned(user, Job.objects.all(), pk, path="chain__purchase")
+
+
+def leaderless_purchases(user: User) -> QuerySet[Purchase]:
+    """For an administrator, who may see these titles in order to appoint a lead."""
+    require_admin(user)
+    led = Membership.objects.filter(role=Role.LEAD, person__is_active=True).values("purchase")
+    return Purchase.objects.exclude(pk__in=led).exclude(state=Purchase.State.CANCELLED)
+
+
+def require_any_gate(user: User, purchase: Purchase) -> None:
+    if not judgeable_gates(user, purchase):
+        raise PermissionDenied("No gate is yours to judge. A lead can assign you some.")

@@ -1,0 +1,131 @@
+from typing import Any
+
+from django.http import HttpResponseBase
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.api.base import DocumentField, Download, Endpoint, FileSerializer
+from core.views.http import download
+from procurement import access, gate_reviews
+from procurement.models import Evidence, GateAssignment, GateJudgement, Role
+from procurement.rules.gates import Result, Verdict
+from procurement.services import gates
+
+
+class JudgementInput(serializers.Serializer[Any]):
+    result = serializers.ChoiceField([result.value for result in Result])
+    note = serializers.CharField(default="", allow_blank=True)
+    is_condition = serializers.BooleanField(default=False)
+    revision = serializers.IntegerField(default=0, help_text="Of the result that you replace.")
+
+    def validate_result(self, value: str) -> Result:
+        return Result(value)
+
+
+class EvidenceInput(serializers.Serializer[Any]):
+    file = serializers.FileField()
+
+
+class AssignmentInput(serializers.Serializer[Any]):
+    person = serializers.IntegerField(allow_null=True, help_text="Null hands it back to the leads.")
+
+
+class JudgementSerializer(serializers.ModelSerializer[GateJudgement]):
+    class Meta:
+        model = GateJudgement
+        fields = ["result", "note", "is_condition", "revision", "judged_by", "judged_at"]
+
+
+class EvidenceSerializer(serializers.ModelSerializer[Evidence]):
+    file = FileSerializer()
+
+    class Meta:
+        model = Evidence
+        fields = ["id", "gate", "file", "added_by", "added_at"]
+
+
+class GateLineSerializer(serializers.Serializer[gate_reviews.Line]):
+    number = serializers.IntegerField(source="gate.number")
+    title = serializers.CharField(source="gate.title")
+    level = serializers.CharField()
+    judgement = JudgementSerializer(allow_null=True)
+    stale = serializers.BooleanField()
+    evidence = EvidenceSerializer(many=True)
+
+
+class GateReviewSerializer(serializers.Serializer[gate_reviews.Review]):
+    verdict = DocumentField(Verdict)
+    gates = GateLineSerializer(many=True, source="lines")
+
+
+class AssignmentSerializer(serializers.ModelSerializer[GateAssignment]):
+    class Meta:
+        model = GateAssignment
+        fields = ["gate", "person"]
+
+
+class Review(Endpoint):
+    serializer_class = GateReviewSerializer
+
+    def get(self, request: Request, offer_id: int) -> Response:
+        """The ten gates of an offer, and what they mean for it."""
+        return self.one(gate_reviews.of(access.gated_offer(self.actor, offer_id)))
+
+
+class Judgement(Endpoint):
+    serializer_class = JudgementSerializer
+
+    @extend_schema(request=JudgementInput)
+    def put(self, request: Request, offer_id: int, number: int) -> Response:
+        offer = access.gated_offer(self.actor, offer_id, judging=[number])
+        body = self.read(JudgementInput)
+        return self.one(gates.judge(actor=self.actor, offer=offer, gate=number, **body))
+
+
+class Reconfirmation(Endpoint):
+    serializer_class = GateReviewSerializer
+
+    @extend_schema(request=None)
+    def post(self, request: Request, offer_id: int) -> Response:
+        """Say that your gates' stale results stand, despite an amendment."""
+        offer = access.gated_offer(self.actor, offer_id)
+        gates.reconfirm(actor=self.actor, offer=offer)
+        return self.one(gate_reviews.of(offer))
+
+
+class GateEvidence(Endpoint):
+    serializer_class = EvidenceSerializer
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=EvidenceInput, responses={201: EvidenceSerializer})
+    def post(self, request: Request, offer_id: int, number: int) -> Response:
+        offer = access.gated_offer(self.actor, offer_id, judging=[number])
+        upload = self.read(EvidenceInput)["file"]
+        added = gates.add_evidence(actor=self.actor, offer=offer, gate=number, upload=upload)
+        return self.one(added, status=201)
+
+
+class EvidenceFile(Download):
+    def get(self, request: Request, evidence_id: int) -> HttpResponseBase:
+        return download(access.evidence(self.actor, evidence_id).file)
+
+
+class Assignments(Endpoint):
+    serializer_class = AssignmentSerializer
+
+    @extend_schema(responses=AssignmentSerializer(many=True))
+    def get(self, request: Request, purchase_id: int) -> Response:
+        return self.many(access.purchase(self.actor, purchase_id).gate_assignments.all())
+
+
+class Assignment(Endpoint):
+    @extend_schema(request=AssignmentInput, responses={204: None})
+    def put(self, request: Request, purchase_id: int, number: int) -> Response:
+        purchase = access.purchase(self.actor, purchase_id, Role.LEAD)
+        pk = self.read(AssignmentInput)["person"]
+        person = None if pk is None else access.colleague(self.actor, purchase, pk)
+        gates.assign(actor=self.actor, purchase=purchase, gate=number, person=person)
+        return Response(status=204)

@@ -1,0 +1,59 @@
+from django import forms
+from django.http import QueryDict
+
+from core.forms import Form, TextField, explained
+from procurement import defaults
+from procurement.models import GateJudgement, Purchase
+from procurement.rules.gates import NUMBERS, Result, allowed_results
+
+HINTS = {
+    Result.PASS: "The evidence bears it out.",
+    Result.PASS_WITH_NOTE: "Good enough, with something to remember.",
+    Result.PARTIAL: "Met in part. On a required gate, this holds the offer.",
+    Result.NOT_CLAIMED: "The vendor offers no actions. This fails if the spec needs them.",
+    Result.OUTSTANDING: "Not supplied yet. On a required gate, this holds the offer.",
+    Result.FAIL: "On a required gate, this ends the offer, whatever its price or score.",
+}
+
+
+class JudgementForm(Form):
+    revision = forms.IntegerField(widget=forms.HiddenInput, initial=0)
+    result = forms.TypedChoiceField(coerce=Result, widget=forms.RadioSelect)
+    note = TextField(required=False, help_text="Needed for anything but a plain pass.")
+    is_condition = forms.BooleanField(
+        required=False,
+        label="Make the note a contract condition",
+        help_text="For a pass with note, where the data does not exist yet.",
+    )
+
+    def __init__(self, data: QueryDict | None, *, gate: int, current: GateJudgement | None) -> None:
+        super().__init__(
+            data, initial=forms.model_to_dict(current, self.base_fields) if current else {}
+        )
+        results = allowed_results(gate)
+        self.set_choices("result", [(r.value, explained(r.label, HINTS[r])) for r in results])
+
+
+class EvidenceForm(Form):
+    file = forms.FileField(label="Add a file")
+
+
+class PassForm(Form):
+    gates = forms.TypedMultipleChoiceField(
+        coerce=int, choices=[(number, number) for number in NUMBERS], required=False
+    )
+
+
+class AssignmentForm(Form):
+    def __init__(self, data: QueryDict | None, *, purchase: Purchase) -> None:
+        assigned = {str(item.gate): item.person_id for item in purchase.gate_assignments.all()}
+        super().__init__(data, initial=assigned)
+        people = {str(person.pk): person for person in purchase.team if person.is_active}
+        for gate in defaults.gates():
+            self.fields[str(gate.number)] = forms.TypedChoiceField(
+                label=f"{gate.number}. {gate.title}",
+                choices=[("", "The lead"), *((pk, str(person)) for pk, person in people.items())],
+                coerce=people.get,
+                empty_value=None,
+                required=False,
+            )

@@ -1,0 +1,78 @@
+from typing import Any
+
+from django import forms
+
+from core import access as core_access
+from core.forms import Form, explained
+from core.models import User
+from procurement import defaults
+from procurement.models import Approach, Purchase, Role
+
+APPROACH_HINTS = {
+    Approach.HYBRID: "An RFP to five to eight vendors, then a paid pilot with the best one or two.",
+    Approach.RFP: "Gates and blind scoring, without a pilot.",
+    Approach.PILOT_FIRST: "Gates and a pilot with one or two vendors whom you already know.",
+    Approach.INFORMAL: "A short spec and quotes. For less than 20 hours of data.",
+}
+ROLE_HINTS = {
+    Role.LEAD: "Writes the spec, handles offers, judges gates, runs pilots, proposes the decision.",
+    Role.SCORER: "Marks the offers blind, then reconciles with the other scorer.",
+    Role.REVIEWER: "Reviews pilot episodes and labels.",
+    Role.APPROVER: "Signs or refuses the decision.",
+    Role.VIEWER: "Reads whatever is no longer sealed.",
+}
+
+
+class PurchaseForm(Form):
+    title = forms.CharField(max_length=200, help_text="What you are buying, in a few words.")
+    approach = forms.ChoiceField(
+        choices=[(key, explained(key.label, hint)) for key, hint in APPROACH_HINTS.items()],
+        initial=Approach.HYBRID,
+        widget=forms.RadioSelect,
+    )
+    tops_up_open_data = forms.BooleanField(
+        label="This tops up open datasets",
+        required=False,
+        help_text="Adds a licence review of the public sets that you will train on.",
+    )
+    currency = forms.CharField(
+        max_length=3,
+        initial="USD",
+        help_text="Offers are compared in this currency.",
+        widget=forms.TextInput({"class": "short"}),
+    )
+
+
+class StartForm(PurchaseForm):
+    starter = forms.ChoiceField(
+        label="Start the spec from", initial=defaults.STARTERS[0], widget=forms.RadioSelect
+    )
+
+    field_order = ["title", "starter"]
+
+    def __init__(self, data: Any) -> None:
+        super().__init__(data)
+        starters = {key: defaults.starter(key) for key in defaults.STARTERS}
+        self.set_choices(
+            "starter",
+            [(key, explained(spec.title, spec.summary)) for key, spec in starters.items()],
+        )
+
+
+class RolesForm(Form):
+    roles = forms.MultipleChoiceField(
+        choices=[(role, explained(role.label, hint)) for role, hint in ROLE_HINTS.items()],
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+    )
+
+
+class MemberForm(RolesForm):
+    def __init__(self, data: Any, *, user: User, purchase: Purchase) -> None:
+        super().__init__(data)
+        others = core_access.people(user).filter(is_active=True)
+        self.fields["person"] = forms.ModelChoiceField(
+            others.exclude(memberships__purchase=purchase), empty_label="Choose…"
+        )
+        self.fields["roles"].required = True
+        self.order_fields(["person"])

@@ -1,0 +1,185 @@
+"""The spec editor: one flat form over a whole draft."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+from django.core.exceptions import BadRequest
+from django.http import QueryDict
+
+from core.documents import plain
+from core.errors import DomainError
+from core.forms import Form, NumberField, TextField
+from procurement import defaults
+from procurement.models import Purchase, SpecDraft
+from procurement.rules import drafting
+from procurement.rules.amendments import Reach
+from procurement.rules.spec import Comparison, Level, Requirement, Section, Spec
+
+OUTLINE = re.compile(r"[a-z0-9_,|]{0,10000}")
+PARTS = ("label", "comparison", "limit", "unit", "level", "verified_by")
+
+
+class SpecForm(Form):
+    revision = forms.IntegerField(widget=forms.HiddenInput)
+    #: The sections and their requirements' keys, as "a,b|c". The page carries it, so that a stale
+    #: edit comes back as it was typed, whatever the stored draft has become.
+    outline = forms.CharField(widget=forms.HiddenInput, required=False)
+    title = forms.CharField(max_length=200, required=False)
+    summary = forms.CharField(required=False, label="In one line")
+    needs_actions = forms.BooleanField(
+        required=False,
+        label="The data must include robot actions",
+        help_text="If so, an offer that does not claim robot streams fails gate 3.",
+    )
+
+    def __init__(self, data: QueryDict | None, *, draft: SpecDraft) -> None:
+        initial = {**_initial(draft.document), "revision": draft.revision}
+        super().__init__(data, initial=initial)
+        outline = str(initial["outline"] if data is None else data.get("outline", ""))
+        if not OUTLINE.fullmatch(outline) or outline.count("|") + outline.count(",") > 500:
+            raise BadRequest("The outline is malformed.")
+        self.keys = [list(filter(None, keys.split(","))) for keys in outline.split("|")]
+        used = {key for keys in self.keys for key in keys}
+        unused = [(k, r.label) for k, r in defaults.known_requirements().items() if k not in used]
+        for at, keys in enumerate(self.keys):
+            self.fields |= _section_fields(at, unused)
+            for key in keys:
+                self.fields |= _requirement_fields(key)
+
+    def sections(self) -> Iterator[dict[str, Any]]:
+        for at, keys in enumerate(self.keys):
+            yield {
+                **{name: self[f"s{at}-{name}"] for name in ("heading", "text", "new")},
+                "requirements": [
+                    {"key": key, **{name: self[f"r-{key}-{name}"] for name in PARTS}}
+                    for key in keys
+                ],
+            }
+
+    def clean(self) -> dict[str, Any]:
+        values = self.cleaned_data
+        if self.errors:
+            return values
+        sections = [
+            Section(
+                heading=values[f"s{at}-heading"],
+                text=values[f"s{at}-text"],
+                requirements=[item for key in keys if (item := self._requirement(key))],
+            )
+            for at, keys in enumerate(self.keys)
+        ]
+        with self.catching_refusals():
+            head = {name: values[name] for name in ("title", "summary", "needs_actions")}
+            values["spec"] = Spec.parse({**head, "sections": sections})
+        return values
+
+    def rearranged(self, command: str) -> tuple[Spec, str]:
+        """The spec after the pressed button's change, and the field to return to."""
+        spec: Spec = self.cleaned_data["spec"]
+        places = {str(at): at for at in range(len(spec.sections))}
+        match command.split(":"):
+            case ["add", place] if place in places:
+                known = defaults.known_requirements().get(self.cleaned_data[f"s{place}-new"])
+                new = known or drafting.blank_requirement()
+                return drafting.add_requirement(spec, places[place], new), f"r-{new.key}-label"
+            case ["remove", place, key] if place in places:
+                return drafting.remove_requirement(spec, key), f"s{place}-new"
+            case ["add-section"]:
+                return drafting.add_section(spec), f"s{len(places)}-heading"
+            case ["remove-section", place] if place in places and len(places) > 1:
+                at = places[place]
+                return drafting.remove_section(spec, at), f"s{max(at - 1, 0)}-heading"
+            case ["move-up", place] if place in places:
+                at = places[place]
+                return drafting.move_section_up(spec, at), f"s{max(at - 1, 0)}-heading"
+        return spec, ""
+
+    def _requirement(self, key: str) -> Requirement | None:
+        values = {name: self.cleaned_data.get(f"r-{key}-{name}", "") for name in PARTS}
+        limit = values.pop("limit")
+        try:
+            if Comparison(values["comparison"]).is_numeric:
+                values["value"] = NumberField(required=False).clean(limit)
+            else:
+                values["options"] = [item.strip() for item in limit.split(",") if item.strip()]
+            return Requirement.parse({"key": key, **values})
+        except (forms.ValidationError, DomainError) as error:
+            self.add_error(f"r-{key}-limit", error.message)
+            return None
+
+
+def _section_fields(at: int, unused: list[tuple[str, str]]) -> dict[str, forms.Field]:
+    return {
+        f"s{at}-heading": forms.CharField(label="Heading", max_length=200, required=False),
+        f"s{at}-text": TextField(label="Text", required=False),
+        f"s{at}-new": forms.CharField(
+            label="Requirement to add",
+            required=False,
+            widget=forms.Select(choices=[("", "One of your own"), *unused])
+            if unused
+            else forms.HiddenInput,
+        ),
+    }
+
+
+def _requirement_fields(key: str) -> dict[str, forms.Field]:
+    fields = {
+        "label": forms.CharField(label="Requirement", max_length=200, required=False),
+        "comparison": forms.ChoiceField(
+            label="Must be", choices=[(item.value, item.label) for item in Comparison]
+        ),
+        "limit": forms.CharField(label="Limit", required=False),
+        "unit": forms.CharField(label="Unit", max_length=30, required=False),
+        "level": forms.ChoiceField(label="Level", choices=[(it.value, it.label) for it in Level]),
+        "verified_by": forms.CharField(label="Verified by", required=False),
+    }
+    return {f"r-{key}-{name}": field for name, field in fields.items()}
+
+
+def _initial(spec: Spec) -> dict[str, object]:
+    initial: dict[str, object] = {
+        "title": spec.title,
+        "summary": spec.summary,
+        "needs_actions": spec.needs_actions,
+        "outline": "|".join(",".join(r.key for r in item.requirements) for item in spec.sections),
+    }
+    for at, section in enumerate(spec.sections):
+        initial |= {f"s{at}-heading": section.heading, f"s{at}-text": section.text}
+    for item in spec.requirements:
+        limit = ", ".join(item.options) if item.value is None else plain(item.value)
+        values = {**item.to_json(), "limit": limit}
+        initial |= {f"r-{item.key}-{name}": values[name] for name in PARTS}
+    return initial
+
+
+class PublishForm(Form):
+    revision = forms.IntegerField(widget=forms.HiddenInput)
+
+
+class RepublishForm(PublishForm):
+    reason = TextField(
+        label="Why it changes",
+        help_text="Printed on the record.",
+        error_messages={"required": "Give the reason."},
+    )
+    wording_only = forms.BooleanField(
+        required=False,
+        label="This only corrects wording",
+        help_text="No vendor would have answered differently, so nothing becomes stale.",
+    )
+    questions = forms.MultipleChoiceField(
+        label="Other answers that vendors must reconfirm",
+        required=False,
+        widget=forms.CheckboxSelectMultiple({"class": "inline"}),
+    )
+
+    def __init__(self, data: QueryDict | None, *, purchase: Purchase, reach: Reach) -> None:
+        super().__init__(data, initial={"revision": purchase.spec_draft.revision})
+        others = [item for item in purchase.bank.questions if item.key not in reach.questions]
+        self.set_choices("questions", [(item.key, item.title) for item in others])
+        if reach.is_substantial:
+            del self.fields["wording_only"]
+        if not any(offer.state != offer.State.AWAITED for offer in purchase.offers.all()):
+            del self.fields["questions"]

@@ -1,0 +1,127 @@
+from functools import cached_property
+
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Lower
+from django.urls import reverse
+from django.utils import timezone
+
+from core.models import AppendOnlyModel, StoredFile, User
+from procurement.models.purchases import Purchase
+from procurement.models.specs import SpecVersion
+from procurement.rules.questions import Answers
+
+
+class Vendor(models.Model):
+    """Shared by all purchases, so that a track record can follow it."""
+
+    name = models.CharField(max_length=200)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(Lower("name"), name="vendor_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class OfferManager(models.Manager["Offer"]):
+    def get_queryset(self) -> models.QuerySet["Offer"]:
+        return super().get_queryset().select_related("vendor", "current")
+
+
+class Offer(models.Model):
+    """One vendor's part in one purchase, from the moment that it is added."""
+
+    class State(models.TextChoices):
+        AWAITED = "awaited", "Awaited"
+        SEALED = "sealed", "Sealed"
+        RECEIVED = "received", "Received"
+        DECLINED = "declined", "Declined"
+        WITHDRAWN = "withdrawn", "Withdrawn"
+
+    purchase = models.ForeignKey(Purchase, models.PROTECT, related_name="offers")
+    vendor = models.ForeignKey(Vendor, models.PROTECT, related_name="offers")
+    contact_name = models.CharField(max_length=120, blank=True)
+    contact_email = models.EmailField(blank=True)
+    state = models.CharField(max_length=20, choices=State, default=State.AWAITED)
+    #: The answers in force. It never points at anything sealed, so the team may read through it.
+    current = models.OneToOneField("OfferRevision", models.PROTECT, null=True, related_name="+")
+    shortlisted = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects = OfferManager()
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(name="one_offer_a_vendor", fields=["purchase", "vendor"]),
+            models.CheckConstraint(
+                name="received_offer_has_answers", condition=~Q(state="received", current=None)
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.vendor.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("offer", args=[self.pk])
+
+    @property
+    def is_received(self) -> bool:
+        return self.state == self.State.RECEIVED
+
+    @property
+    def answers(self) -> Answers | None:
+        return self.current.answers if self.current else None
+
+
+class OfferRevision(AppendOnlyModel):
+    class Source(models.TextChoices):
+        TYPED = "typed", "Entered by the buyer"
+        WORKBOOK = "workbook", "Entered by the buyer, from the vendor's workbook"
+        PORTAL = "portal", "Submitted by the vendor"
+
+    offer = models.ForeignKey(Offer, models.PROTECT, related_name="revisions")
+    number = models.PositiveIntegerField()
+    content = models.JSONField()
+    spec = models.ForeignKey(SpecVersion, models.PROTECT, related_name="+")
+    source = models.CharField(max_length=20, choices=Source)
+    reason = models.TextField(blank=True)
+    #: Keys of the questions whose answers differ from those that the team had before.
+    changed = models.JSONField(default=list)
+    entered_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    entered_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["offer_id", "number"]
+        constraints = [models.UniqueConstraint(name="revision_number", fields=["offer", "number"])]
+
+    def __str__(self) -> str:
+        return f"Revision {self.number}"
+
+    @cached_property
+    def answers(self) -> Answers:
+        return Answers.model_validate(self.content)
+
+
+class Evidence(models.Model):
+    """A file that the team may read. What a vendor has sent under seal is not evidence yet."""
+
+    offer = models.ForeignKey(Offer, models.PROTECT, related_name="evidence")
+    gate = models.PositiveSmallIntegerField(null=True)
+    #: The key of the question that the file answers, if it answers one.
+    question = models.CharField(max_length=60, blank=True)
+    file = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
+    #: None where the vendor sent it.
+    added_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    added_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.file.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("evidence_download", args=[self.pk])

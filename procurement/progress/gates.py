@@ -1,0 +1,51 @@
+from collections import Counter
+
+from django.urls import reverse
+
+from core.models import User
+from procurement import standing
+from procurement.models import Purchase, Role, Stage
+from procurement.rules.gates import Outcome
+from procurement.stages import Progress, State, Step
+
+WORDS = {Outcome.PROCEED: "may proceed", Outcome.HOLD: "on hold", Outcome.DO_NOT_PROCEED: "failed"}
+
+
+def stage(purchase: Purchase) -> Progress:
+    url = reverse("gates", args=[purchase.pk])
+    outcomes: Counter[Outcome] = Counter()
+    # A step for each set of judges, and not for each offer, keeps the home page short.
+    waiting: dict[tuple[User, ...], list[str]] = {}
+    offers = standing.received(purchase)
+    # Only finalists need all ten gates judged.
+    finalists = [offer for offer in offers if offer.shortlisted] or offers
+    for offer in offers:
+        verdict = standing.gate_verdict(offer)
+        if verdict is None:
+            continue
+        outcomes[verdict.outcome] += 1
+        if purchase.is_open and offer in finalists and not verdict.failed:
+            open_gates = {*verdict.held, *standing.stale_gates(offer)}
+            for judges in dict.fromkeys(_judges(purchase, gate) for gate in sorted(open_gates)):
+                waiting.setdefault(judges, []).append(str(offer))
+    if not outcomes:
+        return Progress(Stage.GATES, State.LATER, "After the first offer is in", url)
+    summary = ", ".join(f"{outcomes[key]} {word}" for key, word in WORDS.items() if outcomes[key])
+    steps = [
+        Step(
+            f"Judge the gates of {_which(names)}",
+            url,
+            judges,
+        )
+        for judges, names in waiting.items()
+    ]
+    return Progress(Stage.GATES, State.ACTIVE if steps else State.DONE, summary, url, steps)
+
+
+def _judges(purchase: Purchase, gate: int) -> tuple[User, ...]:
+    assigned = [item.person for item in purchase.gate_assignments.all() if item.gate == gate]
+    return tuple([person for person in assigned if person.is_active] or purchase.holders(Role.LEAD))
+
+
+def _which(names: list[str]) -> str:
+    return names[0] if len(names) == 1 else f"{len(names)} offers"

@@ -1,0 +1,58 @@
+"""How far a change to the spec reaches: the answers, gates and marks that rested on it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from procurement.rules.gates import ROBOT_STREAMS
+from procurement.rules.questions import Bank
+from procurement.rules.spec import Requirement, Spec, changed_requirements
+
+
+@dataclass(frozen=True)
+class Reach:
+    changes: list[str]
+    requirements: list[str]
+    questions: list[str]
+    gates: list[int]
+    criteria: list[str]
+
+    @property
+    def is_substantial(self) -> bool:
+        """A changed limit is never just wording. Whether changed prose is, the lead says."""
+        return bool(self.changes)
+
+    @property
+    def summary(self) -> str:
+        return "; ".join(self.changes) or "the text changed"
+
+
+def reach(old: Spec, new: Spec, bank: Bank, also: Collection[str] = ()) -> Reach:
+    keys = changed_requirements(old, new)
+    changes = [_change(old.requirement(key), new.requirement(key)) for key in keys]
+    questions = [
+        question
+        for question in bank.questions
+        if question.key in also or any(part.requirement in keys for part in question.parts)
+    ]
+    gates = {gate for question in questions for gate in question.gates}
+    if old.needs_actions != new.needs_actions:
+        changes.append(f"actions are {'now' if new.needs_actions else 'no longer'} needed")
+        gates.add(ROBOT_STREAMS)
+    return Reach(
+        changes=changes,
+        requirements=keys,
+        questions=[question.key for question in questions],
+        gates=sorted(gates),
+        criteria=sorted({key for question in questions for key in question.criteria}),
+    )
+
+
+def _change(old: Requirement | None, new: Requirement | None) -> str:
+    if old is None or new is None:
+        only = old or new
+        assert only is not None
+        return f"{only.label} ({only.limit}) was {'added' if new else 'removed'}"
+    if old.limit == new.limit:
+        return f"{new.label} is now {new.level}"
+    level = "" if old.level == new.level else f" and {new.level}"
+    return f"{new.label} was {old.limit} and is now {new.limit}{level}"

@@ -1,0 +1,30 @@
+"""The contract terms that a decision fixes for one vendor."""
+
+from datetime import date
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from core.documents import Document, Number
+from procurement.rules.questions import Currency
+
+Percentage = Annotated[Number, Field(ge=0, le=100)]
+Positive = Annotated[Number, Field(gt=0)]
+
+
+class Terms(Document):
+    """Percentages are written as in the spec: 85 is 85%."""
+
+    usable_hours: Positive
+    weekly_hours: Positive | None = None
+    end_date: date | None = None
+    price: Annotated[Number, Field(ge=0)]
+    price_per: Literal["raw_hour", "usable_hour"] = "raw_hour"
+    currency: Currency
+    committed_yield: Annotated[Percentage, Field(gt=0)] | None = None
+    #: The rejection rate above which the vendor recollects free. None: there is no such clause.
+    recollection_threshold: Percentage | None = None
+    label_accuracy: Percentage | None = None
+    delivery_format: str = ""
+    conditions: list[str] = []
+    may_reaudit: bool = True

@@ -1,0 +1,143 @@
+"""Judging the ten gates, with evidence."""
+
+from collections.abc import Collection
+from typing import Any
+
+from django.conf import settings
+from django.core.files import File
+from django.db import transaction
+from django.utils import timezone
+
+from core.errors import DomainError
+from core.models import User
+from core.services import files
+from procurement import access, standing
+from procurement.models import Evidence, GateJudgement, Offer, Purchase, Role, Stage
+from procurement.rules import gates as rules
+from procurement.rules.gates import Result
+from procurement.services.transactions import begin, log, require_revision
+
+
+@transaction.atomic
+def judge(
+    *,
+    actor: User,
+    offer: Offer,
+    gate: int,
+    result: Result,
+    note: str = "",
+    is_condition: bool = False,
+    revision: int = 0,
+) -> GateJudgement:
+    """`revision` is that of the result being replaced, or 0 for the first."""
+    _begin(actor, offer, [gate])
+    existing = offer.judgements.filter(gate=gate).first()
+    require_revision(revision, existing.revision if existing else 0, f"Gate {gate}")
+    note = note.strip()
+    if result not in rules.allowed_results(gate):
+        raise DomainError.at("result", "Only gate 3 can go unclaimed.")
+    if result != Result.PASS and not note:
+        raise DomainError.at("note", f"“{result.label}” needs a note that says why.")
+    if is_condition and result != Result.PASS_WITH_NOTE:
+        raise DomainError.at("is_condition", "Only a pass with note can be a contract condition.")
+    judgement, _ = GateJudgement.objects.update_or_create(
+        offer=offer,
+        gate=gate,
+        defaults={
+            "result": result,
+            "note": note,
+            "is_condition": is_condition,
+            "revision": revision + 1,
+            "judged_by": actor,
+            "judged_at": timezone.now(),
+        },
+    )
+    log(
+        actor,
+        offer.purchase,
+        "gate.judged",
+        f"judged gate {gate} for {offer}: {result.label.lower()}",
+        offer=offer.pk,
+        gate=gate,
+        result=result,
+        note=note,
+        is_condition=is_condition,
+    )
+    return judgement
+
+
+@transaction.atomic
+def pass_several(*, actor: User, offer: Offer, gates: Collection[int]) -> None:
+    """A plain pass for gates without a result. It never overwrites somebody's judgement."""
+    _begin(actor, offer, gates)
+    if not gates:
+        raise DomainError.at("gates", "Tick the gates that pass.")
+    for gate in sorted(set(gates)):
+        judge(actor=actor, offer=offer, gate=gate, result=Result.PASS)
+
+
+@transaction.atomic
+def reconfirm(*, actor: User, offer: Offer) -> None:
+    """Say that the stale results among the actor's gates stand, despite the amendment."""
+    _begin(actor, offer, [])
+    mine = access.judgeable_gates(actor, offer.purchase)
+    stale = sorted(mine.intersection(standing.stale_gates(offer)))
+    if not stale:
+        raise DomainError("None of your gates is stale.")
+    offer.judgements.filter(gate__in=stale).update(judged_by=actor, judged_at=timezone.now())
+    summary = f"reconfirmed {rules.in_words(stale)} for {offer}"
+    log(actor, offer.purchase, "gate.reconfirmed", summary, offer=offer.pk, gates=stale)
+
+
+def add_evidence(*, actor: User, offer: Offer, gate: int, upload: File[Any]) -> Evidence:
+    with (
+        files.stored(upload, max_bytes=settings.MAX_EVIDENCE_BYTES) as file,
+        transaction.atomic(),
+    ):
+        _begin(actor, offer, [gate])
+        if same := offer.evidence.filter(gate=gate, file__sha256=file.sha256).first():
+            raise DomainError.at("file", f"This gate already has that file, as {same}.")
+        file.save()
+        log(
+            actor,
+            offer.purchase,
+            "evidence.added",
+            f"added {file} as evidence on gate {gate} for {offer}",
+            offer=offer.pk,
+            gate=gate,
+            sha256=file.sha256,
+        )
+        return Evidence.objects.create(offer=offer, gate=gate, file=file, added_by=actor)
+
+
+@transaction.atomic
+def assign(*, actor: User, purchase: Purchase, gate: int, person: User | None) -> None:
+    """Hand a gate to a member, such as 7 and 8 to counsel. None hands it back to the leads."""
+    begin(actor, purchase, Role.LEAD, stage=Stage.GATES)
+    _require_gates([gate])
+    if person and not access.roles(person, purchase):
+        raise DomainError(f"{person} has no role in this purchase. Add them to the team first.")
+    current = purchase.gate_assignments.filter(gate=gate).first()
+    if (current.person if current else None) == person:
+        return
+    purchase.gate_assignments.filter(gate=gate).delete()
+    if person:
+        purchase.gate_assignments.create(gate=gate, person=person)
+    summary = f"assigned gate {gate} to {person or 'the lead'}"
+    log(actor, purchase, "gate.assigned", summary, gate=gate, person=person.pk if person else None)
+
+
+def _begin(actor: User, offer: Offer, gates: Collection[int]) -> None:
+    begin(actor, offer.purchase, stage=Stage.GATES)
+    offer.refresh_from_db()
+    _require_gates(gates)
+    access.require_any_gate(actor, offer.purchase)
+    access.require_judge(actor, offer.purchase, gates)
+    access.require_declared(actor, offer)
+    if not offer.is_received:
+        raise DomainError(f"There is no open offer from {offer} to judge.")
+
+
+def _require_gates(gates: Collection[int]) -> None:
+    if not set(gates) <= set(rules.NUMBERS):
+        raise DomainError.at("gate", "The gates are numbered from 1 to 10.")

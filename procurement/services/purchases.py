@@ -1,0 +1,108 @@
+"""Starting, changing and dropping a purchase."""
+
+from babel.numbers import is_currency
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.utils import timezone
+
+from core.errors import DomainError
+from core.models import Chain, Job, User
+from core.services import jobs
+from procurement import defaults
+from procurement.models import Approach, Purchase, Role, SpecDraft
+from procurement.rules.spec import Spec
+from procurement.services.transactions import begin, log, require_reason
+
+
+@transaction.atomic
+def start(
+    *,
+    actor: User,
+    title: str,
+    spec: Spec,
+    approach: str = Approach.HYBRID,
+    tops_up_open_data: bool = False,
+    currency: str = "USD",
+) -> Purchase:
+    """Anybody with an account may start a purchase, and leads it."""
+    if not actor.is_active:
+        raise PermissionDenied("Your account is deactivated.")
+    purchase = Purchase.objects.create(
+        title=title,
+        approach=Approach(approach),
+        tops_up_open_data=tops_up_open_data,
+        currency=checked_currency(currency),
+        questions=defaults.bank().to_json(),
+        chain=Chain.objects.create(),
+        created_by=actor,
+    )
+    purchase.memberships.create(person=actor, role=Role.LEAD)
+    SpecDraft.objects.create(purchase=purchase, content=spec.to_json(), saved_by=actor)
+    log(actor, purchase, "purchase.started", f"started “{title}”", **_settings(purchase))
+    return purchase
+
+
+@transaction.atomic
+def edit(
+    *,
+    actor: User,
+    purchase: Purchase,
+    title: str,
+    approach: str,
+    tops_up_open_data: bool,
+    currency: str,
+) -> None:
+    begin(actor, purchase, Role.LEAD)
+    before = _settings(purchase)
+    method = (Approach(approach), tops_up_open_data, checked_currency(currency))
+    # Otherwise a lead could drop the stage that a favoured vendor is failing.
+    if method != (purchase.approach, purchase.tops_up_open_data, purchase.currency) and (
+        method_is_fixed(purchase)
+    ):
+        raise DomainError(
+            "The approach and currency are fixed once the criteria are locked or an offer is in."
+        )
+    purchase.title = title
+    purchase.approach, purchase.tops_up_open_data, purchase.currency = method
+    if _settings(purchase) != before:
+        purchase.save()
+        log(actor, purchase, "purchase.edited", "changed the settings", **_settings(purchase))
+
+
+def method_is_fixed(purchase: Purchase) -> bool:
+    """Whether the approach, currency and questions can no longer be changed."""
+    return bool(purchase.criteria) or purchase.offers.filter(revisions__isnull=False).exists()
+
+
+@transaction.atomic
+def cancel(*, actor: User, purchase: Purchase, reason: str) -> None:
+    """What was sealed stays sealed, since nothing can open it afterwards."""
+    begin(actor, purchase, Role.LEAD)
+    purchase.cancellation_reason = require_reason(reason)
+    purchase.state, purchase.closed_at = Purchase.State.CANCELLED, timezone.now()
+    purchase.save()
+    jobs.cancel(purchase.chain.jobs.all())
+    log(actor, purchase, "purchase.cancelled", "cancelled the purchase", reason=reason)
+
+
+@transaction.atomic
+def retry_job(*, actor: User, job: Job) -> None:
+    assert job.chain is not None
+    purchase = job.chain.purchase
+    begin(actor, purchase, Role.LEAD, Role.APPROVER, after_decision=True)
+    job.refresh_from_db()
+    if job.state != Job.State.FAILED:
+        raise DomainError("Only a job that failed can be tried again.")
+    jobs.retry(job)
+    log(actor, purchase, "job.retried", f"tried again: {job.label}", job=job.pk)
+
+
+def checked_currency(code: str, field: str = "currency") -> str:
+    if not is_currency(code.upper()):
+        raise DomainError.at(field, f"“{code}” is not a currency code, such as USD, EUR or JPY.")
+    return code.upper()
+
+
+def _settings(purchase: Purchase) -> dict[str, object]:
+    names = ("title", "approach", "tops_up_open_data", "currency")
+    return {name: getattr(purchase, name) for name in names}

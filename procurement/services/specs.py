@@ -1,0 +1,104 @@
+"""Drafting and publishing the acceptance spec."""
+
+from collections.abc import Collection
+
+from django.db import transaction
+from django.utils import timezone
+
+from core import canonical
+from core.errors import DomainError
+from core.models import User
+from procurement.models import Amendment, Purchase, Role, SpecDraft, SpecVersion, Stage
+from procurement.rules import amendments
+from procurement.rules.spec import Spec
+from procurement.services.transactions import amend, begin, log, require_reason, require_revision
+
+
+@transaction.atomic
+def save_draft(*, actor: User, purchase: Purchase, spec: Spec, revision: int) -> SpecDraft:
+    """`revision` is that of the draft which the change was made to."""
+    begin(actor, purchase, Role.LEAD)
+    draft = purchase.spec_draft
+    require_revision(revision, draft.revision, "The draft")
+    if spec != draft.document:
+        draft.content = spec.to_json()
+        draft.revision += 1
+        draft.saved_by, draft.saved_at = actor, timezone.now()
+        draft.save()
+    return draft
+
+
+@transaction.atomic
+def publish(
+    *,
+    actor: User,
+    purchase: Purchase,
+    revision: int,
+    reason: str = "",
+    wording_only: bool = False,
+    questions: Collection[str] = (),
+) -> SpecVersion:
+    """Freeze the draft as the next version.
+
+    After the first, a version is an amendment unless it is `wording_only`. `questions` are those
+    whose answers it puts in doubt, beyond the ones that its changed requirements imply.
+    """
+    begin(actor, purchase, Role.LEAD)
+    require_revision(revision, purchase.spec_draft.revision, "The draft")
+    spec, previous = purchase.spec_draft.document, purchase.spec
+    if gaps := spec.gaps():
+        raise DomainError(" ".join(gaps))
+    number = previous.number + 1 if previous else 1
+    amendment = None
+    if previous:
+        if spec == previous.document:
+            raise DomainError(f"The draft is the same as version {previous.number}.")
+        reason = require_reason(reason)
+        amendment = _amendment(actor, purchase, previous, reason, wording_only, questions)
+    kind = ", a correction of wording" if previous and wording_only else ""
+    log(
+        actor,
+        purchase,
+        "spec.published",
+        f"published version {number} of the spec{kind}",
+        number=number,
+        hash=canonical.digest(spec),
+        reason=reason,
+    )
+    return SpecVersion.objects.create(
+        purchase=purchase,
+        number=number,
+        content=spec.to_json(),
+        reason=reason,
+        amendment=amendment,
+        published_by=actor,
+    )
+
+
+def _amendment(
+    actor: User,
+    purchase: Purchase,
+    previous: SpecVersion,
+    reason: str,
+    wording_only: bool,
+    questions: Collection[str],
+) -> Amendment | None:
+    bank = purchase.bank
+    if unknown := set(questions) - {question.key for question in bank.questions}:
+        raise DomainError.at("questions", f"There is no question “{min(unknown)}”.")
+    reach = amendments.reach(previous.document, purchase.spec_draft.document, bank, questions)
+    if wording_only:
+        if reach.is_substantial:
+            raise DomainError.at("wording_only", f"This is more than wording: {reach.summary}.")
+        return None
+    return amend(
+        actor,
+        purchase,
+        stage=Stage.SPEC,
+        summary=f"Spec version {previous.number + 1}: {reach.summary}",
+        reason=reason,
+        requirements=reach.requirements,
+        questions=reach.questions,
+        gates=reach.gates,
+        criteria=reach.criteria,
+    )

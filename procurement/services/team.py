@@ -1,0 +1,65 @@
+"""Who holds which role in a purchase."""
+
+from collections.abc import Collection
+
+from django.db import transaction
+
+from core.access import require_admin
+from core.errors import DomainError
+from core.models import User
+from core.services import people
+from procurement import access
+from procurement.models import Purchase, Role
+from procurement.services.transactions import begin, lock, log
+
+PASSWORD_RESET = "team.password_reset"
+
+
+@transaction.atomic
+def set_roles(*, actor: User, purchase: Purchase, person: User, roles: Collection[str]) -> None:
+    """Give the person exactly these roles. None removes them; what they did stays."""
+    begin(actor, purchase, Role.LEAD, after_decision=True)
+    wanted = [role for role in Role if role in roles]
+    held = set(purchase.memberships.filter(person=person).values_list("role", flat=True))
+    if held == set(wanted):
+        return
+    person.refresh_from_db()
+    if not person.is_active and not held.issuperset(wanted):
+        raise DomainError(f"{person} is deactivated, and cannot take a new role.")
+    if Role.LEAD not in wanted and purchase.holders(Role.LEAD) == [person]:
+        raise DomainError("A purchase needs a lead. Make somebody else a lead first.")
+
+    purchase.memberships.filter(person=person).exclude(role__in=wanted).delete()
+    for role in wanted:
+        if role not in held:
+            purchase.memberships.create(person=person, role=role)
+    if wanted:
+        summary = f"made {person} {' and '.join(role.label.lower() for role in wanted)}"
+    else:
+        purchase.gate_assignments.filter(person=person).delete()
+        summary = f"removed {person} from the team"
+    log(actor, purchase, "team.roles_set", summary, person=person.pk, roles=wanted)
+
+
+@transaction.atomic
+def appoint_lead(*, actor: User, purchase: Purchase, person: User) -> None:
+    """An administrator's one power over a purchase: to replace leads who have all left."""
+    lock(purchase)
+    require_admin(actor)
+    if not access.leaderless_purchases(actor).filter(pk=purchase.pk).exists():
+        raise DomainError("This purchase has a lead, who decides on its roles.")
+    if not person.is_active:
+        raise DomainError(f"{person} is deactivated, and cannot take a new role.")
+    purchase.memberships.create(person=person, role=Role.LEAD)
+    summary = f"made {person} lead, as administrator, because no lead was active"
+    log(actor, purchase, "team.lead_appointed", summary, person=person.pk)
+
+
+@transaction.atomic
+def reset_password(*, actor: User | None, person: User) -> people.Link:
+    """Whoever holds the link can act as the person, so each of their purchases is told."""
+    link = people.issue_reset(actor=actor, person=person)
+    for purchase in access.purchases(person).order_by("pk"):
+        summary = f"made a password reset link for {person}"
+        log(actor or people.OPERATOR, purchase, PASSWORD_RESET, summary, person=person.pk)
+    return link

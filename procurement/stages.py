@@ -1,0 +1,40 @@
+"""The shape in which each app reports its stages, for the overview, the side bar and home."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db import models
+
+from core.models import User
+from procurement.models import Stage
+
+
+class State(models.TextChoices):
+    LATER = "later", "Not started"
+    ACTIVE = "active", "In progress"
+    DONE = "done", "Done"
+    SKIPPED = "skipped", "Skipped"
+
+    @property
+    def tone(self) -> str:
+        return {"later": "idle", "active": "busy", "done": "good", "skipped": "off"}[self]
+
+
+@dataclass(frozen=True)
+class Step:
+    """Something that can be done now. Every member sees it, so it tells nothing sealed."""
+
+    #: An imperative: "Publish the spec".
+    text: str
+    url: str
+    holders: Sequence[User]
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: Stage
+    state: State
+    #: One line: "3 of 5 offers in", or what a stage that has not started waits for.
+    summary: str
+    url: str
+    steps: Sequence[Step] = ()

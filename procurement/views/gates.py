@@ -1,0 +1,124 @@
+from django.contrib import messages
+from django.db import transaction
+from django.db.models import prefetch_related_objects
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from core.views.http import Request, posted, require_form_methods
+from procurement import access, answers, defaults, gate_reviews, standing
+from procurement.forms.gates import AssignmentForm, EvidenceForm, JudgementForm, PassForm
+from procurement.models import Offer, Role, Stage
+from procurement.rules.gates import NUMBERS, in_words
+from procurement.services import gates
+
+
+@require_safe
+def grid(request: Request, purchase_id: int) -> HttpResponse:
+    purchase = access.purchase(request.user, purchase_id)
+    if not purchase.has_stage(Stage.GATES):
+        raise Http404
+    prefetch_related_objects([purchase], *standing.PURCHASE_PREFETCH)
+    offers = access.readable_offers(request.user, purchase)
+    reviews = [gate_reviews.of(offer) for offer in offers.prefetch_related(*gate_reviews.PREFETCH)]
+    context = {
+        "purchase": purchase,
+        "gates": defaults.gates(),
+        "reviews": reviews,
+        "rows": list(zip(*(review.lines for review in reviews), strict=True)),
+        "undeclared": len(standing.received(purchase)) - len(reviews),
+        "assigned": {a.gate: a.person for a in purchase.gate_assignments.select_related("person")},
+        "may_run": access.may_run(request.user, purchase),
+    }
+    return render(request, "procurement/gates/grid.html", context)
+
+
+@require_form_methods
+def review(request: Request, offer_id: int) -> HttpResponse:
+    """One offer's ten gates, of which several can be passed at once."""
+    offer = access.gated_offer(request.user, offer_id)
+    if request.method == "POST":
+        access.require_any_gate(request.user, offer.purchase)
+    form = PassForm(posted(request))
+    if form.is_valid():
+        with form.catching_refusals():
+            gates.pass_several(actor=request.user, offer=offer, **form.cleaned_data)
+            messages.success(request, f"Passed {in_words(form.cleaned_data['gates'])}.")
+            return redirect("gate_review", offer.pk)
+    review, mine = _review(offer), _my_gates(request, offer)
+    lines = [line for line in review.lines if line.gate.number in mine]
+    context = {
+        "purchase": offer.purchase,
+        "review": review,
+        "form": form,
+        "passable": [line.gate.number for line in lines if not line.judgement],
+        "stale": in_words([line.gate.number for line in lines if line.stale]),
+    }
+    return render(request, "procurement/gates/review.html", context)
+
+
+@require_form_methods
+def gate(request: Request, offer_id: int, number: int) -> HttpResponse:
+    """One gate of one offer, with its evidence beside the judgement."""
+    if number not in NUMBERS:
+        raise Http404
+    judging = [number] if request.method == "POST" else []
+    offer = access.gated_offer(request.user, offer_id, judging=judging)
+    uploading = "upload" in request.POST
+    current = offer.judgements.filter(gate=number).first()
+    form = JudgementForm(None if uploading else posted(request), gate=number, current=current)
+    upload = EvidenceForm(request.POST, request.FILES) if uploading else EvidenceForm()
+    if upload.is_valid():
+        with upload.catching_refusals():
+            file = upload.cleaned_data["file"]
+            gates.add_evidence(actor=request.user, offer=offer, gate=number, upload=file)
+            return redirect("gate", offer.pk, number)
+    if form.is_valid():
+        with form.catching_refusals():
+            judged = gates.judge(actor=request.user, offer=offer, gate=number, **form.cleaned_data)
+            messages.success(request, f"{judged}.")
+            left = _my_gates(request, offer) - {item.gate for item in offer.judgements.all()}
+            if later := [each for each in left if each > number]:
+                return redirect("gate", offer.pk, min(later))
+            return redirect("gate_review", offer.pk)
+    context = {
+        "purchase": offer.purchase,
+        "offer": offer,
+        "line": _review(offer).lines[number - 1],
+        "answers": answers.of(offer, gate=number),
+        "may_judge": number in _my_gates(request, offer),
+        "form": form,
+        "upload": upload,
+    }
+    return render(request, "procurement/gates/gate.html", context)
+
+
+@require_POST
+def reconfirm(request: Request, offer_id: int) -> HttpResponse:
+    gates.reconfirm(actor=request.user, offer=access.gated_offer(request.user, offer_id))
+    messages.success(request, "The results stand.")
+    return redirect("gate_review", offer_id)
+
+
+@require_form_methods
+def assign(request: Request, purchase_id: int) -> HttpResponse:
+    purchase = access.purchase(request.user, purchase_id, Role.LEAD)
+    form = AssignmentForm(posted(request), purchase=purchase)
+    if form.is_valid():
+        with form.catching_refusals(), transaction.atomic():
+            for number, person in form.cleaned_data.items():
+                gates.assign(actor=request.user, purchase=purchase, gate=int(number), person=person)
+            return redirect("gates", purchase.pk)
+    return render(request, "procurement/gates/assign.html", {"purchase": purchase, "form": form})
+
+
+def _review(offer: Offer) -> gate_reviews.Review:
+    prefetch_related_objects([offer.purchase], *standing.PURCHASE_PREFETCH)
+    prefetch_related_objects([offer], *gate_reviews.PREFETCH)
+    return gate_reviews.of(offer)
+
+
+def _my_gates(request: Request, offer: Offer) -> set[int]:
+    if not (offer.purchase.is_open and offer.is_received):
+        return set()
+    return access.judgeable_gates(request.user, offer.purchase)

@@ -1,0 +1,47 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from core.views.http import Request, posted, require_form_methods
+from procurement import access
+from procurement.forms.purchases import MemberForm, RolesForm
+from procurement.models import Purchase, Role
+from procurement.services import team
+
+
+@require_form_methods
+def members(request: Request, purchase_id: int) -> HttpResponse:
+    purchase = access.purchase(request.user, purchase_id)
+    if request.method == "POST":
+        access.require(request.user, purchase, Role.LEAD)
+    form = MemberForm(posted(request), user=request.user, purchase=purchase)
+    if form.is_valid():
+        with form.catching_refusals():
+            team.set_roles(actor=request.user, purchase=purchase, **form.cleaned_data)
+            messages.success(request, f"{form.cleaned_data['person']} is on the team.")
+            return redirect("team", purchase.pk)
+    may_add = access.is_lead(request.user, purchase) and purchase.state != Purchase.State.CANCELLED
+    context = {
+        "purchase": purchase,
+        "members": [(p, [role.label for role in roles]) for p, roles in purchase.team.items()],
+        "form": form if may_add else None,
+    }
+    return render(request, "procurement/purchases/team.html", context)
+
+
+@require_form_methods
+def member(request: Request, purchase_id: int, person_id: int) -> HttpResponse:
+    purchase = access.purchase(request.user, purchase_id, Role.LEAD)
+    person = access.colleague(request.user, purchase, person_id)
+    form = RolesForm(posted(request), initial={"roles": purchase.team.get(person, [])})
+    if form.is_valid():
+        with form.catching_refusals():
+            team.set_roles(
+                actor=request.user, purchase=purchase, person=person, **form.cleaned_data
+            )
+            messages.success(request, f"The roles of {person} are saved.")
+            if person == request.user and not form.cleaned_data["roles"]:
+                return redirect("home")
+            return redirect("team", purchase.pk)
+    context = {"purchase": purchase, "person": person, "form": form}
+    return render(request, "procurement/purchases/member.html", context)

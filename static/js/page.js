@@ -1,0 +1,44 @@
+// Small behaviours for every page. Each page also works without them.
+
+document.querySelector("[data-error-summary]")?.focus();
+
+// On a narrow screen the stages scroll sideways, and the current one may be out of sight.
+for (const current of document.querySelectorAll(":is(.sidebar, .tabs) [aria-current]")) {
+  const strip = current.closest(".sidebar > div, .tabs");
+  strip.scrollLeft = current.offsetLeft - (strip.clientWidth - current.offsetWidth) / 2;
+}
+
+document.addEventListener("click", async (event) => {
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (!menu.contains(event.target)) menu.open = false;
+  }
+  const button = event.target.closest("[data-copy]");
+  if (button) {
+    const input = button.parentElement.querySelector("input");
+    input.select();
+    // The clipboard API exists only on HTTPS and loopback.
+    if (navigator.clipboard) await navigator.clipboard.writeText(input.value);
+    else document.execCommand("copy");
+    button.textContent = "Copied";
+  }
+});
+
+// data-key="n" presses a link or button from the keyboard, except while typing.
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") document.querySelector(".menu[open]")?.removeAttribute("open");
+  const typing = event.target.matches("textarea, select, input:not([type=radio], [type=checkbox])");
+  if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
+  const target = document.querySelector(`[data-key="${CSS.escape(event.key)}"]`);
+  if (target) {
+    event.preventDefault();
+    target.click();
+  }
+});
+
+// A double click sends a form once. The pause is short, since a download leaves the page as it is.
+const sentAt = new WeakMap();
+document.addEventListener("submit", (event) => {
+  if (event.defaultPrevented) return;
+  if (event.timeStamp - (sentAt.get(event.target) ?? -Infinity) < 1500) event.preventDefault();
+  else sentAt.set(event.target, event.timeStamp);
+});

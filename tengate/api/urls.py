@@ -1,0 +1,20 @@
+from django.urls import include, path
+from drf_spectacular.views import SpectacularAPIView
+
+from tengate.api import overview, people
+
+app_name = "api"
+urlpatterns = [
+    path("schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("me/", people.Me.as_view(), name="me"),
+    path("people/", people.People.as_view(), name="people"),
+    path("people/<int:person_id>/", people.Person.as_view(), name="person"),
+    path("people/<int:person_id>/activation/", people.Activation.as_view(), name="activation"),
+    path("people/<int:person_id>/invitation/", people.Invitation.as_view(), name="invitation"),
+    path("people/<int:person_id>/password-reset/", people.PasswordReset.as_view(), name="reset"),
+    path("purchases/<int:purchase_id>/stages/", overview.Stages.as_view(), name="stages"),
+    path("", include("procurement.api.urls")),
+    path("", include("scorecards.api.urls")),
+    path("", include("pilots.api.urls")),
+    path("", include("decisions.api.urls")),
+]

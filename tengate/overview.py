@@ -1,0 +1,54 @@
+"""A purchase's stages and next steps, gathered from the apps that own them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.db.models import prefetch_related_objects
+
+import decisions.progress
+import pilots.progress
+import procurement.progress
+import scorecards.progress
+from procurement.models import Purchase, Stage
+from procurement.stages import Progress, State, Step
+
+#: Each has `stages(purchase)`, which reads only what its `PREFETCH` has loaded.
+REPORTERS = (procurement.progress, scorecards.progress, pilots.progress, decisions.progress)
+
+
+@dataclass(frozen=True)
+class Overview:
+    purchase: Purchase
+    stages: list[Progress]
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for item in self.stages for step in item.steps]
+
+    @property
+    def current(self) -> Progress:
+        """The furthest stage that has begun."""
+        begun = [item for item in self.stages if item.state in (State.ACTIVE, State.DONE)]
+        return ([item for item in begun if item.state == State.ACTIVE] or begun)[-1]
+
+
+def overviews(purchases: Iterable[Purchase]) -> list[Overview]:
+    """Takes the same number of queries for any number of purchases."""
+    loaded = list(purchases)
+    lookups = dict.fromkeys(name for reporter in REPORTERS for name in reporter.PREFETCH)
+    prefetch_related_objects(loaded, *lookups)
+    return [Overview(purchase, _stages(purchase)) for purchase in loaded]
+
+
+def _stages(purchase: Purchase) -> list[Progress]:
+    reported = {item.stage: item for reporter in REPORTERS for item in reporter.stages(purchase)}
+    stages = []
+    for stage in Stage:
+        if purchase.has_stage(stage) and stage in reported:
+            item = reported[stage]
+            if purchase.state == Purchase.State.CANCELLED:
+                item = Progress(stage, item.state, item.summary, item.url)
+            stages.append(item)
+        elif not purchase.has_stage(stage) and stage != Stage.LICENCES:
+            stages.append(Progress(stage, State.SKIPPED, "Not part of this approach", ""))
+    return stages

@@ -1,0 +1,33 @@
+from django import template
+from django.template.loader import render_to_string
+
+from procurement.models import Purchase
+from tengate.overview import overviews
+
+register = template.Library()
+
+#: The pages under the stages, by the name of their route.
+OTHER_PAGES = (
+    ("comparison", "Comparison"),
+    ("lots", "Lots"),
+    ("team", "Team"),
+    ("activity", "Activity"),
+)
+
+
+@register.simple_block_tag(takes_context=True)
+def sidebar(context: template.Context, content: str) -> str:
+    """The purchase's side bar. The content names the current place: a stage, or another page."""
+    # Read afresh: after a refused change, the page's own instance may hold what was rolled back.
+    overview = (
+        context.get("overview") or overviews(Purchase.objects.filter(pk=context["purchase"].pk))[0]
+    )
+    return render_to_string(
+        "site/sidebar.html",
+        {
+            "purchase": overview.purchase,
+            "stages": overview.stages,
+            "others": OTHER_PAGES,
+            "place": content.strip(),
+        },
+    )

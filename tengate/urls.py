@@ -1,0 +1,31 @@
+from django.urls import include, path
+
+from tengate.portal import debriefs, deliveries, rfp
+from tengate.views import home, people
+
+urlpatterns = [
+    path("", home.home, name="home"),
+    path("healthz", home.health, name="health"),
+    path("purchases/", home.purchases, name="purchases"),
+    path("purchases/<int:purchase_id>/", home.purchase, name="purchase"),
+    path("people/", people.everybody, name="people"),
+    path("people/activity/", people.activity, name="people_activity"),
+    path("people/invite/", people.invite, name="person_invite"),
+    path("people/leaderless/<int:purchase_id>/", people.appoint_lead, name="lead_appoint"),
+    path("people/<int:person_id>/", people.person, name="person"),
+    path("people/<int:person_id>/activation/", people.set_active, name="person_activation"),
+    path("people/<int:person_id>/invitation/", people.invite_again, name="person_invite_again"),
+    path("people/<int:person_id>/password-reset/", people.reset_password, name="person_reset"),
+    path("", include("core.urls")),
+    path("", include("procurement.urls")),
+    path("", include("scorecards.urls")),
+    path("", include("pilots.urls")),
+    path("", include("decisions.urls")),
+    path("vendor/", include([*rfp.patterns, *deliveries.patterns, *debriefs.patterns])),
+    path("api/v1/", include("tengate.api.urls")),
+]
+
+handler400 = "core.views.errors.bad_request"
+handler403 = "core.views.errors.forbidden"
+handler404 = "core.views.errors.not_found"
+handler500 = "core.views.errors.server_error"
