@@ -86,3 +86,14 @@ class FileSerializer(serializers.ModelSerializer[StoredFile]):
 
 class ReasonInput(serializers.Serializer[Any]):
     reason = serializers.CharField()
+
+
+class SheetInput(serializers.Serializer[Any]):
+    """For a multipart endpoint, whose values go to `sheet_files.read`."""
+
+    file = serializers.FileField()
+    answers = serializers.DictField(
+        child=serializers.CharField(),
+        default=dict,
+        help_text="Settles an `ambiguous` error: send the field that it names.",
+    )

@@ -9,6 +9,7 @@ from rest_framework import exceptions
 from rest_framework.response import Response
 from rest_framework.settings import api_settings
 
+import sheets
 from core.errors import NOT_FOUND, DomainError, StaleEdit, shape
 
 CODES = {400: "invalid", 401: "unauthenticated", 403: "forbidden", 404: "not_found"}
@@ -21,6 +22,13 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, DomainError):
         status = 409 if isinstance(error, StaleEdit) else 400
         return Response(shape(error.code, error.message, error.fields), status=status)
+    if isinstance(error, sheets.Ambiguous):
+        options = "; ".join(f"{option.value} ({option.label})" for option in error.options)
+        fields = {f"answers.{error.key}": f"One of: {options}"}
+        return Response(shape("ambiguous", error.question, fields), status=400)
+    if isinstance(error, sheets.SheetError):
+        fields = {f"rows.{f.row}.{f.column}".rstrip("."): f.message for f in error.faults[:100]}
+        return Response(shape("invalid", error.message, fields), status=400)
     if isinstance(error, Http404):
         error = exceptions.NotFound(NOT_FOUND)
     elif isinstance(error, PermissionDenied):
