@@ -2,7 +2,24 @@
 
 import secrets
 
+from core.documents import Document
 from procurement.rules.spec import Comparison, Requirement, Section, Spec
+
+
+class Removal(Document):
+    """A section or a requirement that was taken out, with where it stood."""
+
+    place: int
+    #: For a requirement, its section's heading and that requirement alone.
+    section: Section
+    #: The requirement's row in its section; None for a whole section.
+    row: int | None = None
+
+    @property
+    def name(self) -> str:
+        if self.row is None:
+            return self.section.heading or "the untitled section"
+        return self.section.requirements[0].label or "the unnamed requirement"
 
 
 def blank_requirement() -> Requirement:

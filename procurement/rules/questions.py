@@ -22,6 +22,13 @@ class Kind(StrEnum):
     CHOICES = "choices"
     YES_NO = "yes_no"
     TEXT = "text"
+    #: The answer is the file's name. The file is evidence, filed under the question's key.
+    FILE = "file"
+
+    @property
+    def label(self) -> str:
+        special = {"choice": "One choice", "choices": "Several choices", "yes_no": "Yes or no"}
+        return special.get(self, self.capitalize())
 
     @property
     def is_numeric(self) -> bool:
@@ -94,6 +101,16 @@ class Question(Document):
     #: The scoring criteria and the gates beside which the answer is shown.
     criteria: list[Key] = []
     gates: list[Annotated[int, Field(ge=1, le=10)]] = []
+
+    @model_validator(mode="after")
+    def _asks_for_one_file(self) -> Self:
+        if sum(part.kind == Kind.FILE for part in self.parts) > 1:
+            raise ValueError(f"“{self.title}” asks for two files. Give each its own question.")
+        return self
+
+    @property
+    def file_part(self) -> Part | None:
+        return next((part for part in self.parts if part.kind == Kind.FILE), None)
 
 
 class Bank(Document):
