@@ -17,6 +17,9 @@ can also run apart. Whatever passes between them is JSON, so it can wait in a da
 Thresholds, the URDF, the joint mapping and the baseline act only in step 4, so changing them
 needs no new measurement. The other fields of a `Profile` say how to read, and act in steps 2 and 3.
 
+Beside them: `verify_files` hashes a delivery and checks the vendor's checksums, `read_signals` and
+`write_preview` give a page one episode's plots and video, and `urdf_joints` lists a URDF's joints.
+
 Input that cannot be used at all raises `InspectionError`, whose message is written for the user.
 """
 
@@ -25,7 +28,9 @@ from inspection.delivery import Delivery, open_delivery
 from inspection.episodes import Entry
 from inspection.errors import InspectionError
 from inspection.judging import judge
+from inspection.manifest import verify_files
 from inspection.measuring import measure_rows, measure_video
+from inspection.playback import read_signals, write_preview
 from inspection.profile import Baseline, Joint, Profile, Thresholds
 from inspection.readers.urdf import urdf_joints
 from inspection.report import CHECKS, EpisodeResult, Finding, Lag, Report
@@ -51,6 +56,9 @@ __all__ = [
     "measure_rows",
     "measure_video",
     "open_delivery",
+    "read_signals",
     "unpack",
     "urdf_joints",
+    "verify_files",
+    "write_preview",
 ]

@@ -46,6 +46,7 @@ class Layout:
     groups: dict[str, list[int]]
     arms: dict[str, list[tuple[int, int]]]
     grippers: dict[str, tuple[int, int]]
+    commands: dict[int, int]
 
 
 def is_gripper(name: str) -> bool:
@@ -81,7 +82,7 @@ def layout(state: tuple[str, ...], action: tuple[str, ...], grippers: tuple[str,
         if (pairs := [(i, commands[i]) for i in columns if i in commands])
     }
     paired = {state[i]: (i, commands[i]) for i in sorted(gripping) if i in commands}
-    return Layout(body, groups, arms, paired)
+    return Layout(body, groups, arms, paired, commands)
 
 
 def _commands(

@@ -1,13 +1,20 @@
-"""Finds the recording in a folder, tells its format and lists its episodes."""
+"""Opens a delivery and lists its episodes."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from posixpath import commonpath
 
+from inspection.detection import Part, detect, detect_file
 from inspection.episodes import Entry, Json
 from inspection.errors import InspectionError, cause
 from inspection.files import walk
+from inspection.measuring import measure_rows
 from inspection.profile import Profile
-from inspection.readers import reader_for
+from inspection.readers import Listing, reader_for, unlisted
+from inspection.readers.episode_sheet import apply_sheet
+from inspection.readers.naming import clean
+
+MAX_NOTES = 50
 
 
 @dataclass(frozen=True)
@@ -31,32 +38,61 @@ def open_delivery(
     Fingerprints take one pass over the rows, which also replaces each declared length with the
     counted one. `measure_rows` gives both again, so skip them here when nothing needs them sooner.
     """
-    profile = profile or Profile()
-    path = Path(path)
-    if not path.exists():
-        raise InspectionError(f"{path} does not exist.")
-    root = path.resolve()
-    files = list(walk(root))
-    markers = [name for name in files if f"/{name}".endswith("/meta/info.json")]
-    if not markers:
-        raise InspectionError("No recording was found.")
-    prefix = markers[0].removesuffix("meta/info.json")
-    root /= prefix
+    profile, path = profile or Profile(), Path(path)
     try:
-        reader = reader_for("lerobot", root, profile)
-        listing = reader.listing([name.removeprefix(prefix) for name in files])
-    except InspectionError as error:
-        raise InspectionError(f"The delivery cannot be opened: {cause(error)}.") from error
-    entries = listing.entries
-    if not entries:
-        raise InspectionError(" ".join(["The delivery holds no episodes.", *listing.notes[:3]]))
+        if not (path.is_dir() or path.is_file()):
+            raise InspectionError(f"{path} does not exist.")
+        path = path.resolve()
+        root, files = (path, list(walk(path))) if path.is_dir() else (path.parent, [])
+        parts = detect(files) if path.is_dir() else detect_file(path)
+    except OSError as error:
+        raise InspectionError(f"{path} cannot be read: {cause(error)}.") from error
+    listing = _list(root, parts, profile)
+    entries = apply_sheet(root, files, listing)
     if fingerprints:
-        from inspection.measuring import measure_rows
-
         entries = [
-            replace(
-                entry, frames=rows["frames"], hours=rows["hours"], fingerprint=rows["fingerprint"]
-            )
+            replace(entry, **{key: rows[key] for key in ("frames", "hours", "fingerprint")})
             for entry, rows in zip(entries, measure_rows(root, entries, profile), strict=True)
         ]
-    return Delivery(root, entries[0].format, entries, listing.declared | {"notes": listing.notes})
+    notes = [clean(note, 1000) for note in listing.notes[:MAX_NOTES]]
+    formats = ", ".join(dict.fromkeys(entry.format for entry in entries))
+    return Delivery(root, formats, entries, listing.declared | {"notes": notes})
+
+
+def _list(root: Path, parts: list[Part], profile: Profile) -> Listing:
+    """Several datasets in one delivery are listed as one, each under its folder's name."""
+    whole = Listing([])
+    shared = commonpath([part.folder for part in parts])
+    for part in parts:
+        prefix = clean(part.folder.removeprefix(shared).lstrip("/")) if len(parts) > 1 else ""
+        try:
+            listing = reader_for(part.format, root / part.folder, profile).listing(part.files)
+        except InspectionError as error:
+            listing = Listing([unlisted("all", part.format, str(error))])
+        whole.notes += [f"{prefix}: {note}" if prefix else note for note in listing.notes]
+        whole.entries += [
+            replace(entry, id=prefix + entry.id, source=entry.source | {"folder": part.folder})
+            for entry in listing.entries
+        ]
+        totals = {
+            key: (whole.declared.get(key) or 0) + (listing.declared.get(key) or 0) or None
+            for key in ("episodes", "frames")
+        }
+        whole.declared = listing.declared | whole.declared | totals
+    if not whole.entries:
+        raise InspectionError(" ".join(["The delivery holds no episodes.", *whole.notes[:3]]))
+    if all("error" in entry.source for entry in whole.entries):
+        raise InspectionError(f"The delivery cannot be read: {whole.entries[0].source['error']}.")
+    whole.entries = _numbered(whole.entries)
+    return whole
+
+
+def _numbered(entries: list[Entry]) -> list[Entry]:
+    """`a.h5` and `a.hdf5` must not share an id."""
+    seen: set[str] = set()
+    numbered = []
+    for index, entry in enumerate(entries):
+        name = f"{entry.id} ({index})" if entry.id in seen else entry.id
+        seen.add(name)
+        numbered.append(replace(entry, id=name, index=index))
+    return numbered

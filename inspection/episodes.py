@@ -72,6 +72,10 @@ class Camera:
     times: Array | None = None
     # Whether the device stamped each picture, on the clock that stamped the joints.
     stamped: bool = False
+    # Whether its times have a zero of their own, so that they cannot be held against the joints.
+    loose: bool = False
+    # Whether the vendor says that this episode has only a stand-in for it.
+    placeholder: bool = False
     # Filled in while the pictures are read.
     warnings: list[str] = field(default_factory=list)
 

@@ -10,7 +10,9 @@ from inspection.report import EpisodeResult
 DIMENSIONS = ("task", "site", "operator", "rig", "split")
 
 
-def gather(episodes: list[Measured], results: list[EpisodeResult], declared: Json) -> Json:
+def gather(
+    episodes: list[Measured], results: list[EpisodeResult], declared: Json, files: Json | None
+) -> Json:
     readable = [episode for episode in episodes if episode.readable]
     rates = [c["hz"] for e in readable for c in e.rows["clocks"][:1] if c.get("hz")]
     return {
@@ -27,6 +29,7 @@ def gather(episodes: list[Measured], results: list[EpisodeResult], declared: Jso
         "cameras": _cameras(readable, declared.get("cameras", {})),
         "coverage": {name: _coverage(results, name) for name in DIMENSIONS},
         **_duplicates(results),
+        "files": files and {key: value for key, value in files.items() if key != "manifest"},
     }
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from inspection.errors import InspectionError, cause
 
 MAX_METADATA_BYTES = 64 << 20
+VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".mts")
 
 
 def inside(root: Path, name: str) -> Path:

@@ -1,6 +1,7 @@
 """The last step: from every stored measurement to the report."""
 
 from collections.abc import Iterable
+from statistics import median
 
 from inspection import facts
 from inspection.checks import (
@@ -27,8 +28,13 @@ def judge(
     profile: Profile | None = None,
     urdf: str | None = None,
     declared: Json | None = None,
+    files: Json | None = None,
 ) -> Report:
-    """Judge (entry, rows, video) triples, in any order. `urdf` is the text of a URDF file."""
+    """Judge (entry, rows, video) triples, in any order.
+
+    `urdf` is the text of a URDF file, `declared` comes from the `Delivery`, and `files` from
+    `verify_files`.
+    """
     profile, declared = profile or Profile(), declared or {}
     episodes = _in_order(measurements)
     limits = joint_limits.judge(episodes, profile, urdf)
@@ -55,7 +61,8 @@ def judge(
         provisional=any(episode.cameras and episode.video is None for episode in episodes),
         thresholds=profile.thresholds,
         camera_lag=sync.lags,
-        facts=facts.gather(episodes, results, declared) | {"action_lag_ms": servos.lags},
+        facts=facts.gather(episodes, results, declared, files) | {"action_lag_ms": servos.lags},
+        manifest=(files or {}).get("manifest", ""),
         notes=[*declared.get("notes", []), *limits.notes, *sync.notes],
         baseline=baseline,
         proposed_profile=profile.model_copy(update={"joints": limits.mapping}),
@@ -72,7 +79,17 @@ def _in_order(measurements: Iterable[tuple[Entry, Json, Json | None]]) -> list[M
         if fingerprint := episode.rows["fingerprint"]:
             episode.duplicate_of = originals.get(fingerprint)
             originals.setdefault(fingerprint, episode.entry.id)
+    _estimate_lost_lengths(episodes)
     return episodes
+
+
+def _estimate_lost_lengths(episodes: list[Measured]) -> None:
+    """An unreadable episode of unknown length counts as a typical one, not to flatter the yield."""
+    known = [episode.rows["hours"] for episode in episodes if episode.rows["hours"]]
+    typical = median(known) if known else None
+    for episode in episodes:
+        if not episode.readable and not episode.rows["hours"]:
+            episode.rows = episode.rows | {"hours": typical}
 
 
 def _result(episode: Measured, checks: dict[str, Finding]) -> EpisodeResult:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from inspection import pictures
+from inspection import pictures, playback
 from inspection.channels import Layout, layout
 from inspection.checks import camera, camera_sync, desync, gripper, structure, timestamps
 from inspection.episodes import Entry, Episode, Json
@@ -13,18 +14,23 @@ from inspection.errors import InspectionError, cause
 from inspection.movement import Body
 from inspection.profile import Profile
 from inspection.readers import Reader, reader_for
+from inspection.readers.naming import clean
 from inspection.workers import PATIENCE_S, Worker, WorkerLost
 
 MEASUREMENT_VERSION = 1
+# Formats whose rows, too, are read by a library that can crash on a damaged file.
+ISOLATED = ("hdf5", "video")
 
 
 def measure_rows(
     root: Path | str, entries: Iterable[Entry], profile: Profile | None = None
 ) -> Iterator[Json]:
     """One measurement for each entry, of everything but the pictures."""
-    source = Source(Path(root), profile or Profile())
-    for entry in entries:
-        yield source.rows(entry)
+    profile = profile or Profile()
+    source = Source(Path(root), profile)
+    with Worker(Path(root), profile) as worker:
+        for entry in entries:
+            yield rows_by(worker, entry) if entry.format in ISOLATED else source.rows(entry)
 
 
 def measure_video(
@@ -40,6 +46,13 @@ def measure_video(
             yield video_by(worker, entry)
 
 
+def rows_by(worker: Worker, entry: Entry) -> Json:
+    try:
+        return worker.ask("rows", entry)
+    except WorkerLost as lost:
+        return unreadable(entry, f"the episode's reader {lost}")
+
+
 def video_by(worker: Worker, entry: Entry) -> Json:
     try:
         return worker.ask("video", entry)
@@ -52,13 +65,22 @@ class Source:
 
     def __init__(self, root: Path, profile: Profile, alive: Callable[[], None] = lambda: None):
         self.root, self.profile, self.alive = root.resolve(), profile, alive
-        self._readers: dict[str, Reader] = {}
+        self._open: tuple[str, str, Reader] | None = None
+
+    def _reader(self, format: str, folder: str) -> Reader:
+        if self._open is None or self._open[:2] != (format, folder):
+            self._open = (format, folder, reader_for(format, self.root / folder, self.profile))
+        return self._open[2]
+
+    def describe(self, format: str, name: str) -> Json:
+        reader: Any = self._reader(format, "")
+        return reader.describe(name)
 
     def read(self, entry: Entry) -> Episode:
+        if "error" in entry.source:
+            raise InspectionError(entry.source["error"])
         try:
-            if entry.format not in self._readers:
-                self._readers[entry.format] = reader_for(entry.format, self.root, self.profile)
-            return self._readers[entry.format].read(entry)
+            return self._reader(entry.format, entry.source.get("folder", "")).read(entry)
         except InspectionError:
             raise
         except Exception as error:  # A library may raise anything at all on a damaged file.
@@ -82,7 +104,8 @@ class Source:
             "fps": episode.fps,
             "fingerprint": episode.fingerprint(),
             "cameras": [
-                {"name": c.name, "absent": c.absent, "depth": c.depth} for c in episode.cameras
+                {key: getattr(c, key) for key in ("name", "absent", "depth", "placeholder")}
+                for c in episode.cameras
             ],
             **structure.measure(episode, channels),
             **timestamps.measure(episode),
@@ -100,17 +123,25 @@ class Source:
         cameras = []
         for source in episode.cameras:
             if not source.absent:
+                timed = None if source.loose else body
                 footage = pictures.watch(source, self.alive)
-                seen, held = camera.measure(episode, source, footage, body)
-                cameras.append(seen | camera_sync.measure(episode, source, footage, held, body))
+                seen, held = camera.measure(episode, source, footage, timed)
+                cameras.append(seen | camera_sync.measure(episode, source, footage, held, timed))
         return {"version": MEASUREMENT_VERSION, "cameras": cameras}
+
+    def signals(self, entry: Entry, points: int) -> Json:
+        episode = self.read(entry)
+        return playback.signals(episode, self.layout(episode), points)
+
+    def preview(self, entry: Entry, camera: str, target: str) -> None:
+        playback.preview(self.read(entry), camera, target, self.alive)
 
 
 def unreadable(entry: Entry, error: str) -> Json:
     """An episode that cannot be read counts at its declared length."""
     return {
         "version": MEASUREMENT_VERSION,
-        "error": error,
+        "error": clean(error),
         "frames": entry.frames,
         "hours": entry.hours,
         "fingerprint": "",

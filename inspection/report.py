@@ -93,6 +93,9 @@ class Report:
     # The profile that was used, with the joint mapping and units that seem right.
     proposed_profile: Profile = field(default_factory=Profile)
 
+    # Every file's SHA-256, as `sha256sum` prints them. Its own hash is among the facts.
+    manifest: str = field(default="", repr=False)
+
     @property
     def hours(self) -> float | None:
         return self._hours(self.episodes)
@@ -123,9 +126,14 @@ class Report:
         return {name: round(part / (sum(weights) or 1), 6) for name, part in ran.items()}
 
     @property
+    def checksums_fail(self) -> bool:
+        files = self.facts.get("files")
+        return bool(files and files["checksums"]["matched"] < files["checksums"]["listed"])
+
+    @property
     def falls_short(self) -> bool:
         late = any(lag and lag.verdict == "missed" for lag in self.camera_lag.values())
-        return late or not all(episode.usable for episode in self.episodes)
+        return late or self.checksums_fail or not all(episode.usable for episode in self.episodes)
 
     def _hours(self, episodes: Iterable[EpisodeResult]) -> float | None:
         if all(episode.hours is None for episode in self.episodes):

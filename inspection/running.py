@@ -1,24 +1,128 @@
-"""The four steps as one call."""
+"""The four steps as one call, spread over the machine's cores."""
 
+import os
+import queue
 import tempfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
-from inspection.archives import is_archive, unpack
+from inspection.archives import Limits, is_archive, unpack
 from inspection.delivery import open_delivery
+from inspection.episodes import Entry, Json
+from inspection.errors import InspectionError, cause
+from inspection.files import decode
 from inspection.judging import judge
-from inspection.measuring import measure_rows, measure_video
+from inspection.manifest import verify_files
+from inspection.measuring import measure_rows, rows_by, video_by
 from inspection.profile import Profile
+from inspection.readers.urdf import read_urdf
 from inspection.report import Report
+from inspection.workers import Worker
+
+# Told the stage, how much of it is done, and its total.
+Progress = Callable[[str, int, int], None]
+# Fewer rows than this are measured sooner than workers can start.
+MANY_ROWS = 1_500_000
+MAX_URDF_BYTES = 20 << 20
 
 
-def inspect(path: Path | str, *, profile: Profile | None = None, video: bool = True) -> Report:
-    """Check the delivery in a folder, zip or tar."""
-    path = Path(path)
-    with tempfile.TemporaryDirectory(prefix="tengate-") as scratch:
-        folder = unpack(path, Path(scratch)) if is_archive(path) else path
-        delivery = open_delivery(folder, profile, fingerprints=False)
-        root, entries = delivery.root, delivery.episodes
-        rows = list(measure_rows(root, entries, profile))
-        videos = list(measure_video(root, entries, profile)) if video else [None] * len(entries)
-    measured = zip(entries, rows, videos, strict=True)
-    return judge(measured, profile=profile, declared=delivery.declared)
+def inspect(
+    path: Path | str,
+    *,
+    profile: Profile | None = None,
+    urdf: Path | str | None = None,
+    video: bool = True,
+    jobs: int | None = None,
+    limits: Limits | None = None,
+    progress: Progress | None = None,
+) -> Report:
+    """Check the delivery in a folder, a zip, a tar or a single recording.
+
+    `urdf` is the path of a URDF file. `jobs` is the number of processes, by default one for each
+    core. Without `video`, no picture is decoded and no video file is hashed.
+    """
+    path, profile = Path(path), profile or Profile()
+    jobs, tell = jobs or cores(), progress or (lambda stage, done, total: None)
+    description = None if urdf is None else _read_urdf(Path(urdf))
+    with ExitStack() as stack:
+        if is_archive(path):
+            tell("Unpacking", 0, 1)
+            scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="tengate-"))
+            path = unpack(path, Path(scratch), limits)
+        tell("Listing episodes", 0, 1)
+        delivery = open_delivery(path, profile, fingerprints=False)
+        entries = delivery.episodes
+        crew = Crew([stack.enter_context(Worker(delivery.root, profile)) for _ in range(jobs)])
+        light = delivery.format.startswith("lerobot") and sum(e.frames for e in entries) < MANY_ROWS
+        if light or jobs == 1:
+            rows = []
+            for measured in measure_rows(delivery.root, entries, profile):
+                rows.append(measured)
+                tell("Checking rows", len(rows), len(entries))
+        else:
+            rows = crew.measure(rows_by, entries, partial(tell, "Checking rows"))
+        filmed = [entry for entry, row in zip(entries, rows, strict=True) if row.get("cameras")]
+        seen = crew.measure(video_by, filmed, partial(tell, "Decoding video")) if video else []
+        videos = {entry.index: each for entry, each in zip(filmed, seen, strict=False)}
+        files = None
+        if video or not filmed:
+            files = verify_files(path, partial(tell, "Hashing files"), jobs=jobs)
+    measurements = [(e, row, videos.get(e.index)) for e, row in zip(entries, rows, strict=True)]
+    return judge(
+        measurements, profile=profile, urdf=description, declared=delivery.declared, files=files
+    )
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _read_urdf(path: Path) -> str:
+    """Read first, so that a mistake in it is told before hours of decoding and not after."""
+    try:
+        if path.stat().st_size > MAX_URDF_BYTES:
+            raise InspectionError("The URDF is over the limit of 20 MB.")
+        text = decode(path.read_bytes())
+    except OSError as error:
+        raise InspectionError(f"The URDF {path} cannot be read: {cause(error)}.") from error
+    read_urdf(text)
+    return text
+
+
+class Crew:
+    """Workers that each take the next episode when they are free."""
+
+    def __init__(self, workers: list[Worker]) -> None:
+        self.workers = workers
+        # Last in, first out: a worker that has not been needed is never started.
+        self.free: queue.LifoQueue[Worker] = queue.LifoQueue()
+        for worker in workers:
+            self.free.put(worker)
+
+    def measure(
+        self,
+        task: Callable[[Worker, Entry], Json],
+        entries: list[Entry],
+        tell: Callable[[int, int], None],
+    ) -> list[Json]:
+        def run(entry: Entry) -> Json:
+            worker = self.free.get()
+            try:
+                return task(worker, entry)
+            finally:
+                self.free.put(worker)
+
+        pool = ThreadPoolExecutor(len(self.workers))
+        try:
+            tell(0, len(entries))
+            futures = [pool.submit(run, entry) for entry in entries]
+            for done, future in enumerate(as_completed(futures), start=1):
+                future.result()
+                tell(done, len(entries))
+            return [future.result() for future in futures]
+        finally:
+            # On an interrupt, do not wait: closing the workers ends what the threads wait for.
+            pool.shutdown(wait=False, cancel_futures=True)

@@ -129,6 +129,12 @@ def _episode(episode: Measured, idle: dict[str, str], profile: Profile) -> Findi
             found.append(finding("warn", f"camera {name} is {idle[name]} in every episode"))
         elif problem := camera["absent"] or camera.get("error"):
             found.append(finding("fail", problem))
+        elif (
+            camera["placeholder"]
+            and _dead(camera)
+            and not all(map(_dead, episode.cameras.values()))
+        ):
+            found.append(finding("warn", f"camera {name} is marked as a placeholder"))
         elif camera["depth"]:
             found.append(finding("not_checked", f"camera {name} is a depth stream"))
         else:

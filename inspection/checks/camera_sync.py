@@ -215,7 +215,7 @@ def _camera(name: str, camera: Json, rig: Rig | None, rig_name: str, profile: Pr
     if camera["jointless"]:
         return finding("not_checked", "there are no joints to time the picture against")
     if not camera["fps"]:
-        return finding("not_checked", "the format has no rate. Give the frame rate")
+        return finding("not_checked", "the format has no rate. Give `fps`")
     reading = rig.read(camera["lag"]) if rig else None
     if rig is None or reading is None:
         return finding(

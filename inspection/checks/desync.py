@@ -166,7 +166,9 @@ def judge(episodes: list[Measured], profile: Profile) -> Judged:
                 clause = f"the action is a copy of {arm['copied']}. Ask for the commands as sent"
                 found.append(finding("not_checked", clause))
             elif arm.get("activity", -1) < floor:
-                found.append(finding("not_checked", "the episode has too little motion to time"))
+                found.append(
+                    finding("not_checked", "the episode is too short or too still to time")
+                )
             elif arm["match"] >= MIN_MATCH and norm:
                 fixed = rigs.agreed(
                     profile.baseline, "action_lag_ms", episode.entry.rig, arm["name"]

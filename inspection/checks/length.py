@@ -16,7 +16,7 @@ def judge(episodes: list[Measured], profile: Profile) -> list[Finding]:
     timed = all(episode.rows["hours"] for episode in episodes if _has_length(episode))
 
     def size(episode: Measured) -> float:
-        return episode.rows["hours"] * 3600 if timed else episode.rows["frames"]
+        return episode.rows["hours"] * 3600 if timed else max(episode.rows["frames"], 1)
 
     by_task: dict[str, list[float]] = defaultdict(list)
     for episode in filter(_has_length, episodes):
@@ -32,7 +32,11 @@ def judge(episodes: list[Measured], profile: Profile) -> list[Finding]:
 
     def result(episode: Measured) -> Finding:
         if not _has_length(episode):
-            return UNREADABLE
+            return (
+                finding("not_checked", "it holds no robot streams or video")
+                if episode.readable
+                else UNREADABLE
+            )
         if episode.entry.task not in norms:
             clause = f"its task has fewer than {MIN_EPISODES} episodes to compare"
             return finding("not_checked", clause)
@@ -46,4 +50,5 @@ def judge(episodes: list[Measured], profile: Profile) -> list[Finding]:
 
 
 def _has_length(episode: Measured) -> bool:
-    return episode.readable and episode.rows["frames"] > 0
+    rows = episode.rows
+    return episode.readable and bool(rows["state"] or rows["action"] or rows["cameras"])

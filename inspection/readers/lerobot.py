@@ -12,7 +12,8 @@ from inspection.errors import InspectionError
 from inspection.files import inside, sample_digest
 from inspection.profile import Profile
 from inspection.readers import Listing, naming, video
-from inspection.readers.lerobot_meta import Meta, fill, mapping, video_info, whole
+from inspection.readers.lerobot_meta import Meta, fill, video_info
+from inspection.readers.naming import mapping, whole
 from inspection.readers.parquet import Rows
 
 BOOKKEEPING = re.compile(r"episode_index|length|tasks|task_index|dataset_|data[/_]|videos/|meta/")

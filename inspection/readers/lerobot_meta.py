@@ -11,7 +11,7 @@ import pyarrow as pa
 from inspection.episodes import Json
 from inspection.errors import InspectionError, cause
 from inspection.files import read_json, read_text
-from inspection.readers.naming import clean, natural, number, rate
+from inspection.readers.naming import clean, mapping, natural, rate, whole
 from inspection.readers.parquet import open_parquet
 
 TEMPLATES = {
@@ -26,15 +26,6 @@ TEMPLATES = {
         "video_path": "videos/{video_key}/chunk-{chunk_index:03d}/file-{file_index:03d}.mp4",
     },
 }
-
-
-def mapping(value: object) -> Json:
-    return value if isinstance(value, dict) else {}
-
-
-def whole(value: object, default: int = 0) -> int:
-    result = number(value)
-    return default if result is None or result < 0 else int(result)
 
 
 def fill(template: str, *, episode: int, chunk: int, file: int, camera: str = "") -> str:

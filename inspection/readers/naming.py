@@ -1,4 +1,4 @@
-"""Reads meaning from the names that vendors give to columns and labels."""
+"""Reads meaning from the names and values that vendors write, trusting none of them."""
 
 import math
 import re
@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from inspection.episodes import Array, Stream
+from inspection.episodes import Array, Json, Stream
 
 PROVENANCE = {
     "task": ("task", "task_name", "language_instruction", "instruction", "task_description"),
@@ -56,6 +56,19 @@ def number(value: object) -> float | None:
     return result if math.isfinite(result) and abs(result) < 1e15 else None
 
 
+def mapping(value: object) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def whole(value: object, default: int = 0) -> int:
+    result = number(value)
+    return default if result is None or result < 0 else int(result)
+
+
+def items(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
 def rate(value: object) -> float | None:
     result = number(value)
     return result if result and 0.01 <= result <= 100_000 else None
@@ -94,7 +107,7 @@ def join_columns(
             names += [f"{stem}.{name}" for name in own]
         else:
             names += own
-    if len(given) == len(names):
+    if given and len(given) == len(names):
         names = list(given)
     joined = columns[0][1] if len(columns) == 1 else np.hstack([c[1] for c in columns])
     return Stream(joined, [clean(name, 100) for name in names]) if names else None
@@ -105,7 +118,7 @@ _NOT_POSITION = re.compile(r"vel|effort|torque|force|current|wrench|accel|temp|e
 
 def choose_state(columns: Sequence[str]) -> list[str]:
     """The columns that say where the robot is, by convention."""
-    for name in ("observation.state", "state"):
+    for name in ("observation.state", "observation/state", "state"):
         if name in columns:
             extra = [c for c in columns if c != name and "gripper" in c and _is_state(c)]
             return [name, *extra]
@@ -125,4 +138,4 @@ def choose_action(columns: Sequence[str]) -> list[str]:
     for name in ("action", "actions"):
         if name in columns:
             return [name]
-    return [column for column in columns if re.match(r"actions?[./_]", column)]
+    return [column for column in columns if re.match(r"actions?[./_](?!terminate)", column)]

@@ -1,9 +1,13 @@
 """Decodes video files and single images. Only the worker process calls these."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from inspection.episodes import Array, Picture
 from inspection.errors import InspectionError
 
 if TYPE_CHECKING:
@@ -14,6 +18,7 @@ MAX_SIDE = 8192
 # FFmpeg tells formats by content, and its playlists would open other files and addresses.
 CONTAINERS = {"format_whitelist": "mov,matroska,avi,mpegts,ivf", "protocol_whitelist": "file"}
 DECODING = {"max_pixels": str(MAX_SIDE * MAX_SIDE)}
+RAW_DEPTHS = {"mono8": 1, "8uc1": 1, "mono16": 2, "rgb8": 3, "bgr8": 3, "rgba8": 4, "bgra8": 4}
 IMAGE_CODECS = {b"\xff\xd8": "mjpeg", b"\x89P": "png", b"BM": "bmp", b"RI": "webp"}
 
 
@@ -50,6 +55,53 @@ def frames(path: Path, start: float = 0.0) -> "Iterator[VideoFrame]":
         if start > 0 and stream.time_base:
             container.seek(int(start / stream.time_base), stream=stream)
         yield from container.decode(stream)
+
+
+def packets(codec: str, stream: Iterable[bytes]) -> Iterator[Picture]:
+    """One picture for each packet of a bare video stream, or None until its first key frame."""
+    import av
+
+    context, shown, count = decoder(codec), 0, 0
+    for count, data in enumerate(chain(stream, [None])):
+        packet = av.Packet(data) if data else None
+        if packet is not None:
+            packet.pts = count
+        try:
+            decoded = context.decode(packet) if data != b"" else []
+        except av.FFmpegError:
+            continue
+        for frame in decoded:
+            # A frame that was reordered comes out late, and its place is not left empty.
+            skipped = 0 if context.has_b_frames and shown else max((frame.pts or 0) - shown, 0)
+            yield from [*[None] * skipped, frame]
+            shown += skipped + 1
+    yield from [None] * (count - shown)
+
+
+def raw_image(data: memoryview, encoding: str, height: int, width: int, step: int) -> Array | None:
+    """The pixels of a ROS image. Packed YUV gives its brightness, and 16 bits their high byte."""
+    check_size(width, height)
+    depth = step // width
+    if not height or not depth or len(data) < height * step:
+        return None
+    encoding = encoding.lower()
+    depth = min(depth, RAW_DEPTHS.get(encoding, depth))
+    rows = np.frombuffer(data, np.uint8, height * step).reshape(height, step)
+    pixels = rows[:, : width * depth].reshape(height, width, depth)
+    if depth == 2:
+        return pixels[:, :, 0 if encoding in ("yuyv", "yuv422_yuy2") else 1]
+    return pixels[:, :, 2::-1] if encoding.startswith("bgr") else pixels
+
+
+def as_bytes(pixels: Array) -> Array:
+    """An array of any usual type and order as rows × columns (× colours) of bytes."""
+    if pixels.ndim == 3 and pixels.shape[0] <= 4 < pixels.shape[2]:
+        pixels = pixels.transpose(1, 2, 0)
+    if pixels.dtype == np.uint8:
+        return pixels
+    pixels = np.nan_to_num(pixels.astype(np.float32))
+    top = pixels.max(initial=0)
+    return np.clip(pixels * (255 if top <= 1 else min(255 / top, 1)), 0, 255).astype(np.uint8)
 
 
 def decoder(codec: str) -> "VideoCodecContext":

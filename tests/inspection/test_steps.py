@@ -3,7 +3,15 @@ import random
 
 import pytest
 
-from inspection import Entry, inspect, judge, measure_rows, measure_video, open_delivery
+from inspection import (
+    Entry,
+    inspect,
+    judge,
+    measure_rows,
+    measure_video,
+    open_delivery,
+    verify_files,
+)
 from tests.inspection.deliveries import delivery, zipped
 
 
@@ -22,7 +30,8 @@ def test_stored_chunks_in_any_order_give_the_report_of_one_call(tmp_path, versio
     rows = map(stored, measure_rows(opened.root, entries))
     video = map(stored, measure_video(opened.root, entries))
 
-    report = judge(zip(entries, rows, video, strict=True), declared=stored(opened.declared))
+    measured = zip(entries, rows, video, strict=True)
+    report = judge(measured, declared=stored(opened.declared), files=stored(verify_files(folder)))
 
     causes = [episode.cause for episode in report.episodes]
     assert causes == [None, "camera", "structure", "timestamps", "length", None]

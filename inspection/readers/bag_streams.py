@@ -1,0 +1,190 @@
+"""Turns a recording's topics into streams on one clock."""
+
+import re
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from inspection.episodes import Array, Stream
+from inspection.movement import resample
+from inspection.profile import Profile
+from inspection.readers import ros_messages
+from inspection.readers.mcap_records import Message, Topic
+from inspection.readers.naming import clean
+from inspection.readers.ros_messages import CAMERA_TYPES, JOINT_TYPES, Joints, kind_of
+
+COMMAND = re.compile(r"command|cmd|target|leader|master|goal|action|desired|trajectory", re.I)
+# Stamps further than this from the joints', against the log's own clock, count from another zero.
+OTHER_CLOCK_S = 5.0
+MAX_LAYOUTS = 1000
+
+
+@dataclass
+class Track:
+    """One topic's messages: when each was stamped and logged, and its joints by their names."""
+
+    topic: Topic
+    label: str
+    read: Callable[[memoryview], Joints] | None = None
+    stamps: list[int] = field(default_factory=list)
+    logged: list[int] = field(default_factory=list)
+    layouts: dict[tuple[str, ...], tuple["array[int]", "array[float]"]] = field(
+        default_factory=dict
+    )
+    damaged: int = 0
+
+    def add(self, logged: int, data: memoryview) -> None:
+        try:
+            if self.read is None:
+                stamp = ros_messages.shot(self.topic, data).stamp
+            elif (message := self.read(data)).positions:
+                stamp = message.stamp
+                self._store(message)
+            else:
+                return
+        except ros_messages.DAMAGE:
+            self.damaged += 1
+            if self.read:
+                return
+            stamp = 0
+        self.stamps.append(stamp)
+        self.logged.append(logged)
+
+    def _store(self, message: Joints) -> None:
+        names = message.names or tuple(map(str, range(len(message.positions))))
+        new = names not in self.layouts
+        if len(names) != len(message.positions) or (new and len(self.layouts) >= MAX_LAYOUTS):
+            raise ValueError("the names and the positions disagree")
+        rows, values = self.layouts.setdefault(names, (array("q"), array("d")))
+        rows.append(len(self.stamps))
+        values.extend(message.positions)
+
+    @property
+    def stamped(self) -> bool:
+        """A simulator's first stamp may be 0. A publisher that never sets it leaves them all so."""
+        return 2 * self.stamps.count(0) < len(self.stamps)
+
+    def groups(self) -> list[tuple[list[str], Array, Array]]:
+        """Joints that are published together: their names, messages' numbers and positions."""
+        pieces: dict[str, list[tuple[Array, Array]]] = defaultdict(list)
+        for names, (rows, values) in self.layouts.items():
+            table = np.frombuffer(values).reshape(len(rows), len(names))
+            for name, column in dict(zip(names, table.T, strict=True)).items():
+                pieces[name].append((np.frombuffer(rows, np.int64), column))
+        together: dict[bytes, tuple[list[str], Array, list[Array]]] = {}
+        for name, parts in pieces.items():
+            numbers, column = (np.concatenate(side) for side in zip(*parts, strict=True))
+            order = np.argsort(numbers)
+            group = together.setdefault(numbers[order].tobytes(), ([], numbers[order], []))
+            group[0].append(name)
+            group[2].append(column[order])
+        return [
+            (names, rows, np.stack(columns, axis=1)) for names, rows, columns in together.values()
+        ]
+
+
+class Tracks:
+    """Sorts messages into state, action and camera tracks, by the profile or by convention."""
+
+    def __init__(self, profile: Profile) -> None:
+        self.profile = profile
+        self.by_role: dict[str, list[Track]] = {"state": [], "action": [], "cameras": []}
+        self.count, self.first, self.last = 0, 0, 0
+        self.topics: dict[Topic, list[Track]] = {}
+
+    def take(self, messages: Iterable[Message]) -> None:
+        for topic, logged, data in messages:
+            if topic not in self.topics:
+                self.topics[topic] = self._tracks(topic)
+            for track in self.topics[topic]:
+                track.add(logged, data)
+            self.first = min(self.first, logged) if self.count else logged
+            self.last, self.count = max(self.last, logged), self.count + 1
+
+    def _tracks(self, topic: Topic) -> list[Track]:
+        kind, profile = kind_of(topic), self.profile
+        ros = topic.encoding in ("cdr", "ros1")
+        jointed = (ros and kind in JOINT_TYPES) or (topic.encoding, kind) == ("json", "JointState")
+        filmed = kind in CAMERA_TYPES and (ros or topic.encoding == "protobuf")
+        command = bool(COMMAND.search(topic.name))
+        named = topic.name in (*profile.state, *profile.action)
+        guessed = {
+            "state": jointed and kind == "JointState" and not command and not named,
+            "action": jointed and command and not named,
+            "cameras": filmed,
+        }
+        tracks = []
+        for role, found in self.by_role.items():
+            for label in getattr(profile, role) or [topic.name] * guessed[role]:
+                name, _, path = label.partition(":")
+                if name != topic.name or not (path or (filmed if role == "cameras" else jointed)):
+                    continue
+                track = Track(topic, clean(label))
+                if path:
+                    track.read = ros_messages.field_reader(topic, path)
+                elif role != "cameras":
+                    track.read = partial(ros_messages.joints, topic)
+                tracks.append(track)
+                found.append(track)
+        return tracks
+
+    def of(self, role: str) -> list[Track]:
+        """The busiest first, since the others are resampled to it."""
+        heard = (track for track in self.by_role[role] if track.stamps)
+        return sorted(heard, key=lambda t: (-len(t.stamps) * (role != "cameras"), t.label))
+
+
+class Clock:
+    """Puts every track on the clock of the first: its header stamps, or failing those log time."""
+
+    def __init__(self, first: Track) -> None:
+        self.stamped = first.stamped
+        self.zero = first.stamps[0] if first.stamped else first.logged[0]
+        self.delay = self._delay(first) if first.stamped else 0
+
+    @staticmethod
+    def _delay(track: Track) -> int:
+        delays = sorted(a - b for a, b in zip(track.logged, track.stamps, strict=True))
+        return delays[len(delays) // 2]
+
+    def shares_stamps(self, track: Track) -> bool:
+        return track.stamped and abs(self._delay(track) - self.delay) < OTHER_CLOCK_S * 1e9
+
+    def times(self, track: Track) -> Array:
+        if not track.stamped:
+            return (
+                np.array([logged - self.delay - self.zero for logged in track.logged], float) / 1e9
+            )
+        shift = 0 if self.shares_stamps(track) else self._delay(track) - self.delay
+        return np.array([stamp + shift - self.zero for stamp in track.stamps], float) / 1e9
+
+
+def stream(
+    tracks: list[Track], clock: Clock, given: list[str], clocks: dict[str, Array]
+) -> Stream | None:
+    """The tracks' joints as one stream. Adds to `clocks` those of the topics that tick steadily."""
+    parts = []
+    for track in tracks:
+        times, groups = clock.times(track), track.groups()
+        for at, (names, rows, values) in enumerate(sorted(groups, key=lambda g: -len(g[1]))):
+            # Several topics repeat their joints' names, and only the topic says whose they are.
+            prefix = f"{track.label.strip('/')}/" if len(tracks) > 1 else ""
+            parts.append(([clean(prefix + name, 100) for name in names], times[rows], values))
+            # Commands in other types are sent when they change, so a pause is no fault.
+            if kind_of(track.topic) not in JOINT_TYPES[1:]:
+                clocks[track.label + (f" ({clean(names[0], 40)})" if at else "")] = times[rows]
+    if not parts:
+        return None
+    base = parts[0][1]
+    columns = [parts[0][2]] + [
+        resample(values, np.maximum.accumulate(times), base)
+        if len(times) > 1
+        else values.repeat(len(base), axis=0)
+        for _, times, values in parts[1:]
+    ]
+    names = [name for part in parts for name in part[0]]
+    return Stream(np.hstack(columns), given if len(given) == len(names) else names, base)

@@ -1,0 +1,191 @@
+"""MCAP files and rosbag2 folders. Each recording is one episode."""
+
+import hashlib
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+
+from inspection.episodes import Array, Camera, Entry, Episode, Json, Picture
+from inspection.errors import InspectionError
+from inspection.files import VIDEO_SUFFIXES, inside, sample_digest
+from inspection.profile import Profile
+from inspection.readers import Listing, bag_files, describe_each, naming, ros_messages, video
+from inspection.readers.bag_files import Recording
+from inspection.readers.bag_streams import Clock, Track, Tracks, stream
+from inspection.readers.mcap_records import Message, Topic
+
+VIDEO_CODECS = {"h264": "h264", "h265": "hevc", "hevc": "hevc", "vp9": "vp9", "av1": "libdav1d"}
+
+
+class Reader:
+    def __init__(self, root: Path, profile: Profile) -> None:
+        self.root, self.profile = root, profile
+
+    def listing(self, files: list[str]) -> Listing:
+        recordings = bag_files.recordings(self.root, files)
+        beside = _videos_beside(recordings, files)
+        clips = describe_each("video", self.root, Profile(), sorted(set(chain(*beside)))).entries
+        probed = {clip.source["file"]: clip.source | {"frames": clip.frames} for clip in clips}
+        return Listing(
+            [
+                Entry(
+                    naming.clean(recording.name),
+                    0,
+                    "rosbag2" if recording.bag else "mcap",
+                    0,
+                    recording.seconds / 3600,
+                    source={
+                        "files": recording.files,
+                        "messages": recording.messages,
+                        "warnings": recording.warnings,
+                        "videos": [probed[name] for name in names],
+                        "stem": PurePosixPath(recording.name).name,
+                    },
+                    **naming.provenance(recording.said),
+                )
+                for recording, names in zip(recordings, beside, strict=True)
+            ]
+        )
+
+    def _messages(self, entry: Entry, faults: list[str]) -> Iterator[Message]:
+        for name in entry.source["files"]:
+            yield from bag_files.messages(self.root, name, faults)
+
+    def read(self, entry: Entry) -> Episode:
+        tracks, faults = Tracks(self.profile), list[str]()
+        tracks.take(self._messages(entry, faults))
+        if faults and not tracks.count:
+            raise InspectionError(faults[0])
+        logged_s = (tracks.last - tracks.first) / 1e9
+        episode = Episode(tracks.count, self.profile.fps, seconds=logged_s, clock_kind="log time")
+        episode.faults, episode.warnings = faults, list(entry.source["warnings"])
+        self._count(episode, entry, tracks)
+        states, actions, filmed = (tracks.of(role) for role in ("state", "action", "cameras"))
+        if heard := [*states, *actions, *filmed]:
+            clock = Clock(heard[0])
+            episode.clock_kind = _clock_kind(heard)
+            episode.state = stream(states, clock, self.profile.state_names, episode.clocks)
+            episode.action = stream(actions, clock, self.profile.action_names, episode.clocks)
+            _name_commands(episode)
+            episode.cameras = [self._camera(entry, episode, track, clock) for track in filmed]
+            times = (episode.state or episode.action or episode.cameras[0]).times
+            assert times is not None
+            episode.frames, episode.seconds = len(times), _span(times, logged_s)
+        elif topics := sorted({naming.clean(topic.name) for topic in tracks.topics}):
+            episode.warnings.append(f"its topics are {', '.join(topics[:12])}")
+        episode.cameras += [self._beside(episode, clip, entry) for clip in entry.source["videos"]]
+        episode.digest = partial(self._digest, entry)
+        return episode
+
+    def _count(self, episode: Episode, entry: Entry, tracks: Tracks) -> None:
+        claimed = entry.source["messages"]
+        if claimed not in (None, tracks.count):
+            problems = episode.faults if tracks.count < claimed else episode.warnings
+            problems.append(
+                f"the bag holds {tracks.count:,} messages, and its metadata says {claimed:,}"
+            )
+        for role, found in tracks.by_role.items():
+            heard = {track.label for track in found if track.stamps}
+            for label in getattr(self.profile, role):
+                if label not in heard:
+                    episode.faults.append(f"the recording has no readable messages on {label}")
+            for track in found:
+                if track.damaged and track.read:
+                    episode.faults.append(
+                        f"{track.damaged:,} messages on {track.label} are damaged"
+                    )
+
+    def _camera(self, entry: Entry, episode: Episode, track: Track, clock: Clock) -> Camera:
+        camera = Camera(track.label, partial(self._pictures, entry, track.topic))
+        camera.times = episode.clocks[track.label] = clock.times(track)
+        camera.depth = naming.is_depth(track.label)
+        camera.stamped = clock.stamped and clock.shares_stamps(track)
+        # Stamps from another clock were aligned by guesswork, which a lag would only measure.
+        camera.loose = track.stamped and not clock.shares_stamps(track)
+        return camera
+
+    def _pictures(self, entry: Entry, topic: Topic) -> Iterator[Picture]:
+        shots = (_shot(topic, data) for each, _, data in self._messages(entry, []) if each == topic)
+        images = video.Images()
+        for shot in shots:
+            codec = VIDEO_CODECS.get(shot.encoding.lower()) if shot else None
+            if shot and codec:
+                packets = (bytes(each.data) if each else b"" for each in chain([shot], shots))
+                yield from video.packets(codec, packets)
+            elif shot and shot.width:
+                yield video.raw_image(shot.data, shot.encoding, shot.height, shot.width, shot.step)
+            else:
+                # compressedDepth puts a header of its own before the PNG.
+                skip = 12 if shot and "compressedDepth" in shot.encoding else 0
+                yield images.decode(bytes(shot.data[skip:])) if shot else None
+
+    def _beside(self, episode: Episode, clip: Json, entry: Entry) -> Camera:
+        """A video beside the recording. Nothing says when it starts, unless it has a frame a row."""
+        stem = PurePosixPath(clip["file"]).stem.removeprefix(entry.source["stem"]).strip("_-.")
+        camera = Camera(
+            naming.clean(stem) or "video", file=clip["file"], absent=clip.get("error", "")
+        )
+        if not camera.absent:
+            camera.pictures = partial(video.frames, inside(self.root, clip["file"]))
+            camera.depth = naming.is_depth(stem)
+            camera.loose = episode.state is None or clip["frames"] != episode.frames
+            own = np.arange(clip["frames"]) / (clip["fps"] or 30)
+            camera.times = own if camera.loose else episode.row_times
+        return camera
+
+    def _digest(self, entry: Entry) -> bytes:
+        try:
+            paths = [inside(self.root, name) for name in entry.source["files"]]
+        except InspectionError:
+            return b""
+        return hashlib.sha256(b"".join(map(sample_digest, paths))).digest()
+
+
+def _shot(topic: Topic, data: memoryview) -> ros_messages.Shot | None:
+    try:
+        return ros_messages.shot(topic, data)
+    except ros_messages.DAMAGE:
+        return None
+
+
+def _videos_beside(recordings: list[Recording], files: list[str]) -> list[list[str]]:
+    """For each recording, the videos that share its name, or a folder with it alone."""
+    videos: dict[str, list[str]] = {}
+    for name in files:
+        if name.lower().endswith(VIDEO_SUFFIXES):
+            videos.setdefault(name.rpartition("/")[0], []).append(name)
+    folders = [recording.files[0].rpartition("/")[0] for recording in recordings]
+    return [
+        [
+            name
+            for name in videos.get(folder, [])
+            if name.startswith(tuple(recording.name + mark for mark in "._-"))
+            or folders.count(folder) == 1
+        ]
+        for recording, folder in zip(recordings, folders, strict=True)
+    ]
+
+
+def _clock_kind(tracks: list[Track]) -> str:
+    unstamped = [track.label for track in tracks if not track.stamped]
+    if len(unstamped) == len(tracks):
+        return "log time, for want of header stamps"
+    return "header stamps" + (f", and log time for {', '.join(unstamped)}" if unstamped else "")
+
+
+def _name_commands(episode: Episode) -> None:
+    """An array of commands has no names. One as wide as the state is taken to be in its order."""
+    state, action = episode.state, episode.action
+    if state and action and len(state.names) == len(action.names) and action.names[0] == "0":
+        action.names = state.names
+
+
+def _span(times: Array, logged_s: float) -> float:
+    """The clock's span, unless the clock jumps, when the log's own time is the better measure."""
+    steps = np.diff(times)
+    span = float(times[-1] - times[0])
+    broken = len(steps) and (steps.min() < -1 or steps.max() > logged_s + 1)
+    return logged_s if broken or span <= 0 else span

@@ -1,0 +1,88 @@
+"""The vendor's optional sheet of who recorded each episode, where and for what task."""
+
+import re
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from inspection.episodes import Entry
+from inspection.errors import InspectionError
+from inspection.files import inside
+from inspection.readers import Listing, unlisted
+from inspection.readers.naming import PROVENANCE, provenance
+
+SHEET = re.compile(r"(^|/)(metadata|episodes|clips|manifest|index)\.(csv|tsv|xlsx|ods)$", re.I)
+KEYS = (
+    "episode_id",
+    "episode_index",
+    "file",
+    "file_name",
+    "path",
+    "clip",
+    "clip_id",
+    "video",
+    "id",
+)
+LABELS = ("scene", "time", "date", "licence", "license", "consent", "taxonomy", "success", "label")
+
+
+def apply_sheet(root: Path, files: list[str], listing: Listing) -> list[Entry]:
+    """The entries, with what the sheet adds. A sheet that cannot be used becomes a note."""
+    names = sorted(filter(SHEET.search, files), key=lambda name: name.count("/"))
+    if not names:
+        return listing.entries
+    import sheets
+
+    columns = [
+        sheets.Column("episode", aliases=KEYS, unique=True),
+        *(
+            sheets.Column(name, aliases=also[1:], optional=True)
+            for name, also in PROVENANCE.items()
+        ),
+        *(sheets.Column(name, optional=True) for name in LABELS),
+    ]
+    try:
+        table = sheets.read(inside(root, names[0]), columns)
+    except (sheets.SheetError, InspectionError) as error:
+        listing.notes.append(f"{names[0]} was not used: {str(error).rstrip('.')}.")
+        return listing.entries
+    entries = list(listing.entries)
+    places: dict[str, list[int]] = {}
+    for at, entry in enumerate(entries):
+        for key in dict.fromkeys(_keys(entry.id)):
+            places.setdefault(key, []).append(at)
+    strays = []
+    for row in table.rows:
+        said: dict[str, Any] = dict(row.values)
+        name = said.pop("episode")
+        found = next((places[key] for key in _keys(name) if len(places.get(key, ())) == 1), None)
+        fields = provenance(said)
+        if found:
+            entry = entries[found[0]]
+            entries[found[0]] = replace(
+                entry, **fields | {"labels": entry.labels | fields["labels"]}
+            )
+        elif entries[0].format == "video" and not any(key in places for key in _keys(name)):
+            lost = unlisted(name, "video", f"{names[0]} lists {name}, which is missing", **fields)
+            strays.append(replace(lost, index=len(entries) + len(strays)))
+        else:
+            listing.notes.append(
+                f"Row {row.number} of {names[0]} matches no single episode: {name}."
+            )
+    if strays and len(strays) == len(table.rows):
+        listing.notes.append(f"{names[0]} was not used: it names none of the clips.")
+        return entries
+    return entries + strays
+
+
+def _keys(name: str) -> list[str]:
+    """Ways to write an episode's name, from the most exact to the least."""
+    path = PurePosixPath(name.replace("\\", "/").casefold())
+    number = re.fullmatch(r"(?:episode|ep|demo)?[_ -]?0*([0-9]+)", path.stem)
+    return [
+        str(path),
+        str(path.parent / path.stem),
+        path.name,
+        path.stem,
+        *(number.groups() if number else ()),
+    ]

@@ -1,0 +1,279 @@
+"""HDF5: ALOHA's and robomimic's layouts, and any other that a profile describes.
+
+The HDF5 library can crash on a damaged file, so only a worker process opens one.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import h5py
+import numpy as np
+
+from inspection.episodes import Array, Camera, Entry, Episode, Json, Picture, Stream
+from inspection.errors import InspectionError, cause
+from inspection.files import inside
+from inspection.profile import Profile
+from inspection.readers import Listing, describe_each, naming, video
+
+ALOHA_FPS = 50.0
+ALOHA_ARM = ("waist", "shoulder", "elbow", "forearm_roll", "wrist_angle", "wrist_rotate", "gripper")
+ALOHA_NAMES = {14: [f"{side}_{joint}" for side in ("left", "right") for joint in ALOHA_ARM]}
+ALOHA_NAMES[7] = list(ALOHA_ARM)
+OSC_ACTION = [f"robot0_eef_{part}_{axis}" for part in ("pos", "rot") for axis in range(3)]
+RATES = ("fps", "frame_rate", "control_freq", "frequency", "hz")
+CLOCKS = ("timestamp", "timestamps", "time")
+# A file of a few bytes can declare a dataset of any size.
+MAX_NUMBERS = 30_000_000
+BLOCK_BYTES = 16 << 20
+
+
+class Reader:
+    def __init__(self, root: Path, profile: Profile) -> None:
+        self.root, self.profile = root, profile
+        self._file: tuple[str, h5py.File] | None = None
+
+    def listing(self, files: list[str]) -> Listing:
+        return describe_each("hdf5", self.root, self.profile, files)
+
+    def _open(self, name: str) -> h5py.File:
+        if self._file is None or self._file[0] != name:
+            path = inside(self.root, name)
+            try:
+                self._file = (name, h5py.File(path, "r", locking=False))
+            except OSError as error:
+                why = cause(error) if h5py.is_hdf5(path) else "it is not an HDF5 file"
+                why = "it is cut short" if "truncated" in why else why
+                raise InspectionError(f"{name} cannot be read: {why}") from error
+        return self._file[1]
+
+    def describe(self, name: str) -> Json:
+        file = self._open(name)
+        groups = self._groups(file)
+        stem = naming.clean(PurePosixPath(name).with_suffix(""))
+        splits = {
+            naming.clean(demo): split
+            for split, demos in _datasets(file, "mask")[0].items()
+            if split in ("train", "valid", "test") and demos.ndim == 1 and demos.size < 10**6
+            for demo in demos[()]
+        }
+        entries, fps = [], None
+        for group in groups:
+            datasets, _ = _datasets(file, group)
+            state, action, cameras = self._choose(datasets)
+            lengths = [len(datasets[n]) for n in (*state, *action, *cameras) if n in datasets]
+            if not lengths and len(groups) == 1:
+                raise InspectionError(
+                    f"{name} has no known layout. Name its `state`, `action` and `cameras` in a "
+                    f"profile, from: {naming.clean(', '.join(datasets), 200) or 'no datasets'}"
+                )
+            said, leaf = _attributes(file, group), naming.clean(PurePosixPath(group).name)
+            fps = self._rate(said, datasets)
+            frames = lengths[0] if lengths else 0
+            fields = {"task": said.get("env_name", ""), "split": splits.get(leaf, "")}
+            entry = Entry(
+                f"{stem}/{leaf}" if leaf else stem,
+                0,
+                "hdf5",
+                frames,
+                frames / fps / 3600 if fps else None,
+                source={"file": name, "group": group},
+                **fields | naming.provenance(said),
+            )
+            entries.append(entry.to_json())
+        return {"entries": entries, "declared": {"fps": fps}}
+
+    def _groups(self, file: h5py.File) -> list[str]:
+        pattern = (self.profile.episodes or "data/demo_*").strip("/")
+        found = [""]
+        for part in pattern.split("/"):
+            found = [
+                f"{parent}/{name}".lstrip("/")
+                for parent in found
+                for name in file[parent or "/"]
+                if fnmatchcase(name, part) and _group(file[parent or "/"], name) is not None
+            ]
+        if not found and self.profile.episodes:
+            raise InspectionError(f"no group matches the profile's `episodes`, {pattern}")
+        return sorted(found, key=naming.natural) or [""]
+
+    def _choose(self, datasets: dict[str, h5py.Dataset]) -> tuple[list[str], list[str], list[str]]:
+        # robomimic's `states` is the simulator's, and `next_obs` repeats `obs`.
+        names = [n for n in datasets if not re.match(r"next_obs/|initial_state|states(/|$)", n)]
+        cameras = [name for name in names if _is_camera(name, datasets[name])]
+        numbers = [
+            name
+            for name in names
+            if name not in cameras
+            and datasets[name].ndim <= 2
+            and datasets[name].dtype.kind in "fiub"
+        ]
+        aloha = "observations/qpos" in datasets or (
+            "action" in datasets and any(n.startswith("observations/images/") for n in names)
+        )
+        state = [n for n in naming.choose_state(numbers) if not n.endswith(("_cos", "_sin"))]
+        return (
+            self._named(self.profile.state) or (["observations/qpos"] if aloha else state),
+            self._named(self.profile.action)
+            or (["action"] if aloha else naming.choose_action(numbers)),
+            self._named(self.profile.cameras) or cameras,
+        )
+
+    @staticmethod
+    def _named(names: list[str]) -> list[str]:
+        return [name.strip("/") for name in names]
+
+    def _rate(self, said: Json, datasets: dict[str, h5py.Dataset]) -> float | None:
+        stated = next(filter(None, (naming.rate(said.get(key)) for key in RATES)), None)
+        nominal = ALOHA_FPS if "observations/qpos" in datasets else None
+        return self.profile.fps or stated or nominal
+
+    def read(self, entry: Entry) -> Episode:
+        file = self._open(entry.source["file"])
+        datasets, outside = _datasets(file, entry.source["group"])
+        state, action, cameras = self._choose(datasets)
+        said = _attributes(file, entry.source["group"])
+        episode = Episode(entry.frames, self._rate(said, datasets))
+        if not 0 < episode.frames <= MAX_NUMBERS:
+            why = f"is over the limit of {MAX_NUMBERS:,} rows" if episode.frames else "has no rows"
+            raise InspectionError(f"the episode {why}")
+        episode.faults += [f"{naming.clean(name)} leads outside its file" for name in outside[:5]]
+        stream = partial(_stream, episode, datasets)
+        episode.state = stream(state, self.profile.state_names)
+        names = [*OSC_ACTION, "gripper"] if said.get("controller") == "OSC_POSE" else []
+        episode.action = stream(action, self.profile.action_names or names)
+        clock = self.profile.clock or next((name for name in CLOCKS if name in datasets), None)
+        if clock and (times := stream([clock.strip("/")], [])):
+            episode.clocks[clock] = naming.seconds(times.values[:, 0])
+        for name in cameras:
+            label = naming.clean(re.sub(r"^(observations/images|observations|obs)/", "", name))
+            camera = Camera(label, depth=naming.is_depth(name))
+            if name in datasets:
+                camera.pictures = partial(_pictures, camera, datasets[name])
+            else:
+                camera.absent = f"there is no dataset {name}"
+            episode.cameras.append(camera)
+        shown = [datasets[name] for name in cameras if name in datasets and len(datasets[name])]
+        episode.digest = lambda: b"".join(map(_digest, shown))
+        return episode
+
+
+def _group(parent: h5py.Group, name: str) -> h5py.Group | None:
+    """Only hard links are followed, since any other kind can lead out of the file."""
+    own = isinstance(parent.get(name, getlink=True), h5py.HardLink)
+    return parent[name] if own and isinstance(parent[name], h5py.Group) else None
+
+
+def _datasets(file: h5py.File, group: str) -> tuple[dict[str, h5py.Dataset], list[str]]:
+    """The datasets under a group that have rows, and the names that lead out of the file."""
+    top: h5py.Group | None = file
+    for part in filter(None, group.split("/")):
+        top = None if top is None else _group(top, part)
+    if top is None:
+        return {}, []
+    links: list[tuple[str, object]] = []
+    top.visititems_links(lambda name, link: links.append((name, link)))
+    datasets, outside = {}, []
+    for name, link in links:
+        item = top[name] if isinstance(link, h5py.HardLink) else None
+        stored = isinstance(item, h5py.Dataset) and item
+        if isinstance(link, h5py.ExternalLink) or (
+            stored and (stored.is_virtual or stored.external)
+        ):
+            outside.append(name)
+        elif stored and stored.shape:
+            datasets[name] = stored
+    return datasets, outside
+
+
+def _attributes(file: h5py.File, group: str) -> Json:
+    """What the episode's group and those above it say, the nearest last."""
+    parts = PurePosixPath("/", group)
+    said: dict[str, Any] = {}
+    for level in (*reversed(parts.parents), parts):
+        for key, value in file[str(level)].attrs.items():
+            said[key] = value.item() if isinstance(value, np.generic) else value
+    said.pop("model_file", None)
+    try:
+        simulator = naming.mapping(json.loads(said.pop("env_args", "{}")))
+    except (ValueError, TypeError):
+        return said
+    options = naming.mapping(simulator.get("env_kwargs"))
+    return said | {
+        "env_name": naming.clean(simulator.get("env_name", "")),
+        "control_freq": options.get("control_freq", said.get("control_freq")),
+        "controller": naming.mapping(options.get("controller_configs")).get("type"),
+    }
+
+
+def _is_camera(name: str, dataset: h5py.Dataset) -> bool:
+    if dataset.ndim in (3, 4):
+        sides = sorted(dataset.shape[1:])
+        return sides[-2] >= 8 and (
+            dataset.dtype == np.uint8 or bool(re.search("im|rgb|depth", name))
+        )
+    encoded = dataset.dtype.kind in "OSV" or (dataset.dtype == np.uint8 and dataset.shape[-1] > 64)
+    return bool(encoded and re.search(r"image|rgb|cam|colou?r", name.lower()))
+
+
+def _stream(
+    episode: Episode, datasets: dict[str, h5py.Dataset], names: list[str], given: list[str]
+) -> Stream | None:
+    columns = []
+    for name in names:
+        dataset, label = datasets.get(name), naming.clean(name)
+        if dataset is None or dataset.dtype.kind not in "fiub":
+            episode.faults.append(f"there is no dataset of numbers named {label}")
+        elif len(dataset) != episode.frames:
+            episode.faults.append(f"{label} has {len(dataset):,} rows, not {episode.frames:,}")
+        elif dataset.size > MAX_NUMBERS:
+            episode.faults.append(f"{label} is over the limit of {MAX_NUMBERS:,} numbers")
+        else:
+            values = dataset[()].astype(float).reshape(len(dataset), -1)
+            aloha = name in ("observations/qpos", "action") and "observations/qpos" in datasets
+            columns.append((name, values, ALOHA_NAMES.get(values.shape[1]) if aloha else None))
+    return naming.join_columns(columns, given)
+
+
+def _rows(dataset: h5py.Dataset) -> Iterator[Any]:
+    row_bytes = dataset.size // max(len(dataset), 1) * dataset.dtype.itemsize
+    if row_bytes > 4 * video.MAX_SIDE**2:
+        raise InspectionError(f"its frames are over the limit of {video.MAX_SIDE:,} pixels a side")
+    block = min(max(BLOCK_BYTES // max(row_bytes, 1), 1), 64)
+    for start in range(0, len(dataset), block):
+        yield from dataset[start : start + block]
+
+
+def _digest(dataset: h5py.Dataset) -> bytes:
+    return hashlib.sha256(bytes(dataset[len(dataset) // 2])).digest()
+
+
+def _pictures(camera: Camera, dataset: h5py.Dataset) -> Iterator[Picture]:
+    if dataset.ndim >= 3:
+        yield from map(video.as_bytes, _rows(dataset))
+        return
+    images = video.Images()
+    shape = None
+    for row in _rows(dataset):
+        data = bytes(row)
+        # Padding up to the longest image would otherwise be searched for more markers.
+        picture = images.decode(data.rstrip(b"\0") if data[:1] == b"\xff" else data)
+        if picture is not None:
+            shape = (picture.height, picture.width, 3)
+            yield picture
+        else:
+            yield _raw(camera, data, shape)
+
+
+def _raw(camera: Camera, data: bytes, shape: tuple[int, int, int] | None) -> Array | None:
+    """Recorders fall back on raw pixels when the JPEG encoder fails."""
+    size = shape[0] * shape[1] * 3 if shape else 0
+    if not shape or len(data) < size or not size / 2 < len(data.rstrip(b"\0")) <= size:
+        return None
+    camera.warnings.append(f"camera {camera.name} has raw images among its compressed ones")
+    return np.frombuffer(data, np.uint8, size).reshape(shape)
