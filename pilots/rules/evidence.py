@@ -79,3 +79,5 @@ class PilotInputs(Document):
     trials: Trials | PairedTrials | None = None
     loader_days: Amount | None = None
     breaches: tuple[Breach, ...] = ()
+    #: Work that has yet to finish, as sentences. Nothing passes while there is any.
+    pending: tuple[str, ...] = ()

@@ -55,6 +55,7 @@ def evaluate(inputs: PilotInputs) -> PilotResult:
         for metric in metrics
         if metric.verdict in ("not_measured", "inconclusive")
     ]
+    unsettled += inputs.pending
     if all(metric.verdict == "waived" for metric in metrics):
         unsettled.append("Every metric is waived, so nothing was measured.")
     return PilotResult(

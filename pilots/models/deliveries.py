@@ -1,0 +1,217 @@
+import uuid
+from decimal import Decimal
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from core import canonical
+from core.models import User
+from pilots.rules.evidence import PilotInputs
+from pilots.rules.metrics import PilotResult
+from pilots.rules.plan import Plan
+from pilots.rules.requirements import Measured
+from pilots.rules.tally import Tally, hours
+from procurement.models import Contract, Offer, Purchase, SpecVersion
+
+
+class Delivery(models.Model):
+    """A sample, a pilot attempt or a lot: one locked plan, its batches and one verdict."""
+
+    class Kind(models.TextChoices):
+        SAMPLE = "sample", "Sample"
+        PILOT = "pilot", "Pilot"
+        LOT = "lot", "Lot"
+
+    class Verdict(models.TextChoices):
+        PASS = "pass", "Pass"
+        FAIL = "fail", "Fail"
+        INCOMPLETE = "incomplete", "Incomplete"
+
+    class State(models.TextChoices):
+        OPEN = "open", "Open"
+        SUPERSEDED = "superseded", "Superseded"
+        ACCEPTED = "accepted", "Accepted"
+        SENT_BACK = "sent_back", "Sent back"
+
+    offer = models.ForeignKey(Offer, models.PROTECT, related_name="deliveries")
+    kind = models.CharField(max_length=20, choices=Kind)
+    number = models.PositiveIntegerField()
+    #: For a lot: the terms that it keeps, whatever record comes later.
+    contract = models.ForeignKey(Contract, models.PROTECT, null=True, related_name="lots")
+
+    spec = models.ForeignKey(SpecVersion, models.PROTECT, related_name="+")
+    planned = models.JSONField()
+    #: An `inspection.Profile`.
+    profile = models.JSONField(default=dict)
+    urdf = models.TextField(blank=True)
+    #: Secret, so that no draw can be foreseen. The chain holds its hash.
+    seed = models.CharField(max_length=32, default=canonical.new_salt)
+    revision = models.PositiveIntegerField(default=1)
+    locked_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    locked_at = models.DateTimeField(default=timezone.now)
+
+    #: Rises as each judging job starts. One that holds an older number may no longer write.
+    judgement = models.PositiveIntegerField(default=0)
+    #: The inspection's report without its episodes, with `streams` and `manifest` added.
+    report = models.JSONField(default=dict)
+    #: Written by `services.results.recompute` alone, so that no page has to add up episodes.
+    computed = models.JSONField(default=dict)
+    verdict = models.CharField(max_length=20, choices=Verdict, default=Verdict.INCOMPLETE)
+
+    state = models.CharField(max_length=20, choices=State, default=State.OPEN)
+    closed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    closed_at = models.DateTimeField(null=True)
+    closing_reason = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+        verbose_name_plural = "deliveries"
+        constraints = [
+            models.UniqueConstraint(name="delivery_number", fields=["offer", "kind", "number"]),
+            models.CheckConstraint(
+                name="only_a_lot_has_a_contract",
+                condition=Q(kind="lot") & ~Q(contract=None) | ~Q(kind="lot") & Q(contract=None),
+            ),
+            models.CheckConstraint(
+                name="delivery_closed_by_somebody",
+                condition=Q(state="open", closed_at=None, closed_by=None)
+                | ~Q(state="open") & ~Q(closed_at=None) & ~Q(closed_by=None),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.title} of {self.offer}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("delivery", args=[self.pk])
+
+    @property
+    def title(self) -> str:
+        return f"{self.get_kind_display()} {self.number}"
+
+    @property
+    def in_words(self) -> str:
+        """For the middle of a sentence."""
+        return f"{self.title.lower()} of {self.offer}"
+
+    @property
+    def purchase(self) -> Purchase:
+        return self.offer.purchase
+
+    @property
+    def is_lot(self) -> bool:
+        return self.kind == self.Kind.LOT
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it can still take data and judgements."""
+        if self.state != self.State.OPEN or self.purchase.state == Purchase.State.CANCELLED:
+            return False
+        return self.is_lot or self.purchase.is_open
+
+    @property
+    def plan(self) -> Plan:
+        return Plan.model_validate(self.planned)
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether the spec's requirements were amended after the plan copied them."""
+        versions = self.purchase.spec_versions.all()
+        mine = next(row.number for row in versions if row.pk == self.spec_id)
+        amended = any(row.number > mine and row.amendment_id for row in versions)
+        return amended and self.is_open and not self.is_lot
+
+    @property
+    def inputs(self) -> PilotInputs:
+        return PilotInputs.model_validate(self.computed["inputs"])
+
+    @property
+    def result(self) -> PilotResult:
+        return PilotResult.model_validate(self.computed["result"])
+
+    @property
+    def measured(self) -> list[Measured]:
+        return [Measured.model_validate(item) for item in self.computed["measured"]]
+
+    @property
+    def tally(self) -> Tally:
+        return Tally.model_validate(self.computed["tally"])
+
+    @property
+    def self_reported(self) -> bool:
+        return self.computed["self_reported"]
+
+    @property
+    def is_inspecting(self) -> bool:
+        """Whether a batch is yet to be judged in full, also when its jobs have stopped."""
+        return self.computed["inspecting"]
+
+    @property
+    def hours(self) -> Decimal:
+        durations = self.inputs.durations
+        return hours(durations.total_s) if durations else Decimal(0)
+
+    @property
+    def usable_hours(self) -> Decimal | None:
+        share = self.result.metric("yield").value
+        return None if share is None else min(round(self.hours * share, 6), self.hours)
+
+
+class Batch(models.Model):
+    """One archive, folder, bucket prefix or QA sheet."""
+
+    class Source(models.TextChoices):
+        UPLOAD = "upload", "Upload"
+        FOLDER = "folder", "Folder"
+        S3 = "s3", "S3"
+        SHEET = "sheet", "Vendor's QA sheet"
+
+    class State(models.TextChoices):
+        UPLOADING = "uploading", "Upload not finished"
+        ARRIVED = "arrived", "Arrived"
+        LISTED = "listed", "Opened"
+
+    delivery = models.ForeignKey(Delivery, models.PROTECT, related_name="batches")
+    number = models.PositiveIntegerField()
+    source = models.CharField(max_length=20, choices=Source)
+    state = models.CharField(max_length=20, choices=State, default=State.ARRIVED)
+    #: The file's name, the folder's path or the prefix.
+    name = models.CharField(max_length=1000)
+    uuid = models.UUIDField(unique=True, default=uuid.uuid4)
+    #: The sender's own mark of a file, by which an upload is taken up again.
+    resume_key = models.CharField(max_length=200, blank=True)
+    size = models.PositiveBigIntegerField(default=0)
+    received = models.PositiveBigIntegerField(default=0)
+    sha256 = models.CharField(max_length=64, blank=True)
+    #: Where the recording lies: within `folder`, or absolute for a folder on the server.
+    path = models.TextField(blank=True)
+    declared = models.JSONField(default=dict)
+    episode_count = models.PositiveIntegerField(default=0)
+    #: None where the vendor sent it.
+    added_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    added_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+        verbose_name_plural = "batches"
+        constraints = [models.UniqueConstraint(name="batch_number", fields=["delivery", "number"])]
+
+    def __str__(self) -> str:
+        return f"Batch {self.number}"
+
+    @property
+    def folder(self) -> Path:
+        """Tengate's own files for this batch."""
+        return (settings.DATA_DIR / "deliveries" / self.uuid.hex).resolve()
+
+    @property
+    def sent_file(self) -> Path:
+        return self.folder / "sent"
+
+    @property
+    def root(self) -> Path:
+        return self.folder / self.path

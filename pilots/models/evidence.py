@@ -1,0 +1,83 @@
+"""What people add to a delivery beside its data."""
+
+from django.db import models
+from django.utils import timezone
+
+from core.models import AppendOnlyModel, User
+from pilots.models.deliveries import Batch, Delivery
+from pilots.rules.evidence import Count
+from pilots.rules.trials import TrialResults
+
+
+class Imported(AppendOnlyModel):
+    name = models.CharField(max_length=255)
+    sha256 = models.CharField(max_length=64)
+    added_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    added_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        abstract = True
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class LabelAudit(Imported):
+    """The latest counts. The record names those that it replaced."""
+
+    delivery = models.ForeignKey(Delivery, models.PROTECT, related_name="label_audits")
+    hits = models.PositiveIntegerField()
+    total = models.PositiveIntegerField()
+
+    @property
+    def count(self) -> Count:
+        return Count(hits=self.hits, total=self.total)
+
+
+class TrialSet(Imported):
+    """The latest for the whole delivery counts. One for a single batch is a probe beside it."""
+
+    delivery = models.ForeignKey(Delivery, models.PROTECT, related_name="trial_sets")
+    batch = models.ForeignKey(Batch, models.PROTECT, null=True, related_name="+")
+    content = models.JSONField()
+
+    @property
+    def results(self) -> TrialResults:
+        return TrialResults.model_validate(self.content)
+
+
+class LoaderTime(models.Model):
+    """Time that an engineer spent on getting the delivery into the training code."""
+
+    HOURS_A_DAY = 8
+
+    delivery = models.ForeignKey(Delivery, models.PROTECT, related_name="loader_times")
+    hours = models.DecimalField(max_digits=6, decimal_places=2)
+    note = models.TextField(blank=True)
+    logged_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    logged_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.hours} hours"
+
+
+class Waiver(AppendOnlyModel):
+    """Lets one required requirement stand out of its limit, for as long as its figure holds."""
+
+    delivery = models.ForeignKey(Delivery, models.PROTECT, related_name="waivers")
+    requirement = models.CharField(max_length=60)
+    #: The breach as it read when it was waived.
+    description = models.TextField()
+    reason = models.TextField()
+    made_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    made_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.reason

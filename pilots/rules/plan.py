@@ -1,0 +1,162 @@
+"""The plan that a delivery is judged by. It is locked before the data arrives."""
+
+from decimal import Decimal
+from fractions import Fraction
+from math import ceil
+from typing import Annotated, Literal, get_args
+
+from pydantic import Field
+
+from core.documents import Document, Number
+from pilots.rules import statistics
+from pilots.rules.evidence import MetricKey, Share, Thresholds
+from procurement.rules import units
+from procurement.rules.spec import Comparison, Requirement, Spec
+from procurement.rules.terms import Terms
+
+Check = Literal[
+    "structure",
+    "timestamps",
+    "camera",
+    "joint_limits",
+    "desync",
+    "gripper",
+    "length",
+    "camera_sync",
+]
+CHECKS: dict[str, str] = {
+    "structure": "Structure",
+    "timestamps": "Timestamps",
+    "camera": "Camera",
+    "joint_limits": "Joint limits",
+    "desync": "Command-to-state lag",
+    "gripper": "Gripper",
+    "length": "Length",
+    "camera_sync": "Camera sync",
+}
+#: For planning only, before any episode has been seen.
+EPISODES_AN_HOUR = 120
+
+
+class Plan(Document):
+    format: Literal["tengate-plan/1"] = "tengate-plan/1"
+    hours: Annotated[Number, Field(gt=0, le=1_000_000)] = Decimal(50)
+    thresholds: Thresholds = Thresholds()
+    #: Of the episodes, drawn at random for people to review.
+    review_share: Share = Decimal("0.1")
+    #: Of the labels, relabelled blind.
+    label_share: Share = Decimal("0.05")
+    trials_per_policy: Annotated[int, Field(ge=0, le=1_000_000)] = 50
+    #: An episode that fails one of these is rejected.
+    enforced: tuple[Check, ...] = get_args(Check)
+    #: Hours on which one of these did not run are unverified.
+    must_run: tuple[Check, ...] = ("structure",)
+    #: Copied from the spec or the contract; whatever a request gives here is replaced.
+    requirements: tuple[Requirement, ...] = ()
+
+    def requirement(self, key: str) -> Requirement | None:
+        return next((item for item in self.requirements if item.key == key), None)
+
+    @property
+    def sync_tolerance_ms(self) -> float | None:
+        limit = self.requirement("sync_error")
+        if limit is None or limit.value is None:
+            return None
+        converted = units.convert(limit.value, limit.unit, "ms")
+        return None if converted is None else abs(float(converted))
+
+
+def for_pilot(spec: Spec) -> Plan:
+    shares = {
+        key: item.value / 100
+        for key in ("usable_yield", "label_accuracy")
+        if (item := spec.requirement(key)) and item.value is not None and item.unit == "%"
+    }
+    filmed = any(item.key.startswith("camera_") for item in spec.requirements)
+    return Plan(
+        thresholds=Thresholds.parse(shares),
+        must_run=("structure", "camera") if filmed else ("structure",),
+        requirements=tuple(spec.requirements),
+    )
+
+
+def for_sample(spec: Spec) -> Plan:
+    """A few hours are too few to audit labels or to train on."""
+    plan = for_pilot(spec)
+    waived = ("label_accuracy", "policy_delta", "loader_days")
+    thresholds = plan.thresholds.model_copy(update={"waived": waived})
+    small = {"hours": Decimal(2), "review_share": Decimal(0), "trials_per_policy": 0}
+    return plan.model_copy(update={"thresholds": thresholds, **small})
+
+
+def for_lot(spec: Spec, terms: Terms, pilot: Plan | None) -> Plan:
+    """The pilot's checks and sample rates, with the contract's terms in place of the spec's."""
+    proposed = for_pilot(spec)
+    agreed = {"usable_yield": terms.committed_yield, "label_accuracy": terms.label_accuracy}
+    waived: list[MetricKey] = ["policy_delta", "loader_days"]
+    if terms.label_accuracy is None:
+        waived.append("label_accuracy")
+    shares = {key: value / 100 for key, value in agreed.items() if value is not None}
+    limits = {item.key: item for item in spec.requirements}
+    for key, value in agreed.items():
+        if value is not None and key in limits:
+            limits[key] = limits[key].model_copy(update={"value": value, "unit": "%"})
+    if terms.delivery_format:
+        limits["delivery_format"] = Requirement(
+            key="delivery_format",
+            label="Format",
+            comparison=Comparison.ONE_OF,
+            options=[name.strip()[:200] for name in terms.delivery_format.split(",") if name],
+        )
+    return (pilot or proposed).model_copy(
+        update={
+            "hours": terms.weekly_hours or proposed.hours,
+            "thresholds": proposed.thresholds.model_copy(
+                update={**shares, "waived": tuple(waived)}
+            ),
+            "trials_per_policy": 0,
+            "requirements": tuple(limits.values()),
+        }
+    )
+
+
+def resolution(plan: Plan) -> list[str]:
+    """What samples of the planned size can tell apart, as sentences."""
+    limits, episodes = plan.thresholds, plan.hours * EPISODES_AN_HOUR
+    lines = []
+    if (count := ceil(episodes * plan.review_share)) and "yield" not in limits.waived:
+        lines.append(_share(count, "reviewed episodes", "yield", limits.usable_yield))
+    if (count := ceil(episodes * plan.label_share)) and "label_accuracy" not in limits.waived:
+        lines.append(_share(count, "audited labels", "accuracy", limits.label_accuracy))
+    if (count := plan.trials_per_policy) and "policy_delta" not in limits.waived:
+        _, high = statistics.newcombe(count / 2, count, count / 2, count)
+        lines.append(
+            f"{count:,} trials of each policy resolve a difference of about {high * 100:.0f} "
+            "points. Pairing the trials resolves a smaller one."
+        )
+    return lines
+
+
+def _share(count: int, things: str, measure: str, limit: Decimal) -> str:
+    # Wilson's interval leaves the limit behind exactly where the score test rejects it.
+    reach = statistics.Z * (float(Fraction(limit) * (1 - Fraction(limit))) / count) ** 0.5
+    low, high = float(limit) - reach, float(limit) + reach
+    passing = f"a pass at {high:.1%} or more" if high <= 1 else "no pass, even with none wrong"
+    failing = f"a fail below {low:.1%}" if low > 0 else "no fail"
+    return f"About {count:,} {things} can settle the {measure}: {passing}, and {failing}."
+
+
+def changes(old: Plan, new: Plan) -> list[str]:
+    """The names of what differs, for an amendment."""
+    names = {
+        "hours": "planned hours",
+        "thresholds": "thresholds",
+        "review_share": "review rate",
+        "label_share": "audit rate",
+        "trials_per_policy": "number of trials",
+        "enforced": "enforced checks",
+        "must_run": "checks that must run",
+        "requirements": "requirements",
+    }
+    differing = [name for name in Plan.model_fields if getattr(old, name) != getattr(new, name)]
+    return [names.get(name, name.replace("_", " ")) for name in differing]

@@ -1,0 +1,184 @@
+"""The spec's requirements, as far as a delivery's own data can measure them."""
+
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from typing import Any
+
+from core.documents import Document, Number, plain
+from pilots.rules.evidence import Breach, MetricKey
+from pilots.rules.metrics import PilotResult
+from procurement.rules.limits import meets
+from procurement.rules.spec import Comparison, Level, Requirement, with_unit
+
+#: A rate within this share of its limit meets it: 29.97 frames a second is sold as 30.
+RATE_TOLERANCE = Decimal("0.02")
+METRICS: dict[str, MetricKey] = {"usable_yield": "yield", "label_accuracy": "label_accuracy"}
+#: What the readers can recognise. The absence of any other stream proves nothing.
+KNOWN_STREAMS = {
+    "rgb video",
+    "depth",
+    "joint states",
+    "actions",
+    "gripper state",
+    "language labels",
+}
+FORMATS = {
+    "lerobot": ["LeRobot"],
+    "rlds": ["RLDS", "RLDS/TFDS"],
+    "hdf5": ["HDF5", "Documented HDF5"],
+    "mcap": ["MCAP"],
+    "rosbag": ["rosbag2"],
+    "video": ["Video files with a sheet"],
+}
+
+
+class Measured(Document):
+    """One requirement beside what was found. Percentages are written as in the spec."""
+
+    requirement: Requirement
+    value: Number | None = None
+    low: Number | None = None
+    high: Number | None = None
+    unit: str = ""
+    options: tuple[str, ...] = ()
+    #: None where the method cannot tell.
+    meets_limit: bool | None = None
+    note: str = ""
+
+    @property
+    def figure(self) -> str:
+        if self.value is None:
+            return ", ".join(self.options) or "none"
+        return with_unit(plain(round(self.value, 2)), self.unit)
+
+
+def measure(
+    requirements: Sequence[Requirement], report: Mapping[str, Any], result: PilotResult
+) -> list[Measured]:
+    """`report` is the inspection's, and is empty where nothing was inspected."""
+    found = [
+        _metric(item, result) if item.key in METRICS else _inspected(item, report)
+        for item in requirements
+    ]
+    return [item for item in found if item]
+
+
+def breaches(
+    measured: Sequence[Measured], result: PilotResult, waivers: Mapping[str, str]
+) -> tuple[Breach, ...]:
+    """A metric that fails its own threshold is not told a second time."""
+    told = {key for key, metric in METRICS.items() if result.metric(metric).verdict == "fail"}
+    return tuple(
+        Breach(
+            key=item.requirement.key,
+            description=f"{item.requirement.label} is measured as {item.figure}, "
+            f"and must be {item.requirement.limit}. {item.note}".strip(),
+            waiver=waivers.get(item.requirement.key, ""),
+        )
+        for item in measured
+        if item.meets_limit is False
+        and item.requirement.level == Level.REQUIRED
+        and item.requirement.key not in told
+    )
+
+
+def _metric(item: Requirement, result: PilotResult) -> Measured | None:
+    metric = result.metric(METRICS[item.key])
+    if metric.value is None:
+        return None
+    low, high = (None if end is None else end * 100 for end in (metric.low, metric.high))
+    value = metric.value * 100
+    met = meets(item, value, "%")
+    return Measured(requirement=item, value=value, low=low, high=high, unit="%", meets_limit=met)
+
+
+def _inspected(item: Requirement, report: Mapping[str, Any]) -> Measured | None:
+    if not report:
+        return None
+    facts = report["facts"]
+    cameras = [each for each in facts["cameras"].values() if each["episodes"] and not each["depth"]]
+    match item.key:
+        case "control_rate":
+            return _rate(item, facts["rate_hz"]["measured"], "Hz")
+        case "camera_rate":
+            rates = [each["effective_hz"] for each in cameras if each["effective_hz"] is not None]
+            return _rate(item, min(rates, default=None), "fps")
+        case "camera_count":
+            return _exact(item, len(cameras), "")
+        case "camera_height":
+            heights = [each["height"]["measured"] for each in cameras]
+            return _exact(item, min(filter(None, heights), default=None), "px")
+        case "sync_error":
+            return _sync(item, report["camera_lag"])
+        case "delivery_format":
+            return _format(item, report["format"])
+        case "streams":
+            return _streams(item, report["streams"])
+    return None
+
+
+def _exact(item: Requirement, number: int | None, unit: str) -> Measured | None:
+    if number is None:
+        return None
+    value = Decimal(number)
+    return Measured(requirement=item, value=value, unit=unit, meets_limit=meets(item, value, unit))
+
+
+def _rate(item: Requirement, number: float | None, unit: str) -> Measured | None:
+    if number is None:
+        return None
+    value = Decimal(f"{number:.2f}")
+    slower, faster = (value * (1 + sign * RATE_TOLERANCE) for sign in (-1, 1))
+    if item.comparison == Comparison.EXACTLY:
+        floor = item.model_copy(update={"comparison": Comparison.AT_LEAST})
+        ceiling = item.model_copy(update={"comparison": Comparison.AT_MOST})
+        met = meets(floor, faster, unit) and meets(ceiling, slower, unit)
+    else:
+        met = meets(item, slower, unit) or meets(item, faster, unit)
+    return Measured(requirement=item, value=value, unit=unit, meets_limit=met)
+
+
+def _sync(item: Requirement, lags: Mapping[str, Any]) -> Measured | None:
+    """The worst camera. Pictures can show that a tight limit is missed, seldom that it is met."""
+    timed = {name: lag for name, lag in lags.items() if lag}
+    if not timed:
+        return None
+    name = max(timed, key=lambda key: (timed[key]["verdict"] == "missed", abs(timed[key]["ms"])))
+    lag = timed[name]
+    value, low, high = (Decimal(f"{lag[key]:.1f}") for key in ("ms", "low", "high"))
+    if value < 0:
+        value, low, high = -value, -high, -low
+    met: bool | None = None
+    note = "Pictures cannot prove so tight a limit."
+    if lag["verdict"] == "missed":
+        met, note = False, f"Camera {name} runs {'late' if lag['ms'] > 0 else 'early'} throughout."
+    elif all(each and each["verdict"] == "met" for each in lags.values()):
+        met, note = True, ""
+    return Measured(
+        requirement=item, value=value, low=low, high=high, unit="ms", meets_limit=met, note=note
+    )
+
+
+def _format(item: Requirement, formats: str) -> Measured:
+    names = [
+        next((known for key, known in FORMATS.items() if name.startswith(key)), [name])
+        for name in formats.split(", ")
+    ]
+    met = [meets(item, spellings) for spellings in names]
+    options = tuple(dict.fromkeys(spellings[0] for spellings in names))
+    return Measured(
+        requirement=item, options=options, meets_limit=None if None in met else all(met)
+    )
+
+
+def _streams(item: Requirement, present: Sequence[str]) -> Measured:
+    met, note = meets(item, present or ["none"]), ""
+    if met is False:
+        held = {name.casefold() for name in present}
+        lacking = [name for name in item.options if name.casefold() not in held]
+        absent = [name for name in lacking if name.casefold() in KNOWN_STREAMS]
+        if absent if item.comparison == Comparison.ALL_OF else absent == lacking:
+            note = f"Missing: {', '.join(absent)}."
+        else:
+            met, note = None, f"Look for these yourself: {', '.join(lacking)}."
+    return Measured(requirement=item, options=tuple(present), meets_limit=met, note=note)

@@ -1,0 +1,62 @@
+"""Where a delivery's hours went."""
+
+from decimal import Decimal
+
+from core.documents import Document, Number
+from pilots.rules.plan import CHECKS
+
+CAUSES = CHECKS | {"review": "Rejected in review", "ruling": "Rejected by a person"}
+
+
+def hours(seconds: Decimal) -> Decimal:
+    return seconds / 3600
+
+
+class Loss(Document):
+    #: A key of `CAUSES`, or the vendor's own words.
+    cause: str
+    episodes: int
+    seconds: Number
+
+    @property
+    def label(self) -> str:
+        return CAUSES.get(self.cause) or self.cause or "No cause given"
+
+    @property
+    def hours(self) -> Decimal:
+        return hours(self.seconds)
+
+
+class Slice(Document):
+    """The episodes of one operator, rig, site or task."""
+
+    name: str
+    episodes: int
+    seconds: Number
+    usable_s: Number
+
+    @property
+    def hours(self) -> Decimal:
+        return hours(self.seconds)
+
+    @property
+    def usable_hours(self) -> Decimal:
+        return hours(self.usable_s)
+
+    @property
+    def usable_share(self) -> Decimal | None:
+        return self.usable_s / self.seconds if self.seconds else None
+
+    @property
+    def episodes_an_hour(self) -> Decimal | None:
+        return self.episodes / self.hours if self.seconds else None
+
+
+class Tally(Document):
+    """Repeats are counted here alone, and in no other figure."""
+
+    episodes: int = 0
+    repeats: int = 0
+    losses: tuple[Loss, ...] = ()
+    #: By "operator", "rig", "site" and "task", largest first.
+    slices: dict[str, tuple[Slice, ...]] = {}

@@ -1,0 +1,115 @@
+"""Policy trials with their breakdown by task, from a sheet or from LeRobot's evaluation."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from core.documents import UNSTORABLE, Document
+from core.errors import DomainError
+from pilots.rules import tables
+from pilots.rules.evidence import Count, PairedTrials, PilotInputs, Thresholds, Trials
+from pilots.rules.metrics import Metric, evaluate
+from sheets import Table
+
+ARMS = ("candidate", "baseline")
+
+
+class Rollout(NamedTuple):
+    task: str
+    success: bool
+    #: What it started from, if the file says: rollouts that share it can be paired.
+    seed: int | None = None
+
+
+class TrialResults(Document):
+    overall: Trials | PairedTrials
+    tasks: dict[str, Trials] = {}
+
+
+def arms(trials: Trials | PairedTrials) -> Trials:
+    if isinstance(trials, Trials):
+        return trials
+    pairs = trials.both + trials.candidate_only + trials.baseline_only + trials.neither
+    return Trials(
+        candidate=Count(hits=trials.both + trials.candidate_only, total=pairs),
+        baseline=Count(hits=trials.both + trials.baseline_only, total=pairs),
+    )
+
+
+def delta(trials: Trials | PairedTrials, thresholds: Thresholds) -> Metric:
+    return evaluate(PilotInputs(thresholds=thresholds, trials=trials)).metric("policy_delta")
+
+
+def from_table(table: Table) -> TrialResults:
+    candidate, baseline = (
+        [Rollout(row["task"] or "", row["success"]) for row in table.rows if row["policy"] == arm]
+        for arm in ARMS
+    )
+    return TrialResults(overall=tables.trials(table), tasks=_by_task(candidate, baseline))
+
+
+def from_rollouts(candidate: Sequence[Rollout], baseline: Sequence[Rollout]) -> TrialResults:
+    """Paired where both policies ran from the very same seeds."""
+    new, old = (
+        {(each.task, each.seed): each.success for each in arm if each.seed is not None}
+        for arm in (candidate, baseline)
+    )
+    overall: Trials | PairedTrials = _counted(candidate, baseline)
+    if new.keys() == old.keys() and len(new) == len(candidate) == len(baseline):
+        pairs = [(new[key], old[key]) for key in new]
+        overall = PairedTrials(
+            both=pairs.count((True, True)),
+            candidate_only=pairs.count((True, False)),
+            baseline_only=pairs.count((False, True)),
+            neither=pairs.count((False, False)),
+        )
+    return TrialResults(overall=overall, tasks=_by_task(candidate, baseline))
+
+
+def read_eval_info(content: bytes, field: str) -> list[Rollout]:
+    """LeRobot's `eval_info.json`: `per_episode`, or `per_task` since its multi-task evaluation."""
+    try:
+        rollouts = _rollouts(json.loads(content))
+    except (ValueError, RecursionError) as error:
+        raise DomainError.at(field, "This file is not valid JSON.") from error
+    except (KeyError, TypeError, AttributeError) as error:
+        message = "This is not an eval_info.json: it needs per_episode or per_task results."
+        raise DomainError.at(field, message) from error
+    if not rollouts:
+        raise DomainError.at(field, "This file holds no trials.")
+    if not all(isinstance(each.success, bool) for each in rollouts):
+        raise DomainError.at(field, "Each trial's success must be true or false.")
+    return rollouts
+
+
+def _rollouts(info: dict[str, Any]) -> list[Rollout]:
+    if "per_episode" in info:
+        return [
+            Rollout(
+                "", each["success"], seed if isinstance(seed := each.get("seed"), int) else None
+            )
+            for each in info["per_episode"]
+        ]
+    return [
+        Rollout(UNSTORABLE.sub("", f"{task['task_group']} {task['task_id']}")[:200], success)
+        for task in info["per_task"]
+        for success in task["metrics"]["successes"]
+    ]
+
+
+def _counted(candidate: Sequence[Rollout], baseline: Sequence[Rollout]) -> Trials:
+    new, old = (
+        Count(hits=sum(each.success for each in arm), total=len(arm))
+        for arm in (candidate, baseline)
+    )
+    return Trials(candidate=new, baseline=old)
+
+
+def _by_task(candidate: Sequence[Rollout], baseline: Sequence[Rollout]) -> dict[str, Trials]:
+    tasks: dict[str, tuple[list[Rollout], list[Rollout]]] = defaultdict(lambda: ([], []))
+    for place, arm in enumerate((candidate, baseline)):
+        for each in arm:
+            if each.task:
+                tasks[each.task][place].append(each)
+    return {name: _counted(*both) for name, both in tasks.items()}
