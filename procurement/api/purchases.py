@@ -10,7 +10,7 @@ from core.models import Entry, Job
 from procurement import access, defaults
 from procurement.models import Approach, Purchase, Role
 from procurement.rules.spec import Spec
-from procurement.services import purchases, team
+from procurement.services import cancellation, purchases, team
 
 
 class PurchaseInput(serializers.Serializer[Any]):
@@ -100,7 +100,7 @@ class Cancellation(Endpoint):
     @extend_schema(request=ReasonInput)
     def post(self, request: Request, purchase_id: int) -> Response:
         purchase = access.purchase(self.actor, purchase_id, Role.LEAD)
-        purchases.cancel(actor=self.actor, purchase=purchase, **self.read(ReasonInput))
+        cancellation.cancel(actor=self.actor, purchase=purchase, **self.read(ReasonInput))
         return self.one(purchase)
 
 

@@ -40,6 +40,10 @@ class Offer(models.Model):
         DECLINED = "declined", "Declined"
         WITHDRAWN = "withdrawn", "Withdrawn"
 
+    class Lateness(models.TextChoices):
+        LATE = "late", "Late"
+        AFTER_OPENING = "after_opening", "Late, after opening"
+
     purchase = models.ForeignKey(Purchase, models.PROTECT, related_name="offers")
     vendor = models.ForeignKey(Vendor, models.PROTECT, related_name="offers")
     contact_name = models.CharField(max_length=120, blank=True)
@@ -47,6 +51,9 @@ class Offer(models.Model):
     state = models.CharField(max_length=20, choices=State, default=State.AWAITED)
     #: The answers in force. It never points at anything sealed, so the team may read through it.
     current = models.OneToOneField("OfferRevision", models.PROTECT, null=True, related_name="+")
+    lateness = models.CharField(max_length=20, choices=Lateness, blank=True)
+    #: A lead has let this vendor submit after the deadline, until then.
+    admitted_until = models.DateTimeField(null=True)
     shortlisted = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -1,17 +1,17 @@
-"""Starting, changing and dropping a purchase."""
+"""Starting and changing a purchase."""
 
 from babel.numbers import is_currency
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.utils import timezone
 
 from core.errors import DomainError
 from core.models import Chain, Job, User
 from core.services import jobs
 from procurement import defaults
 from procurement.models import Approach, Purchase, Role, SpecDraft
+from procurement.models.rfp import Rfp
 from procurement.rules.spec import Spec
-from procurement.services.transactions import begin, log, require_reason
+from procurement.services.transactions import begin, log
 
 
 @transaction.atomic
@@ -60,7 +60,8 @@ def edit(
         method_is_fixed(purchase)
     ):
         raise DomainError(
-            "The approach and currency are fixed once the criteria are locked or an offer is in."
+            "The approach and currency are fixed once the criteria are locked, "
+            "the RFP is issued or an offer is in."
         )
     purchase.title = title
     purchase.approach, purchase.tops_up_open_data, purchase.currency = method
@@ -71,18 +72,9 @@ def edit(
 
 def method_is_fixed(purchase: Purchase) -> bool:
     """Whether the approach, currency and questions can no longer be changed."""
-    return bool(purchase.criteria) or purchase.offers.filter(revisions__isnull=False).exists()
-
-
-@transaction.atomic
-def cancel(*, actor: User, purchase: Purchase, reason: str) -> None:
-    """What was sealed stays sealed, since nothing can open it afterwards."""
-    begin(actor, purchase, Role.LEAD)
-    purchase.cancellation_reason = require_reason(reason)
-    purchase.state, purchase.closed_at = Purchase.State.CANCELLED, timezone.now()
-    purchase.save()
-    jobs.cancel(purchase.chain.jobs.all())
-    log(actor, purchase, "purchase.cancelled", "cancelled the purchase", reason=reason)
+    if purchase.criteria or Rfp.of(purchase):
+        return True
+    return purchase.offers.filter(revisions__isnull=False).exists()
 
 
 @transaction.atomic

@@ -10,7 +10,7 @@ from core.views.http import Request, came_from, page_of, posted, require_form_me
 from procurement import access, defaults
 from procurement.forms.purchases import PurchaseForm, StartForm
 from procurement.models import Role
-from procurement.services import purchases
+from procurement.services import cancellation, purchases
 
 
 @require_form_methods
@@ -47,7 +47,7 @@ def cancel(request: Request, purchase_id: int) -> HttpResponse:
     form = ReasonForm(posted(request))
     if form.is_valid():
         with form.catching_refusals():
-            purchases.cancel(actor=request.user, purchase=purchase, **form.cleaned_data)
+            cancellation.cancel(actor=request.user, purchase=purchase, **form.cleaned_data)
             return redirect(purchase)
     context = {"purchase": purchase, "form": form}
     return render(request, "procurement/purchases/cancel.html", context)

@@ -1,0 +1,40 @@
+"""What a vendor may read. Each function takes the offer that their link leads to."""
+
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+
+from procurement.models import Amendment, Offer, Stage
+from procurement.models.rfp import Attachment, Clarification, Submission
+
+
+def offer(token: str) -> Offer | None:
+    offers = Offer.objects.select_related("link", "purchase__rfp")
+    return offers.filter(link__token=token).first() if token.isprintable() else None
+
+
+def submission(offer: Offer) -> Submission | None:
+    """The latest, unless it was sealed under an earlier passphrase."""
+    latest = offer.submissions.last()
+    return latest if latest and latest.resets == offer.link.resets else None
+
+
+def attachments(offer: Offer) -> QuerySet[Attachment]:
+    return offer.attachments.select_related("file")
+
+
+def attachment(offer: Offer, uuid: UUID) -> Attachment:
+    return get_object_or_404(attachments(offer), uuid=uuid)
+
+
+def amendments(offer: Offer) -> QuerySet[Amendment]:
+    """Show their summaries alone: a reason is for the team, and may name another vendor."""
+    return offer.purchase.amendments.filter(stage=Stage.SPEC).order_by("-pk")
+
+
+def answered_questions(offer: Offer) -> list[dict[str, object]]:
+    """As plain values, so that no page can reach the asker through them."""
+    answered = Clarification.objects.filter(offer__purchase=offer.purchase).exclude(answer="")
+    rows = answered.order_by("-answered_at").values("wording", "answer", "answered_at")
+    return [dict(row) for row in rows]

@@ -1,0 +1,28 @@
+"""What the record prints about how the offers came in."""
+
+from core.models import Entry
+from procurement.models import Offer, Purchase
+
+ACTIONS = (
+    "rfp.issued",
+    "rfp.extended",
+    "rfp.opened",
+    "offer.admitted_late",
+    "offer.entered_after_deadline",
+    "offer.declined",
+    "offer.withdrawn",
+    "offer.reinstated",
+    "offer.revised",
+    "offer.reconfirmed",
+    "link.passphrase_reset",
+)
+
+
+def of(purchase: Purchase) -> list[Entry]:
+    return list(Entry.objects.filter(chain=purchase.chain_id, action__in=ACTIONS))
+
+
+def blockers(purchase: Purchase) -> list[str]:
+    """A decision may not pass over an offer that nobody has read."""
+    sealed = [offer for offer in purchase.offers.all() if offer.state == Offer.State.SEALED]
+    return [f"The offer of {offer} is still sealed" for offer in sealed]

@@ -1,0 +1,102 @@
+"""What vendors are told. Each gets a message of their own, so none sees another's address."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.db.models import Q
+from django.utils import timezone
+
+from core.services import mail
+from core.templatetags.display import when
+from procurement.models import Offer, Purchase, SpecVersion, Stage
+from procurement.models.rfp import Rfp, VendorLink
+
+#: How long a link outlives the deadline, or the latest message that carried it.
+LINK_LIFE = timedelta(days=90)
+CANCELLED = (
+    "We have cancelled this purchase, and will make no award. Offers that were still sealed "
+    "stay sealed. Thank you for the time that you gave it."
+)
+
+
+def buyer() -> str:
+    return settings.ORGANISATION or "The buyer"
+
+
+def audience(purchase: Purchase) -> list[Offer]:
+    """The vendors that have been asked for an offer or have made one, and are still in."""
+    involved = Q(link__isnull=False, link__revoked_at=None) | ~Q(state=Offer.State.AWAITED)
+    gone = (Offer.State.DECLINED, Offer.State.WITHDRAWN)
+    return list(purchase.offers.filter(involved).exclude(state__in=gone))
+
+
+def tell(offer: Offer, *, subject: str, text: str) -> None:
+    """Queue a message in the caller's transaction, and keep the link in it alive."""
+    link = VendorLink.objects.filter(offer=offer, revoked_at=None).first()
+    if link:
+        prolong(link)
+    if offer.contact_email:
+        context = _context(offer, link, subject, text)
+        mail.send_later(to=offer.contact_email, template="vendor", context=context)
+
+
+def tell_all(purchase: Purchase, *, subject: str, text: str) -> None:
+    """Tell the vendors that hold a link."""
+    for offer in audience(purchase):
+        if VendorLink.of(offer):
+            tell(offer, subject=subject, text=text)
+
+
+def prolong(link: VendorLink) -> None:
+    rfp, now = Rfp.of(link.offer.purchase), timezone.now()
+    last = max(now, rfp.deadline if rfp else now, link.offer.admitted_until or now)
+    link.expires_at = last + LINK_LIFE
+    link.save()
+
+
+def amended(version: SpecVersion) -> None:
+    """Tell the vendors what changed. Why it changed stays with the team."""
+    if version.amendment:
+        text = (
+            f"We have amended the spec. {version.amendment.summary}.\n\n"
+            "If you have already answered, please confirm or change the answers that this affects."
+        )
+        tell_all(version.purchase, subject="The spec is amended", text=text)
+
+
+def invitation(offer: Offer, *, reminder: bool = False) -> tuple[str, str]:
+    """The subject and text that go with a link."""
+    rfp = Rfp.of(offer.purchase)
+    if not rfp or offer.state not in (Offer.State.AWAITED, Offer.State.SEALED):
+        return "Your private page", "We have a private page for your part in this purchase."
+    deadline = when(max(rfp.deadline, offer.admitted_until or rfp.deadline))
+    if reminder:
+        return "Reminder", f"We have no offer from you yet. The deadline is {deadline}."
+    gates = ", the evidence that we need" if offer.purchase.has_stage(Stage.GATES) else ""
+    return "Request for proposals", (
+        f"We invite {offer} to make an offer by {deadline}. Your page has the spec{gates} and our "
+        "questions. Nobody on our team can read your offer until the offers are opened."
+    )
+
+
+def send_invitation(link: VendorLink, *, reminder: bool = False) -> None:
+    """Send at once, outside any transaction, and keep the outcome for the lead to see."""
+    offer = link.offer
+    context = _context(offer, link, *invitation(offer, reminder=reminder))
+    link.mailed, link.mailed_at = VendorLink.Mailed.NO_ADDRESS, timezone.now()
+    if offer.contact_email:
+        link.mailed = mail.send_now(to=offer.contact_email, template="vendor", context=context)
+    link.save(update_fields=["mailed", "mailed_at"])
+
+
+def letter(offer: Offer, link: VendorLink | None, text: str) -> str:
+    """A whole message, to mail or to copy."""
+    parts = [f"Hello {offer.contact_name or offer},", f"About “{offer.purchase}”:", text]
+    if link:
+        first_use = "" if link.passphrase_hash else " You choose a passphrase on first use."
+        parts.append(f"This link is for you alone.{first_use}\n{link.url}")
+    return "\n\n".join(filter(None, [*parts, settings.ORGANISATION]))
+
+
+def _context(offer: Offer, link: VendorLink | None, subject: str, text: str) -> dict[str, str]:
+    return {"subject": f"{subject}: {offer.purchase}", "letter": letter(offer, link, text)}

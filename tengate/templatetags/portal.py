@@ -1,0 +1,22 @@
+from django import template
+from django.urls import reverse
+
+from procurement.models import Offer
+from procurement.services import notices
+from tengate.portal import debriefs, deliveries, rfp
+
+register = template.Library()
+register.simple_tag(notices.buyer)
+
+
+@register.simple_tag(takes_context=True)
+def portal_tabs(context: template.RequestContext, offer: Offer) -> list[tuple[str, str, bool]]:
+    """The address and label of each page that this vendor has, and whether it is current."""
+    pages = [
+        (reverse(route, args=[offer.link.token]), label)
+        for part in (rfp, deliveries, debriefs)
+        if hasattr(part, "tabs")
+        for route, label in part.tabs(offer)
+    ]
+    above = [url for url, _ in pages if context.request.path.startswith(url)]
+    return [(url, label, url == max(above, key=len, default="")) for url, label in pages]
