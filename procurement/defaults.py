@@ -3,6 +3,7 @@
 from functools import cache
 from importlib.resources import files
 
+from procurement.rules.flags import Flag, FlagCatalogue
 from procurement.rules.gates import Catalogue, Gate
 from procurement.rules.questions import Bank
 from procurement.rules.spec import Requirement, Spec
@@ -34,3 +35,8 @@ def bank(key: str = "default") -> Bank:
 @cache
 def gates() -> list[Gate]:
     return Catalogue.from_yaml((DATA / "gates.yaml").read_bytes()).gates
+
+
+@cache
+def flags() -> list[Flag]:
+    return FlagCatalogue.from_yaml((DATA / "flags.yaml").read_bytes()).flags

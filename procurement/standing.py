@@ -6,11 +6,14 @@ Everything reads through `.all()`, so that `PREFETCH` spares the queries of a li
 from dataclasses import dataclass
 from datetime import datetime
 
+from procurement import red_flags
 from procurement.models import Offer, Purchase, Stage
 from procurement.rules import gates
+from procurement.rules.flags import FlagState
 
 PURCHASE_PREFETCH = ("spec_versions", "criteria_versions", "amendments")
-PREFETCH = (*PURCHASE_PREFETCH, "offers__judgements")
+OFFER_PREFETCH = ("judgements", "flag_decisions")
+PREFETCH = (*PURCHASE_PREFETCH, *(f"offers__{name}" for name in OFFER_PREFETCH))
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,12 @@ def of(offer: Offer) -> Standing:
             excluded.append(f"Failed required {gates.in_words(verdict.failed)}")
         elif verdict.held:
             held.append(f"On hold for {gates.in_words(verdict.held)}")
+    for line in red_flags.of(offer):
+        if line.flag.ends and line.state == FlagState.CONFIRMED:
+            excluded.append(f"Has the red flag “{line.flag.title}”")
+        # Otherwise a flag that ends an evaluation could be passed by never deciding it.
+        elif line.flag.ends and line.state == FlagState.SUGGESTED and verdict:
+            held.append(f"On hold until the red flag “{line.flag.title}” is decided")
     if numbers := stale_gates(offer):
         stale.append(f"An amendment has overtaken {gates.in_words(numbers)}")
     if keys := stale_questions(offer):

@@ -1,4 +1,6 @@
-from procurement.models import banks, costs, flags, planning, rfp  # noqa: F401
+from procurement.models import banks, planning, rfp  # noqa: F401
+from procurement.models.costs import CostAdjustmentVersion, CostPlanVersion
+from procurement.models.flags import FlagDecision
 from procurement.models.gates import GateAssignment, GateJudgement
 from procurement.models.handovers import Contract, Criteria, Declaration, Measurement
 from procurement.models.offers import Evidence, Offer, OfferRevision, Vendor
@@ -16,9 +18,12 @@ __all__ = [
     "Amendment",
     "Approach",
     "Contract",
+    "CostAdjustmentVersion",
+    "CostPlanVersion",
     "Criteria",
     "Declaration",
     "Evidence",
+    "FlagDecision",
     "GateAssignment",
     "GateJudgement",
     "Measurement",

@@ -56,22 +56,29 @@ def all_in(quote: Quote, assumptions: Assumptions) -> Cost:
     total = sum((amount for _, _, amount in lines), F(0))
     figures = {
         "lines": [
-            {"key": key, "name": name, "total": _exact(x), "per_usable_hour": _exact(x / usable)}
+            {"key": key, "name": name, "total": exact(x), "per_usable_hour": exact(x / usable)}
             for key, name, x in lines
             if x or key == "capture"
         ],
-        "raw_hours": _exact(usable / F(quote.usable_yield or 1)),
-        "total": _exact(total),
-        "per_usable_hour": _exact(total / usable),
+        "raw_hours": exact(usable / F(quote.usable_yield or 1)),
+        "total": exact(total),
+        "per_usable_hour": exact(total / usable),
     }
     return Cost.parse(cost.to_json() | figures)
 
 
 def compare(quotes: Iterable[Quote], assumptions: Assumptions) -> list[Cost]:
+    return rank(all_in(quote, assumptions) for quote in quotes)
+
+
+def order(cost: Cost) -> tuple[bool, Decimal]:
+    return cost.total is None, cost.total or Decimal(0)
+
+
+def rank(costs: Iterable[Cost]) -> list[Cost]:
     """Cheapest first. Ties share a rank; what cannot be costed comes last, unranked."""
-    costs = [all_in(quote, assumptions) for quote in quotes]
+    costs = sorted(costs, key=order)
     ranks: dict[Decimal | None, int] = {}
-    costs.sort(key=lambda cost: (cost.total is None, cost.total or 0))
     for place, cost in enumerate(costs, 1):
         if cost.total is not None:
             ranks.setdefault(cost.total, place)
@@ -85,11 +92,27 @@ def break_even(first: Quote, second: Quote, assumptions: Assumptions) -> Decimal
 
     def gap(triage: int) -> F:
         at = assumptions.model_copy(update={"triage": Decimal(triage)})
-        one, other = (sum((x for _, _, x in _lines(q, at)), F(0)) for q in (first, second))
-        return one - other
+        return _total(first, at) - _total(second, at)
 
     start, slope = gap(0), gap(1) - gap(0)
-    return _exact(-start / slope) if slope and start * slope <= 0 else None
+    return exact(-start / slope) if slope and start * slope <= 0 else None
+
+
+def break_even_yield(quote: Quote, rival: Quote, assumptions: Assumptions) -> Decimal | None:
+    """The yield at which `quote` would cost what `rival` does, if there is one."""
+    if _missing(quote, assumptions) or _missing(rival, assumptions):
+        return None
+
+    def gap(raw: F) -> F:
+        return _total(quote, assumptions, 1 / raw) - _total(rival, assumptions)
+
+    # Cost is linear in the raw hours per usable hour, but for a bend where recollection begins.
+    threshold = F(quote.recollect_above or 0)
+    bend = 1 / (1 - threshold) if threshold < 1 else F(1)
+    start, end = (F(1), bend) if gap(bend) > 0 else (bend, bend + 1)
+    if gap(start) > 0 or gap(start) == gap(end):
+        return None
+    return exact(1 / (start - gap(start) * (end - start) / (gap(end) - gap(start))))
 
 
 def rig_amortisation(
@@ -98,7 +121,7 @@ def rig_amortisation(
     """A rig's price for each hour that it records."""
     if price < 0 or hours <= 0 or min(shifts, days, months) <= 0 or not 0 < utilisation <= 1:
         raise DomainError("A rig needs a price, working time, and a utilisation of up to 100%.")
-    return _exact(F(price) / (shifts * F(hours) * days * months * F(utilisation)))
+    return exact(F(price) / (shifts * F(hours) * days * months * F(utilisation)))
 
 
 def payable(raw: Decimal, usable: Decimal, recollect_above: Decimal | None) -> Payable:
@@ -107,10 +130,10 @@ def payable(raw: Decimal, usable: Decimal, recollect_above: Decimal | None) -> P
     if not (0 <= usable <= raw and 0 <= threshold <= 1):
         raise DomainError("Usable hours must lie within raw hours, and the threshold within 100%.")
     paid = F(raw) if threshold == 1 else min(F(raw), F(usable) / (1 - threshold))
-    return Payable(payable_hours=_exact(paid), owed_hours=_exact(F(raw) - paid))
+    return Payable(payable_hours=exact(paid), owed_hours=exact(F(raw) - paid))
 
 
-def _exact(number: F) -> Decimal:
+def exact(number: F) -> Decimal:
     return Decimal(plain(Context(prec=28).divide(number.numerator, number.denominator)))
 
 
@@ -134,31 +157,39 @@ def _missing(quote: Quote, assumptions: Assumptions) -> list[str]:
     if _rate(quote, assumptions) is None:
         by_level = "The rates by complexity need a task mix that they cover."
         gaps.append(by_level if quote.rates else "The rate is not stated.")
+    elif quote.unit is None:
+        gaps.append("It is not stated whether the rate is per hour or per episode.")
     if quote.usable_yield is None:
         gaps.append("The yield is not stated.")
     elif not quote.usable_yield:
         gaps.append("A yield of 0 gives no usable hours.")
     if quote.currency != assumptions.currency and not _exchange(quote, assumptions):
         gaps.append(f"No exchange rate from {quote.currency} to {assumptions.currency} is given.")
-    if quote.unit.endswith("episode") and not quote.episode_seconds:
+    if quote.is_per_episode and not quote.episode_seconds:
         gaps.append("A price per episode needs the length of an episode.")
     return gaps
 
 
-def _lines(quote: Quote, assumptions: Assumptions) -> list[tuple[str, str, F]]:
+def _total(quote: Quote, assumptions: Assumptions, at_yield: F | None = None) -> F:
+    return sum((amount for _, _, amount in _lines(quote, assumptions, at_yield)), F(0))
+
+
+def _lines(
+    quote: Quote, assumptions: Assumptions, at_yield: F | None = None
+) -> list[tuple[str, str, F]]:
     """For a quote that misses nothing."""
-    usable, good = F(assumptions.usable_hours), F(quote.usable_yield or 1)
+    usable, good = F(assumptions.usable_hours), at_yield or F(quote.usable_yield or 1)
     raw = usable / good
     exchange = _exchange(quote, assumptions)
     fx = F(exchange.rate) if exchange else F(1)
     rate = (_rate(quote, assumptions) or F(0)) * fx
-    if quote.unit.endswith("episode") and quote.episode_seconds:
+    if quote.is_per_episode and quote.episode_seconds:
         rate *= 3600 / F(quote.episode_seconds)
     reached = [tier for tier in quote.tiers if tier.from_hours <= assumptions.usable_hours]
     if reached:
         rate *= 1 - F(max(reached, key=lambda tier: tier.from_hours).discount)
     threshold = F(1 if quote.recollect_above is None else quote.recollect_above)
-    capture = rate * usable / (1 if quote.unit.startswith("usable") else max(good, 1 - threshold))
+    capture = rate * usable / (1 if quote.is_for_usable else max(good, 1 - threshold))
     read = F(assumptions.terabytes) * F(assumptions.full_reads)
     lines = [
         ("capture", "Capture", capture),
@@ -174,5 +205,8 @@ def _lines(quote: Quote, assumptions: Assumptions) -> list[tuple[str, str, F]]:
         ("conversion", "Format conversion", share * sum(amount for _, _, amount in lines)),
         ("triage", "Triage of rejected data", F(assumptions.triage) * (raw - usable)),
         *(("fee", fee.name, F(fee.amount) * fx * times[fee.per]) for fee in quote.fees),
-        *(("own", own.name, F(own.amount) * times[own.per]) for own in assumptions.own_lines),
+        *(
+            ("own", own.name, F(own.amount) * times[own.per])
+            for own in (*assumptions.own_lines, *quote.own_lines)
+        ),
     ]

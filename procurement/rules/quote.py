@@ -39,7 +39,8 @@ class Quote(Document):
 
     vendor: str
     currency: str = "USD"
-    unit: Unit = "raw_hour"
+    #: None where the vendor does not say what the rate is for.
+    unit: Unit | None = "raw_hour"
     rate: Amount | None = None
     #: By task complexity. `rate` serves any level that is left out.
     rates: dict[str, Amount] = Field(default_factory=dict)
@@ -55,6 +56,16 @@ class Quote(Document):
     egress_per_tb: Amount = Decimal(0)
     needs_conversion: bool = False
     fees: tuple[Charge, ...] = ()
+    #: The buyer's lines for this quote alone, which are in the buyer's currency.
+    own_lines: tuple[Charge, ...] = ()
+
+    @property
+    def is_per_episode(self) -> bool:
+        return self.unit in ("raw_episode", "usable_episode")
+
+    @property
+    def is_for_usable(self) -> bool:
+        return self.unit in ("usable_hour", "usable_episode")
 
 
 class ExchangeRate(Document):

@@ -1,0 +1,81 @@
+"""The all-in cost of offers, with the inputs from which anybody can recompute it.
+
+Everything reads through `.all()`, so that the prefetches spare the queries of a list. The caller
+has the offers from `access`, with the right to read them.
+"""
+
+from collections.abc import Iterable
+from decimal import Decimal
+
+from procurement import standing
+from procurement.models import Measurement, Offer, Purchase
+from procurement.rules import cost, rate_card
+from procurement.rules.questions import Answers
+from procurement.rules.quote import Assumptions, Quote, YieldSource
+from procurement.rules.rate_card import CostAdjustment, Costing, CostPlan
+
+PURCHASE_PREFETCH = ("spec_versions", "cost_plans")
+OFFER_PREFETCH = ("measurements", "cost_adjustments")
+PREFETCH = (*PURCHASE_PREFETCH, *(f"offers__{name}" for name in OFFER_PREFETCH))
+
+_SOURCES: dict[str, YieldSource] = {
+    Measurement.Source.PILOT: "piloted",
+    Measurement.Source.LOTS: "delivered",
+}
+
+
+def of(offer: Offer) -> Costing:
+    """Without a rank, so that it does not depend on any other offer."""
+    quote, assumed = _quote(offer), assumptions(offer.purchase)
+    found = cost.all_in(quote, assumed)
+    return Costing(offer=offer.pk, quote=quote, assumptions=assumed, cost=found)
+
+
+def ranked(offers: Iterable[Offer]) -> list[Costing]:
+    """Cheapest first. What cannot be costed comes last, unranked, with `cost.missing`."""
+    costings = sorted(map(of, offers), key=lambda costing: cost.order(costing.cost))
+    costs = cost.rank(costing.cost for costing in costings)
+    return [
+        costing.model_copy(update={"cost": found})
+        for costing, found in zip(costings, costs, strict=True)
+    ]
+
+
+def of_purchase(purchase: Purchase) -> list[Costing]:
+    return ranked(standing.received(purchase))
+
+
+def assumptions(purchase: Purchase) -> Assumptions:
+    spec = purchase.spec.document if purchase.spec else None
+    return rate_card.assumptions(plan(purchase), spec, purchase.currency)
+
+
+def plan(purchase: Purchase) -> CostPlan:
+    versions = list(purchase.cost_plans.all())
+    return CostPlan.model_validate(versions[-1].content if versions else {})
+
+
+def adjustment(offer: Offer) -> CostAdjustment:
+    versions = list(offer.cost_adjustments.all())
+    return CostAdjustment.model_validate(versions[-1].content if versions else {})
+
+
+def _quote(offer: Offer) -> Quote:
+    purchase = offer.purchase
+    return rate_card.quote(
+        str(offer),
+        bank=purchase.bank,
+        answers=offer.answers or Answers(currency=purchase.currency),
+        spec=purchase.spec.document if purchase.spec else None,
+        plan=plan(purchase),
+        adjustment=adjustment(offer),
+        measured=_measured_yields(offer),
+    )
+
+
+def _measured_yields(offer: Offer) -> dict[YieldSource, Decimal]:
+    return {
+        _SOURCES[item.source]: item.value / 100
+        for item in offer.measurements.all()
+        if item.requirement == "usable_yield" and item.source in _SOURCES and item.value is not None
+    }

@@ -1,0 +1,134 @@
+"""One number, followed through: limit, claim, measurement, contract term and delivered lots."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import Literal
+
+from core.documents import Document, Number, plain
+from procurement.rules import limits, units
+from procurement.rules.cost import cents
+from procurement.rules.spec import Comparison, Requirement, with_unit
+from procurement.rules.terms import Terms
+
+Source = Literal["sample", "pilot", "lots"]
+SOURCES: dict[Source, str] = {"sample": "the sample", "pilot": "the pilot", "lots": "the lots"}
+
+
+class Reading(Document):
+    """A claim, a measurement or a term. It holds a number, or options, or nothing but a remark."""
+
+    value: Number | None = None
+    low: Number | None = None
+    high: Number | None = None
+    unit: str = ""
+    options: list[str] = []
+    #: Such as "Will not state".
+    remark: str = ""
+    #: None where it cannot be told, which is never a pass.
+    meets: bool | None = None
+
+    @property
+    def is_stated(self) -> bool:
+        return self.value is not None or bool(self.options)
+
+    @property
+    def text(self) -> str:
+        if self.value is None:
+            return ", ".join(self.options) or self.remark
+        return with_unit(_shown(self.value), self.unit)
+
+    @property
+    def interval(self) -> str:
+        if self.low is None or self.high is None or self.low == self.high:
+            return ""
+        return f"{with_unit(_shown(self.low), '')} to {with_unit(_shown(self.high), self.unit)}"
+
+
+class Trace(Document):
+    """One requirement, for one offer."""
+
+    offer: int
+    vendor: str
+    claim: Reading
+    sample: Reading | None = None
+    pilot: Reading | None = None
+    contract: Reading | None = None
+    lots: Reading | None = None
+    contradicted_by: list[Source] = []
+
+    @property
+    def contradiction(self) -> str:
+        """As in "the pilot and the lots"."""
+        return " and ".join(SOURCES[source] for source in self.contradicted_by)
+
+
+class RequirementTraces(Document):
+    requirement: Requirement
+    traces: list[Trace]
+
+
+class FollowThrough(Document):
+    version: Literal[1] = 1
+    rows: list[RequirementTraces]
+
+    @property
+    def has_samples(self) -> bool:
+        return any(trace.sample for row in self.rows for trace in row.traces)
+
+    @property
+    def contradictions(self) -> list[tuple[Requirement, Trace]]:
+        pairs = [(row.requirement, trace) for row in self.rows for trace in row.traces]
+        return [(requirement, trace) for requirement, trace in pairs if trace.contradicted_by]
+
+
+def judged(requirement: Requirement, reading: Reading) -> Reading:
+    value = reading.options if reading.value is None else reading.value
+    return reading.model_copy(update={"meets": limits.meets(requirement, value, reading.unit)})
+
+
+def term(requirement: Requirement, terms: Terms) -> Reading:
+    """What a contract fixes for a requirement. Where it is silent, the spec's limit binds."""
+    readings = {
+        "usable_hours": Reading(value=terms.usable_hours, unit="hours"),
+        "weekly_hours": Reading(value=terms.weekly_hours, unit="hours"),
+        "usable_yield": Reading(value=terms.committed_yield, unit="%"),
+        "label_accuracy": Reading(value=terms.label_accuracy, unit="%"),
+        "delivery_format": Reading(options=list(filter(None, [terms.delivery_format]))),
+    }
+    reading = readings.get(requirement.key)
+    if reading and reading.is_stated:
+        return judged(requirement, reading)
+    return Reading(remark="As the spec")
+
+
+def contradicted_by(
+    requirement: Requirement, claim: Reading, measured: Mapping[Source, Reading | None]
+) -> list[Source]:
+    return [
+        source
+        for source in SOURCES
+        if (reading := measured.get(source)) and contradicts(requirement, claim, reading)
+    ]
+
+
+def contradicts(requirement: Requirement, claim: Reading, measured: Reading) -> bool:
+    """Whether the data is worse than claimed, by more than doubt and rounding can explain."""
+    if claim.meets and measured.meets is False:
+        return True
+    if claim.value is None or measured.value is None:
+        return False
+    ends = [measured.value if end is None else end for end in (measured.low, measured.high)]
+    low, high = (units.convert(end, measured.unit, claim.unit) for end in ends)
+    if low is None or high is None:
+        return False
+    # A claim of 30 fps is not belied by 29.97: it is exact only to its last digit.
+    places = len(plain(claim.value).partition(".")[2])
+    claimed, slack = Fraction(claim.value), Fraction(1, 2 * 10**places)
+    under, over = high < claimed - slack, low > claimed + slack
+    worse = {Comparison.AT_LEAST: under, Comparison.AT_MOST: over}
+    return worse.get(requirement.comparison, under or over)
+
+
+def _shown(number: Decimal) -> str:
+    return plain(cents(number) if abs(number) >= 1 else number)

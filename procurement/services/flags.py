@@ -1,0 +1,48 @@
+"""Confirming and dismissing red flags."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from core.errors import DomainError
+from core.models import User
+from procurement import red_flags
+from procurement.models import FlagDecision, Offer, Role
+from procurement.rules.flags import FlagState
+from procurement.services.transactions import begin, log, require_reason, require_revision
+
+
+@transaction.atomic
+def decide(
+    *, actor: User, offer: Offer, flag: str, confirmed: bool, reason: str, revision: int = 0
+) -> FlagDecision:
+    """A lead may also confirm a flag that no answer suggests.
+
+    `revision` is that of the decision being replaced, or 0 for the first.
+    """
+    begin(actor, offer.purchase, Role.LEAD)
+    offer.refresh_from_db()
+    if not offer.is_received:
+        raise DomainError(f"There is no open offer from {offer} to judge.")
+    line = next((line for line in red_flags.of(offer) if line.flag.key == flag), None)
+    if line is None:
+        raise DomainError.at("flag", f"There is no red flag “{flag}”.")
+    require_revision(revision, line.decision.revision if line.decision else 0, "The red flag")
+    if not confirmed and line.state == FlagState.NOT_RAISED:
+        raise DomainError.at("confirmed", "Nothing suggests this flag, so it needs no dismissing.")
+    reason = require_reason(reason)
+    decision, _ = FlagDecision.objects.update_or_create(
+        offer=offer,
+        flag=flag,
+        defaults={
+            "confirmed": confirmed,
+            "reason": reason,
+            "grounds": line.grounds,
+            "revision": revision + 1,
+            "decided_by": actor,
+            "decided_at": timezone.now(),
+        },
+    )
+    verb = "confirmed" if confirmed else "dismissed"
+    summary = f"{verb} the red flag “{line.flag.title}” for {offer}"
+    log(actor, offer.purchase, f"flag.{verb}", summary, offer=offer.pk, flag=flag, reason=reason)
+    return decision
