@@ -129,6 +129,11 @@ EMBEDDED_BROKER = DATA_DIR / "broker.sqlite3"
 CELERY_BROKER_URL = env.str("REDIS_URL", default="") or f"sqla+sqlite:///{EMBEDDED_BROKER}"
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = (
+    {"connect_args": {"timeout": 30}}
+    if CELERY_BROKER_URL.startswith("sqla+")
+    else {"socket_connect_timeout": 2, "max_retries": 0}
+)
 CELERY_TASK_DEFAULT_QUEUE = "general"
 CELERY_TASK_IGNORE_RESULT = True
 # A request must not wait for a broker that is down: the sweeper wakes the job later.
@@ -142,6 +147,7 @@ JOB_MAX_LOSSES = 3
 CELERY_BEAT_SCHEDULE_FILENAME = str(DATA_DIR / "schedule")
 CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "sweep": {"task": "core.sweep", "schedule": JOB_HEARTBEAT_SECONDS},
+    "prune": {"task": "tengate.prune_broker", "schedule": 300},
 }
 
 # Mail

@@ -14,7 +14,15 @@ from tengate.celery import app
 from tests import cast as people
 from tests.needs import missing
 
-pytest_plugins = ["tests.browser"]
+pytest_plugins = ["tests.browser", "tests.system.installation"]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        fixtures = {"db", "transactional_db", "workspace", "installation"} & set(item.fixturenames)
+        if fixtures or item.get_closest_marker("django_db"):
+            item.add_marker("database")
 
 
 @pytest.fixture(scope="session")

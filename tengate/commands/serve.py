@@ -1,0 +1,57 @@
+import ipaddress
+import os
+import socket
+
+import click
+
+from tengate import startup
+from tengate.commands import Unusable
+from tengate.serving.supervisor import Supervisor
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option(
+    "--port",
+    default=8000,
+    show_default=True,
+    type=click.IntRange(0, 65535),
+    help="0 picks a free one.",
+)
+def command(host: str, port: int) -> None:
+    """Migrate, then run the web server, the workers and the scheduler.
+
+    All state lives in TENGATE_DATA_DIR, by default your user data folder.
+    """
+    with startup.exclusive(), _listen(host, port) as listener:
+        _describe(listener, host)
+        startup.open_workspace(migrate=True)
+        # Models can be imported only now.
+        from tengate.serving import readiness
+
+        readiness.prepare()
+        Supervisor(listener).run(on_ready=lambda: click.echo(readiness.greeting()))
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=1024)
+    except OSError as error:
+        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+        raise Unusable(
+            f"Cannot listen on {host}, port {port}: {cause}. Choose another with --host or --port."
+        ) from error
+
+
+def _describe(listener: socket.socket, host: str) -> None:
+    """Tell the settings, here and in each child, where the site can be reached."""
+    bound, port = listener.getsockname()[:2]
+    address = ipaddress.ip_address(bound)
+    name = socket.gethostname() if address.is_unspecified else f"[{host}]" if ":" in host else host
+    os.environ["TENGATE_ON_LOOPBACK"] = str(address.is_loopback and "TENGATE_URL" not in os.environ)
+    if "TENGATE_URL" not in os.environ:
+        os.environ["TENGATE_URL"] = f"http://{name}:{port}"
+        if address.is_unspecified:
+            # Colleagues may use any of this machine's names. No link is built from that header.
+            os.environ.setdefault("TENGATE_ALLOWED_HOSTS", "*")

@@ -1,0 +1,52 @@
+"""One process of `tengate serve`: `python -m tengate.serving.child ROLE [SOCKET]`."""
+
+import logging
+import os
+import signal
+import socket
+import sys
+import threading
+
+
+def end_with_supervisor() -> None:
+    """Even after the supervisor's `kill -9`, nothing stays behind."""
+    lifeline = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def watch() -> None:
+        os.read(lifeline, 1)
+        os.killpg(0, signal.SIGKILL)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def web(descriptor: int) -> None:
+    import waitress
+
+    from tengate.wsgi import application
+
+    # On SystemExit, waitress lets the requests in hand finish.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    waitress.serve(application, sockets=[socket.socket(fileno=descriptor)], threads=8, ident="")
+
+
+def celery(role: str) -> None:
+    from tengate.celery import app
+
+    os.environ["CELERY_SKIP_CHECKS"] = "1"
+    if role == "scheduler":
+        app.start(["--quiet", "beat"])
+        return
+    # Decoding uses every core. Two general workers keep mail moving while a PDF is drawn.
+    concurrency = (os.cpu_count() or 1) if role == "inspection" else 2
+    alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+    app.start(["--quiet", "worker", "-Q", role, "-n", f"{role}@%h", "-c", str(concurrency), *alone])
+
+
+if __name__ == "__main__":
+    end_with_supervisor()
+    if sys.argv[1] == "web":
+        web(int(sys.argv[2]))
+    else:
+        celery(sys.argv[1])

@@ -1,0 +1,19 @@
+"""What `serve` makes sure of before its processes start, and what it tells the operator."""
+
+from django.conf import settings
+from django.db import connections
+
+from core.services import people
+from tengate import broker
+
+
+def prepare() -> None:
+    broker.prepare()
+
+
+def greeting() -> str:
+    lines = [f"Tengate is at {settings.SITE_URL}/", f"Its data is in {settings.DATA_DIR}"]
+    if link := people.offer_setup():
+        lines += ["", "Create the first administrator with this link, which works once:", link.url]
+    connections.close_all()
+    return "\n".join(["", *lines, "", "Press Ctrl+C to stop."])

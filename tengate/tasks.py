@@ -1,0 +1,18 @@
+from celery import shared_task
+from celery.signals import worker_init
+
+from tengate import broker
+
+
+@shared_task(name="tengate.prune_broker")
+def prune_broker() -> None:
+    broker.prune()
+
+
+@worker_init.connect
+def poll_often(**signal_arguments: object) -> None:
+    if broker.is_embedded():
+        from kombu.transport.sqlalchemy import Transport
+
+        # As a transport option this would be passed on to SQLAlchemy, which refuses it.
+        Transport.polling_interval = 0.05
