@@ -147,6 +147,7 @@ JOB_MAX_LOSSES = 3
 CELERY_BEAT_SCHEDULE_FILENAME = str(DATA_DIR / "schedule")
 CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "sweep": {"task": "core.sweep", "schedule": JOB_HEARTBEAT_SECONDS},
+    "remind": {"task": "procurement.remind_vendors", "schedule": 900},
     "prune": {"task": "tengate.prune_broker", "schedule": 300},
 }
 
@@ -246,9 +247,15 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"line": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {
+        "line": {
+            "class": "core.logs.RedactingFormatter",
+            "format": "{asctime} {levelname} {name}: {message}",
+            "style": "{",
+        }
+    },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "line"}},
     "root": {"handlers": ["console"], "level": env.str("TENGATE_LOG_LEVEL", default="WARNING")},
-    # A refused request is no fault of the server, and its path may hold a private link.
+    # A refused request is no fault of the server.
     "loggers": {"django.request": {"level": "ERROR"}},
 }

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import PermissionDenied, RequestDataTooBig
 from django.http import Http404
 from rest_framework import exceptions
 from rest_framework.response import Response
 from rest_framework.settings import api_settings
 
 import sheets
+from core.api.parsers import body_too_big
 from core.errors import NOT_FOUND, DomainError, StaleEdit, shape
 
 CODES = {400: "invalid", 401: "unauthenticated", 403: "forbidden", 404: "not_found"}
@@ -29,7 +30,9 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, sheets.SheetError):
         fields = {f"rows.{f.row}.{f.column}".rstrip("."): f.message for f in error.faults[:100]}
         return Response(shape("invalid", error.message, fields), status=400)
-    if isinstance(error, Http404):
+    if isinstance(error, RequestDataTooBig):
+        error = body_too_big()
+    elif isinstance(error, Http404):
         error = exceptions.NotFound(NOT_FOUND)
     elif isinstance(error, PermissionDenied):
         error = exceptions.PermissionDenied(*error.args)

@@ -21,7 +21,7 @@ class BoundedJSONParser(JSONParser):
     ) -> Any:
         body = stream.read(settings.MAX_BODY_BYTES + 1)
         if len(body) > settings.MAX_BODY_BYTES:
-            raise ParseError(f"The body is over the limit of {settings.MAX_BODY_BYTES:,} bytes.")
+            raise body_too_big()
         try:
             data = json.loads(body, parse_float=Decimal, parse_constant=_refuse)
         except RecursionError as error:
@@ -32,6 +32,10 @@ class BoundedJSONParser(JSONParser):
             data, max_depth=settings.MAX_BODY_DEPTH, max_text=settings.MAX_TEXT_CHARACTERS
         )
         return data
+
+
+def body_too_big() -> ParseError:
+    return ParseError(f"The body is over the limit of {settings.MAX_BODY_BYTES:,} bytes.")
 
 
 def _refuse(constant: str) -> NoReturn:

@@ -14,7 +14,7 @@ document.addEventListener("click", async (event) => {
   }
   const button = event.target.closest("[data-copy]");
   if (button) {
-    const input = button.parentElement.querySelector("input");
+    const input = button.parentElement.querySelector("input, textarea");
     input.select();
     // The clipboard API exists only on HTTPS and loopback.
     if (navigator.clipboard) await navigator.clipboard.writeText(input.value);
