@@ -29,6 +29,8 @@ ALLOWED_HOSTS = [
     urlsplit(SITE_URL).hostname,
     *env.list("TENGATE_ALLOWED_HOSTS", default=[]),
 ]
+# Set by `tengate serve`, when nothing but this machine can reach it.
+ON_LOOPBACK = env.bool("TENGATE_ON_LOOPBACK", default=False)
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
 CSRF_FAILURE_VIEW = "core.views.errors.csrf_failure"
 SESSION_COOKIE_NAME = "tengate_session"

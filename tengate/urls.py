@@ -1,11 +1,12 @@
 from django.urls import include, path
 
 from tengate.portal import debriefs, deliveries, rfp
-from tengate.views import home, people
+from tengate.views import demo, home, people
 
 urlpatterns = [
     path("", home.home, name="home"),
     path("healthz", home.health, name="health"),
+    path("demo/switch/", demo.switch, name="demo_switch"),
     path("purchases/", home.purchases, name="purchases"),
     path("purchases/<int:purchase_id>/", home.purchase, name="purchase"),
     path("people/", people.everybody, name="people"),

@@ -28,7 +28,14 @@ def web(descriptor: int) -> None:
     # On SystemExit, waitress lets the requests in hand finish.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    waitress.serve(application, sockets=[socket.socket(fileno=descriptor)], threads=8, ident="")
+    waitress.serve(
+        application,
+        sockets=[socket.socket(fileno=descriptor)],
+        threads=8,
+        ident="",
+        # Nothing trusts these headers, but the demo must see them to know of a proxy.
+        clear_untrusted_proxy_headers=False,
+    )
 
 
 def celery(role: str) -> None:

@@ -1,8 +1,10 @@
 from django import template
 from django.template.loader import render_to_string
 
+from core.models import User
 from procurement.models import Purchase
 from tengate.overview import overviews
+from tengate.views import demo
 
 register = template.Library()
 
@@ -31,3 +33,8 @@ def sidebar(context: template.Context, content: str) -> str:
             "place": content.strip(),
         },
     )
+
+
+@register.simple_tag(takes_context=True)
+def demo_cast(context: template.Context) -> list[User]:
+    return list(demo.cast(context["request"]))
