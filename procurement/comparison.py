@@ -70,7 +70,7 @@ def _trace(requirement: Requirement, offer: Offer, bank: Bank, terms: Terms | No
 
 
 def _claim(requirement: Requirement, offer: Offer, bank: Bank) -> Reading:
-    given, remark = offer.answers, "Not asked"
+    given, remark = offer.answers, rules.NOT_ASKED
     for question in bank.questions:
         for part in question.parts:
             if part.requirement != requirement.key:

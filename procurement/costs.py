@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from procurement import standing
-from procurement.models import Measurement, Offer, Purchase
-from procurement.rules import cost, rate_card
+from procurement.models import CostAdjustmentVersion, Measurement, Offer, Purchase
+from procurement.rules import cost, rate_card, risks
 from procurement.rules.questions import Answers
 from procurement.rules.quote import Assumptions, Quote, YieldSource
 from procurement.rules.rate_card import CostAdjustment, Costing, CostPlan
@@ -45,6 +45,13 @@ def of_purchase(purchase: Purchase) -> list[Costing]:
     return ranked(standing.received(purchase))
 
 
+def risk_notes(offer: Offer) -> list[risks.RiskNote]:
+    purchase = offer.purchase
+    spec = purchase.spec.document if purchase.spec else None
+    answers = offer.answers or Answers(currency=purchase.currency)
+    return risks.notes(purchase.bank, answers, spec, plan(purchase), purchase.currency)
+
+
 def assumptions(purchase: Purchase) -> Assumptions:
     spec = purchase.spec.document if purchase.spec else None
     return rate_card.assumptions(plan(purchase), spec, purchase.currency)
@@ -56,8 +63,12 @@ def plan(purchase: Purchase) -> CostPlan:
 
 
 def adjustment(offer: Offer) -> CostAdjustment:
-    versions = list(offer.cost_adjustments.all())
-    return CostAdjustment.model_validate(versions[-1].content if versions else {})
+    version = adjusted(offer)
+    return CostAdjustment.model_validate(version.content if version else {})
+
+
+def adjusted(offer: Offer) -> CostAdjustmentVersion | None:
+    return max(offer.cost_adjustments.all(), key=lambda row: row.number, default=None)
 
 
 def _quote(offer: Offer) -> Quote:

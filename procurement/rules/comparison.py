@@ -13,6 +13,7 @@ from procurement.rules.terms import Terms
 
 Source = Literal["sample", "pilot", "lots"]
 SOURCES: dict[Source, str] = {"sample": "the sample", "pilot": "the pilot", "lots": "the lots"}
+NOT_ASKED = "Not asked"
 
 
 class Reading(Document):
@@ -58,6 +59,11 @@ class Trace(Document):
     contradicted_by: list[Source] = []
 
     @property
+    def contrary(self) -> list[tuple[str, Reading]]:
+        """The measurements that contradict the claim, each after its source in words."""
+        return [(SOURCES[source], getattr(self, source)) for source in self.contradicted_by]
+
+    @property
     def contradiction(self) -> str:
         """As in "the pilot and the lots"."""
         return " and ".join(SOURCES[source] for source in self.contradicted_by)
@@ -67,6 +73,10 @@ class RequirementTraces(Document):
     requirement: Requirement
     traces: list[Trace]
 
+    @property
+    def is_asked(self) -> bool:
+        return any(trace.claim.remark != NOT_ASKED for trace in self.traces)
+
 
 class FollowThrough(Document):
     version: Literal[1] = 1
@@ -75,6 +85,10 @@ class FollowThrough(Document):
     @property
     def has_samples(self) -> bool:
         return any(trace.sample for row in self.rows for trace in row.traces)
+
+    @property
+    def unasked(self) -> list[str]:
+        return [row.requirement.label for row in self.rows if not row.is_asked]
 
     @property
     def contradictions(self) -> list[tuple[Requirement, Trace]]:

@@ -60,6 +60,11 @@ class Quote(Document):
     own_lines: tuple[Charge, ...] = ()
 
     @property
+    def basis(self) -> str:
+        """As in "per raw hour"."""
+        return f"per {self.unit.replace('_', ' ')}" if self.unit else "on no stated basis"
+
+    @property
     def is_per_episode(self) -> bool:
         return self.unit in ("raw_episode", "usable_episode")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
+from fractions import Fraction
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -61,6 +62,9 @@ class CostPlan(Document):
     conversion_share: Share = Decimal("0.2")
     triage: Amount = Decimal(0)
     own_lines: tuple[Charge, ...] = ()
+    #: For the note on rig amortisation alone. None takes a reference price.
+    rig_price: Positive | None = None
+    rig_months: Annotated[int, Field(ge=1, le=600)] = 18
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -99,19 +103,17 @@ class Costing(Document):
     cost: Cost
 
 
-def ordered_hours(spec: Spec | None) -> Decimal | None:
+def ordered_hours(spec: Spec | None) -> Decimal:
+    """The spec's volume, or the cost model's default where it has none in hours."""
     volume = spec.requirement("usable_hours") if spec else None
-    if not (volume and volume.value and volume.value > 0):
-        return None
-    hours = units.convert(volume.value, volume.unit or "hours", "hours")
-    return exact(hours) if hours else None
+    hours = volume and volume.value and units.convert(volume.value, volume.unit or "h", "h")
+    return exact(Fraction(hours)) if hours and hours > 0 else Assumptions().usable_hours
 
 
 def assumptions(plan: CostPlan, spec: Spec | None, currency: str) -> Assumptions:
     shared = plan.model_dump(include=set(Assumptions.model_fields) - {"usable_hours"})
-    if hours := plan.usable_hours or ordered_hours(spec):
-        shared["usable_hours"] = hours
-    return Assumptions(currency=currency, **shared)
+    hours = plan.usable_hours or ordered_hours(spec)
+    return Assumptions(currency=currency, usable_hours=hours, **shared)
 
 
 def stated(bank: Bank, answers: Answers, kind: Kind) -> dict[str, Decimal]:

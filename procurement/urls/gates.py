@@ -1,6 +1,6 @@
 from django.urls import path
 
-from procurement.views import gates
+from procurement.views import flags, gates
 
 patterns = [
     path("purchases/<int:purchase_id>/gates/", gates.grid, name="gates"),
@@ -8,4 +8,6 @@ patterns = [
     path("offers/<int:offer_id>/gates/", gates.review, name="gate_review"),
     path("offers/<int:offer_id>/gates/reconfirm/", gates.reconfirm, name="gate_reconfirm"),
     path("offers/<int:offer_id>/gates/<int:number>/", gates.gate, name="gate"),
+    path("offers/<int:offer_id>/flags/", flags.listing, name="flags"),
+    path("offers/<int:offer_id>/flags/<slug:key>/", flags.flag, name="flag"),
 ]

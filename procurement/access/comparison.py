@@ -1,0 +1,32 @@
+"""The offers that a person may compare, and the red flags that they may read."""
+
+from django.db.models import prefetch_related_objects
+from django.http import Http404
+
+from core.models import User
+from procurement import access, comparison, costs, red_flags, standing
+from procurement.models import Offer, Purchase, Role
+
+
+def compared_offers(user: User, purchase: Purchase) -> list[Offer]:
+    """With all that their costs, traces and standing read, in a fixed number of queries."""
+    readers = (standing, costs, comparison)
+    prefetch_related_objects([purchase], *{n for each in readers for n in each.PURCHASE_PREFETCH})
+    offers = access.readable_offers(user, purchase)
+    return list(offers.prefetch_related(*{n for each in readers for n in each.OFFER_PREFETCH}))
+
+
+def answered_offer(user: User, pk: int, *needed: Role) -> Offer:
+    offer = access.offer(user, pk, *needed)
+    if not offer.current:
+        raise Http404
+    prefetch_related_objects([offer.purchase], *standing.PURCHASE_PREFETCH)
+    return offer
+
+
+def flag(offer: Offer, key: str) -> red_flags.Line:
+    """Of an offer that came from `answered_offer`."""
+    for line in red_flags.of(offer):
+        if line.flag.key == key:
+            return line
+    raise Http404

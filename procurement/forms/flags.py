@@ -1,0 +1,26 @@
+from django import forms
+from django.http import QueryDict
+
+from core.forms import ReasonForm, explained
+from procurement.red_flags import Line
+from procurement.rules.flags import FlagState
+
+
+class FlagForm(ReasonForm):
+    revision = forms.IntegerField(widget=forms.HiddenInput, initial=0)
+    confirmed = forms.TypedChoiceField(
+        label="Decision", coerce=lambda value: value == "True", widget=forms.RadioSelect
+    )
+    field_order = ["confirmed", "reason"]
+
+    def __init__(self, data: QueryDict | None, *, line: Line) -> None:
+        super().__init__(data, initial={"revision": line.decision.revision if line.decision else 0})
+        effect = (
+            "This ends the evaluation of the offer, whatever its price or score."
+            if line.flag.ends
+            else "The offer goes on, with a warning on the record."
+        )
+        choices = [(True, explained("Confirm", effect))]
+        if line.state != FlagState.NOT_RAISED:
+            choices.append((False, explained("Dismiss", "It does not apply, or was put right.")))
+        self.set_choices("confirmed", choices)
