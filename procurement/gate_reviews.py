@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
-from procurement import defaults, standing
+from procurement import comparison, defaults, standing
 from procurement.models import Evidence, GateJudgement, Offer
 from procurement.rules import gates as rules
+from procurement.rules.comparison import FollowThrough
 from procurement.rules.spec import Level
 
 PREFETCH = ("judgements__judged_by", "evidence__file")
+CAPTURE_QUALITY = 2
 
 
 @dataclass(frozen=True)
@@ -24,12 +26,25 @@ class Line:
     def result(self) -> str:
         return self.judgement.get_result_display() if self.judgement else "Not judged"
 
+    @property
+    def revision(self) -> int:
+        return self.judgement.revision if self.judgement else 0
+
+    @property
+    def removable(self) -> list[Evidence]:
+        return [item for item in self.evidence if is_removable(item)]
+
 
 @dataclass(frozen=True)
 class Review:
     offer: Offer
     verdict: rules.Verdict
     lines: list[Line]
+
+    @property
+    def revision(self) -> int:
+        """It rises with every judgement of any gate."""
+        return sum(line.revision for line in self.lines)
 
 
 def of(offer: Offer) -> Review:
@@ -51,3 +66,23 @@ def of(offer: Offer) -> Review:
             Line(offer, gate, levels[gate.number], judgement, tone, gate.number in stale, files)
         )
     return Review(offer, verdict, lines)
+
+
+def is_removable(evidence: Evidence) -> bool:
+    """What a vendor sent, or what answers a question, is part of the offer."""
+    return bool(evidence.gate and evidence.added_by_id and not evidence.question)
+
+
+def measured(offer: Offer) -> dict[int, FollowThrough]:
+    """By gate, the requirements that bear on it and that a sample, pilot or lot has measured."""
+    # A purchase that drops a default question still has the gates that it informed.
+    questions = [*offer.purchase.bank.questions, *defaults.bank().questions]
+    bears = {(gate, p.requirement) for item in questions for gate in item.gates for p in item.parts}
+    bears.add((CAPTURE_QUALITY, "usable_yield"))
+    keys = {item.requirement for item in offer.measurements.all()}
+    rows = comparison.of(offer.purchase, [offer], keys=keys).rows
+    tables = {
+        gate: [row for row in rows if (gate, row.requirement.key) in bears]
+        for gate in rules.NUMBERS
+    }
+    return {gate: FollowThrough(rows=found) for gate, found in tables.items() if found}

@@ -1,11 +1,11 @@
-"""The offers that a person may compare, and the red flags that they may read."""
+"""The offers that a person may compare, with their red flags and evidence."""
 
 from django.db.models import prefetch_related_objects
 from django.http import Http404
 
 from core.models import User
 from procurement import access, comparison, costs, red_flags, standing
-from procurement.models import Offer, Purchase, Role
+from procurement.models import Evidence, Offer, Purchase, Role
 
 
 def compared_offers(user: User, purchase: Purchase) -> list[Offer]:
@@ -22,6 +22,16 @@ def answered_offer(user: User, pk: int, *needed: Role) -> Offer:
         raise Http404
     prefetch_related_objects([offer.purchase], *standing.PURCHASE_PREFETCH)
     return offer
+
+
+def judged_evidence(user: User, pk: int) -> Evidence:
+    """A file on a gate that the person may judge."""
+    evidence = access.evidence(user, pk)
+    access.require_any_gate(user, evidence.offer.purchase)
+    if evidence.gate is None:
+        raise Http404
+    access.require_judge(user, evidence.offer.purchase, [evidence.gate])
+    return evidence
 
 
 def flag(offer: Offer, key: str) -> red_flags.Line:

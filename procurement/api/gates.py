@@ -7,9 +7,10 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.base import DocumentField, Download, Endpoint, FileSerializer
+from core.api.base import DocumentField, Download, Endpoint, FileSerializer, ReasonInput
 from core.views.http import download
-from procurement import access, gate_reviews
+from procurement import access, gate_files, gate_reviews
+from procurement.access.comparison import judged_evidence
 from procurement.models import Evidence, GateAssignment, GateJudgement, Role
 from procurement.rules.gates import Result, Verdict
 from procurement.services import gates
@@ -27,6 +28,11 @@ class JudgementInput(serializers.Serializer[Any]):
 
 class EvidenceInput(serializers.Serializer[Any]):
     file = serializers.FileField()
+
+
+class GateFileInput(serializers.Serializer[Any]):
+    file = serializers.FileField()
+    revision = serializers.IntegerField(default=0, help_text="Of the review that you change.")
 
 
 class AssignmentInput(serializers.Serializer[Any]):
@@ -58,6 +64,7 @@ class GateLineSerializer(serializers.Serializer[gate_reviews.Line]):
 
 class GateReviewSerializer(serializers.Serializer[gate_reviews.Review]):
     verdict = DocumentField(Verdict)
+    revision = serializers.IntegerField()
     gates = GateLineSerializer(many=True, source="lines")
 
 
@@ -111,6 +118,36 @@ class GateEvidence(Endpoint):
 class EvidenceFile(Download):
     def get(self, request: Request, evidence_id: int) -> HttpResponseBase:
         return download(access.evidence(self.actor, evidence_id).file)
+
+
+class EvidenceRemoval(Endpoint):
+    @extend_schema(request=ReasonInput, responses={204: None})
+    def post(self, request: Request, evidence_id: int) -> Response:
+        """Remove a file that the team added by mistake."""
+        evidence = judged_evidence(self.actor, evidence_id)
+        gates.remove_evidence(actor=self.actor, evidence=evidence, **self.read(ReasonInput))
+        return Response(status=204)
+
+
+class Export(Download):
+    def get(self, request: Request, offer_id: int) -> HttpResponseBase:
+        """The review as YAML."""
+        return gate_files.download(access.gated_offer(self.actor, offer_id))
+
+
+class Import(Endpoint):
+    serializer_class = GateReviewSerializer
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=GateFileInput)
+    def post(self, request: Request, offer_id: int) -> Response:
+        """Judge the gates on which a YAML review differs, all or none."""
+        offer = access.gated_offer(self.actor, offer_id)
+        access.require_any_gate(self.actor, offer.purchase)
+        body = self.read(GateFileInput)
+        review = gate_files.read(body["file"])
+        gates.import_review(actor=self.actor, offer=offer, review=review, revision=body["revision"])
+        return self.one(gate_reviews.of(offer))
 
 
 class Assignments(Endpoint):

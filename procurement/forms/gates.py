@@ -1,9 +1,12 @@
 from django import forms
+from django.conf import settings
 from django.http import QueryDict
 
+from core.errors import DomainError
 from core.forms import Form, TextField, explained
 from procurement import defaults
 from procurement.models import GateJudgement, Purchase
+from procurement.rules.gate_file import GateFile
 from procurement.rules.gates import NUMBERS, Result, allowed_results
 
 HINTS = {
@@ -33,9 +36,28 @@ class JudgementForm(Form):
         results = allowed_results(gate)
         self.set_choices("result", [(r.value, explained(r.label, HINTS[r])) for r in results])
 
+    def keep(self, typed: QueryDict) -> None:
+        """Show what was typed, without judging it yet."""
+        self.initial = {name: typed.get(name) for name in self.fields}
+
 
 class EvidenceForm(Form):
     file = forms.FileField(label="Add a file")
+
+
+class ImportForm(Form):
+    file = forms.FileField(label="Gate review", help_text="A YAML file, as Tengate exports it.")
+
+
+class ConfirmImportForm(Form):
+    review = forms.CharField(widget=forms.HiddenInput, max_length=settings.MAX_BODY_BYTES)
+    revision = forms.IntegerField(widget=forms.HiddenInput)
+
+    def clean_review(self) -> GateFile:
+        try:
+            return GateFile.from_yaml(self.cleaned_data["review"])
+        except DomainError as error:
+            raise forms.ValidationError(error.message) from error
 
 
 class PassForm(Form):

@@ -3,8 +3,9 @@ from collections import Counter
 from django.urls import reverse
 
 from core.models import User
-from procurement import standing
-from procurement.models import Purchase, Role, Stage
+from procurement import red_flags, standing
+from procurement.models import Offer, Purchase, Role, Stage
+from procurement.rules.flags import FlagState
 from procurement.rules.gates import Outcome
 from procurement.stages import Progress, State, Step
 
@@ -16,6 +17,7 @@ def stage(purchase: Purchase) -> Progress:
     outcomes: Counter[Outcome] = Counter()
     # A step for each set of judges, and not for each offer, keeps the home page short.
     waiting: dict[tuple[User, ...], list[str]] = {}
+    flagged: list[Offer] = []
     offers = standing.received(purchase)
     # Only finalists need all ten gates judged.
     finalists = [offer for offer in offers if offer.shortlisted] or offers
@@ -23,8 +25,12 @@ def stage(purchase: Purchase) -> Progress:
         verdict = standing.gate_verdict(offer)
         if verdict is None:
             continue
-        outcomes[verdict.outcome] += 1
-        if purchase.is_open and offer in finalists and not verdict.failed:
+        stands = standing.of(offer)
+        held = Outcome.HOLD if stands.held else Outcome.PROCEED
+        outcomes[Outcome.DO_NOT_PROCEED if stands.excluded else held] += 1
+        if purchase.is_open and offer in finalists and not stands.excluded:
+            if any(line.state == FlagState.SUGGESTED for line in red_flags.of(offer)):
+                flagged.append(offer)
             open_gates = {*verdict.held, *standing.stale_gates(offer)}
             for judges in dict.fromkeys(_judges(purchase, gate) for gate in sorted(open_gates)):
                 waiting.setdefault(judges, []).append(str(offer))
@@ -32,13 +38,13 @@ def stage(purchase: Purchase) -> Progress:
         return Progress(Stage.GATES, State.LATER, "After the first offer is in", url)
     summary = ", ".join(f"{outcomes[key]} {word}" for key, word in WORDS.items() if outcomes[key])
     steps = [
-        Step(
-            f"Judge the gates of {_which(names)}",
-            url,
-            judges,
-        )
+        Step(f"Judge the gates of {_which(names)}", url, judges)
         for judges, names in waiting.items()
     ]
+    if flagged:
+        text = f"Decide on the red flags of {_which([str(offer) for offer in flagged])}"
+        where = reverse("flags", args=[flagged[0].pk]) if len(flagged) == 1 else url
+        steps.append(Step(text, where, purchase.holders(Role.LEAD)))
     return Progress(Stage.GATES, State.ACTIVE if steps else State.DONE, summary, url, steps)
 
 

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from core.documents import Document
+from core.errors import DomainError
 from procurement.rules.spec import Label, Level
 
 NUMBERS = range(1, 11)
@@ -68,6 +69,10 @@ class Verdict(Document):
     def cause(self) -> str:
         return in_words(self.failed or self.held)
 
+    @property
+    def shortfall(self) -> str:
+        return in_words(self.reported)
+
 
 def in_words(gates: Sequence[int]) -> str:
     """As in "gates 7 and 8"."""
@@ -78,6 +83,15 @@ def in_words(gates: Sequence[int]) -> str:
 
 def allowed_results(gate: int) -> list[Result]:
     return [result for result in Result if result != Result.NOT_CLAIMED or gate == ROBOT_STREAMS]
+
+
+def check(gate: int, result: Result, note: str, *, is_condition: bool) -> None:
+    if result not in allowed_results(gate):
+        raise DomainError.at("result", "Only gate 3 can go unclaimed.")
+    if result != Result.PASS and not note:
+        raise DomainError.at("note", f"“{result.label}” needs a note that says why.")
+    if is_condition and result != Result.PASS_WITH_NOTE:
+        raise DomainError.at("is_condition", "Only a pass with note can be a contract condition.")
 
 
 def effect(result: Result | None, *, needs_actions: bool) -> Outcome:

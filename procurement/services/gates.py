@@ -8,14 +8,15 @@ from django.core.files import File
 from django.db import transaction
 from django.utils import timezone
 
-from core.errors import DomainError
+from core.errors import DomainError, StaleEdit
 from core.models import User
 from core.services import files
-from procurement import access, standing
+from procurement import access, gate_files, gate_reviews, standing
 from procurement.models import Evidence, GateJudgement, Offer, Purchase, Role, Stage
 from procurement.rules import gates as rules
+from procurement.rules.gate_file import GateFile
 from procurement.rules.gates import Result
-from procurement.services.transactions import begin, log, require_revision
+from procurement.services.transactions import begin, log, require_reason, require_revision
 
 
 @transaction.atomic
@@ -34,12 +35,7 @@ def judge(
     existing = offer.judgements.filter(gate=gate).first()
     require_revision(revision, existing.revision if existing else 0, f"Gate {gate}")
     note = note.strip()
-    if result not in rules.allowed_results(gate):
-        raise DomainError.at("result", "Only gate 3 can go unclaimed.")
-    if result != Result.PASS and not note:
-        raise DomainError.at("note", f"“{result.label}” needs a note that says why.")
-    if is_condition and result != Result.PASS_WITH_NOTE:
-        raise DomainError.at("is_condition", "Only a pass with note can be a contract condition.")
+    rules.check(gate, result, note, is_condition=is_condition)
     judgement, _ = GateJudgement.objects.update_or_create(
         offer=offer,
         gate=gate,
@@ -72,8 +68,34 @@ def pass_several(*, actor: User, offer: Offer, gates: Collection[int]) -> None:
     _begin(actor, offer, gates)
     if not gates:
         raise DomainError.at("gates", "Tick the gates that pass.")
+    if judged := [item.gate for item in offer.judgements.filter(gate__in=gates)]:
+        raise StaleEdit(
+            f"There is a result for {rules.in_words(judged)} already, so none was passed."
+        )
     for gate in sorted(set(gates)):
         judge(actor=actor, offer=offer, gate=gate, result=Result.PASS)
+
+
+@transaction.atomic
+def import_review(*, actor: User, offer: Offer, review: GateFile, revision: int = 0) -> list[int]:
+    """Judge the gates on which the file differs, all or none. It never clears a result.
+
+    `revision` is that of the whole review, as it was read.
+    """
+    _begin(actor, offer, [])
+    require_revision(revision, gate_reviews.of(offer).revision, "A gate")
+    changes = gate_files.changes(offer, review)
+    for change in changes:
+        judge(
+            actor=actor,
+            offer=offer,
+            gate=change.line.gate.number,
+            result=change.result,
+            note=change.note,
+            is_condition=change.is_condition,
+            revision=change.line.revision,
+        )
+    return [change.line.gate.number for change in changes]
 
 
 @transaction.atomic
@@ -108,6 +130,28 @@ def add_evidence(*, actor: User, offer: Offer, gate: int, upload: File[Any]) -> 
             sha256=file.sha256,
         )
         return Evidence.objects.create(offer=offer, gate=gate, file=file, added_by=actor)
+
+
+@transaction.atomic
+def remove_evidence(*, actor: User, evidence: Evidence, reason: str) -> None:
+    """For a file that the team added by mistake. The chain keeps its name and hash."""
+    offer = evidence.offer
+    _begin(actor, offer, [evidence.gate] if evidence.gate else [])
+    if not gate_reviews.is_removable(evidence):
+        raise DomainError("This file is part of what the vendor sent, so it stays.")
+    reason = require_reason(reason)
+    if not offer.evidence.filter(pk=evidence.pk).delete()[0]:
+        raise DomainError(f"{evidence} has been removed already.")
+    log(
+        actor,
+        offer.purchase,
+        "evidence.removed",
+        f"removed {evidence} from the evidence on gate {evidence.gate} for {offer}",
+        offer=offer.pk,
+        gate=evidence.gate,
+        sha256=evidence.file.sha256,
+        reason=reason,
+    )
 
 
 @transaction.atomic

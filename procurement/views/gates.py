@@ -5,8 +5,10 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from core.forms import ReasonForm
 from core.views.http import Request, posted, require_form_methods
-from procurement import access, answers, defaults, gate_reviews, standing
+from procurement import access, answers, comparison, defaults, gate_reviews, red_flags, standing
+from procurement.access.comparison import judged_evidence
 from procurement.forms.gates import AssignmentForm, EvidenceForm, JudgementForm, PassForm
 from procurement.models import Offer, Role, Stage
 from procurement.rules.gates import NUMBERS, in_words
@@ -20,12 +22,14 @@ def grid(request: Request, purchase_id: int) -> HttpResponse:
         raise Http404
     prefetch_related_objects([purchase], *standing.PURCHASE_PREFETCH)
     offers = access.readable_offers(request.user, purchase)
-    reviews = [gate_reviews.of(offer) for offer in offers.prefetch_related(*gate_reviews.PREFETCH)]
+    offers = offers.prefetch_related(*gate_reviews.PREFETCH, "flag_decisions")
+    reviews = [gate_reviews.of(offer) for offer in offers]
     context = {
         "purchase": purchase,
         "gates": defaults.gates(),
         "reviews": reviews,
         "rows": list(zip(*(review.lines for review in reviews), strict=True)),
+        "flags": [(review.offer, red_flags.raised(review.offer)) for review in reviews],
         "undeclared": len(standing.received(purchase)) - len(reviews),
         "assigned": {a.gate: a.person for a in purchase.gate_assignments.select_related("person")},
         "may_run": access.may_run(request.user, purchase),
@@ -49,7 +53,12 @@ def review(request: Request, offer_id: int) -> HttpResponse:
     lines = [line for line in review.lines if line.gate.number in mine]
     context = {
         "purchase": offer.purchase,
+        "offer": offer,
         "review": review,
+        "measured": gate_reviews.measured(offer),
+        "flags": red_flags.raised(offer),
+        "may_run": offer.is_received and access.may_run(request.user, offer.purchase),
+        "may_judge": bool(mine),
         "form": form,
         "passable": [line.gate.number for line in lines if not line.judgement],
         "stale": in_words([line.gate.number for line in lines if line.stale]),
@@ -64,16 +73,16 @@ def gate(request: Request, offer_id: int, number: int) -> HttpResponse:
         raise Http404
     judging = [number] if request.method == "POST" else []
     offer = access.gated_offer(request.user, offer_id, judging=judging)
-    uploading = "upload" in request.POST
     current = offer.judgements.filter(gate=number).first()
-    form = JudgementForm(None if uploading else posted(request), gate=number, current=current)
-    upload = EvidenceForm(request.POST, request.FILES) if uploading else EvidenceForm()
-    if upload.is_valid():
-        with upload.catching_refusals():
-            file = upload.cleaned_data["file"]
-            gates.add_evidence(actor=request.user, offer=offer, gate=number, upload=file)
-            return redirect("gate", offer.pk, number)
-    if form.is_valid():
+    only_uploading = "upload" in request.POST
+    form = JudgementForm(None if only_uploading else posted(request), gate=number, current=current)
+    # One form holds both, so that neither button loses what was meant for the other.
+    upload = EvidenceForm(request.POST, request.FILES) if only_uploading or request.FILES else None
+    if upload and _add_evidence(request, offer, number, upload):
+        upload = None
+    if only_uploading:
+        form.keep(request.POST)
+    elif form.is_valid() and not upload:
         with form.catching_refusals():
             judged = gates.judge(actor=request.user, offer=offer, gate=number, **form.cleaned_data)
             messages.success(request, f"{judged}.")
@@ -86,11 +95,25 @@ def gate(request: Request, offer_id: int, number: int) -> HttpResponse:
         "offer": offer,
         "line": _review(offer).lines[number - 1],
         "answers": answers.of(offer, gate=number),
+        "measured": gate_reviews.measured(offer).get(number),
         "may_judge": number in _my_gates(request, offer),
         "form": form,
-        "upload": upload,
+        "upload": upload or EvidenceForm(),
     }
     return render(request, "procurement/gates/gate.html", context)
+
+
+@require_form_methods
+def remove_evidence(request: Request, evidence_id: int) -> HttpResponse:
+    evidence = judged_evidence(request.user, evidence_id)
+    form = ReasonForm(posted(request))
+    if form.is_valid():
+        with form.catching_refusals():
+            gates.remove_evidence(actor=request.user, evidence=evidence, **form.cleaned_data)
+            messages.success(request, f"{evidence} is removed.")
+            return redirect("gate", evidence.offer_id, evidence.gate)
+    context = {"purchase": evidence.offer.purchase, "evidence": evidence, "form": form}
+    return render(request, "procurement/gates/remove.html", context)
 
 
 @require_POST
@@ -112,9 +135,21 @@ def assign(request: Request, purchase_id: int) -> HttpResponse:
     return render(request, "procurement/gates/assign.html", {"purchase": purchase, "form": form})
 
 
+def _add_evidence(request: Request, offer: Offer, number: int, form: EvidenceForm) -> bool:
+    if form.is_valid():
+        with form.catching_refusals():
+            file = form.cleaned_data["file"]
+            added = gates.add_evidence(actor=request.user, offer=offer, gate=number, upload=file)
+            messages.success(request, f"{added} is added to gate {number}.")
+            return True
+    return False
+
+
 def _review(offer: Offer) -> gate_reviews.Review:
     prefetch_related_objects([offer.purchase], *standing.PURCHASE_PREFETCH)
-    prefetch_related_objects([offer], *gate_reviews.PREFETCH)
+    prefetch_related_objects(
+        [offer], *gate_reviews.PREFETCH, *red_flags.PREFETCH, *comparison.OFFER_PREFETCH
+    )
     return gate_reviews.of(offer)
 
 

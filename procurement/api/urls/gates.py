@@ -1,6 +1,6 @@
 from django.urls import path
 
-from procurement.api import gates
+from procurement.api import flags, gates
 
 patterns = [
     path(
@@ -26,4 +26,14 @@ patterns = [
         name="gate_evidence",
     ),
     path("evidence/<int:evidence_id>/file/", gates.EvidenceFile.as_view(), name="evidence_file"),
+    path(
+        "evidence/<int:evidence_id>/removal/",
+        gates.EvidenceRemoval.as_view(),
+        name="evidence_removal",
+    ),
+    path("offers/<int:offer_id>/gates/export/", gates.Export.as_view(), name="gate_export"),
+    path("offers/<int:offer_id>/gates/import/", gates.Import.as_view(), name="gate_import"),
+    path("offers/<int:offer_id>/flags/", flags.Flags.as_view(), name="flags"),
+    path("offers/<int:offer_id>/flags/<slug:key>/", flags.Decision.as_view(), name="flag"),
+    path("offers/<int:offer_id>/standing/", flags.Standing.as_view(), name="offer_standing"),
 ]

@@ -1,0 +1,120 @@
+from typing import Any
+
+from django.http import HttpResponseBase
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.api.base import DocumentField, Download, Endpoint, ReasonInput
+from core.errors import DomainError
+from procurement import access, comparison, comparison_sheet, costs
+from procurement.access.comparison import answered_offer, compared_offers
+from procurement.models import Offer, Purchase, Role
+from procurement.rules import break_even
+from procurement.rules.comparison import FollowThrough
+from procurement.rules.rate_card import CostAdjustment, Costing, CostPlan
+from procurement.rules.risks import RiskNote
+from procurement.services import costs as service
+
+
+class CostAssumptionsSerializer(serializers.Serializer[Any]):
+    plan = DocumentField(CostPlan)
+    revision = serializers.IntegerField(default=0, help_text="Send back the one that you read.")
+
+
+class CostAdjustmentInput(ReasonInput):
+    adjustment = DocumentField(CostAdjustment)
+    revision = serializers.IntegerField(default=0, help_text="Send back the one that you read.")
+
+
+class PairInput(serializers.Serializer[Any]):
+    first = serializers.IntegerField(help_text="An offer's id.")
+    second = serializers.IntegerField(help_text="Another offer's id.")
+
+
+class OfferCostSerializer(serializers.Serializer[Any]):
+    costing = DocumentField(Costing)
+    adjustment = DocumentField(CostAdjustment)
+    revision = serializers.IntegerField()
+    risks = serializers.ListField(child=DocumentField(RiskNote))
+
+
+class OffersComparedSerializer(serializers.Serializer[Any]):
+    requirements = DocumentField(FollowThrough)
+    costs = serializers.ListField(child=DocumentField(Costing), help_text="Cheapest first.")
+
+
+class OffersCompared(Endpoint):
+    serializer_class = OffersComparedSerializer
+
+    def get(self, request: Request, purchase_id: int) -> Response:
+        """Each requirement followed through each offer, and each offer's all-in cost."""
+        purchase = access.purchase(self.actor, purchase_id)
+        offers = compared_offers(self.actor, purchase)
+        return self.one(
+            {"requirements": comparison.of(purchase, offers), "costs": costs.ranked(offers)}
+        )
+
+
+class Workbook(Download):
+    def get(self, request: Request, purchase_id: int) -> HttpResponseBase:
+        purchase = access.purchase(self.actor, purchase_id)
+        return comparison_sheet.download(purchase, compared_offers(self.actor, purchase))
+
+
+class BreakEven(Endpoint):
+    @extend_schema(parameters=[PairInput], responses=break_even.BreakEven)
+    def get(self, request: Request, purchase_id: int) -> Response:
+        """What would have to change for two offers to cost the same."""
+        purchase = access.purchase(self.actor, purchase_id)
+        query = PairInput(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        wanted = query.validated_data.values()
+        pair = [costs.of(o) for o in compared_offers(self.actor, purchase) if o.pk in wanted]
+        if len(pair) != 2:
+            raise DomainError("Name two different offers of this purchase that you may read.")
+        if found := break_even.between(*pair):
+            return Response(found.to_json())
+        gaps = [f"{item.cost.vendor}: {gap}" for item in pair for gap in item.cost.missing]
+        raise DomainError(" ".join(gaps))
+
+
+class Assumptions(Endpoint):
+    serializer_class = CostAssumptionsSerializer
+
+    def get(self, request: Request, purchase_id: int) -> Response:
+        return self.in_force(access.purchase(self.actor, purchase_id))
+
+    def put(self, request: Request, purchase_id: int) -> Response:
+        purchase = access.purchase(self.actor, purchase_id, Role.LEAD)
+        body = self.read(CostAssumptionsSerializer)
+        service.save_plan(actor=self.actor, purchase=purchase, **body)
+        return self.in_force(purchase)
+
+    def in_force(self, purchase: Purchase) -> Response:
+        return self.one({"plan": costs.plan(purchase), "revision": purchase.cost_plans.count()})
+
+
+class OfferCost(Endpoint):
+    serializer_class = OfferCostSerializer
+
+    def get(self, request: Request, offer_id: int) -> Response:
+        return self.costed(answered_offer(self.actor, offer_id))
+
+    @extend_schema(request=CostAdjustmentInput)
+    def put(self, request: Request, offer_id: int) -> Response:
+        """Record what you assume for this offer alone."""
+        offer = answered_offer(self.actor, offer_id, Role.LEAD)
+        service.adjust(actor=self.actor, offer=offer, **self.read(CostAdjustmentInput))
+        return self.costed(offer)
+
+    def costed(self, offer: Offer) -> Response:
+        return self.one(
+            {
+                "costing": costs.of(offer),
+                "adjustment": costs.adjustment(offer),
+                "revision": offer.cost_adjustments.count(),
+                "risks": costs.risk_notes(offer),
+            }
+        )

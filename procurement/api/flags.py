@@ -1,0 +1,69 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.api.base import DocumentField, Endpoint, ReasonInput
+from procurement import red_flags, standing
+from procurement.access import comparison as compared
+from procurement.models import FlagDecision, Role
+from procurement.rules.checklist import Checklist
+from procurement.rules.flags import Flag
+from procurement.services import flags
+
+
+class FlagDecisionInput(ReasonInput):
+    confirmed = serializers.BooleanField(help_text="False dismisses the flag.")
+    revision = serializers.IntegerField(default=0, help_text="Of the decision that you replace.")
+
+
+class FlagDecisionSerializer(serializers.ModelSerializer[FlagDecision]):
+    class Meta:
+        model = FlagDecision
+        fields = ["confirmed", "reason", "grounds", "revision", "decided_by", "decided_at"]
+
+
+class FlagLineSerializer(serializers.Serializer[red_flags.Line]):
+    flag = DocumentField(Flag)
+    state = serializers.CharField(help_text="not_raised, suggested, confirmed or dismissed.")
+    grounds = serializers.CharField(help_text="The answers that suggest it.")
+    decision = FlagDecisionSerializer(allow_null=True)
+
+
+class OfferStandingSerializer(serializers.Serializer[Any]):
+    excluded = serializers.ListField(child=serializers.CharField(), source="standing.excluded")
+    held = serializers.ListField(child=serializers.CharField(), source="standing.held")
+    stale = serializers.ListField(child=serializers.CharField(), source="standing.stale")
+    checklist = DocumentField(Checklist)
+    checklist_warns = serializers.BooleanField(source="checklist.warns")
+
+
+class Flags(Endpoint):
+    serializer_class = FlagLineSerializer
+
+    @extend_schema(responses=FlagLineSerializer(many=True))
+    def get(self, request: Request, offer_id: int) -> Response:
+        """Every red flag that the offer could have, with its state."""
+        return self.many(red_flags.of(compared.answered_offer(self.actor, offer_id)))
+
+
+class Decision(Endpoint):
+    serializer_class = FlagLineSerializer
+
+    @extend_schema(request=FlagDecisionInput)
+    def put(self, request: Request, offer_id: int, key: str) -> Response:
+        offer = compared.answered_offer(self.actor, offer_id, Role.LEAD)
+        compared.flag(offer, key)
+        flags.decide(actor=self.actor, offer=offer, flag=key, **self.read(FlagDecisionInput))
+        return self.one(compared.flag(offer, key))
+
+
+class Standing(Endpoint):
+    serializer_class = OfferStandingSerializer
+
+    def get(self, request: Request, offer_id: int) -> Response:
+        """What ends or holds the offer, and its pre-signature checklist."""
+        offer = compared.answered_offer(self.actor, offer_id)
+        return self.one({"standing": standing.of(offer), "checklist": red_flags.checklist(offer)})
