@@ -1,15 +1,21 @@
 from typing import Any
 
+from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.base import DocumentField, Endpoint
-from procurement import access
+from core.api.base import DocumentField, Download, Endpoint
+from procurement import access, spec_files
+from procurement.access import specs as spec_access
+from procurement.api.purchases import PurchaseInput, PurchaseSerializer
 from procurement.models import Role, SpecDraft, SpecVersion
+from procurement.models.specs import ModelRelease, SpecComment
+from procurement.rules import spec_changes
 from procurement.rules.spec import Spec
-from procurement.services import specs
+from procurement.services import spec_notes, specs
 
 
 class SpecDraftSerializer(serializers.Serializer[SpecDraft]):
@@ -24,12 +30,40 @@ class PublishInput(serializers.Serializer[Any]):
     questions = serializers.ListField(child=serializers.CharField(), default=list)
 
 
+class SpecFileInput(serializers.Serializer[Any]):
+    file = serializers.FileField()
+    revision = serializers.IntegerField(help_text="Of the draft that it replaces.")
+
+
+class SpecChangesInput(serializers.Serializer[Any]):
+    old = serializers.IntegerField(default=None, help_text="A version. Default: the draft.")
+    new = serializers.IntegerField(default=None, help_text="A version. Default: the draft.")
+
+
+class SpecChangesSerializer(serializers.Serializer[Any]):
+    changes = serializers.ListField(child=DocumentField(spec_changes.SpecChange))
+
+
+class ModelReleaseSerializer(serializers.ModelSerializer[ModelRelease]):
+    class Meta:
+        model = ModelRelease
+        fields = ["id", "name"]
+
+
+class SpecCommentSerializer(serializers.ModelSerializer[SpecComment]):
+    class Meta:
+        model = SpecComment
+        read_only_fields = ["id", "author", "made_at", "resolved_by", "resolved_at"]
+        fields = ["section", "text", *read_only_fields]
+
+
 class SpecVersionSerializer(serializers.ModelSerializer[SpecVersion]):
     spec = DocumentField(Spec, source="document")
+    releases = ModelReleaseSerializer(many=True)
 
     class Meta:
         model = SpecVersion
-        fields = ["number", "spec", "reason", "published_by", "published_at"]
+        fields = ["number", "spec", "reason", "releases", "published_by", "published_at"]
 
 
 class Draft(Endpoint):
@@ -52,7 +86,8 @@ class Versions(Endpoint):
 
     @extend_schema(responses=SpecVersionSerializer(many=True))
     def get(self, request: Request, purchase_id: int) -> Response:
-        return self.many(access.purchase(self.actor, purchase_id).spec_versions.all())
+        purchase = access.purchase(self.actor, purchase_id)
+        return self.many(purchase.spec_versions.prefetch_related("releases"))
 
     @extend_schema(request=PublishInput, responses={201: SpecVersionSerializer})
     def post(self, request: Request, purchase_id: int) -> Response:
@@ -60,3 +95,108 @@ class Versions(Endpoint):
         purchase = access.purchase(self.actor, purchase_id, Role.LEAD)
         version = specs.publish(actor=self.actor, purchase=purchase, **self.read(PublishInput))
         return self.one(version, status=201)
+
+
+class DraftImport(Endpoint):
+    serializer_class = SpecDraftSerializer
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=SpecFileInput)
+    def post(self, request: Request, purchase_id: int) -> Response:
+        """Replace the draft with a YAML file."""
+        purchase = access.purchase(self.actor, purchase_id, Role.LEAD)
+        body = self.read(SpecFileInput)
+        spec = spec_files.read(body["file"])
+        return self.one(
+            specs.save_draft(
+                actor=self.actor, purchase=purchase, spec=spec, revision=body["revision"]
+            )
+        )
+
+
+class Pdf(Download):
+    def get(
+        self, request: Request, purchase_id: int, number: int | None = None
+    ) -> HttpResponseBase:
+        purchase = access.purchase(self.actor, purchase_id)
+        return spec_files.pdf(spec_access.source(self.actor, purchase, number))
+
+
+class Yaml(Download):
+    def get(
+        self, request: Request, purchase_id: int, number: int | None = None
+    ) -> HttpResponseBase:
+        purchase = access.purchase(self.actor, purchase_id)
+        return spec_files.yaml(spec_access.source(self.actor, purchase, number))
+
+
+class Changes(Endpoint):
+    serializer_class = SpecChangesSerializer
+
+    @extend_schema(parameters=[SpecChangesInput])
+    def get(self, request: Request, purchase_id: int) -> Response:
+        purchase = access.purchase(self.actor, purchase_id)
+        query = SpecChangesInput(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        old, new = (
+            spec_access.source(self.actor, purchase, query.validated_data[side]).document
+            for side in ("old", "new")
+        )
+        return self.one({"changes": spec_changes.between(old, new)})
+
+
+class Reuse(Endpoint):
+    serializer_class = PurchaseSerializer
+
+    @extend_schema(request=PurchaseInput, responses={201: PurchaseSerializer})
+    def post(self, request: Request, purchase_id: int, number: int) -> Response:
+        """Start a purchase from this version, with the same questions."""
+        version = access.spec_version(self.actor, access.purchase(self.actor, purchase_id), number)
+        started = specs.reuse(actor=self.actor, version=version, **self.read(PurchaseInput))
+        return self.one(started, status=201)
+
+
+class Releases(Endpoint):
+    serializer_class = ModelReleaseSerializer
+
+    @extend_schema(responses={201: ModelReleaseSerializer})
+    def post(self, request: Request, purchase_id: int, number: int) -> Response:
+        """Tie the version to a model release."""
+        purchase = access.purchase(self.actor, purchase_id, Role.LEAD)
+        version = access.spec_version(self.actor, purchase, number)
+        body = self.read(ModelReleaseSerializer)
+        return self.one(
+            spec_notes.tie_release(actor=self.actor, version=version, **body), status=201
+        )
+
+
+class Release(Endpoint):
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, release_id: int) -> Response:
+        release = spec_access.release(self.actor, release_id)
+        spec_notes.untie_release(actor=self.actor, release=release)
+        return Response(status=204)
+
+
+class Comments(Endpoint):
+    serializer_class = SpecCommentSerializer
+
+    @extend_schema(responses=SpecCommentSerializer(many=True))
+    def get(self, request: Request, purchase_id: int) -> Response:
+        return self.many(spec_access.comments(self.actor, access.purchase(self.actor, purchase_id)))
+
+    @extend_schema(responses={201: SpecCommentSerializer})
+    def post(self, request: Request, purchase_id: int) -> Response:
+        purchase = access.purchase(self.actor, purchase_id)
+        body = self.read(SpecCommentSerializer)
+        return self.one(spec_notes.comment(actor=self.actor, purchase=purchase, **body), status=201)
+
+
+class Resolution(Endpoint):
+    serializer_class = SpecCommentSerializer
+
+    @extend_schema(request=None)
+    def post(self, request: Request, comment_id: int) -> Response:
+        comment = spec_access.comment(self.actor, comment_id)
+        spec_notes.resolve(actor=self.actor, comment=comment)
+        return self.one(comment)

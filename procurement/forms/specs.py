@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.core.exceptions import BadRequest
 from django.http import QueryDict
 
@@ -15,6 +16,7 @@ from procurement import defaults
 from procurement.models import Purchase, SpecDraft
 from procurement.rules import drafting
 from procurement.rules.amendments import Reach
+from procurement.rules.lists import joined, listed
 from procurement.rules.spec import Comparison, Level, Requirement, Section, Spec
 
 OUTLINE = re.compile(r"[a-z0-9_,|]{0,10000}")
@@ -37,6 +39,7 @@ class SpecForm(Form):
     def __init__(self, data: QueryDict | None, *, draft: SpecDraft) -> None:
         initial = {**_initial(draft.document), "revision": draft.revision}
         super().__init__(data, initial=initial)
+        self.removals = draft.removals
         outline = str(initial["outline"] if data is None else data.get("outline", ""))
         if not OUTLINE.fullmatch(outline) or outline.count("|") + outline.count(",") > 500:
             raise BadRequest("The outline is malformed.")
@@ -78,22 +81,28 @@ class SpecForm(Form):
     def rearranged(self, command: str) -> tuple[Spec, str]:
         """The spec after the pressed button's change, and the field to return to."""
         spec: Spec = self.cleaned_data["spec"]
-        places = {str(at): at for at in range(len(spec.sections))}
-        match command.split(":"):
-            case ["add", place] if place in places:
-                known = defaults.known_requirements().get(self.cleaned_data[f"s{place}-new"])
+        verb, place, key = [*command.split(":"), "", ""][:3]
+        at = {str(at): at for at in range(len(spec.sections))}.get(place)
+        match verb, at:
+            case "add", int(at):
+                known = defaults.known_requirements().get(self.cleaned_data[f"s{at}-new"])
                 new = known or drafting.blank_requirement()
-                return drafting.add_requirement(spec, places[place], new), f"r-{new.key}-label"
-            case ["remove", place, key] if place in places:
-                return drafting.remove_requirement(spec, key), f"s{place}-new"
-            case ["add-section"]:
-                return drafting.add_section(spec), f"s{len(places)}-heading"
-            case ["remove-section", place] if place in places and len(places) > 1:
-                at = places[place]
-                return drafting.remove_section(spec, at), f"s{max(at - 1, 0)}-heading"
-            case ["move-up", place] if place in places:
-                at = places[place]
+                return drafting.add_requirement(spec, at, new), f"r-{new.key}-label"
+            case "remove", int(at) if key in self.keys[at]:
+                spec, removal = drafting.remove_requirement(spec, at, self.keys[at].index(key))
+                self.removals.append(removal)
+                return spec, f"s{at}-text"
+            case "add-section", _:
+                return drafting.add_section(spec), f"s{len(spec.sections)}-heading"
+            case "remove-section", int(at) if len(spec.sections) > 1:
+                spec, removal = drafting.remove_section(spec, at)
+                self.removals.append(removal)
+                return spec, f"s{max(at - 1, 0)}-heading"
+            case "move-up", int(at):
                 return drafting.move_section_up(spec, at), f"s{max(at - 1, 0)}-heading"
+            case "put-back", _ if self.removals:
+                spec, at = drafting.put_back(spec, self.removals.pop())
+                return spec, f"s{at}-heading"
         return spec, ""
 
     def _requirement(self, key: str) -> Requirement | None:
@@ -103,11 +112,16 @@ class SpecForm(Form):
             if Comparison(values["comparison"]).is_numeric:
                 values["value"] = NumberField(required=False).clean(limit)
             else:
-                values["options"] = [item.strip() for item in limit.split(",") if item.strip()]
+                values["options"] = listed(limit)
             return Requirement.parse({"key": key, **values})
-        except (forms.ValidationError, DomainError) as error:
-            self.add_error(f"r-{key}-limit", error.message)
-            return None
+        except forms.ValidationError as error:
+            fault = error.messages[0]
+        except DomainError as error:
+            fault = next(iter(error.fields.values()), error.message)
+        # Every row has a "Limit", so the message says which.
+        name = values["label"]
+        self.add_error(f"r-{key}-limit", fault if name in fault else f"“{name}”: {fault}")
+        return None
 
 
 def _section_fields(at: int, unused: list[tuple[str, str]]) -> dict[str, forms.Field]:
@@ -148,7 +162,7 @@ def _initial(spec: Spec) -> dict[str, object]:
     for at, section in enumerate(spec.sections):
         initial |= {f"s{at}-heading": section.heading, f"s{at}-text": section.text}
     for item in spec.requirements:
-        limit = ", ".join(item.options) if item.value is None else plain(item.value)
+        limit = joined(item.options) if item.value is None else plain(item.value)
         values = {**item.to_json(), "limit": limit}
         initial |= {f"r-{item.key}-{name}": values[name] for name in PARTS}
     return initial
@@ -183,3 +197,37 @@ class RepublishForm(PublishForm):
             del self.fields["wording_only"]
         if not any(offer.state != offer.State.AWAITED for offer in purchase.offers.all()):
             del self.fields["questions"]
+
+
+class CommentForm(Form):
+    # Not a choice field: the comment must survive its section being renamed meanwhile.
+    section = forms.CharField(label="About", max_length=200, required=False)
+    text = TextField(label="Comment", error_messages={"required": "Write the comment."})
+
+    def __init__(self, data: QueryDict | None, *, spec: Spec) -> None:
+        super().__init__(data)
+        headings = [(item.heading, item.heading) for item in spec.sections if item.heading]
+        self.fields["section"].widget = forms.Select(choices=[("", "The whole spec"), *headings])
+
+
+class ReleaseForm(Form):
+    name = forms.CharField(
+        label="Model release",
+        max_length=200,
+        help_text="Its name or tag, as your model registry has it.",
+    )
+
+
+class SpecFileForm(Form):
+    file = forms.FileField(label="YAML file")
+
+
+class ReplacementForm(PublishForm):
+    """A whole spec in place of the draft, once the lead has seen what that changes."""
+
+    spec = forms.CharField(widget=forms.HiddenInput, max_length=settings.MAX_BODY_BYTES)
+
+    def clean_spec(self) -> Spec | None:
+        with self.catching_refusals():
+            return Spec.from_yaml(self.cleaned_data["spec"], max_text=settings.MAX_TEXT_CHARACTERS)
+        return None

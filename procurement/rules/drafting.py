@@ -18,8 +18,9 @@ class Removal(Document):
     @property
     def name(self) -> str:
         if self.row is None:
-            return self.section.heading or "the untitled section"
-        return self.section.requirements[0].label or "the unnamed requirement"
+            return f"“{self.section.heading}”" if self.section.heading else "the section"
+        label = self.section.requirements[0].label
+        return f"“{label}”" if label else "the requirement"
 
 
 def blank_requirement() -> Requirement:
@@ -36,22 +37,38 @@ def add_requirement(spec: Spec, section: int, requirement: Requirement) -> Spec:
     return _with(spec, sections)
 
 
-def remove_requirement(spec: Spec, key: str) -> Spec:
-    return _with(
-        spec,
-        [
-            item.model_copy(update={"requirements": [r for r in item.requirements if r.key != key]})
-            for item in spec.sections
-        ],
-    )
+def remove_requirement(spec: Spec, section: int, row: int) -> tuple[Spec, Removal]:
+    sections = list(spec.sections)
+    kept = list(sections[section].requirements)
+    taken = Section(heading=sections[section].heading, requirements=[kept.pop(row)])
+    sections[section] = sections[section].model_copy(update={"requirements": kept})
+    return _with(spec, sections), Removal(place=section, section=taken, row=row)
 
 
 def add_section(spec: Spec) -> Spec:
     return _with(spec, [*spec.sections, Section(heading="")])
 
 
-def remove_section(spec: Spec, section: int) -> Spec:
-    return _with(spec, [item for at, item in enumerate(spec.sections) if at != section])
+def remove_section(spec: Spec, section: int) -> tuple[Spec, Removal]:
+    sections = list(spec.sections)
+    removal = Removal(place=section, section=sections.pop(section))
+    return _with(spec, sections), removal
+
+
+def put_back(spec: Spec, removal: Removal) -> tuple[Spec, int]:
+    """Undo a removal, keeping all that was typed since. Also gives the section's place."""
+    sections = list(spec.sections)
+    missing = [item for item in removal.section.requirements if not spec.requirement(item.key)]
+    if removal.row is None:
+        at = min(removal.place, len(sections))
+        sections.insert(at, removal.section.model_copy(update={"requirements": missing}))
+    else:
+        named = [at for at, item in enumerate(sections) if item.heading == removal.section.heading]
+        at = named[0] if len(named) == 1 else min(removal.place, len(sections) - 1)
+        rows = list(sections[at].requirements)
+        rows[removal.row : removal.row] = missing
+        sections[at] = sections[at].model_copy(update={"requirements": rows})
+    return _with(spec, sections), at
 
 
 def move_section_up(spec: Spec, section: int) -> Spec:

@@ -13,6 +13,8 @@ Key = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,59}$")]
 Label = Annotated[str, Field(min_length=1, max_length=200)]
 #: A draft may leave it blank; `Spec.gaps` finds that before publishing.
 DraftLabel = Annotated[str, Field(max_length=200)]
+MAX_SECTIONS = 50
+MAX_REQUIREMENTS = 200
 
 
 def require_distinct(keys: Iterable[str], what: str) -> None:
@@ -109,6 +111,14 @@ class Spec(Document):
     @model_validator(mode="after")
     def _keys_are_distinct(self) -> Self:
         require_distinct((requirement.key for requirement in self.requirements), "requirement")
+        return self
+
+    @model_validator(mode="after")
+    def _fits_the_editor(self) -> Self:
+        if len(self.sections) > MAX_SECTIONS or len(self.requirements) > MAX_REQUIREMENTS:
+            raise ValueError(
+                f"A spec holds up to {MAX_SECTIONS} sections and {MAX_REQUIREMENTS} requirements."
+            )
         return self
 
     @property

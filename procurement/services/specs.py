@@ -1,6 +1,7 @@
 """Drafting and publishing the acceptance spec."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -8,20 +9,49 @@ from django.utils import timezone
 from core import canonical
 from core.errors import DomainError
 from core.models import User
+from procurement import access
 from procurement.models import Amendment, Purchase, Role, SpecDraft, SpecVersion, Stage
 from procurement.rules import amendments
+from procurement.rules.drafting import Removal
 from procurement.rules.spec import Spec
+from procurement.services import purchases
 from procurement.services.transactions import amend, begin, log, require_reason, require_revision
+
+REMOVALS_KEPT = 20
 
 
 @transaction.atomic
-def save_draft(*, actor: User, purchase: Purchase, spec: Spec, revision: int) -> SpecDraft:
-    """`revision` is that of the draft which the change was made to."""
+def reuse(*, actor: User, version: SpecVersion, **settings: Any) -> Purchase:
+    """Start a purchase from an earlier one's spec and questions. `settings` are `start`'s."""
+    access.require(actor, version.purchase)
+    purchase = purchases.start(actor=actor, spec=version.document, **settings)
+    purchase.questions = version.purchase.questions
+    purchase.save()
+    # The new team may have no role in the earlier purchase, so it goes unnamed.
+    summary = "took the spec and questions of an earlier purchase"
+    log(actor, purchase, "spec.reused", summary, hash=canonical.digest(version.document))
+    return purchase
+
+
+@transaction.atomic
+def save_draft(
+    *,
+    actor: User,
+    purchase: Purchase,
+    spec: Spec,
+    revision: int,
+    removals: Sequence[Removal] | None = None,
+) -> SpecDraft:
+    """`revision` is that of the draft which the change was made to.
+
+    `removals`, if given, replace those that the editor can put back.
+    """
     begin(actor, purchase, Role.LEAD)
     draft = purchase.spec_draft
     require_revision(revision, draft.revision, "The draft")
-    if spec != draft.document:
-        draft.content = spec.to_json()
+    kept = draft.removals if removals is None else list(removals[-REMOVALS_KEPT:])
+    if (spec, kept) != (draft.document, draft.removals):
+        draft.content, draft.removed = spec.to_json(), [item.to_json() for item in kept]
         draft.revision += 1
         draft.saved_by, draft.saved_at = actor, timezone.now()
         draft.save()
@@ -48,6 +78,7 @@ def publish(
     spec, previous = purchase.spec_draft.document, purchase.spec
     if gaps := spec.gaps():
         raise DomainError(" ".join(gaps))
+    SpecDraft.objects.filter(purchase=purchase).update(removed=[])
     number = previous.number + 1 if previous else 1
     amendment = None
     if previous:

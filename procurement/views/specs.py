@@ -1,8 +1,9 @@
+"""Writing and publishing the spec."""
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_safe
 
 from core.views.http import (
     Request,
@@ -12,34 +13,31 @@ from core.views.http import (
     posted,
     require_form_methods,
 )
-from procurement import access
-from procurement.forms.specs import PublishForm, RepublishForm, SpecForm
+from procurement import access, spec_files
+from procurement.forms.specs import (
+    PublishForm,
+    ReplacementForm,
+    RepublishForm,
+    SpecFileForm,
+    SpecForm,
+)
 from procurement.models import Role
-from procurement.rules import amendments
+from procurement.rules import amendments, spec_changes
 from procurement.services import specs
 from procurement.services.transactions import require_open
 
-
-@require_safe
-def spec(request: Request, purchase_id: int, number: int | None = None) -> HttpResponse:
-    """A published version; the draft until there is one."""
-    purchase = access.purchase(request.user, purchase_id)
-    version = access.spec_version(request.user, purchase, number) if number else purchase.spec
-    context = {
-        "purchase": purchase,
-        "version": version,
-        "document": (version or purchase.spec_draft).document,
-        "versions": purchase.spec_versions.select_related("published_by").order_by("-number"),
-        "may_run": access.may_run(request.user, purchase),
-    }
-    return render(request, "procurement/specs/spec.html", context)
+NEXT_PAGES = {"publish": "spec_publish", "preview": "spec_preview"}
 
 
 @require_form_methods
 def edit(request: Request, purchase_id: int) -> HttpResponse:
     purchase = access.purchase(request.user, purchase_id, Role.LEAD)
     require_open(purchase)
-    form = SpecForm(posted(request), draft=purchase.spec_draft)
+    data = posted(request)
+    if data and "overwrite" in data:
+        data = data.copy()
+        data["revision"] = data["overwrite"]
+    form = SpecForm(data, draft=purchase.spec_draft)
     if form.is_valid():
         with form.catching_refusals():
             command = request.POST.get("command", "")
@@ -49,15 +47,62 @@ def edit(request: Request, purchase_id: int) -> HttpResponse:
                 purchase=purchase,
                 spec=document,
                 revision=form.cleaned_data["revision"],
+                removals=form.removals,
             )
             if is_autosave(request):
                 return autosaved(revision=draft.revision)
-            if command == "publish":
-                return redirect("spec_publish", purchase.pk)
-            return redirect(reverse("spec_edit", args=[purchase.pk]) + (field and f"#id_{field}"))
+            page = reverse(NEXT_PAGES.get(command, "spec_edit"), args=[purchase.pk])
+            return redirect(page + (field and f"#id_{field}"))
     if is_autosave(request):
         return not_autosaved(form)
-    return render(request, "procurement/specs/edit.html", {"purchase": purchase, "form": form})
+    draft = purchase.spec_draft
+    context: dict[str, object] = {
+        "purchase": purchase,
+        "form": form,
+        "draft": draft,
+        "comments": purchase.spec_comments.filter(resolved_at=None).select_related("author"),
+    }
+    if form.is_bound and form.cleaned_data.get("revision", draft.revision) != draft.revision:
+        typed = form.cleaned_data.get("spec")
+        context["conflict"] = typed and spec_changes.between(draft.document, typed)
+        context["is_stale"] = True
+    return render(request, "procurement/specs/edit.html", context)
+
+
+@require_form_methods
+def replace(request: Request, purchase_id: int) -> HttpResponse:
+    """A YAML file, or the version in force, takes the draft's place."""
+    purchase = access.purchase(request.user, purchase_id, Role.LEAD)
+    require_open(purchase)
+    confirming = "spec" in request.POST
+    form = ReplacementForm(request.POST if confirming else None)
+    upload = SpecFileForm(None if confirming else posted(request), request.FILES or None)
+    new = purchase.spec.document if purchase.spec and "discard" in request.GET else None
+    if form.is_valid():
+        with form.catching_refusals():
+            specs.save_draft(
+                actor=request.user, purchase=purchase, removals=[], **form.cleaned_data
+            )
+            messages.success(request, "The draft is replaced.")
+            return redirect("spec_edit", purchase.pk)
+        new = form.cleaned_data["spec"]
+    elif upload.is_valid():
+        with upload.catching_refusals():
+            new = spec_files.read(upload.cleaned_data["file"])
+    context: dict[str, object] = {
+        "purchase": purchase,
+        "form": upload,
+        "refusals": form.non_field_errors(),
+    }
+    if new:
+        draft = purchase.spec_draft
+        context |= {
+            "confirmation": ReplacementForm(
+                initial={"revision": draft.revision, "spec": new.to_yaml()}
+            ),
+            "changes": spec_changes.between(draft.document, new),
+        }
+    return render(request, "procurement/specs/replace.html", context)
 
 
 @require_form_methods
@@ -82,6 +127,8 @@ def publish(request: Request, purchase_id: int) -> HttpResponse:
         "previous": previous,
         "number": previous.number + 1 if previous else 1,
         "reach": reach,
+        "changes": previous and spec_changes.between(previous.document, draft.document),
+        "open_comments": purchase.spec_comments.filter(resolved_at=None).count(),
         "stale": [q.title for q in purchase.bank.questions if reach and q.key in reach.questions],
     }
     return render(request, "procurement/specs/publish.html", context)
