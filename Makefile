@@ -7,7 +7,7 @@ HOST ?= 127.0.0.1
 PORT ?= 8000
 
 BIN := .venv/bin
-UV := $(shell command -v uv || echo .tools/bin/uv)
+UV := $(shell command -v uv || echo .tools/uv/bin/uv)
 # The tests choose their own database, broker and mail.
 CLEAN := env -u DATABASE_URL -u REDIS_URL -u EMAIL_URL
 PYTEST := pytest -n logical --maxprocesses 4 --dist worksteal
@@ -37,7 +37,7 @@ lint: setup-tests
 # --inexact keeps the test tools, if they are there.
 setup:
 	@$(PYTHON) scripts/system_packages.py run
-	@test -x $(UV) || { $(PYTHON) -m venv .tools && .tools/bin/pip install -q uv; }
+	@test -x $(UV) || { $(PYTHON) -m venv .tools/uv && .tools/uv/bin/pip install -q uv; }
 	@$(UV) sync --frozen --no-dev --inexact -q
 
 setup-tests: setup

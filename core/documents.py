@@ -76,7 +76,7 @@ class Document(pydantic.BaseModel):
 
     def to_yaml(self) -> str:
         data = self.model_dump(mode="json", exclude_none=True)
-        return yaml.safe_dump(data, sort_keys=False, allow_unicode=True, width=100)
+        return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
 
 
 def too_deep(max_depth: int) -> DomainError:
@@ -100,6 +100,23 @@ def check_tree(data: object, *, max_depth: int, max_text: int) -> None:
                 raise DomainError("A text holds a NUL or half of a surrogate pair.")
 
 
+class _Loader(yaml.BaseLoader):
+    """Scalars stay text until their field reads them: 10.1 is never a float, nor NO a boolean."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise DomainError(f"Line {key.start_mark.line + 1} repeats the key “{key.value}”.")
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
+
 def _load_yaml(source: str | bytes, max_bytes: int, max_depth: int) -> object:
     if len(source) > max_bytes:
         raise DomainError(f"The file is over the limit of {max_bytes:,} bytes.")
@@ -112,8 +129,6 @@ def _load_yaml(source: str | bytes, max_bytes: int, max_depth: int) -> object:
             depth -= isinstance(event, yaml.CollectionEndEvent)
             if depth > max_depth:
                 raise too_deep(max_depth)
-        # Every scalar stays text until its field's type reads it: 10.1 never becomes a float,
-        # nor the country code NO a boolean.
-        return yaml.load(source, Loader=yaml.BaseLoader)
+        return yaml.load(source, Loader=_Loader)
     except yaml.YAMLError as error:
         raise DomainError(f"This is not valid YAML: {error}") from error

@@ -1,15 +1,19 @@
-"""Storing files with their hashes."""
+"""Uploaded files: storing them with their hashes, and reading documents from them."""
 
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import PureWindowsPath
-from typing import Any
+from typing import Any, TypeVar
 
+from django.conf import settings
 from django.core.files import File
 
+from core.documents import Document
 from core.errors import DomainError
 from core.models import StoredFile
+
+D = TypeVar("D", bound=Document)
 
 
 def size_in_words(size: int) -> str:
@@ -50,3 +54,16 @@ def stored(
         with suppress(OSError):
             row.content.delete(save=False)
         raise
+
+
+def read_yaml(upload: File[Any], kind: type[D], *, field: str = "file") -> D:
+    """An uploaded document, within the installation's limits. A refusal belongs to `field`."""
+    try:
+        return kind.from_yaml(
+            upload.read(settings.MAX_BODY_BYTES + 1),
+            max_bytes=settings.MAX_BODY_BYTES,
+            max_depth=settings.MAX_BODY_DEPTH,
+            max_text=settings.MAX_TEXT_CHARACTERS,
+        )
+    except DomainError as error:
+        raise DomainError.at(field, error.message) from error

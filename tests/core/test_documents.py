@@ -31,8 +31,9 @@ def test_yaml_keeps_decimals_exact_and_words_as_words():
         ("country: x\nweight: 1e999999", "weight: This number is too large"),
         ("country: x\nweight: NaN", "weight: Input should be a finite number"),
         ("country: x\nweight: 1\ncolour: red", "colour: Extra inputs"),
+        ("country: x\nweight: 1\nweight: 2", "Line 3 repeats the key “weight”"),
     ],
-    ids=["alias", "depth", "size", "syntax", "huge", "NaN", "unknown key"],
+    ids=["alias", "depth", "size", "syntax", "huge", "NaN", "unknown key", "repeated key"],
 )
 def test_bad_yaml_is_refused_with_its_cause(source, message):
     with pytest.raises(DomainError, match=message):
