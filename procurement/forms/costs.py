@@ -219,15 +219,17 @@ class AdjustmentForm(RowsForm):
 
 
 class PairForm(Form):
-    """Two offers to set against each other: at first, the two cheapest."""
+    """Two offers to set against each other: at first, the two cheapest in the running."""
 
-    first = forms.TypedChoiceField(label="One offer")
-    second = forms.TypedChoiceField(label="Another")
+    first = forms.ChoiceField(label="One offer")
+    second = forms.ChoiceField(label="Another")
 
-    def __init__(self, query: QueryDict, *, costings: Sequence[Costing]) -> None:
+    def __init__(
+        self, query: QueryDict, *, costings: Sequence[Costing], excluded: Collection[str]
+    ) -> None:
         ranked = {str(item.offer): item for item in costings if item.cost.rank}
-        data = dict(zip(self.base_fields, ranked, strict=False)) | query.dict()
-        super().__init__(data)
+        likely = sorted(ranked, key=lambda pk: ranked[pk].cost.vendor in excluded)
+        super().__init__(dict(zip(self.base_fields, likely, strict=False)) | query.dict())
         self.ranked = ranked
         for name in self.fields:
             self.set_choices(name, [(pk, item.cost.vendor) for pk, item in ranked.items()])

@@ -1,22 +1,26 @@
 """What would have to change for the dearer of two offers to become the cheaper."""
 
-from core.documents import Document, Number
+from decimal import Decimal
+
+from core.documents import Document
 from procurement.rules import cost
 from procurement.rules.rate_card import Costing
 
 
 class BreakEven(Document):
+    """Its figures are unbounded: two yields that barely differ break even at a vast cost."""
+
     cheaper: str
     dearer: str
     currency: str
     #: How much less the cheaper one costs a usable hour. It is 0 for a tie.
-    gap: Number
+    gap: Decimal
     #: The triage cost of a rejected hour at which they cost the same.
-    triage: Number | None
+    triage: Decimal | None
     #: The yield to which the cheaper one would have to fall, all else staying as it is.
-    cheaper_yield: Number | None
+    cheaper_yield: Decimal | None
     #: The yield that the dearer one would have to reach.
-    dearer_yield: Number | None
+    dearer_yield: Decimal | None
 
 
 def between(one: Costing, other: Costing) -> BreakEven | None:

@@ -91,6 +91,16 @@ class FollowThrough(Document):
         return [row.requirement.label for row in self.rows if not row.is_asked]
 
     @property
+    def tallies(self) -> list[dict[str, int]]:
+        """For each offer, how many of the claims that were asked for meet, miss or are missing."""
+        words = {True: "met", False: "missed", None: "unknown"}
+        columns = zip(*(row.traces for row in self.rows if row.is_asked), strict=True)
+        return [
+            {word: sum(trace.claim.meets is key for trace in traces) for key, word in words.items()}
+            for traces in columns
+        ]
+
+    @property
     def contradictions(self) -> list[tuple[Requirement, Trace]]:
         pairs = [(row.requirement, trace) for row in self.rows for trace in row.traces]
         return [(requirement, trace) for requirement, trace in pairs if trace.contradicted_by]
@@ -145,4 +155,6 @@ def contradicts(requirement: Requirement, claim: Reading, measured: Reading) -> 
 
 
 def _shown(number: Decimal) -> str:
-    return plain(cents(number) if abs(number) >= 1 else number)
+    """To two places, unless that would pass 84.996 off as a round 85."""
+    rounded = cents(number)
+    return plain(number if abs(number) < 1 or rounded == rounded.to_integral_value() else rounded)

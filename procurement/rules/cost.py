@@ -64,7 +64,11 @@ def all_in(quote: Quote, assumptions: Assumptions) -> Cost:
         "total": exact(total),
         "per_usable_hour": exact(total / usable),
     }
-    return Cost.parse(cost.to_json() | figures)
+    try:
+        return Cost.parse(cost.to_json() | figures)
+    except DomainError:
+        # One absurd quote must not stop the others from being compared.
+        return cost.model_copy(update={"missing": ("Its figures are too large or too small.",)})
 
 
 def compare(quotes: Iterable[Quote], assumptions: Assumptions) -> list[Cost]:

@@ -19,13 +19,14 @@ def detail(request: Request, purchase_id: int) -> HttpResponse:
     purchase = access.purchase(request.user, purchase_id)
     offers = {offer.pk: offer for offer in compared.compared_offers(request.user, purchase)}
     costings = costs.ranked(offers.values())
-    pair = PairForm(request.GET, costings=costings)
     ranked = [offers[costing.offer] for costing in costings]
+    excluded = [str(offer) for offer in ranked if standing.of(offer).excluded]
+    pair = PairForm(request.GET, costings=costings, excluded=excluded)
     context = {
         "purchase": purchase,
         "costings": costings,
         "costs": [costing.cost for costing in costings],
-        "excluded": [str(offer) for offer in ranked if standing.of(offer).excluded],
+        "excluded": excluded,
         "undeclared": len(standing.received(purchase)) > len(offers),
         "plan": costs.plan(purchase),
         "assumed": costs.assumptions(purchase),

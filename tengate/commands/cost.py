@@ -17,14 +17,27 @@ from tengate.sheet_options import SHEET, amount, answer_option, json_option, loa
 @click.command()
 @click.argument("sheet", type=SHEET)
 @click.option("--triage", callback=amount, metavar="COST", help="Your cost of a rejected hour.")
+@click.option("--hours", callback=amount, metavar="N", help="Usable hours to buy. Default: 1000.")
+@click.option("--terabytes", callback=amount, metavar="N", help="All that you will download.")
 @answer_option
 @json_option
-def command(sheet: Path, triage: Decimal | None, answers: tuple[str, ...], as_json: bool) -> None:
+def command(
+    sheet: Path,
+    triage: Decimal | None,
+    hours: Decimal | None,
+    terabytes: Decimal | None,
+    answers: tuple[str, ...],
+    as_json: bool,
+) -> None:
     """Compare the quotes in a sheet with the columns vendor, rate and yield."""
+    if hours == 0:
+        raise Unusable("--hours must be above 0.")
+    given = {"triage": triage, "usable_hours": hours, "terabytes": terabytes}
+    assumed = {name: value for name, value in given.items() if value is not None}
     try:
         quotes = load(sheet, quote_sheet.COLUMNS, quote_sheet.quotes, answers)
         currency = quotes[0].currency
-        costs = compare(quotes, Assumptions(currency=currency, triage=triage or Decimal(0)))
+        costs = compare(quotes, Assumptions.parse(assumed | {"currency": currency}))
     except DomainError as error:
         raise Unusable(f"{sheet}: {error.message}") from None
     if gaps := [f"{cost.vendor}: {' '.join(cost.missing)}" for cost in costs if cost.missing]:

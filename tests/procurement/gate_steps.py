@@ -1,5 +1,7 @@
 """Judging gates by clicking alone. Each step starts on any page of the purchase, as its judge."""
 
+import re
+
 from playwright.sync_api import expect
 
 PROBE = {"name": "probe.txt", "mimeType": "text/plain", "buffer": b"640x480 at 30 fps\n"}
@@ -17,10 +19,9 @@ def judge_gate(page, vendor, number, result="Pass", *, note="", evidence=None):
     page.locator("#id_gates a.title").nth(number - 1).click()
     if evidence:
         page.get_by_label("Add a file").set_input_files(evidence)
-        with page.expect_navigation():
-            page.get_by_role("button", name="Upload").click()
-        expect(page.get_by_text("SHA-256").first).to_be_visible()
-    page.get_by_text(result, exact=True).click()
+        page.get_by_role("button", name="Upload").click()
+        page.get_by_text(f"is added to gate {number}.").wait_for()
+    page.get_by_role("radio", name=re.compile(f"^{result}(?! with)")).check()
     page.get_by_label("Note", exact=True).fill(note)
     page.get_by_role("button", name="Save and continue").click()
     page.get_by_text(f"Gate {number}: {result}.").wait_for()

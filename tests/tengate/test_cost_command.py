@@ -35,3 +35,15 @@ def test_quotes_that_cannot_be_ranked_are_refused(tmp_path, rows, words):
     result = run(tmp_path, rows, "--json")
     assert (result.exit_code, result.stdout) == (2, "")
     assert words in result.stderr
+
+
+def test_a_whole_rate_card_gives_the_worked_example(tmp_path):
+    sheet = tmp_path / "quotes.csv"
+    headings = "Vendor,Rate,Yield,QA,Annotation,Storage,Egress,Fees,Conversion\n"
+    sheet.write_text(headings + "A,$40,75%,5,$15,4%,90,,no\nB,$40,100%,,,,,2000,yes")
+    flags = [str(sheet), "--json", "--triage", "25", "--hours", "1000", "--terabytes", "60"]
+    quotes = json.loads(CliRunner().invoke(command, flags).stdout)["quotes"]
+    assert [quote["per_usable_hour"] for quote in quotes] == ["50.00", "90.87"]
+
+    sheet.write_text(headings + "A,$40,75%,€5,,,,,")
+    assert "Give it in USD, as the rate is." in CliRunner().invoke(command, flags).stderr

@@ -1,9 +1,18 @@
 import random
+from collections import Counter
 from decimal import Decimal as D
 
 import pytest
 
-from procurement.rules.cost import all_in, break_even, cents, compare, payable, rig_amortisation
+from procurement.rules.cost import (
+    all_in,
+    break_even,
+    break_even_yield,
+    cents,
+    compare,
+    payable,
+    rig_amortisation,
+)
 from procurement.rules.quote import Assumptions, Quote
 
 PLAIN = Assumptions()
@@ -73,3 +82,47 @@ def test_a_better_yield_or_a_clause_never_costs_more():
         assert all_in(quote(rate, good + D("0.01")), assumed).total < base.total
         assert all_in(quote(rate, good, recollect_above=clause), assumed).total <= base.total
         assert abs(sum(line.total for line in base.lines) - base.total) < D("1e-15")
+
+
+def drawn_quote(draw):
+    return quote(
+        draw.randint(1, 90),
+        D(draw.randint(30, 100)) / 100,
+        unit=draw.choice(["raw_hour", "usable_hour"]),
+        recollect_above=draw.choice([None, 0, 1, D(draw.randint(1, 50)) / 100]),
+        qa_rate=draw.randint(0, 12),
+        storage_share=D(draw.randint(0, 6)) / 100,
+        needs_conversion=draw.random() < 0.3,
+        fees=[{"name": "Set-up", "amount": draw.randint(0, 9000)}],
+    )
+
+
+def test_at_a_break_even_two_quotes_cost_the_same():
+    draw, seen = random.Random(11), Counter()
+    for _ in range(200):
+        one, other = drawn_quote(draw), drawn_quote(draw)
+        assumed = Assumptions(triage=draw.choice([0, 25]))
+        rival = all_in(other, assumed).total
+        if (triage := break_even(one, other, assumed)) is not None:
+            at = Assumptions(triage=triage)
+            assert abs(all_in(one, at).total - all_in(other, at).total) < D("1e-9")
+            seen["triage"] += 1
+
+        def total_at(good, one=one, assumed=assumed):
+            return all_in(one.model_copy(update={"usable_yield": good}), assumed).total
+
+        if good := break_even_yield(one, other, assumed):
+            assert abs(total_at(good) - rival) < D("1e-9")
+            seen["yield"] += 1
+        else:
+            assert (total_at(D(1)) > rival) == (total_at(D("0.0001")) > rival)
+            seen["none"] += 1
+    assert min(seen[kind] for kind in ("triage", "yield", "none")) > 30
+
+
+def test_an_absurd_quote_is_unranked_and_the_others_are_not():
+    costs = compare([quote("1e30", "1e-30"), quote()], PLAIN)
+    assert [(cost.rank, cost.missing) for cost in costs] == [
+        (1, ()),
+        (None, ("Its figures are too large or too small.",)),
+    ]
