@@ -5,8 +5,14 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
-from procurement.models import Amendment, Offer, Stage
-from procurement.models.rfp import Attachment, Clarification, Submission
+from procurement.models import Amendment, Evidence, Offer, Stage
+from procurement.models.rfp import (
+    AnswerDraft,
+    Attachment,
+    Clarification,
+    EvidenceRequest,
+    Submission,
+)
 
 
 def offer(token: str) -> Offer | None:
@@ -38,3 +44,20 @@ def answered_questions(offer: Offer) -> list[dict[str, object]]:
     answered = Clarification.objects.filter(offer__purchase=offer.purchase).exclude(answer="")
     rows = answered.order_by("-answered_at").values("wording", "answer", "answered_at")
     return [dict(row) for row in rows]
+
+
+def draft(offer: Offer) -> AnswerDraft | None:
+    return offer.drafts.filter(by_vendor=True).first()
+
+
+def waiting_questions(offer: Offer) -> QuerySet[Clarification]:
+    return offer.clarifications.filter(answer="")
+
+
+def open_request(offer: Offer, gate: int) -> EvidenceRequest | None:
+    return offer.evidence_requests.filter(gate=gate, answered_at=None).first()
+
+
+def sent_evidence(offer: Offer) -> QuerySet[Evidence]:
+    """The vendor's own files. What the team has gathered about them is the team's."""
+    return offer.evidence.filter(added_by=None).select_related("file")

@@ -2,26 +2,51 @@ from typing import Any
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.base import DocumentField, Endpoint
-from procurement import access
+from core.api.base import DocumentField, Endpoint, ReasonInput, SheetInput
+from core.services import sheet_files
+from procurement import access, workbooks
 from procurement.models import Offer, OfferRevision, Role
+from procurement.rules import workbook
 from procurement.rules.questions import Answers, Bank
-from procurement.services import offers
+from procurement.services import offers, participation
 
 
-class VendorInput(serializers.Serializer[Any]):
-    name = serializers.CharField(max_length=200)
+class ContactInput(serializers.Serializer[Any]):
     contact_name = serializers.CharField(max_length=120, default="", allow_blank=True)
     contact_email = serializers.EmailField(max_length=254, default="", allow_blank=True)
 
 
-class AnswersInput(serializers.Serializer[Any]):
-    answers = DocumentField(Answers)
+class VendorInput(ContactInput):
+    name = serializers.CharField(max_length=200)
+
+
+class CircumstancesInput(serializers.Serializer[Any]):
     replaces = serializers.IntegerField(default=0, help_text="The number of the current revision.")
-    reason = serializers.CharField(default="", help_text="Needed for a revision.")
+    reason = serializers.CharField(
+        default="", help_text="Needed for a revision, and once the RFP has closed."
+    )
+    late = serializers.BooleanField(default=False, help_text="It arrived after the deadline.")
+
+
+class AnswersInput(CircumstancesInput):
+    answers = DocumentField(Answers)
+
+
+class WorkbookInput(SheetInput, CircumstancesInput):
+    pass
+
+
+class AnswerFileInput(CircumstancesInput):
+    question = serializers.CharField(help_text="The key of a question that asks for a file.")
+    file = serializers.FileField()
+
+
+class AdmissionInput(ReasonInput):
+    until = serializers.DateTimeField()
 
 
 class OfferSerializer(serializers.ModelSerializer[Offer]):
@@ -36,6 +61,8 @@ class OfferSerializer(serializers.ModelSerializer[Offer]):
             "contact_name",
             "contact_email",
             "state",
+            "lateness",
+            "admitted_until",
             "shortlisted",
         ]
 
@@ -81,6 +108,18 @@ class OneOffer(Endpoint):
     def get(self, request: Request, offer_id: int) -> Response:
         return self.one(access.offer(self.actor, offer_id))
 
+    @extend_schema(request=ContactInput)
+    def put(self, request: Request, offer_id: int) -> Response:
+        """Change the vendor's contact."""
+        offer = access.offer(self.actor, offer_id, Role.LEAD)
+        offers.set_contact(actor=self.actor, offer=offer, **self.read(ContactInput))
+        return self.one(offer)
+
+    def delete(self, request: Request, offer_id: int) -> Response:
+        """Remove a vendor that has no link and has made no offer."""
+        offers.remove_vendor(actor=self.actor, offer=access.offer(self.actor, offer_id, Role.LEAD))
+        return Response(status=204)
+
 
 class Revisions(Endpoint):
     serializer_class = OfferRevisionSerializer
@@ -96,3 +135,75 @@ class Revisions(Endpoint):
         offer = access.offer(self.actor, offer_id, Role.LEAD)
         revision = offers.enter_answers(actor=self.actor, offer=offer, **self.read(AnswersInput))
         return self.one(revision, status=201)
+
+
+class FilledWorkbook(Endpoint):
+    serializer_class = OfferRevisionSerializer
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=WorkbookInput, responses={201: OfferRevisionSerializer})
+    def post(self, request: Request, offer_id: int) -> Response:
+        """Enter or revise the answers from the workbook that the vendor filled in."""
+        offer = access.offer(self.actor, offer_id, Role.LEAD)
+        entry = self.read(WorkbookInput)
+        table = sheet_files.read(entry["file"], workbook.COLUMNS, entry["answers"])
+        entry["answers"] = workbooks.answers_in(table, offer.purchase, entry["answers"])
+        return self.one(offers.import_workbook(actor=self.actor, offer=offer, **entry), status=201)
+
+
+class AnswerFile(Endpoint):
+    serializer_class = OfferRevisionSerializer
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=AnswerFileInput, responses={201: OfferRevisionSerializer})
+    def post(self, request: Request, offer_id: int) -> Response:
+        """Answer a question that asks for a file, in a revision that keeps the other answers."""
+        offer = access.offer(self.actor, offer_id, Role.LEAD)
+        entry = self.read(AnswerFileInput)
+        entry["uploads"] = {entry.pop("question"): entry.pop("file")}
+        entry["answers"] = offer.answers or Answers(currency=offer.purchase.currency)
+        return self.one(offers.enter_with_files(actor=self.actor, offer=offer, **entry), status=201)
+
+
+class AnswersReconfirmation(Endpoint):
+    serializer_class = OfferRevisionSerializer
+
+    @extend_schema(request=ReasonInput, responses={201: OfferRevisionSerializer})
+    def post(self, request: Request, offer_id: int) -> Response:
+        """Record that the vendor stands by the answers that an amendment made stale."""
+        offer = access.offer(self.actor, offer_id, Role.LEAD)
+        revision = offers.reconfirm(actor=self.actor, offer=offer, **self.read(ReasonInput))
+        return self.one(revision, status=201)
+
+
+class Admission(Endpoint):
+    serializer_class = OfferSerializer
+
+    @extend_schema(request=AdmissionInput)
+    def post(self, request: Request, offer_id: int) -> Response:
+        """Let the vendor submit after the RFP has closed."""
+        offer = access.offer(self.actor, offer_id, Role.LEAD)
+        participation.admit_late(actor=self.actor, offer=offer, **self.read(AdmissionInput))
+        return self.one(offer)
+
+
+class Withdrawal(Endpoint):
+    serializer_class = OfferSerializer
+
+    @extend_schema(request=ReasonInput)
+    def post(self, request: Request, offer_id: int) -> Response:
+        """Record that the vendor declined, or withdrew their offer."""
+        offer = access.offer(self.actor, offer_id, Role.LEAD)
+        participation.withdraw(actor=self.actor, offer=offer, **self.read(ReasonInput))
+        return self.one(offer)
+
+
+class Reinstatement(Endpoint):
+    serializer_class = OfferSerializer
+
+    @extend_schema(request=ReasonInput)
+    def post(self, request: Request, offer_id: int) -> Response:
+        """Bring back a vendor that declined or withdrew."""
+        offer = access.offer(self.actor, offer_id, Role.LEAD)
+        participation.reinstate(actor=self.actor, offer=offer, **self.read(ReasonInput))
+        return self.one(offer)

@@ -1,20 +1,24 @@
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from copy import copy
+from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
+from typing import Any, Self, cast
 
 from django import forms
+from django.core.files.uploadedfile import UploadedFile
 from django.http import QueryDict
+from django.utils.datastructures import MultiValueDict
 
 from core.documents import plain
+from core.errors import DomainError
 from core.forms import Form, NumberField, TextField
-from procurement.rules.questions import Answers, Bank, Kind, Part, Question
+from procurement.models import Offer
+from procurement.models.rfp import AnswerDraft, Rfp
+from procurement.rules.questions import Answers, Kind, Part, Question
 from procurement.services.purchases import checked_currency
 
 
-class VendorForm(Form):
-    name = forms.CharField(
-        label="Vendor", max_length=200, widget=forms.TextInput({"list": "vendors"})
-    )
+class ContactForm(Form):
     contact_name = forms.CharField(
         label="Contact's name (optional)", max_length=120, required=False
     )
@@ -23,39 +27,88 @@ class VendorForm(Form):
     )
 
 
-class AnswersForm(Form):
-    """One field for each part of each question. Every one may be left blank."""
+class VendorForm(ContactForm):
+    field_order = ["name"]
 
-    currency = forms.CharField(
-        label="Currency of the prices", max_length=3, widget=forms.TextInput({"class": "short"})
+    name = forms.CharField(
+        label="Vendor", max_length=200, widget=forms.TextInput({"list": "vendors"})
     )
 
+
+@dataclass(frozen=True)
+class Asked:
+    """One question of a form, to draw."""
+
+    number: int
+    question: Question
+    fields: list[forms.BoundField]
+    withheld: forms.BoundField
+
+
+class AnswersForm(Form):
+    """One field for each part of each question, or of those in `only`. Any may be left blank."""
+
+    currency = forms.CharField(
+        label="Currency of the prices",
+        help_text="A code such as USD, EUR or JPY.",
+        max_length=3,
+        widget=forms.TextInput({"class": "short"}),
+    )
+    revision = forms.IntegerField(widget=forms.HiddenInput, required=False, initial=0)
+
     def __init__(
-        self, data: QueryDict | None, *, bank: Bank, answers: Answers, **kwargs: Any
+        self,
+        data: MultiValueDict[str, str] | None,
+        *,
+        offer: Offer,
+        draft: AnswerDraft | None = None,
+        only: Collection[str] | None = None,
+        **kwargs: Any,
     ) -> None:
         super().__init__(data, **kwargs)
-        self.bank = bank
-        self.initial["currency"] = answers.currency
-        for question in bank.questions:
+        purchase = offer.purchase
+        answers = offer.answers or Answers(currency=purchase.currency)
+        self.bank, self.initial["currency"] = purchase.bank, answers.currency
+        self.asked = [item for item in self.bank.questions if only is None or item.key in only]
+        self.parts = [p for item in self.asked for p in item.parts if p.kind != Kind.FILE]
+        for question in self.asked:
             self.fields[f"withheld-{question.key}"] = forms.BooleanField(
                 label="Will not state", required=False, initial=question.key in answers.withheld
             )
-        for part in bank.parts:
-            self.fields[f"answer-{part.key}"] = _field(part)
-            self.initial[f"answer-{part.key}"] = answers.values.get(part.key)
+        for part in self.parts:
+            field = self.fields[f"answer-{part.key}"] = _field(part)
+            field.initial = answers.values.get(part.key)
+            if purchase.spec and (wanted := purchase.spec.document.requirement(part.requirement)):
+                field.help_text = f"Spec: {wanted.limit}"
+        if draft:
+            for name, field in self._drafted().items():
+                values = MultiValueDict(draft.typed)
+                self.initial[name] = field.widget.value_from_datadict(values, {}, name)
+            self.initial["revision"] = draft.revision
 
-    def questions(self) -> Iterator[tuple[Question, list[forms.BoundField], forms.BoundField]]:
-        for question in self.bank.questions:
-            fields = [self[f"answer-{part.key}"] for part in question.parts]
-            yield question, fields, self[f"withheld-{question.key}"]
+    def questions(self) -> Iterator[Asked]:
+        for question in self.asked:
+            names = [f"answer-{part.key}" for part in question.parts]
+            yield Asked(
+                number=self.bank.questions.index(question) + 1,
+                question=question,
+                fields=[self[name] for name in names if name in self.fields],
+                withheld=self[f"withheld-{question.key}"],
+            )
 
     def clean_currency(self) -> str:
         with self.catching_refusals():
             return checked_currency(self.cleaned_data["currency"])
         return ""
 
+    def add_refusal(self, error: DomainError) -> None:
+        """A fault that names a part of a question belongs beside that part's field."""
+        keys = {part.key for part in self.parts}
+        fields = {f"answer-{k}" if k in keys else k: text for k, text in error.fields.items()}
+        super().add_refusal(DomainError(error.message, fields=fields))
+
     def answers(self) -> Answers:
-        typed = {part.key: self.cleaned_data[f"answer-{part.key}"] for part in self.bank.parts}
+        typed = {part.key: self.cleaned_data[f"answer-{part.key}"] for part in self.parts}
         return Answers(
             currency=self.cleaned_data["currency"],
             values={
@@ -63,19 +116,76 @@ class AnswersForm(Form):
                 for key, value in typed.items()
                 if value not in (None, "", [])
             },
-            withheld=[q.key for q in self.bank.questions if self.cleaned_data[f"withheld-{q.key}"]],
+            withheld=[q.key for q in self.asked if self.cleaned_data[f"withheld-{q.key}"]],
         )
 
+    def typed(self) -> dict[str, list[str]]:
+        """What was sent, valid or not, for a draft to keep."""
+        sent = cast(MultiValueDict[str, str], self.data)
+        typed = {name: sent.getlist(name) for name in self._drafted()}
+        return {name: values for name, values in typed.items() if any(values)}
 
-class EntryForm(AnswersForm):
-    """The buyer's copy of the form, which can also revise an offer."""
+    def counter(self, name: str) -> int:
+        """A hidden number, which a draft needs even while other fields are faulty."""
+        self.is_valid()
+        return self.cleaned_data.get(name) or 0
+
+    def saved_as(self, draft: AnswerDraft) -> None:
+        """Lets a form that is shown again, with its errors, go on saving."""
+        self.data = copy(self.data)
+        cast(MultiValueDict[str, str], self.data)["revision"] = str(draft.revision)
+
+    def _drafted(self) -> dict[str, forms.Field]:
+        return {
+            name: field
+            for name, field in self.fields.items()
+            if not (field.widget.is_hidden or isinstance(field, forms.FileField))
+        }
+
+
+class CircumstancesForm(Form):
+    """Why the buyer enters answers: asked for a revision, and after the RFP has closed."""
 
     replaces = forms.IntegerField(widget=forms.HiddenInput)
-    reason = TextField(
-        label="Why the offer changes",
-        help_text="A negotiated price, say, or a slip in typing. Printed on the record.",
-        required=False,
-    )
+    reason = TextField(required=False)
+    late = forms.BooleanField(label="It arrived after the deadline", required=False)
+
+    def suit(self, offer: Offer) -> Self:
+        self.initial["replaces"] = offer.current.number if offer.current else 0
+        rfp, reason = Rfp.of(offer.purchase), self.fields["reason"]
+        if offer.current:
+            reason.label = "Why the offer changes"
+            reason.help_text = "A negotiated price, say, or a slip. Printed on the record."
+            del self.fields["late"]
+        elif rfp and not rfp.takes_offers:
+            reason.label = "Why it is entered after the RFP closed"
+            reason.help_text = "Say when and how it reached you. Printed on the record."
+        else:
+            del self.fields["reason"], self.fields["late"]
+        return self
+
+    def circumstances(self) -> dict[str, Any]:
+        names = CircumstancesForm.base_fields
+        return {name: value for name, value in self.cleaned_data.items() if name in names}
+
+
+class EntryForm(AnswersForm, CircumstancesForm):
+    """The buyer's copy of the form, which can also revise an offer."""
+
+    def __init__(self, data: QueryDict | None, *, offer: Offer, **kwargs: Any) -> None:
+        super().__init__(data, offer=offer, **kwargs)
+        self.suit(offer)
+        for question in self.asked:
+            if part := question.file_part:
+                held = offer.answers and offer.answers.values.get(part.key)
+                self.fields[f"answer-{part.key}"] = forms.FileField(
+                    label=part.label, help_text=f"Replaces {held}." if held else "", required=False
+                )
+
+    def uploads(self) -> dict[str, UploadedFile]:
+        """By the key of their question."""
+        names = {q.key: f"answer-{q.file_part.key}" for q in self.asked if q.file_part}
+        return {key: file for key, name in names.items() if (file := self.cleaned_data[name])}
 
 
 def _field(part: Part) -> forms.Field:

@@ -2,7 +2,12 @@
 
 from typing import Any
 
-from core.forms import Form, PasswordField
+from django import forms
+
+from core.forms import Form, PasswordField, TextField
+from procurement import bidding
+from procurement.forms.offers import AnswersForm
+from procurement.models import Purchase
 
 
 class PassphraseForm(Form):
@@ -20,3 +25,64 @@ class NewPassphraseForm(Form):
         if not self.errors and typed["passphrase"] != typed["again"]:
             self.add_error("again", "The two are not the same.")
         return typed
+
+
+class FilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class FilesField(forms.FileField):
+    widget = FilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        one = super().clean
+        return [file for upload in data or [None] if (file := one(upload))]
+
+
+class AttachmentForm(Form):
+    place = forms.ChoiceField(label="What it is for")
+    uploads = FilesField(label="Files")
+
+    def __init__(self, *args: Any, purchase: Purchase, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        asked = [(q.key, q.file_part.label) for q in purchase.bank.questions if q.file_part]
+        gates = [(g.number, f"Gate {g.number}: {g.title}") for g, _ in bidding.gates(purchase)]
+        self.set_choices("place", [("", "Choose"), *asked, *gates, ("-", "Something else")])
+
+    def destination(self) -> dict[str, Any]:
+        place = self.cleaned_data["place"]
+        return {"gate": int(place)} if place.isdigit() else {"question": place.strip("-")}
+
+
+class SubmissionForm(Form):
+    seen = forms.CharField(widget=forms.HiddenInput)
+    is_final = forms.BooleanField(
+        label="This offer is final",
+        help_text="If you tick this, the buyer may open it before the deadline.",
+        required=False,
+    )
+
+
+class StaleAnswersForm(AnswersForm):
+    spec_version = forms.IntegerField(widget=forms.HiddenInput)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["currency"].disabled = True
+
+
+class AskingForm(Form):
+    question = TextField(
+        label="Your question",
+        help_text="The buyer reads it now, so leave your prices out. The answer is published to "
+        "all who were invited, without your name.",
+    )
+
+
+class LeavingForm(Form):
+    reason = TextField(help_text="The buyer reads this now. A few words will do.")
+
+
+class ReplyForm(Form):
+    uploads = FilesField(label="Files", required=False)
+    note = TextField(label="Note (optional with a file)", required=False)

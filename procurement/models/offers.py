@@ -79,6 +79,10 @@ class Offer(models.Model):
         return self.state == self.State.RECEIVED
 
     @property
+    def has_left(self) -> bool:
+        return self.state in (self.State.DECLINED, self.State.WITHDRAWN)
+
+    @property
     def answers(self) -> Answers | None:
         return self.current.answers if self.current else None
 

@@ -5,7 +5,7 @@ from procurement.models import Purchase
 from procurement.progress import gates, offers, spec
 from procurement.stages import Progress
 
-PREFETCH = ("memberships", "gate_assignments__person", *standing.PREFETCH)
+PREFETCH = ("memberships", "gate_assignments__person", *standing.PREFETCH, *offers.PREFETCH)
 
 
 def stages(purchase: Purchase) -> list[Progress]:

@@ -1,30 +1,85 @@
 from django.urls import reverse
 
-from procurement import standing
-from procurement.models import Offer, Purchase, Role, Stage
+from core.templatetags.display import when
+from procurement import bidding, standing
+from procurement.models import Approach, Offer, Purchase, Role, Stage
+from procurement.models.rfp import Rfp, VendorLink
+from procurement.rules import gates
 from procurement.stages import Progress, State, Step
+
+PREFETCH = (
+    "rfp",
+    "offers__link",
+    "offers__submissions",
+    "offers__clarifications",
+    "offers__evidence_requests",
+)
+#: What a lead can do now: its words, and where.
+Todo = list[tuple[str, str]]
 
 
 def stage(purchase: Purchase) -> Progress:
-    url = reverse("offers", args=[purchase.pk])
+    url, rfp = reverse("offers", args=[purchase.pk]), Rfp.of(purchase)
+    needs_lock = purchase.has_stage(Stage.CRITERIA) and not purchase.criteria
     if not purchase.spec:
         return Progress(Stage.OFFERS, State.LATER, "After the spec is published", url)
-    if purchase.has_stage(Stage.CRITERIA) and not purchase.criteria:
+    if needs_lock and not rfp:
         return Progress(Stage.OFFERS, State.LATER, "After the criteria are locked", url)
-    leads, offers, received = (
-        purchase.holders(Role.LEAD),
-        purchase.offers.all(),
-        standing.received(purchase),
-    )
+    offers, received = purchase.offers.all(), standing.received(purchase)
     summary = f"{len(received)} of {len(offers)} received" if offers else "No vendor yet"
-    steps = [] if offers else [Step("Add the vendors", url, leads)]
-    for offer in offers:
-        enter = reverse("offer_enter", args=[offer.pk])
-        if offer.state == Offer.State.AWAITED:
-            steps.append(Step(f"Enter the offer of {offer}", enter, leads))
-        elif offer.is_received and standing.stale_questions(offer):
-            steps.append(Step(f"Reconfirm the stale answers of {offer}", enter, leads))
-    if not purchase.is_open:
-        steps = []
-    state = State.DONE if received and not steps else State.ACTIVE
-    return Progress(Stage.OFFERS, state, summary, url, steps)
+    todo = [] if offers else [("Add the vendors", url)]
+    todo += _run_rfp(purchase, rfp, needs_lock) if rfp else _collect(purchase)
+    todo += [
+        (f"Have {offer} reconfirm stale answers", reverse("offer_reconfirm", args=[offer.pk]))
+        for offer in received
+        if standing.stale_questions(offer)
+    ]
+    sealed = rfp is not None and not rfp.opened_at
+    if rfp and sealed:
+        count = sum(offer.state == Offer.State.SEALED for offer in offers) + len(received)
+        closes = "closes" if rfp.takes_offers else "closed"
+        summary = f"{count} of {len(offers)} in; {closes} {when(rfp.deadline)}"
+    done = received and not (purchase.is_open and (todo or sealed))
+    todo += _judge_replies(received)
+    leads = purchase.holders(Role.LEAD)
+    steps = [Step(text, to, leads) for text, to in todo] if purchase.is_open else []
+    return Progress(Stage.OFFERS, State.DONE if done else State.ACTIVE, summary, url, steps)
+
+
+def _awaited(purchase: Purchase) -> list[Offer]:
+    return [offer for offer in purchase.offers.all() if offer.state == Offer.State.AWAITED]
+
+
+def _collect(purchase: Purchase) -> Todo:
+    awaited = _awaited(purchase)
+    by_rfp = purchase.approach in (Approach.HYBRID, Approach.RFP)
+    if awaited and by_rfp and not standing.received(purchase):
+        return [("Issue the RFP, or enter the offers", reverse("offers", args=[purchase.pk]))]
+    return [(f"Enter the offer of {o}", reverse("offer_enter", args=[o.pk])) for o in awaited]
+
+
+def _run_rfp(purchase: Purchase, rfp: Rfp, needs_lock: bool) -> Todo:
+    todo = []
+    if bidding.may_be_opened(purchase) and not needs_lock:
+        todo.append(("Open the sealed offers", reverse("rfp_open", args=[purchase.pk])))
+    if rfp.takes_offers:
+        if bidding.unanswered_questions(purchase):
+            questions = reverse("clarifications", args=[purchase.pk])
+            todo.append(("Answer the vendors' questions", questions))
+        for offer in _awaited(purchase):
+            link = VendorLink.of(offer)
+            reached = link and (link.passphrase_hash or link.mailed == VendorLink.Mailed.SENT)
+            if not reached:
+                todo.append((f"Give {offer} their link", reverse("offer_link", args=[offer.pk])))
+    return todo
+
+
+def _judge_replies(received: list[Offer]) -> Todo:
+    return [
+        (
+            f"Judge the new evidence of {offer} on {gates.in_words(numbers)}",
+            reverse("gate", args=[offer.pk, numbers[0]]),
+        )
+        for offer in received
+        if (numbers := sorted({item.gate for item in bidding.unjudged_replies(offer)}))
+    ]

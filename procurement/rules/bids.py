@@ -1,6 +1,6 @@
 """Everything that a vendor submits at once: what a receipt lists, and a seal commits to."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from core.documents import Document
 from procurement.rules.questions import Answers, Bank, Question
@@ -21,6 +21,21 @@ class Bid(Document):
     answers: Answers
     files: list[Enclosure] = []
 
-    def unanswered(self, bank: Bank) -> list[Question]:
-        filed = {file.question for file in self.files}
-        return [item for item in self.answers.unanswered(bank) if item.key not in filed]
+
+class Listed(NamedTuple):
+    question: Question
+    #: Each stated part's label, and its value in words.
+    lines: list[tuple[str, str]]
+    withheld: bool
+
+
+def listing(answers: Answers, bank: Bank) -> list[Listed]:
+    """The answers as they were given, with no judgement of the team's beside them."""
+    return [
+        Listed(
+            question,
+            [(p.label, answers.shown(p)) for p in question.parts if p.key in answers.values],
+            question.key in answers.withheld,
+        )
+        for question in bank.questions
+    ]

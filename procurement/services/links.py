@@ -8,10 +8,11 @@ from django.utils import timezone
 
 from core.errors import DomainError
 from core.models import User
-from procurement.models import Offer, Role
+from procurement.models import Offer
 from procurement.models.rfp import VendorLink, new_token
 from procurement.services import notices
-from procurement.services.transactions import begin, lock, log, require_open, require_reason
+from procurement.services.offers import begin_on
+from procurement.services.transactions import lock, log, require_open, require_reason
 
 
 def begin_as_vendor(offer: Offer, *, after_decision: bool = False) -> VendorLink:
@@ -99,8 +100,5 @@ def check_passphrase(*, offer: Offer, passphrase: str) -> None:
 
 
 def _begin(actor: User, offer: Offer) -> VendorLink | None:
-    purchase = offer.purchase
-    begin(actor, purchase, Role.LEAD, after_decision=True)
-    offer.refresh_from_db()
-    offer.purchase = purchase
+    begin_on(actor, offer, after_decision=True)
     return VendorLink.of(offer)

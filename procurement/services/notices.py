@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from core.services import mail
 from core.templatetags.display import when
-from procurement.models import Offer, Purchase, SpecVersion, Stage
+from procurement.models import Offer, Purchase, Role, SpecVersion, Stage
 from procurement.models.rfp import Rfp, VendorLink
 
 #: How long a link outlives the deadline, or the latest message that carried it.
@@ -26,8 +26,7 @@ def buyer() -> str:
 def audience(purchase: Purchase) -> list[Offer]:
     """The vendors that have been asked for an offer or have made one, and are still in."""
     involved = Q(link__isnull=False, link__revoked_at=None) | ~Q(state=Offer.State.AWAITED)
-    gone = (Offer.State.DECLINED, Offer.State.WITHDRAWN)
-    return list(purchase.offers.filter(involved).exclude(state__in=gone))
+    return [offer for offer in purchase.offers.filter(involved) if not offer.has_left]
 
 
 def tell(offer: Offer, *, subject: str, text: str) -> None:
@@ -37,7 +36,7 @@ def tell(offer: Offer, *, subject: str, text: str) -> None:
         prolong(link)
     if offer.contact_email:
         context = _context(offer, link, subject, text)
-        mail.send_later(to=offer.contact_email, template="vendor", context=context)
+        mail.send_later(to=offer.contact_email, template="letter", context=context)
 
 
 def tell_all(purchase: Purchase, *, subject: str, text: str) -> None:
@@ -45,6 +44,16 @@ def tell_all(purchase: Purchase, *, subject: str, text: str) -> None:
     for offer in audience(purchase):
         if VendorLink.of(offer):
             tell(offer, subject=subject, text=text)
+
+
+def tell_leads(offer: Offer, event: str, *, path: str) -> None:
+    """`event` follows the vendor's name, and holds nothing sealed."""
+    for lead in offer.purchase.holders(Role.LEAD):
+        context = {
+            "subject": f"{offer} {event}: {offer.purchase}",
+            "letter": f"Hello {lead},\n\n{offer} {event}.\n\n{mail.absolute(path)}",
+        }
+        mail.send_later(to=lead.email, template="letter", context=context)
 
 
 def prolong(link: VendorLink) -> None:
@@ -67,6 +76,9 @@ def amended(version: SpecVersion) -> None:
 def invitation(offer: Offer, *, reminder: bool = False) -> tuple[str, str]:
     """The subject and text that go with a link."""
     rfp = Rfp.of(offer.purchase)
+    if offer.is_received and (asked := offer.evidence_requests.filter(answered_at=None)):
+        lines = [f"Gate {item.gate}: {item.message}" for item in asked]
+        return "Request for evidence", "\n\n".join(["We need more evidence from you.", *lines])
     if not rfp or offer.state not in (Offer.State.AWAITED, Offer.State.SEALED):
         return "Your private page", "We have a private page for your part in this purchase."
     deadline = when(max(rfp.deadline, offer.admitted_until or rfp.deadline))
@@ -85,7 +97,7 @@ def send_invitation(link: VendorLink, *, reminder: bool = False) -> None:
     context = _context(offer, link, *invitation(offer, reminder=reminder))
     link.mailed, link.mailed_at = VendorLink.Mailed.NO_ADDRESS, timezone.now()
     if offer.contact_email:
-        link.mailed = mail.send_now(to=offer.contact_email, template="vendor", context=context)
+        link.mailed = mail.send_now(to=offer.contact_email, template="letter", context=context)
     link.save(update_fields=["mailed", "mailed_at"])
 
 

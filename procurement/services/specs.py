@@ -14,7 +14,7 @@ from procurement.models import Amendment, Purchase, Role, SpecDraft, SpecVersion
 from procurement.rules import amendments
 from procurement.rules.drafting import Removal
 from procurement.rules.spec import Spec
-from procurement.services import purchases
+from procurement.services import notices, purchases
 from procurement.services.transactions import amend, begin, log, require_reason, require_revision
 
 REMOVALS_KEPT = 20
@@ -96,7 +96,7 @@ def publish(
         hash=canonical.digest(spec),
         reason=reason,
     )
-    return SpecVersion.objects.create(
+    version = SpecVersion.objects.create(
         purchase=purchase,
         number=number,
         content=spec.to_json(),
@@ -104,6 +104,8 @@ def publish(
         amendment=amendment,
         published_by=actor,
     )
+    notices.amended(version)
+    return version
 
 
 def _amendment(

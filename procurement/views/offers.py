@@ -1,16 +1,16 @@
 from django.contrib import messages
 from django.db.models import prefetch_related_objects
+from django.forms import model_to_dict
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_POST, require_safe
 
 from core.views.http import Request, download, posted, require_form_methods
-from procurement import access, answers, standing
-from procurement.forms.offers import EntryForm, VendorForm
+from procurement import access, answers, bidding, progress, standing
+from procurement.forms.offers import ContactForm, VendorForm
 from procurement.models import Role, Stage
-from procurement.rules.questions import Answers
-from procurement.services import offers
-from procurement.services.transactions import require_open
+from procurement.models.rfp import Rfp
+from procurement.services import notices, offers
 
 
 @require_form_methods
@@ -24,14 +24,21 @@ def listing(request: Request, purchase_id: int) -> HttpResponse:
             offer = offers.add_vendor(actor=request.user, purchase=purchase, **form.cleaned_data)
             messages.success(request, f"{offer} is added.")
             return redirect("offers", purchase.pk)
-    prefetch_related_objects([purchase], *standing.PREFETCH)
+    prefetch_related_objects([purchase], *progress.PREFETCH)
+    needs_lock = purchase.has_stage(Stage.CRITERIA) and not purchase.criteria
+    may_run = access.may_run(request.user, purchase)
     context = {
         "purchase": purchase,
         "offers": access.offers(request.user, purchase),
         "form": form,
         "vendors": access.vendors(request.user),
-        "may_run": access.may_run(request.user, purchase),
-        "needs_lock": purchase.has_stage(Stage.CRITERIA) and not purchase.criteria,
+        "rfp": Rfp.of(purchase),
+        "may_run": may_run,
+        "may_enter": may_run and purchase.spec and not needs_lock,
+        "may_open": bidding.may_be_opened(purchase),
+        "needs_lock": needs_lock,
+        "unanswered": len(bidding.unanswered_questions(purchase)),
+        "cancellation_notice": notices.CANCELLED,
     }
     return render(request, "procurement/offers/list.html", context)
 
@@ -47,36 +54,33 @@ def offer(request: Request, offer_id: int) -> HttpResponse:
         "verdict": standing.gate_verdict(offer),
         "evidence": offer.evidence.select_related("file"),
         "revisions": access.revisions(offer),
+        "stale": standing.stale_questions(offer),
+        "rfp": Rfp.of(offer.purchase),
+        "is_lead": access.is_lead(request.user, offer.purchase),
         "may_run": access.may_run(request.user, offer.purchase),
     }
     return render(request, "procurement/offers/offer.html", context)
 
 
 @require_form_methods
-def enter(request: Request, offer_id: int) -> HttpResponse:
+def contact(request: Request, offer_id: int) -> HttpResponse:
     offer = access.offer(request.user, offer_id, Role.LEAD)
-    purchase = offer.purchase
-    require_open(purchase)
-    offers.require_criteria_first(purchase)
-    form = EntryForm(
-        posted(request),
-        bank=purchase.bank,
-        answers=offer.answers or Answers(currency=purchase.currency),
-        initial={"replaces": offer.current.number if offer.current else 0},
-    )
+    form = ContactForm(posted(request), initial=model_to_dict(offer, ContactForm.base_fields))
     if form.is_valid():
         with form.catching_refusals():
-            offers.enter_answers(
-                actor=request.user,
-                offer=offer,
-                answers=form.answers(),
-                replaces=form.cleaned_data["replaces"],
-                reason=form.cleaned_data["reason"],
-            )
-            messages.success(request, f"The offer of {offer} is recorded.")
+            offers.set_contact(actor=request.user, offer=offer, **form.cleaned_data)
+            messages.success(request, "The contact is saved.")
             return redirect(offer)
-    context = {"purchase": purchase, "offer": offer, "form": form}
-    return render(request, "procurement/offers/enter.html", context)
+    context = {"purchase": offer.purchase, "offer": offer, "form": form}
+    return render(request, "procurement/offers/contact.html", context)
+
+
+@require_POST
+def remove(request: Request, offer_id: int) -> HttpResponse:
+    offer = access.offer(request.user, offer_id, Role.LEAD)
+    offers.remove_vendor(actor=request.user, offer=offer)
+    messages.success(request, f"{offer} is removed.")
+    return redirect("offers", offer.purchase_id)
 
 
 @require_safe

@@ -1,10 +1,49 @@
 from django.urls import path
 
-from procurement.api import offers
+from procurement.api import offers, rfp
 
 patterns = [
     path("purchases/<int:purchase_id>/questions/", offers.Questions.as_view(), name="questions"),
     path("purchases/<int:purchase_id>/offers/", offers.Offers.as_view(), name="offers"),
     path("offers/<int:offer_id>/", offers.OneOffer.as_view(), name="offer"),
     path("offers/<int:offer_id>/revisions/", offers.Revisions.as_view(), name="offer_revisions"),
+    path("offers/<int:offer_id>/workbook/", offers.FilledWorkbook.as_view(), name="offer_workbook"),
+    path("offers/<int:offer_id>/files/", offers.AnswerFile.as_view(), name="offer_file"),
+    path(
+        "offers/<int:offer_id>/reconfirmation/",
+        offers.AnswersReconfirmation.as_view(),
+        name="offer_reconfirmation",
+    ),
+    path("offers/<int:offer_id>/admission/", offers.Admission.as_view(), name="offer_admission"),
+    path("offers/<int:offer_id>/withdrawal/", offers.Withdrawal.as_view(), name="offer_withdrawal"),
+    path(
+        "offers/<int:offer_id>/reinstatement/",
+        offers.Reinstatement.as_view(),
+        name="offer_reinstatement",
+    ),
+    path("offers/<int:offer_id>/link/", rfp.Link.as_view(), name="offer_link"),
+    path(
+        "offers/<int:offer_id>/link/reset/", rfp.PassphraseReset.as_view(), name="passphrase_reset"
+    ),
+    path(
+        "offers/<int:offer_id>/evidence-requests/",
+        rfp.EvidenceRequests.as_view(),
+        name="evidence_requests",
+    ),
+    path("purchases/<int:purchase_id>/rfp/", rfp.OneRfp.as_view(), name="rfp"),
+    path(
+        "purchases/<int:purchase_id>/rfp/extension/", rfp.Extension.as_view(), name="rfp_extension"
+    ),
+    path("purchases/<int:purchase_id>/rfp/opening/", rfp.Opening.as_view(), name="rfp_opening"),
+    path("purchases/<int:purchase_id>/rfp/workbook/", rfp.Workbook.as_view(), name="rfp_workbook"),
+    path(
+        "purchases/<int:purchase_id>/clarifications/",
+        rfp.Clarifications.as_view(),
+        name="clarifications",
+    ),
+    path(
+        "clarifications/<int:clarification_id>/answer/",
+        rfp.ClarificationAnswer.as_view(),
+        name="clarification_answer",
+    ),
 ]

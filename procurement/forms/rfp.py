@@ -1,0 +1,58 @@
+from typing import Any
+
+from django import forms
+from django.utils import timezone
+
+from core.forms import Form, ReasonForm, TextField
+from procurement import defaults
+
+
+class MomentField(forms.DateTimeField):
+    widget = forms.DateTimeInput({"type": "datetime-local", "class": "moment"}, "%Y-%m-%dT%H:%M")
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.unit = timezone.get_default_timezone_name()
+
+
+class IssueForm(Form):
+    deadline = MomentField(help_text="The server's clock decides. You can extend it later.")
+    note = TextField(label="A note to every vendor (optional)", required=False)
+
+
+class ExtensionForm(ReasonForm):
+    field_order = ["deadline"]
+
+    deadline = MomentField(label="New deadline")
+
+
+class AdmissionForm(ReasonForm):
+    field_order = ["until"]
+
+    until = MomentField(label="They may submit until")
+
+
+class ReconfirmationForm(Form):
+    reason = TextField(
+        label="How the vendor confirmed", help_text="A mail or a call, say. Printed on the record."
+    )
+
+
+class ClarificationForm(Form):
+    wording = TextField(
+        label="The question, as every vendor will read it",
+        help_text="Take out whatever tells who asked.",
+    )
+    answer = TextField()
+
+
+class EvidenceRequestForm(Form):
+    gates = forms.TypedMultipleChoiceField(
+        coerce=int,
+        choices=lambda: [(g.number, f"{g.number}. {g.title}") for g in defaults.gates()],
+        widget=forms.CheckboxSelectMultiple,
+    )
+    message = TextField(
+        label="What you need",
+        help_text="The vendor reads this and the gate's usual evidence, but no result or note.",
+    )

@@ -1,0 +1,68 @@
+"""Asking a vendor for the evidence that a gate still lacks."""
+
+from collections.abc import Collection, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+from django.conf import settings
+from django.core.files import File
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from core.errors import DomainError
+from core.models import User
+from core.services import files
+from procurement.models import Offer, Stage
+from procurement.models.rfp import EvidenceRequest, VendorLink
+from procurement.rules import gates as rules
+from procurement.services import links, notices
+from procurement.services.links import begin_as_vendor
+from procurement.services.offers import begin_on
+from procurement.services.transactions import log
+
+
+def request(*, actor: User, offer: Offer, gates: Collection[int], message: str) -> VendorLink:
+    """Only `message` reaches the vendor, never the team's results or notes."""
+    numbers = sorted(set(gates))
+    with transaction.atomic():
+        begin_on(actor, offer)
+        if not (offer.is_received and offer.purchase.has_stage(Stage.GATES)):
+            raise DomainError(f"There is no open offer from {offer} to judge.")
+        if not numbers or not set(numbers) <= set(rules.NUMBERS):
+            raise DomainError.at("gates", "Choose one or more of the ten gates.")
+        asked = {"message": message, "requested_by": actor, "requested_at": timezone.now()}
+        for gate in numbers:
+            offer.evidence_requests.update_or_create(gate=gate, answered_at=None, defaults=asked)
+        link = links.grant(actor=actor, offer=offer)
+        summary = f"asked {offer} for evidence on {rules.in_words(numbers)}"
+        log(actor, offer.purchase, "evidence.requested", summary, offer=offer.pk, gates=numbers)
+    notices.send_invitation(link)
+    return link
+
+
+def reply(*, offer: Offer, gate: int, note: str, uploads: Sequence[File[Any]]) -> EvidenceRequest:
+    """The files are evidence at once. The gate's result stays until somebody judges it again."""
+    if not (note or uploads):
+        raise DomainError("Attach a file, or say why there is none.")
+    with ExitStack() as stack:
+        limit = settings.MAX_EVIDENCE_BYTES
+        stored = [
+            stack.enter_context(files.stored(upload, max_bytes=limit, field="uploads"))
+            for upload in uploads
+        ]
+        stack.enter_context(transaction.atomic())
+        begin_as_vendor(offer)
+        asked = offer.evidence_requests.filter(gate=gate, answered_at=None).first()
+        if not (asked and offer.is_received):
+            raise DomainError(f"No request on gate {gate} is waiting for you.")
+        for file in stored:
+            file.save()
+            offer.evidence.create(gate=gate, file=file)
+        asked.reply, asked.answered_at = note, timezone.now()
+        asked.save()
+        summary = f"answered the request for evidence on gate {gate}"
+        notices.tell_leads(offer, f"has {summary}", path=reverse("gate", args=[offer.pk, gate]))
+        hashes = [file.sha256 for file in stored]
+        log(str(offer), offer.purchase, "evidence.sent", summary, offer=offer.pk, sha256=hashes)
+        return asked

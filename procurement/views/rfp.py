@@ -1,0 +1,103 @@
+from datetime import timedelta
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_safe
+
+from core.views.http import Request, posted, require_form_methods
+from procurement import access
+from procurement.access import rfp as rfp_access
+from procurement.forms.rfp import ClarificationForm, EvidenceRequestForm, ExtensionForm, IssueForm
+from procurement.models import Offer, Role
+from procurement.rules.gates import Result
+from procurement.services import clarifications, evidence_requests, rfps
+from procurement.views.links import report_mail
+
+USUAL_TIME = timedelta(days=14)
+
+
+@require_form_methods
+def issue(request: Request, purchase_id: int) -> HttpResponse:
+    purchase = access.purchase(request.user, purchase_id, Role.LEAD)
+    usual = (timezone.localtime() + USUAL_TIME).replace(hour=17, minute=0)
+    form = IssueForm(posted(request), initial={"deadline": usual})
+    if form.is_valid():
+        with form.catching_refusals():
+            sent = rfps.issue(actor=request.user, purchase=purchase, **form.cleaned_data)
+            messages.success(request, "The RFP is issued.")
+            report_mail(request, sent)
+            return redirect("offers", purchase.pk)
+    invited = access.offers(request.user, purchase).filter(state=Offer.State.AWAITED)
+    context = {"purchase": purchase, "form": form, "invited": invited}
+    return render(request, "procurement/rfp/issue.html", context)
+
+
+@require_form_methods
+def extend(request: Request, purchase_id: int) -> HttpResponse:
+    purchase = access.purchase(request.user, purchase_id, Role.LEAD)
+    rfp = rfps.require_sealed(purchase)
+    later = max(rfp.deadline, timezone.now()) + timedelta(days=7)
+    form = ExtensionForm(posted(request), initial={"deadline": later})
+    if form.is_valid():
+        with form.catching_refusals():
+            rfps.extend(actor=request.user, purchase=purchase, **form.cleaned_data)
+            messages.success(request, "The deadline is extended, and every vendor's page says so.")
+            return redirect("offers", purchase.pk)
+    return render(request, "procurement/rfp/extend.html", {"purchase": purchase, "form": form})
+
+
+@require_form_methods
+def open_offers(request: Request, purchase_id: int) -> HttpResponse:
+    purchase = access.purchase(request.user, purchase_id, Role.LEAD)
+    if request.method == "POST":
+        rfps.open_offers(actor=request.user, purchase=purchase)
+        messages.success(request, "The offers are open.")
+        return redirect("offers", purchase.pk)
+    rfps.require_sealed(purchase)
+    rfps.require_openable(purchase)
+    context = {"purchase": purchase, "offers": access.offers(request.user, purchase)}
+    return render(request, "procurement/rfp/open.html", context)
+
+
+@require_safe
+def questions(request: Request, purchase_id: int) -> HttpResponse:
+    purchase = access.purchase(request.user, purchase_id)
+    context = {
+        "purchase": purchase,
+        "questions": rfp_access.clarifications(request.user, purchase),
+        "may_run": access.may_run(request.user, purchase),
+    }
+    return render(request, "procurement/rfp/questions.html", context)
+
+
+@require_form_methods
+def answer(request: Request, clarification_id: int) -> HttpResponse:
+    asked = rfp_access.clarification_to_answer(request.user, clarification_id)
+    purchase = asked.offer.purchase
+    form = ClarificationForm(posted(request), initial={"wording": asked.question})
+    if form.is_valid():
+        with form.catching_refusals():
+            clarifications.answer(actor=request.user, clarification=asked, **form.cleaned_data)
+            messages.success(request, "Every vendor can now read the answer.")
+            return redirect("clarifications", purchase.pk)
+    context = {"purchase": purchase, "asked": asked, "form": form}
+    return render(request, "procurement/rfp/answer.html", context)
+
+
+@require_form_methods
+def request_evidence(request: Request, offer_id: int) -> HttpResponse:
+    offer = rfp_access.offer_to_ask(request.user, offer_id)
+    lacking = offer.judgements.filter(result__in=[Result.OUTSTANDING, Result.PARTIAL])
+    ticked = request.GET.getlist("gate") or [item.gate for item in lacking]
+    form = EvidenceRequestForm(posted(request), initial={"gates": ticked})
+    if form.is_valid():
+        with form.catching_refusals():
+            link = evidence_requests.request(actor=request.user, offer=offer, **form.cleaned_data)
+            messages.success(request, f"The request is on the page of {offer}.")
+            report_mail(request, [link])
+            sent = link.mailed == link.Mailed.SENT
+            return redirect("gate_review" if sent else "offer_link", offer.pk)
+    context = {"purchase": offer.purchase, "offer": offer, "form": form}
+    return render(request, "procurement/rfp/request.html", context)

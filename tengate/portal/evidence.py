@@ -1,0 +1,87 @@
+"""A vendor's files: those that go with the offer, and those that the buyer asks for later."""
+
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST, require_safe
+
+from core.views.http import download, posted, require_form_methods
+from procurement import bidding, defaults
+from procurement.access import portal
+from procurement.forms.portal import AttachmentForm, ReplyForm
+from procurement.models import Offer
+from procurement.services import drafts, evidence_requests, submissions
+from tengate.portal.door import vendor_page
+
+
+@vendor_page
+@require_form_methods
+def listing(request: HttpRequest, offer: Offer) -> HttpResponse:
+    purchase = offer.purchase
+    initial = {"place": request.GET.get("for")}
+    form = AttachmentForm(
+        posted(request), request.FILES or None, purchase=purchase, initial=initial
+    )
+    if form.is_valid():
+        with form.catching_refusals():
+            for upload in form.cleaned_data["uploads"]:
+                submissions.attach(offer=offer, upload=upload, **form.destination())
+                messages.success(request, f"{upload.name} is attached to your draft.")
+            return redirect("portal_evidence", offer.link.token)
+    files = list(portal.sent_evidence(offer) if offer.current else portal.attachments(offer))
+    context = {
+        "offer": offer,
+        "form": form,
+        "is_drafting": drafts.is_drafting(offer),
+        "gates": [
+            (gate, level, [file for file in files if file.gate == gate.number])
+            for gate, level in bidding.gates(purchase)
+        ],
+        "others": [file for file in files if not file.gate],
+        "requests": offer.evidence_requests.all(),
+        "limit": settings.MAX_EVIDENCE_BYTES,
+    }
+    return render(request, "portal/evidence.html", context)
+
+
+@vendor_page
+@require_safe
+def attachment(request: HttpRequest, offer: Offer, attachment_id: UUID) -> HttpResponseBase:
+    return download(portal.attachment(offer, attachment_id).file)
+
+
+@vendor_page
+@require_POST
+def detach(request: HttpRequest, offer: Offer, attachment_id: UUID) -> HttpResponse:
+    attached = portal.attachment(offer, attachment_id)
+    submissions.detach(offer=offer, attachment=attached)
+    messages.success(request, f"{attached} is removed from your draft.")
+    return redirect("portal_evidence", offer.link.token)
+
+
+@vendor_page
+@require_form_methods
+def reply(request: HttpRequest, offer: Offer, number: int) -> HttpResponse:
+    asked = portal.open_request(offer, number)
+    if not asked:
+        return redirect("portal_evidence", offer.link.token)
+    form = ReplyForm(posted(request), request.FILES or None)
+    if form.is_valid():
+        with form.catching_refusals():
+            evidence_requests.reply(offer=offer, gate=number, **form.cleaned_data)
+            messages.success(request, f"Your reply on gate {number} is with the buyer.")
+            return redirect("portal_evidence", offer.link.token)
+    context = {"offer": offer, "form": form, "asked": asked, "gate": defaults.gates()[number - 1]}
+    return render(request, "portal/reply.html", context)
+
+
+patterns = [
+    path("<str:token>/evidence/", listing, name="portal_evidence"),
+    path("<str:token>/evidence/gate/<int:number>/", reply, name="portal_reply"),
+    path("<str:token>/evidence/<uuid:attachment_id>/", attachment, name="portal_attachment"),
+    path("<str:token>/evidence/<uuid:attachment_id>/remove/", detach, name="portal_detach"),
+]
