@@ -1,8 +1,59 @@
-from procurement.models import Purchase
-from procurement.stages import Progress
+from django.urls import reverse
 
-PREFETCH: tuple[str, ...] = ()
+from pilots.models import Delivery
+from procurement import standing
+from procurement.models import Offer, Purchase, Role, Stage
+from procurement.stages import Progress, State, Step
+
+PREFETCH: tuple[str, ...] = (*standing.PREFETCH, "offers__deliveries")
 
 
 def stages(purchase: Purchase) -> list[Progress]:
-    return []
+    url = reverse("pilots", args=[purchase.pk])
+    attempts = [
+        each
+        for offer in purchase.offers.all()
+        for each in offer.deliveries.all()
+        if each.kind == Delivery.Kind.PILOT and each.state == Delivery.State.OPEN
+    ]
+    leads = purchase.holders(Role.LEAD)
+    steps = [
+        Step(text, each.get_absolute_url(), leads)
+        for each in attempts
+        if each.is_open and (text := next_step(each))
+    ]
+    if attempts:
+        summary = ", ".join(f"{each.offer}: {_state(each)}" for each in attempts)
+        busy = steps or any(each.is_inspecting and each.is_open for each in attempts)
+        return [Progress(Stage.PILOT, State.ACTIVE if busy else State.DONE, summary, url, steps)]
+    if purchase.is_open and (ready := finalists(purchase)):
+        name = f"the pilot of {ready[0]}" if len(ready) == 1 else "a pilot"
+        steps = [Step(f"Plan {name}", url, leads)]
+        return [Progress(Stage.PILOT, State.ACTIVE, "No plan is locked yet", url, steps)]
+    if not purchase.is_open:
+        return [Progress(Stage.PILOT, State.LATER, "No pilot was run", url)]
+    waits = "the shortlist" if purchase.has_stage(Stage.SCORING) else "the first offer"
+    return [Progress(Stage.PILOT, State.LATER, f"After {waits}", url)]
+
+
+def finalists(purchase: Purchase) -> list[Offer]:
+    running = [offer for offer in standing.received(purchase) if not standing.of(offer).excluded]
+    if purchase.has_stage(Stage.SCORING):
+        return [offer for offer in running if offer.shortlisted]
+    return running
+
+
+def next_step(delivery: Delivery) -> str:
+    """What the team owes an open delivery, if anything."""
+    name = delivery.in_words
+    if delivery.is_stale:
+        return f"Bring the plan for {name} up to the amended spec"
+    if delivery.verdict != Delivery.Verdict.INCOMPLETE or delivery.is_inspecting:
+        return ""
+    if not delivery.tally.episodes:
+        return f"Add the data of {name}"
+    return f"Complete the evidence for {name}"
+
+
+def _state(delivery: Delivery) -> str:
+    return "being inspected" if delivery.is_inspecting else delivery.get_verdict_display().lower()

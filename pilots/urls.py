@@ -1,3 +1,28 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+from pilots.views import batches, deliveries, evidence, plans
+
+of_a_delivery = [
+    path("", deliveries.delivery, name="delivery"),
+    path("data/", batches.data, name="delivery_data"),
+    path("data/sheet/", batches.sheet, name="delivery_sheet"),
+    path("inspection/", deliveries.progress, name="inspection"),
+    path("inspection/cancel/", deliveries.cancel, name="inspection_cancel"),
+    path("inspection/resume/", deliveries.resume, name="inspection_resume"),
+    path("labels/import/", evidence.labels, name="labels_import"),
+    path("loader/", evidence.loader, name="delivery_loader"),
+    path("plan/", plans.plan, name="delivery_plan"),
+    path("plan/amend/", plans.amend, name="plan_amend"),
+    path("trials/", evidence.trials, name="delivery_trials"),
+    path("trials/import/", evidence.import_trials, name="trials_import"),
+    path("waive/<slug:key>/", evidence.waive, name="delivery_waive"),
+]
+
+urlpatterns = [
+    path("purchases/<int:purchase_id>/pilots/", deliveries.pilots, name="pilots"),
+    path("offers/<int:offer_id>/pilots/plan/", plans.lock, {"kind": "pilot"}, name="pilot_plan"),
+    path("offers/<int:offer_id>/samples/plan/", plans.lock, {"kind": "sample"}, name="sample_plan"),
+    path("deliveries/<int:delivery_id>/", include(of_a_delivery)),
+    path("batches/<int:batch_id>/discard/", batches.discard, name="batch_discard"),
+    path("loader-times/<int:entry_id>/remove/", evidence.remove_loader_time, name="loader_remove"),
+]

@@ -190,6 +190,8 @@ class Batch(models.Model):
     #: Where the recording lies: within `folder`, or absolute for a folder on the server.
     path = models.TextField(blank=True)
     declared = models.JSONField(default=dict)
+    #: What `inspection.verify_files` found, without the list of files.
+    files = models.JSONField(default=dict)
     episode_count = models.PositiveIntegerField(default=0)
     #: None where the vendor sent it.
     added_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")

@@ -127,6 +127,7 @@ class Chunk(models.Model):
         ROWS = 2, "Reading the rows"
         JUDGE = 3, "Judging the episodes"
         VIDEO = 4, "Decoding the video"
+        FILES = 5, "Hashing the files"
 
     delivery = models.ForeignKey(Delivery, models.PROTECT, related_name="chunks")
     batch = models.ForeignKey(Batch, models.CASCADE, null=True, related_name="chunks")

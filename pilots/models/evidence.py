@@ -66,7 +66,7 @@ class LoaderTime(models.Model):
 
 
 class Waiver(AppendOnlyModel):
-    """Lets one required requirement stand out of its limit, for as long as its figure holds."""
+    """Lets one required requirement stand out of its limit."""
 
     delivery = models.ForeignKey(Delivery, models.PROTECT, related_name="waivers")
     requirement = models.CharField(max_length=60)

@@ -18,7 +18,7 @@ class RecordedFile(Document):
     #: "batch", "labels" or "trials".
     kind: str
     name: str
-    #: Blank for a folder, whose episodes `RecordedAttempt.manifest` covers.
+    #: For a folder or a bucket prefix, that of the list of its files' hashes.
     sha256: str
 
 

@@ -24,10 +24,10 @@ KNOWN_STREAMS = {
 }
 FORMATS = {
     "lerobot": ["LeRobot"],
-    "rlds": ["RLDS", "RLDS/TFDS"],
+    "rlds": ["RLDS/TFDS", "RLDS", "TFDS"],
     "hdf5": ["HDF5", "Documented HDF5"],
     "mcap": ["MCAP"],
-    "rosbag": ["rosbag2"],
+    "rosbag2": ["rosbag2"],
     "video": ["Video files with a sheet"],
 }
 

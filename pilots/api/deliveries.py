@@ -1,0 +1,172 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+import inspection
+from core.api.base import DocumentField, Endpoint
+from pilots import access, inspecting
+from pilots.models import Delivery
+from pilots.rules.evidence import PilotInputs
+from pilots.rules.metrics import PilotResult
+from pilots.rules.plan import Plan, resolution
+from pilots.rules.requirements import Measured
+from pilots.rules.tally import Tally
+from pilots.services import chunks, plans
+from procurement import access as procurement_access
+from procurement.models import Role
+
+
+class PlanKindInput(serializers.Serializer[Any]):
+    kind = serializers.ChoiceField(["pilot", "sample"], default="pilot")
+
+
+class PlanPartsInput(serializers.Serializer[Any]):
+    plan = DocumentField(Plan, required=False, help_text="Left out, the proposed plan.")
+    urdf = serializers.CharField(required=False, allow_blank=True, help_text="The file's text.")
+    profile = serializers.DictField(required=False, help_text="An inspection profile.")
+
+    def validate_profile(self, value: dict[str, Any]) -> inspection.Profile:
+        try:
+            return inspection.Profile.from_json(value)
+        except inspection.InspectionError as error:
+            raise serializers.ValidationError(str(error)) from error
+
+
+class PlanLockInput(PlanKindInput, PlanPartsInput):
+    pass
+
+
+class PlanAmendmentInput(PlanPartsInput):
+    revision = serializers.IntegerField(help_text="Of the delivery, as you read it.")
+    reason = serializers.CharField()
+
+
+class ProposedPlanSerializer(serializers.Serializer[Any]):
+    plan = DocumentField(Plan)
+    resolution = serializers.ListField(child=serializers.CharField())
+
+
+class DeliverySummarySerializer(serializers.ModelSerializer[Delivery]):
+    hours = serializers.DecimalField(None, 6)
+    usable_hours = serializers.DecimalField(None, 6, allow_null=True)
+    is_inspecting = serializers.BooleanField()
+    self_reported = serializers.BooleanField()
+
+    class Meta:
+        model = Delivery
+        fields = [
+            *("id", "offer", "kind", "number", "state", "verdict", "hours", "usable_hours"),
+            *("is_inspecting", "self_reported", "locked_by", "locked_at"),
+        ]
+
+
+class DeliverySerializer(DeliverySummarySerializer):
+    plan = DocumentField(Plan)
+    is_stale = serializers.BooleanField()
+    inputs = DocumentField(PilotInputs)
+    result = DocumentField(PilotResult)
+    measured = serializers.ListField(child=DocumentField(Measured))
+    tally = DocumentField(Tally)
+
+    class Meta(DeliverySummarySerializer.Meta):
+        fields = [
+            *DeliverySummarySerializer.Meta.fields,
+            *("revision", "plan", "profile", "is_stale", "inputs", "result", "measured", "tally"),
+            *("report", "closed_by", "closed_at", "closing_reason"),
+        ]
+
+
+class EpisodesDoneSerializer(serializers.Serializer[inspecting.Counted]):
+    done = serializers.IntegerField()
+    total = serializers.IntegerField()
+
+
+class InspectionSerializer(serializers.Serializer[inspecting.Inspection]):
+    state = serializers.ChoiceField(["idle", "running", "stopped", "failed"])
+    rows = EpisodesDoneSerializer()
+    video = EpisodesDoneSerializer()
+    seconds_left = serializers.IntegerField(allow_null=True)
+    failures = serializers.ListField(child=serializers.CharField())
+
+
+class Deliveries(Endpoint):
+    serializer_class = DeliverySummarySerializer
+
+    @extend_schema(responses=DeliverySummarySerializer(many=True))
+    def get(self, request: Request, purchase_id: int) -> Response:
+        """Every sample, pilot attempt and lot of a purchase."""
+        purchase = procurement_access.purchase(self.actor, purchase_id)
+        return self.many(access.deliveries(self.actor, purchase))
+
+
+class ProposedPlan(Endpoint):
+    serializer_class = ProposedPlanSerializer
+
+    @extend_schema(parameters=[PlanKindInput])
+    def get(self, request: Request, offer_id: int) -> Response:
+        """The plan that follows from the spec, and what its samples can resolve."""
+        offer = procurement_access.offer(self.actor, offer_id)
+        query = PlanKindInput(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        plan = plans.propose(offer, query.validated_data["kind"])
+        return self.one({"plan": plan, "resolution": resolution(plan)})
+
+
+class OfferDeliveries(Endpoint):
+    serializer_class = DeliverySerializer
+
+    @extend_schema(request=PlanLockInput, responses={201: DeliverySerializer})
+    def post(self, request: Request, offer_id: int) -> Response:
+        """Lock a plan, which opens a pilot attempt or a sample."""
+        offer = procurement_access.offer(self.actor, offer_id, Role.LEAD)
+        delivery = plans.lock(actor=self.actor, offer=offer, **self.read(PlanLockInput))
+        return self.one(delivery, status=201)
+
+
+class OneDelivery(Endpoint):
+    serializer_class = DeliverySerializer
+
+    def get(self, request: Request, delivery_id: int) -> Response:
+        return self.one(access.delivery(self.actor, delivery_id))
+
+
+class PlanAmendments(Endpoint):
+    serializer_class = DeliverySerializer
+
+    @extend_schema(request=PlanAmendmentInput)
+    def post(self, request: Request, delivery_id: int) -> Response:
+        """Change the plan, or bring it up to an amended spec."""
+        delivery = access.delivery(self.actor, delivery_id, Role.LEAD)
+        body = self.read(PlanAmendmentInput)
+        return self.one(plans.amend(actor=self.actor, delivery=delivery, **body))
+
+
+class InspectionProgress(Endpoint):
+    serializer_class = InspectionSerializer
+
+    def get(self, request: Request, delivery_id: int) -> Response:
+        return self.one(inspecting.of(access.delivery(self.actor, delivery_id)))
+
+
+class InspectionCancellation(Endpoint):
+    serializer_class = InspectionSerializer
+
+    @extend_schema(request=None)
+    def post(self, request: Request, delivery_id: int) -> Response:
+        delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
+        chunks.cancel(actor=self.actor, delivery=delivery)
+        return self.one(inspecting.of(delivery))
+
+
+class InspectionResumption(Endpoint):
+    serializer_class = InspectionSerializer
+
+    @extend_schema(request=None)
+    def post(self, request: Request, delivery_id: int) -> Response:
+        """Take up whatever was cancelled or has failed."""
+        delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
+        chunks.resume(actor=self.actor, delivery=delivery)
+        return self.one(inspecting.of(delivery))

@@ -1,0 +1,171 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.api.base import DocumentField, Endpoint, ReasonInput, SheetInput
+from core.errors import DomainError
+from core.services import sheet_files
+from pilots import access
+from pilots.models import Batch, Delivery, LabelAudit, LoaderTime, TrialSet, Waiver
+from pilots.rules import tables, trials
+from pilots.services import evidence
+from procurement.models import Role
+
+IMPORTED = ["id", "name", "sha256", "added_by", "added_at"]
+
+
+class ProbeInput(serializers.Serializer[Any]):
+    batch = serializers.IntegerField(
+        required=False, max_value=2**62, min_value=1, help_text="For a probe of one batch."
+    )
+
+
+class TrialSheetInput(SheetInput, ProbeInput):
+    pass
+
+
+class EvaluationsInput(ProbeInput):
+    candidate = serializers.FileField()
+    baseline = serializers.FileField()
+
+
+class LoaderTimeInput(serializers.Serializer[Any]):
+    hours = serializers.DecimalField(6, 2, help_text="Eight make an engineer-day.")
+    note = serializers.CharField(default="", allow_blank=True)
+
+
+class WaiverInput(ReasonInput):
+    requirement = serializers.CharField(help_text="The key of one of `inputs.breaches`.")
+
+
+class LabelAuditSerializer(serializers.ModelSerializer[LabelAudit]):
+    class Meta:
+        model = LabelAudit
+        fields = [*IMPORTED, "hits", "total"]
+
+
+class TrialSetSerializer(serializers.ModelSerializer[TrialSet]):
+    results = DocumentField(trials.TrialResults)
+
+    class Meta:
+        model = TrialSet
+        fields = [*IMPORTED, "batch", "results"]
+
+
+class LoaderTimeSerializer(serializers.ModelSerializer[LoaderTime]):
+    class Meta:
+        model = LoaderTime
+        fields = ["id", "hours", "note", "logged_by", "logged_at"]
+
+
+class WaiverSerializer(serializers.ModelSerializer[Waiver]):
+    class Meta:
+        model = Waiver
+        fields = ["requirement", "description", "reason", "made_by", "made_at"]
+
+
+class LabelAudits(Endpoint):
+    serializer_class = LabelAuditSerializer
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(responses=LabelAuditSerializer(many=True))
+    def get(self, request: Request, delivery_id: int) -> Response:
+        return self.many(access.delivery(self.actor, delivery_id).label_audits.all())
+
+    @extend_schema(request=SheetInput, responses={201: LabelAuditSerializer})
+    def post(self, request: Request, delivery_id: int) -> Response:
+        """Import a label audit. The latest counts."""
+        delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
+        body = self.read(SheetInput)
+        count = tables.labels(sheet_files.read(columns=tables.LABELS, **body))
+        audit = evidence.add_label_audit(
+            actor=self.actor, delivery=delivery, count=count, file=body["file"]
+        )
+        return self.one(audit, status=201)
+
+
+class TrialSets(Endpoint):
+    serializer_class = TrialSetSerializer
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(responses=TrialSetSerializer(many=True))
+    def get(self, request: Request, delivery_id: int) -> Response:
+        return self.many(access.delivery(self.actor, delivery_id).trial_sets.all())
+
+    @extend_schema(request=TrialSheetInput, responses={201: TrialSetSerializer})
+    def post(self, request: Request, delivery_id: int) -> Response:
+        """Import a sheet of policy trials. The latest counts."""
+        delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
+        body = self.read(TrialSheetInput)
+        batch = _batch(delivery, body.pop("batch", None))
+        results = trials.from_table(sheet_files.read(columns=tables.TRIALS, **body))
+        added = evidence.add_trials(
+            actor=self.actor, delivery=delivery, trials=results, files=[body["file"]], batch=batch
+        )
+        return self.one(added, status=201)
+
+
+class Evaluations(Endpoint):
+    serializer_class = TrialSetSerializer
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=EvaluationsInput, responses={201: TrialSetSerializer})
+    def post(self, request: Request, delivery_id: int) -> Response:
+        """Import policy trials from LeRobot's `eval_info.json` of each policy."""
+        delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
+        body = self.read(EvaluationsInput)
+        batch = _batch(delivery, body.pop("batch", None))
+        added = evidence.add_trials(
+            actor=self.actor,
+            delivery=delivery,
+            trials=evidence.read_evaluations(**body),
+            files=list(body.values()),
+            batch=batch,
+        )
+        return self.one(added, status=201)
+
+
+class LoaderTimes(Endpoint):
+    serializer_class = LoaderTimeSerializer
+
+    @extend_schema(responses=LoaderTimeSerializer(many=True))
+    def get(self, request: Request, delivery_id: int) -> Response:
+        return self.many(access.delivery(self.actor, delivery_id).loader_times.all())
+
+    @extend_schema(request=LoaderTimeInput, responses={201: LoaderTimeSerializer})
+    def post(self, request: Request, delivery_id: int) -> Response:
+        delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
+        body = self.read(LoaderTimeInput)
+        entry = evidence.log_loader_time(actor=self.actor, delivery=delivery, **body)
+        return self.one(entry, status=201)
+
+
+class OneLoaderTime(Endpoint):
+    serializer_class = LoaderTimeSerializer
+
+    def delete(self, request: Request, entry_id: int) -> Response:
+        entry = access.loader_time(self.actor, entry_id, *access.HANDLERS)
+        evidence.remove_loader_time(actor=self.actor, entry=entry)
+        return Response(status=204)
+
+
+class Waivers(Endpoint):
+    serializer_class = WaiverSerializer
+
+    @extend_schema(request=WaiverInput, responses={201: WaiverSerializer})
+    def post(self, request: Request, delivery_id: int) -> Response:
+        """Waive a required requirement that is measured out of its limit."""
+        delivery = access.delivery(self.actor, delivery_id, Role.LEAD)
+        body = self.read(WaiverInput)
+        return self.one(evidence.waive(actor=self.actor, delivery=delivery, **body), status=201)
+
+
+def _batch(delivery: Delivery, pk: int | None) -> Batch | None:
+    found = delivery.batches.filter(pk=pk).first() if pk else None
+    if pk and not found:
+        raise DomainError.at("batch", f"This is no batch of {delivery.in_words}.")
+    return found

@@ -1,0 +1,148 @@
+import tempfile
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from django import forms
+
+import inspection
+from core.documents import UNSTORABLE, plain
+from core.forms import Form, NumberField, TextField
+from inspection.files import decode
+from pilots.rules.metrics import NAMES
+from pilots.rules.plan import CHECKS, Plan
+
+MOST_FILE_BYTES = 2_000_000
+THRESHOLDS = ("usable_yield", "label_accuracy", "policy_delta")
+SHARES = ("review_share", "label_share")
+#: Loader time is logged, not sampled, so it has no interval.
+SAMPLED = [(key, name) for key, name in NAMES.items() if key != "loader_days"]
+
+
+def _percentage(label: str, help_text: str = "") -> NumberField:
+    return NumberField(label=label, unit="%", min_value=0, max_value=100, help_text=help_text)
+
+
+def _ticks(label: str, choices: Any, help_text: str) -> forms.MultipleChoiceField:
+    return forms.MultipleChoiceField(
+        label=label,
+        choices=list(choices),
+        required=False,
+        widget=forms.CheckboxSelectMultiple({"class": "inline"}),
+        help_text=help_text,
+    )
+
+
+class PlanForm(Form):
+    usable_yield = _percentage("Usable-hour yield, at least")
+    label_accuracy = _percentage("Label accuracy, at least")
+    policy_delta = NumberField(
+        label="Policy success delta, at least", unit="points", min_value=-100, max_value=100
+    )
+    loader_days = NumberField(label="Loader time, at most", unit="engineer-days", min_value=0)
+    waived = _ticks(
+        "Waive", NAMES.items(), "A waived metric decides nothing. With no baseline policy, say."
+    )
+    demand_confidence = _ticks(
+        "Demand confidence in",
+        SAMPLED,
+        "Such a metric is inconclusive for as long as its interval straddles the threshold.",
+    )
+    hours = NumberField(
+        label="Hours to deliver", unit="hours", min_value=Decimal("0.01"), max_value=1_000_000
+    )
+    review_share = _percentage("Episodes that people review")
+    label_share = _percentage("Labels to audit")
+    trials_per_policy = forms.IntegerField(
+        label="Trials of each policy", min_value=0, max_value=1_000_000
+    )
+    enforced = _ticks(
+        "Checks that reject an episode", CHECKS.items(), "The others are run and only reported."
+    )
+    must_run = _ticks(
+        "Checks that must run",
+        CHECKS.items(),
+        "Hours on which one of them could not run are unverified, never usable.",
+    )
+    urdf = forms.FileField(label="URDF", required=False, help_text="For the joint limits.")
+    profile = forms.FileField(
+        label="Inspection profile",
+        required=False,
+        help_text="YAML or JSON: how to read HDF5 or ROS files, and the checks' limits.",
+    )
+    fps = NumberField(
+        label="Frame rate",
+        unit="Hz",
+        required=False,
+        min_value=Decimal("0.01"),
+        max_value=100_000,
+        help_text="Only for formats that state none, such as RLDS.",
+    )
+
+    def __init__(self, *args: Any, plan: Plan, profile: dict[str, Any], **kwargs: Any) -> None:
+        self.base, self.base_profile = plan, inspection.Profile.from_json(profile)
+        limits = plan.thresholds
+        initial = {
+            **plan.to_json(),
+            **limits.to_json(),
+            **{name: plain(getattr(limits, name) * 100) for name in THRESHOLDS},
+            **{name: plain(getattr(plan, name) * 100) for name in SHARES},
+            "fps": self.base_profile.fps,
+        }
+        super().__init__(*args, initial=initial | kwargs.pop("initial", {}), **kwargs)
+
+    def clean_urdf(self) -> str | None:
+        content = self._content("urdf")
+        return None if content is None else UNSTORABLE.sub("", decode(content))
+
+    def clean_profile(self) -> inspection.Profile:
+        content = self._content("profile")
+        if content is None:
+            return self.base_profile
+        with tempfile.NamedTemporaryFile() as file:
+            file.write(content)
+            file.flush()
+            try:
+                return inspection.Profile.load(Path(file.name))
+            except inspection.InspectionError as error:
+                raise forms.ValidationError(str(error)) from error
+
+    @property
+    def plan(self) -> Plan:
+        values = self.cleaned_data
+        thresholds = {
+            **{name: values[name] / 100 for name in THRESHOLDS},
+            **{name: values[name] for name in ("loader_days", "waived", "demand_confidence")},
+        }
+        own = {name: values[name] for name in Plan.model_fields if name in values}
+        shares = {name: values[name] / 100 for name in SHARES}
+        return Plan.parse(self.base.to_json() | own | shares | {"thresholds": thresholds})
+
+    def arguments(self) -> dict[str, Any]:
+        """For `plans.lock` and `plans.amend`."""
+        profile, fps = self.cleaned_data["profile"], self.cleaned_data["fps"]
+        if "fps" in self.changed_data or (fps and not profile.fps):
+            profile = profile.model_copy(update={"fps": fps and float(fps)})
+        return {"plan": self.plan, "urdf": self.cleaned_data["urdf"], "profile": profile}
+
+    def _content(self, name: str) -> bytes | None:
+        upload = self.cleaned_data[name]
+        if upload and upload.size > MOST_FILE_BYTES:
+            raise forms.ValidationError("This file is over the limit of 2 MB.")
+        return upload.read() if upload else None
+
+
+class AmendPlanForm(PlanForm):
+    revision = forms.IntegerField(widget=forms.HiddenInput)
+    reason = TextField(
+        help_text="Printed on the record.", error_messages={"required": "Give the reason."}
+    )
+
+    def __init__(self, *args: Any, is_lot: bool, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # A lot's thresholds are the contract's.
+        for name in (*THRESHOLDS, "loader_days", "waived", "demand_confidence"):
+            self.fields[name].disabled = is_lot
+
+    def arguments(self) -> dict[str, Any]:
+        return super().arguments() | {key: self.cleaned_data[key] for key in ("revision", "reason")}

@@ -1,0 +1,67 @@
+"""What the pilots put into a signed record."""
+
+from collections.abc import Iterable
+
+from django.db.models import QuerySet
+
+from core import canonical
+from pilots.models import Batch, Delivery, LabelAudit, Ruling, TrialSet
+from pilots.rules.record import PilotsSection, RecordedAttempt, RecordedFile, RecordedRuling
+from procurement.models import Purchase
+
+
+def section(purchase: Purchase) -> PilotsSection:
+    """Every attempt, in the order of their plans. Samples and lots are no part of it."""
+    attempts = _attempts(purchase).prefetch_related("batches", "label_audits", "trial_sets")
+    return PilotsSection(attempts=tuple(map(_recorded, attempts)))
+
+
+def blockers(purchase: Purchase) -> list[str]:
+    found = []
+    for attempt in _attempts(purchase).filter(state=Delivery.State.OPEN):
+        if attempt.is_inspecting:
+            found.append(f"The inspection of {attempt.in_words} has not finished.")
+        if attempt.is_stale:
+            found.append(f"An amendment of the spec has overtaken the plan of {attempt.in_words}.")
+    return found
+
+
+def _attempts(purchase: Purchase) -> QuerySet[Delivery]:
+    pilots = Delivery.objects.filter(offer__purchase=purchase, kind=Delivery.Kind.PILOT)
+    return pilots.select_related("offer__vendor", "offer__purchase")
+
+
+def _recorded(attempt: Delivery) -> RecordedAttempt:
+    files: dict[str, Iterable[Batch | LabelAudit | TrialSet]] = {
+        "batch": attempt.batches.all(),
+        "labels": attempt.label_audits.all(),
+        "trials": attempt.trial_sets.all(),
+    }
+    rulings = Ruling.objects.filter(episode__delivery=attempt).select_related("episode", "made_by")
+    return RecordedAttempt(
+        offer=attempt.offer_id,
+        vendor=str(attempt.offer),
+        number=attempt.number,
+        counts=attempt.state == Delivery.State.OPEN,
+        plan=attempt.plan,
+        locked_at=canonical.jsonable(attempt.locked_at),
+        self_reported=attempt.self_reported,
+        episodes=attempt.tally.episodes,
+        manifest=attempt.report.get("manifest", ""),
+        files=tuple(
+            RecordedFile(kind=kind, name=row.name, sha256=row.sha256)
+            for kind, rows in files.items()
+            for row in rows
+            if row.sha256
+        ),
+        rulings=tuple(
+            RecordedRuling(
+                episode=row.episode.name, usable=row.usable, reason=row.reason, by=str(row.made_by)
+            )
+            for row in rulings
+        ),
+        losses=attempt.tally.losses,
+        measured=tuple(attempt.measured),
+        inputs=attempt.inputs,
+        result=attempt.result,
+    )

@@ -1,0 +1,54 @@
+"""How a vendor writes its numbers. Sources that differ cannot be trained on together as sent."""
+
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from pilots.rules.requirements import RATE_TOLERANCE
+
+NAMES = {
+    "rate": "Control rate",
+    "units": "Joint units",
+    "gripper_scale": "Gripper scale",
+    "gripper_sense": "Gripper sense",
+}
+
+
+class Channel(NamedTuple):
+    gripper: bool
+    low: float
+    high: float
+    #: Whether most episodes reach its lowest value before its highest.
+    starts_low: bool
+
+
+def describe(channels: Sequence[Channel]) -> dict[str, str]:
+    """Told from the values, since recordings seldom say."""
+    found = {}
+    if joints := [each for each in channels if not each.gripper]:
+        reach = max(max(abs(each.low), abs(each.high)) for each in joints)
+        found["units"] = "radians" if reach <= 7 else "degrees" if reach <= 400 else "ticks or mm"
+    if gripper := next((each for each in channels if each.gripper and each.high > each.low), None):
+        reach = max(abs(gripper.low), abs(gripper.high))
+        scales = ((0.2, "metres"), (3.5, "about 1"), (130, "about 100"))
+        found["gripper_scale"] = next((name for most, name in scales if reach <= most), "ticks")
+        found["gripper_sense"] = "starts low" if gripper.starts_low else "starts high"
+    return found
+
+
+def of(report: Mapping[str, Any]) -> dict[str, str]:
+    rate = report["facts"]["rate_hz"]["measured"] if report else None
+    return ({"rate": f"{rate:g} Hz"} if rate else {}) | report.get("conventions", {})
+
+
+def differing(all_found: Sequence[Mapping[str, str]]) -> list[str]:
+    """Keys on which at least two deliveries are known to differ."""
+    keys = []
+    for key in NAMES:
+        values = {found[key] for found in all_found if key in found}
+        if key == "rate" and values:
+            rates = [Decimal(value.split()[0]) for value in values]
+            values = values if max(rates) > min(rates) * (1 + RATE_TOLERANCE) else set()
+        if len(values) > 1:
+            keys.append(key)
+    return keys

@@ -1,0 +1,96 @@
+"""A metric in words and as a drawing, alike on the page and in a PDF."""
+
+from dataclasses import dataclass
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
+
+from core.documents import plain
+from pilots.rules.metrics import NAMES, Metric
+
+TONES = {
+    "pass": "good",
+    "fail": "bad",
+    "incomplete": "warn",
+    "inconclusive": "warn",
+    "not_measured": "idle",
+    "waived": "off",
+}
+WIDTH, MARGIN = 300, 6
+
+
+@dataclass(frozen=True)
+class Shown:
+    metric: Metric
+
+    @property
+    def name(self) -> str:
+        return NAMES[self.metric.key]
+
+    @property
+    def verdict(self) -> str:
+        return self.metric.verdict.replace("_", " ").capitalize()
+
+    @property
+    def tone(self) -> str:
+        return TONES[self.metric.verdict]
+
+    @property
+    def value(self) -> str:
+        """With as many places as it takes not to read as the threshold when it is not."""
+        value, limit = self.metric.value, self.metric.threshold
+        if value is None:
+            return "–"
+        distinct = (n for n in range(1, 9) if self._text(value, n) != self._text(limit, n))
+        return self._text(value, 1 if value == limit else next(distinct, 8)) + self._unit(value)
+
+    @property
+    def interval(self) -> str:
+        low, high = self.metric.low, self.metric.high
+        if low is None or high is None:
+            return ""
+        return f"{self._text(low, 1)} to {self._text(high, 1)}{self._unit(high)}"
+
+    @property
+    def threshold(self) -> str:
+        side = "at most" if self.metric.key == "loader_days" else "at least"
+        return f"{side} {self._exact(self.metric.threshold)}"
+
+    @property
+    def drawing(self) -> dict[str, str]:
+        """Places along the axis, and the words at its ends."""
+        metric = self.metric
+        marks = {name: getattr(metric, name) for name in ("value", "low", "high", "threshold")}
+        marks = {name: number for name, number in marks.items() if number is not None}
+        least, most = min(marks.values()), max(marks.values())
+        if metric.key == "loader_days":
+            start, end = Decimal(0), (most * Decimal("1.25")).to_integral(ROUND_CEILING) or 1
+        else:
+            floor = -1 if metric.key == "policy_delta" else 0
+            start = max(((least * 20 - 1).to_integral(ROUND_FLOOR)) / 20, floor)
+            end = min(((most * 20 + 1).to_integral(ROUND_CEILING)) / 20, 1)
+        places = {
+            name: f"{MARGIN + (WIDTH - 2 * MARGIN) * (number - start) / (end - start):.1f}"
+            for name, number in marks.items()
+        }
+        at = float(places["threshold"])
+        return places | {
+            "start": self._exact(Decimal(start)),
+            "end": self._exact(Decimal(end)),
+            "limit": self._exact(metric.threshold),
+            "anchor": "start" if at < 40 else "end" if at > WIDTH - 40 else "middle",
+        }
+
+    def _text(self, number: Decimal, places: int) -> str:
+        if self.metric.key == "loader_days":
+            return plain(round(number, places + 1)) or "0"
+        rounded = (number * 100).quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
+        sign = "+" if self.metric.key == "policy_delta" and rounded > 0 else ""
+        return f"{sign}{rounded or abs(rounded)}".replace("-", "−")
+
+    def _exact(self, number: Decimal) -> str:
+        scaled = number if self.metric.key == "loader_days" else number * 100
+        return plain(scaled or abs(scaled)).replace("-", "−") + self._unit(number)
+
+    def _unit(self, number: Decimal) -> str:
+        if self.metric.key == "loader_days":
+            return " day" if number == 1 else " days"
+        return " points" if self.metric.key == "policy_delta" else "%"

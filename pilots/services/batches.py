@@ -1,0 +1,217 @@
+"""Adding data to a delivery. An actor of None is the vendor, whose link the caller has checked."""
+
+import fcntl
+import hashlib
+import json
+import shutil
+from functools import partial
+from pathlib import PureWindowsPath
+from typing import Any, Protocol
+
+from django.conf import settings
+from django.core.files import File
+from django.db import transaction
+from django.db.models import Max
+
+from core.errors import DomainError, StaleEdit
+from core.models import Job, User
+from core.services import jobs
+from core.services.files import size_in_words
+from pilots.access import HANDLERS
+from pilots.models import Batch, Chunk, Delivery, Episode
+from pilots.services import chunks, results, sources
+from pilots.services.measuring import short
+from pilots.services.transactions import begin, log
+from sheets import Fault, SheetError, Table
+
+PIECE_BYTES = 8_000_000
+LONGEST_EPISODE_S = 86_400
+REPORTED = {
+    True: Episode.Status.USABLE,
+    False: Episode.Status.REJECTED,
+    None: Episode.Status.UNVERIFIED,
+}
+
+
+class Readable(Protocol):
+    def read(self, size: int, /) -> bytes: ...
+
+
+@transaction.atomic
+def start_upload(
+    *, actor: User | None, delivery: Delivery, name: str, size: int, resume_key: str = ""
+) -> Batch:
+    """Announce an archive, or take up the unfinished upload that has the same key and size."""
+    begin(actor, delivery, *HANDLERS)
+    name = file_name(name)
+    if size < 1:
+        raise DomainError.at("size", f"{name} is empty.")
+    if size > settings.MAX_DELIVERY_BYTES:
+        limit = size_in_words(settings.MAX_DELIVERY_BYTES)
+        raise DomainError.at(
+            "size",
+            f"{name} is {size_in_words(size)}, over the limit of {limit} for an upload. "
+            "Send it in several batches, or by folder or S3.",
+        )
+    same = delivery.batches.filter(name=name, size=size, resume_key=resume_key, added_by=actor)
+    if resume_key and (unfinished := same.filter(state=Batch.State.UPLOADING).first()):
+        return unfinished
+    fields = {"size": size, "resume_key": resume_key, "state": Batch.State.UPLOADING}
+    batch = _create(actor, delivery, Batch.Source.UPLOAD, name, **fields)
+    results.recompute(delivery)
+    return batch
+
+
+def receive(*, actor: User | None, batch: Batch, offset: int, content: Readable) -> Batch:
+    """Take the next piece of an upload. The last one starts the inspection."""
+    piece = content.read(PIECE_BYTES + 1)
+    if not 0 < len(piece) <= PIECE_BYTES:
+        raise DomainError(f"Send from 1 to {PIECE_BYTES:,} bytes at a time.")
+    _expect(actor, batch, offset, len(piece))
+    try:
+        batch.folder.mkdir(parents=True, exist_ok=True)
+        with batch.sent_file.open("ab") as file:
+            # The file's lock keeps two senders apart while the database's lock is not held.
+            fcntl.flock(file, fcntl.LOCK_EX)
+            _expect(actor, batch, offset, len(piece))
+            if batch.sent_file.stat().st_size < offset:
+                raise DomainError("The first part of this upload is lost. Discard it and resend.")
+            file.truncate(offset)
+            file.write(piece)
+            file.flush()
+            with transaction.atomic():
+                _expect(actor, batch, offset, len(piece))
+                batch.received += len(piece)
+                batch.save(update_fields=["received"])
+                if batch.received == batch.size:
+                    _arrived(actor, batch)
+    except OSError as error:
+        raise DomainError(f"{batch.name} could not be stored: {error.strerror}.") from error
+    return batch
+
+
+def add_location(*, actor: User, delivery: Delivery, location: str) -> Batch:
+    """A folder is read where it lies. An `s3://` prefix is copied first."""
+    with transaction.atomic():
+        begin(actor, delivery, *HANDLERS)
+        if location.startswith("s3://"):
+            source, name, path = Batch.Source.S3, sources.allowed_prefix(location), ""
+        else:
+            path = str(sources.allowed_folder(location))
+            source, name = Batch.Source.FOLDER, path[-1000:]
+        if same := delivery.batches.filter(name=name).first():
+            raise DomainError.at("location", f"This is already batch {same.number}.")
+        return _arrived(actor, _create(actor, delivery, source, name, path=path))
+
+
+def reported_episodes(table: Table) -> list[dict[str, Any]]:
+    """The rows of a QA sheet as the fields of episodes."""
+    if not table.rows:
+        raise DomainError("The sheet holds no episodes.")
+    if faults := [
+        Fault(row.number, "duration_s", "An episode cannot be longer than a day.")
+        for row in table.rows
+        if row["duration_s"] > LONGEST_EPISODE_S
+    ]:
+        raise SheetError.of(faults)
+    return [
+        {
+            "name": short(row["episode_id"]),
+            "microseconds": round(row["duration_s"] * 10**6),
+            "checked": REPORTED[row["usable"]],
+            "failed": short(row["reason"]) if row["usable"] is False else "",
+            "rig": short(row["device"]),
+            **{name: short(row[name]) for name in ("task", "site", "operator")},
+        }
+        for row in table.rows
+    ]
+
+
+def add_sheet(
+    *, actor: User, delivery: Delivery, episodes: list[dict[str, Any]], file: File[Any]
+) -> Batch:
+    """The vendor's own QA sheet, in place of data that is held elsewhere."""
+    held, digest = Batch(), sha256(file)
+    held.folder.mkdir(parents=True)
+    try:
+        held.sent_file.write_text(json.dumps(episodes))
+        with transaction.atomic():
+            begin(actor, delivery, *HANDLERS)
+            if same := delivery.batches.filter(sha256=digest).first():
+                raise DomainError(f"This sheet is already batch {same.number}.")
+            if delivery.batches.filter(source=Batch.Source.SHEET, state="arrived").exists():
+                raise DomainError("The sheet before is still being read. Try again in a moment.")
+            name, fields = file_name(file.name), {"uuid": held.uuid, "sha256": digest}
+            return _arrived(actor, _create(actor, delivery, Batch.Source.SHEET, name, **fields))
+    except BaseException:
+        shutil.rmtree(held.folder, ignore_errors=True)
+        raise
+
+
+@transaction.atomic
+def discard(*, actor: User | None, batch: Batch) -> None:
+    """Only before its episodes are known, so that no bad batch is dropped for being bad."""
+    delivery = batch.delivery
+    begin(actor, delivery, *HANDLERS)
+    if batch.episodes.exists():
+        raise DomainError(f"{batch} has been opened, so it counts. To start over, use a new plan.")
+    jobs.cancel(Job.objects.filter(pk__in=batch.chunks.values("job")))
+    summary = f"discarded batch {batch.number} ({batch.name}) of {delivery.in_words} unopened"
+    transaction.on_commit(partial(shutil.rmtree, batch.folder, ignore_errors=True))
+    batch.delete()
+    # A last judging may have been waiting for this batch.
+    chunks.judge_again(delivery)
+    results.recompute(delivery)
+    log(actor or str(delivery.offer), delivery, "batch.discarded", summary)
+
+
+def file_name(name: str | None) -> str:
+    # The Windows flavour splits on both kinds of slash.
+    return "".join(filter(str.isprintable, PureWindowsPath(name or "").name))[-255:] or "file"
+
+
+def sha256(*files: File[Any]) -> str:
+    digest = hashlib.sha256()
+    for file in files:
+        for block in file.chunks():
+            digest.update(block)
+    return digest.hexdigest()
+
+
+@transaction.atomic
+def _expect(actor: User | None, batch: Batch, offset: int, length: int) -> None:
+    begin(actor, batch.delivery, *HANDLERS)
+    now = Batch.objects.filter(pk=batch.pk).values_list("state", "received").first()
+    if now is None:
+        raise DomainError("This upload was discarded.")
+    batch.state, batch.received = now
+    if batch.state != Batch.State.UPLOADING:
+        raise StaleEdit(f"{batch} has already arrived in full.")
+    if offset != batch.received:
+        raise StaleEdit(f"The next piece starts at byte {batch.received}, not {offset}.")
+    if offset + length > batch.size:
+        raise DomainError(f"This is more than the {batch.size:,} bytes that were announced.")
+
+
+def _create(actor: User | None, delivery: Delivery, source: str, name: str, **fields: Any) -> Batch:
+    if delivery.batches.exists() and delivery.self_reported != (source == Batch.Source.SHEET):
+        raise DomainError(
+            f"{delivery} cannot mix a vendor's QA sheet with recordings: "
+            "the same episode could count twice."
+        )
+    last = delivery.batches.aggregate(last=Max("number"))["last"] or 0
+    return Batch.objects.create(
+        delivery=delivery, number=last + 1, source=source, name=name, added_by=actor, **fields
+    )
+
+
+def _arrived(actor: User | None, batch: Batch) -> Batch:
+    delivery = batch.delivery
+    batch.state = Batch.State.ARRIVED
+    batch.save(update_fields=["state"])
+    chunks.add(batch, Chunk.Step.OPEN)
+    chunks.restart(delivery, Job.State.CANCELLED)
+    results.recompute(delivery)
+    summary = f"added {batch.name} to {delivery.in_words} as batch {batch.number}"
+    log(actor or str(delivery.offer), delivery, "batch.added", summary, source=batch.source)
+    return batch

@@ -1,0 +1,167 @@
+"""What people add to a delivery: audits, trials, loader time, waivers and rulings."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import PermissionDenied
+from django.core.files import File
+from django.db import transaction
+
+from core.documents import plain
+from core.errors import DomainError
+from core.models import User
+from core.services.files import size_in_words
+from pilots.access import HANDLERS
+from pilots.models import (
+    Batch,
+    Delivery,
+    Episode,
+    LabelAudit,
+    LoaderTime,
+    Ruling,
+    TrialSet,
+    Waiver,
+)
+from pilots.rules import trials as trial_rules
+from pilots.rules.evidence import Count
+from pilots.rules.trials import TrialResults
+from pilots.services import results
+from pilots.services.batches import file_name, sha256
+from pilots.services.transactions import begin, log
+from procurement import access
+from procurement.models import Role
+from procurement.services.transactions import require_reason
+
+MOST_LOADER_HOURS = 1000
+
+
+def add_label_audit(
+    *, actor: User, delivery: Delivery, count: Count, file: File[Any]
+) -> LabelAudit:
+    """It takes the place of any audit before it."""
+    name, digest = file_name(file.name), sha256(file)
+    with transaction.atomic():
+        begin(actor, delivery, *HANDLERS)
+        if not count.total:
+            raise DomainError("The sheet holds no labels.")
+        audit = LabelAudit.objects.create(
+            delivery=delivery, name=name, sha256=digest, added_by=actor, **count.model_dump()
+        )
+        results.recompute(delivery)
+        summary = f"imported a label audit for {delivery.in_words}: "
+        summary += f"{count.hits:,} of {count.total:,} right"
+        log(actor, delivery, "labels.imported", summary, sha256=digest, count=count)
+        return audit
+
+
+def add_trials(
+    *,
+    actor: User,
+    delivery: Delivery,
+    trials: TrialResults,
+    files: Sequence[File[Any]],
+    batch: Batch | None = None,
+) -> TrialSet:
+    """With a batch they are a probe of it. Without, they take the place of the trials before."""
+    name, digest = ", ".join(file_name(file.name) for file in files)[:255], sha256(*files)
+    with transaction.atomic():
+        begin(actor, delivery, *HANDLERS)
+        if batch and not delivery.episodes.filter(batch=batch).exists():
+            raise DomainError.at("batch", f"Choose a batch of {delivery.in_words} that is open.")
+        added = TrialSet.objects.create(
+            delivery=delivery,
+            batch=batch,
+            content=trials.to_json(),
+            name=name,
+            sha256=digest,
+            added_by=actor,
+        )
+        results.recompute(delivery)
+        scope = f"batch {batch.number} of " if batch else ""
+        summary = f"imported policy trials for {scope}{delivery.in_words}"
+        log(actor, delivery, "trials.imported", summary, sha256=digest, trials=trials.overall)
+        return added
+
+
+def read_evaluations(*, candidate: File[Any], baseline: File[Any]) -> TrialResults:
+    """From the `eval_info.json` of each policy."""
+    arms = []
+    for field, file in (("candidate", candidate), ("baseline", baseline)):
+        if file.size > settings.MAX_SHEET_BYTES:
+            limit = size_in_words(settings.MAX_SHEET_BYTES)
+            raise DomainError.at(field, f"This file is over the limit of {limit}.")
+        arms.append(trial_rules.read_eval_info(b"".join(file.chunks()), field))
+    if sha256(candidate) == sha256(baseline):
+        raise DomainError.at("baseline", "This is the same file as the candidate's.")
+    return trial_rules.from_rollouts(*arms)
+
+
+@transaction.atomic
+def log_loader_time(
+    *, actor: User, delivery: Delivery, hours: Decimal, note: str = ""
+) -> LoaderTime:
+    begin(actor, delivery, *HANDLERS)
+    if not 0 <= hours <= MOST_LOADER_HOURS or hours != round(hours, 2):
+        raise DomainError.at("hours", f"Give from 0 to {MOST_LOADER_HOURS:,} hours, to two places.")
+    entry = LoaderTime.objects.create(delivery=delivery, hours=hours, note=note, logged_by=actor)
+    results.recompute(delivery)
+    summary = f"logged {plain(hours)} hours of loader time on {delivery.in_words}"
+    log(actor, delivery, "loader.logged", summary, hours=hours, note=note)
+    return entry
+
+
+@transaction.atomic
+def remove_loader_time(*, actor: User, entry: LoaderTime) -> None:
+    delivery = entry.delivery
+    begin(actor, delivery, *HANDLERS)
+    if entry.logged_by != actor and not access.is_lead(actor, delivery.purchase):
+        raise PermissionDenied("Only a lead can remove time that somebody else logged.")
+    if not delivery.loader_times.filter(pk=entry.pk).delete()[0]:
+        raise DomainError("This time is already removed.")
+    results.recompute(delivery)
+    summary = f"removed {plain(entry.hours)} hours of loader time from {delivery.in_words}"
+    log(actor, delivery, "loader.removed", summary, hours=entry.hours)
+
+
+@transaction.atomic
+def waive(*, actor: User, delivery: Delivery, requirement: str, reason: str) -> Waiver:
+    begin(actor, delivery, Role.LEAD)
+    breach = next((each for each in delivery.inputs.breaches if each.key == requirement), None)
+    if breach is None or breach.waiver:
+        raise DomainError(
+            "Only a required requirement that is out of its limit can be waived, once."
+        )
+    waiver = Waiver.objects.create(
+        delivery=delivery,
+        requirement=requirement,
+        description=breach.description,
+        reason=require_reason(reason),
+        made_by=actor,
+    )
+    results.recompute(delivery)
+    summary = f"waived a requirement for {delivery.in_words}: {breach.description}"
+    log(actor, delivery, "requirement.waived", summary, key=requirement, reason=waiver.reason)
+    return waiver
+
+
+@transaction.atomic
+def overrule(*, actor: User, episode: Episode, usable: bool, reason: str) -> Ruling:
+    """Put a person's word on one episode in place of the checks'."""
+    delivery = episode.delivery
+    begin(actor, delivery, *HANDLERS)
+    episode.refresh_from_db(fields=["checked", "status"])
+    status = Episode.Status.USABLE if usable else Episode.Status.REJECTED
+    if episode.checked == Episode.Status.REPEAT:
+        raise DomainError("This episode is a repeat, and never counts. Rule on the first copy.")
+    if episode.status == status:
+        raise DomainError(f"This episode already counts as {status}.")
+    ruling = Ruling.objects.create(
+        episode=episode, usable=usable, reason=require_reason(reason), made_by=actor
+    )
+    Episode.objects.filter(pk=episode.pk).update(ruled=status)
+    results.recompute(delivery)
+    summary = f"ruled episode {episode.name} of {delivery.in_words} {status}"
+    log(actor, delivery, "episode.overruled", summary, episode=episode.pk, reason=ruling.reason)
+    return ruling

@@ -1,0 +1,189 @@
+"""The jobs that open a batch and measure it. Each may run twice, and writes the same."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from django.conf import settings
+
+import inspection
+from core.documents import UNSTORABLE
+from core.errors import DomainError
+from core.services.runs import Run
+from pilots.models import Batch, Chunk, Episode, Reading
+from pilots.services import chunks, results, sources
+from pilots.services.transactions import log
+
+T = TypeVar("T")
+#: A larger write would hold SQLite's one lock for too long.
+ROWS_A_WRITE = 1000
+LABELS = ("task", "site", "operator", "rig")
+
+
+def in_parts(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    return (items[at : at + ROWS_A_WRITE] for at in range(0, len(items), ROWS_A_WRITE))
+
+
+def microseconds(hours: float | None) -> int:
+    # Bounded, so that a damaged file's claim cannot overflow the sum of a delivery.
+    return round(min(max(hours or 0, 0), 10_000) * 3600e6)
+
+
+def short(text: str | None) -> str:
+    return UNSTORABLE.sub("", text or "")[:200]
+
+
+def open_batch(run: Run, chunk: Chunk) -> None:
+    batch = chunk.batch
+    assert batch is not None
+    if batch.source == Batch.Source.SHEET:
+        _open_sheet(run, chunk, batch)
+        return
+    if not batch.path:
+        _fetch(run, chunk, batch)
+    run.progress(0, 0, "Listing the episodes")
+    profile = inspection.Profile.from_json(chunk.delivery.profile)
+    opened = inspection.open_delivery(batch.root, profile, fingerprints=False)
+    for entries in in_parts(opened.episodes):
+        episodes = [
+            Episode(
+                delivery=chunk.delivery,
+                batch=batch,
+                index=entry.index,
+                name=short(entry.id),
+                microseconds=microseconds(entry.hours),
+                **{name: short(getattr(entry, name)) for name in LABELS},
+            )
+            for entry in entries
+        ]
+        documents = [entry.to_json() for entry in entries]
+        with chunks.writing(run, chunk):
+            if not batch.episodes.filter(index=entries[0].index).exists():
+                Episode.objects.bulk_create(episodes)
+                Reading.objects.bulk_create(
+                    Reading(episode=episode, entry=document)
+                    for episode, document in zip(episodes, documents, strict=True)
+                )
+    with chunks.writing(run, chunk):
+        batch.declared = opened.declared
+        chunks.add_rows(batch)
+        chunks.add(batch, Chunk.Step.FILES)
+        _listed(chunk, batch, len(opened.episodes))
+
+
+def measure_rows(run: Run, chunk: Chunk) -> None:
+    readings = []
+    for reading, rows in _measure(run, chunk, inspection.measure_rows):
+        reading.rows, reading.filmed = rows, bool(rows.get("cameras"))
+        readings.append(reading)
+    with chunks.writing(run, chunk):
+        save_all(readings, "rows", "filmed")
+        chunks.finish(chunk)
+
+
+def measure_video(run: Run, chunk: Chunk) -> None:
+    readings = []
+    for reading, video in _measure(run, chunk, inspection.measure_video):
+        reading.video = video
+        readings.append(reading)
+        run.progress(len(readings), chunk.size)
+    with chunks.writing(run, chunk):
+        save_all(readings, "video")
+        chunks.finish(chunk)
+
+
+def hash_files(run: Run, chunk: Chunk) -> None:
+    batch = chunk.batch
+    assert batch is not None
+
+    def progress(done: int, total: int) -> None:
+        if done % 200 == 0:
+            run.progress(done, total)
+
+    found = inspection.verify_files(batch.root, progress)
+    with chunks.writing(run, chunk):
+        batch.files = {key: found[key] for key in ("hash", "files", "bytes", "checksums")}
+        batch.sha256 = batch.sha256 or found["hash"]
+        batch.save(update_fields=["files", "sha256"])
+        chunks.finish(chunk)
+
+
+def save_all(rows: Sequence[Reading] | Sequence[Episode], *fields: str) -> None:
+    """An upsert, which is many times faster than `bulk_update`."""
+    if rows:
+        manager: Any = type(rows[0]).objects
+        key = manager.model._meta.pk.name
+        manager.bulk_create(rows, update_conflicts=True, unique_fields=[key], update_fields=fields)
+
+
+def _measure(run: Run, chunk: Chunk, measure: Any) -> Iterator[tuple[Reading, dict[str, Any]]]:
+    assert chunk.batch is not None
+    if not chunk.batch.root.exists():
+        raise DomainError(f"The files of {str(chunk.batch).lower()} are not on this worker's disk.")
+    readings = list(Reading.objects.filter(pk__in=chunk.episode_ids).order_by("pk"))
+    entries = [inspection.Entry.from_json(reading.entry) for reading in readings]
+    profile = inspection.Profile.from_json(chunk.delivery.profile)
+    return zip(readings, measure(chunk.batch.root, entries, profile), strict=True)
+
+
+def _fetch(run: Run, chunk: Chunk, batch: Batch) -> None:
+    """Bring the files to a folder of the batch's own."""
+    if batch.source == Batch.Source.S3:
+        target = sources.copy_from_s3(batch.name, batch.folder / "copy", run.progress)
+    else:
+        run.progress(0, 0, "Unpacking")
+        # Each attempt has its own folder, because the worker before may still be alive.
+        target = batch.folder / f"unpacked-{run.job.attempt}"
+        with batch.sent_file.open("rb") as file:
+            batch.sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+        _unpack(batch, target)
+    with chunks.writing(run, chunk):
+        batch.path = target.name
+        batch.save(update_fields=["path", "sha256"])
+    batch.sent_file.unlink(missing_ok=True)
+    for other in batch.folder.glob("unpacked-*"):
+        if other != target:
+            shutil.rmtree(other, ignore_errors=True)
+
+
+def _unpack(batch: Batch, target: Path) -> None:
+    if not inspection.is_archive(batch.sent_file):
+        raise DomainError(f"{batch.name} is not a zip or tar archive.")
+    limits = inspection.Limits(settings.MAX_DELIVERY_BYTES, settings.MAX_DELIVERY_FILES)
+    try:
+        inspection.unpack(batch.sent_file, target, limits)
+    except inspection.InspectionError:
+        shutil.rmtree(target, ignore_errors=True)
+        raise
+
+
+def _open_sheet(run: Run, chunk: Chunk, batch: Batch) -> None:
+    """An id that an earlier sheet has used is a repeat."""
+    rows = json.loads(batch.sent_file.read_bytes())
+    earlier = chunk.delivery.episodes.filter(batch__number__lt=batch.number)
+    seen = set(earlier.values_list("name", flat=True))
+    episodes = [
+        Episode(delivery=chunk.delivery, batch=batch, index=index, **row)
+        for index, row in enumerate(rows)
+    ]
+    for episode in episodes:
+        if episode.name in seen:
+            episode.checked = Episode.Status.REPEAT
+    for part in in_parts(episodes):
+        with chunks.writing(run, chunk):
+            Episode.objects.bulk_create(part, ignore_conflicts=True)
+    with chunks.writing(run, chunk):
+        _listed(chunk, batch, len(episodes))
+
+
+def _listed(chunk: Chunk, batch: Batch, count: int) -> None:
+    delivery = chunk.delivery
+    batch.state, batch.episode_count = Batch.State.LISTED, count
+    batch.save(update_fields=["state", "episode_count", "declared"])
+    chunks.finish(chunk)
+    results.recompute(delivery)
+    summary = f"found {count:,} episodes in batch {batch.number} of {delivery.in_words}"
+    log(None, delivery, "batch.opened", summary, batch=batch.number, sha256=batch.sha256)

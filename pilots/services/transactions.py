@@ -1,0 +1,41 @@
+"""The first and the last step of every service that changes a delivery."""
+
+from core.errors import DomainError
+from core.models import User
+from core.services import audit
+from pilots.models import Delivery
+from procurement.models import Role
+from procurement.services import transactions
+
+CLOSED = {
+    Delivery.State.SUPERSEDED: "A later attempt has taken its place",
+    Delivery.State.ACCEPTED: "It was accepted",
+    Delivery.State.SENT_BACK: "It was sent back",
+}
+
+
+def begin(actor: User | None, delivery: Delivery, *needed: Role) -> None:
+    """Lock, read again, authorise, and check that the delivery is open.
+
+    An actor of None is the vendor, whose link the caller has checked.
+    """
+    if actor:
+        transactions.begin(actor, delivery.purchase, *needed, after_decision=delivery.is_lot)
+    else:
+        transactions.lock(delivery.purchase)
+        transactions.require_open(delivery.purchase, after_decision=delivery.is_lot)
+    reread(delivery)
+    if delivery.state != Delivery.State.OPEN:
+        cause = CLOSED[Delivery.State(delivery.state)]
+        raise DomainError(f"{delivery} can no longer change. {cause}.")
+
+
+def reread(delivery: Delivery) -> None:
+    """Keeps the offer and the purchase that are already loaded."""
+    offer = delivery.offer
+    delivery.refresh_from_db()
+    delivery.offer = offer
+
+
+def log(actor: audit.Actor, delivery: Delivery, action: str, summary: str, **data: object) -> None:
+    transactions.log(actor, delivery.purchase, action, summary, delivery=delivery.pk, **data)

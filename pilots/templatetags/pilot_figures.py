@@ -1,0 +1,63 @@
+from decimal import Decimal
+
+from django import template
+
+from pilots.rules import figures
+from pilots.rules.metrics import Metric
+from pilots.rules.plan import CHECKS
+
+register = template.Library()
+
+TONES = figures.TONES | {
+    "usable": "good",
+    "accepted": "good",
+    "rejected": "bad",
+    "sent_back": "bad",
+    "unverified": "warn",
+    "warn": "warn",
+    "repeat": "off",
+    "superseded": "off",
+}
+
+
+@register.filter
+def shown(metric: Metric) -> figures.Shown:
+    return figures.Shown(metric)
+
+
+@register.filter
+def tone(value: str) -> str:
+    return TONES.get(value, "idle")
+
+
+@register.filter
+def words(value: str) -> str:
+    return {"warn": "Warning"}.get(value) or value.replace("_", " ").capitalize()
+
+
+@register.filter
+def check_name(key: str) -> str:
+    return CHECKS.get(key, key)
+
+
+@register.filter
+def duration(hours: Decimal | float | None) -> str:
+    """Hours, or minutes where a figure in hours would read as nothing."""
+    if hours is None:
+        return "–"
+    if not hours or hours >= 1:
+        return f"{hours:,.1f}\N{NO-BREAK SPACE}h"
+    if hours * 60 >= 1:
+        return f"{hours * 60:.1f}\N{NO-BREAK SPACE}min"
+    return f"{hours * 3600:.1f}\N{NO-BREAK SPACE}s"
+
+
+@register.filter
+def share_of(part: Decimal, whole: Decimal) -> Decimal | None:
+    return part / whole if whole else None
+
+
+@register.filter
+def width(share: Decimal | float | None) -> str:
+    """For an SVG attribute."""
+    return f"{(share or 0) * 100:.2f}%"

@@ -1,0 +1,92 @@
+from django.db.models import prefetch_related_objects
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import HttpResponseClientRefresh
+
+from core.views.http import Request
+from pilots import access, inspecting, side_by_side
+from pilots.models import Delivery
+from pilots.services import chunks
+from procurement import access as procurement_access
+from procurement import comparison, standing
+from procurement.models import Stage
+
+
+@require_safe
+def pilots(request: Request, purchase_id: int) -> HttpResponse:
+    purchase = procurement_access.purchase(request.user, purchase_id)
+    prefetch_related_objects([purchase], *standing.PURCHASE_PREFETCH)
+    deliveries = list(access.deliveries(request.user, purchase).exclude(kind=Delivery.Kind.LOT))
+    offers = procurement_access.readable_offers(request.user, purchase)
+    running = [
+        offer
+        for offer in offers.prefetch_related(*standing.OFFER_PREFETCH).order_by(
+            "-shortlisted", "pk"
+        )
+        if not standing.of(offer).excluded
+    ]
+    context = {
+        "purchase": purchase,
+        "deliveries": deliveries,
+        "running": running,
+        "piloted": {each.offer_id for each in deliveries if each.kind == Delivery.Kind.PILOT},
+        "compared": side_by_side.of(deliveries),
+        "has_pilot": purchase.has_stage(Stage.PILOT),
+        "may_run": procurement_access.may_run(request.user, purchase),
+    }
+    return render(request, "pilots/list.html", context)
+
+
+@require_safe
+def delivery(request: Request, delivery_id: int) -> HttpResponse:
+    delivery = access.delivery(request.user, delivery_id)
+    prefetch_related_objects([delivery.purchase], "spec_versions")
+    inputs = delivery.inputs
+    context = {
+        "purchase": delivery.purchase,
+        "delivery": delivery,
+        "result": delivery.result,
+        "inputs": inputs,
+        "tally": delivery.tally,
+        "breaches": {breach.key: breach for breach in inputs.breaches},
+        "claims": _claims(delivery),
+        "inspection": inspecting.of(delivery),
+        "may_handle": access.may_handle(request.user, delivery),
+        "may_lead": access.may_lead(request.user, delivery),
+    }
+    return render(request, "pilots/results.html", context)
+
+
+@require_safe
+def progress(request: Request, delivery_id: int) -> HttpResponse:
+    """The fragment that follows an inspection, and reloads the page when there are new results."""
+    delivery = access.delivery(request.user, delivery_id)
+    inspection = inspecting.of(delivery)
+    if inspection.state != "running" or request.GET.get("edition") != str(inspection.edition):
+        return HttpResponseClientRefresh()
+    context = {
+        "delivery": delivery,
+        "inspection": inspection,
+        "may_handle": access.may_handle(request.user, delivery),
+    }
+    return render(request, "pilots/progress.html", context)
+
+
+@require_POST
+def cancel(request: Request, delivery_id: int) -> HttpResponse:
+    delivery = access.delivery(request.user, delivery_id, *access.HANDLERS)
+    chunks.cancel(actor=request.user, delivery=delivery)
+    return redirect(delivery)
+
+
+@require_POST
+def resume(request: Request, delivery_id: int) -> HttpResponse:
+    delivery = access.delivery(request.user, delivery_id, *access.HANDLERS)
+    chunks.resume(actor=request.user, delivery=delivery)
+    return redirect(delivery)
+
+
+def _claims(delivery: Delivery) -> dict[str, object]:
+    table = comparison.of(delivery.purchase, [delivery.offer])
+    return {row.requirement.key: row.traces[0] for row in table.rows}

@@ -1,0 +1,90 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_safe
+
+from core.views.http import Request, posted, require_form_methods
+from pilots import access
+from pilots.forms.plans import AmendPlanForm, PlanForm
+from pilots.models import Delivery
+from pilots.rules.plan import EPISODES_AN_HOUR, resolution
+from pilots.services import plans
+from procurement import access as procurement_access
+from procurement.models import Role
+
+
+@require_form_methods
+def lock(request: Request, offer_id: int, kind: str) -> HttpResponse:
+    offer = procurement_access.offer(request.user, offer_id, Role.LEAD)
+    known = offer.deliveries.last() or Delivery()
+    form = PlanForm(
+        posted(request),
+        request.FILES or None,
+        plan=plans.propose(offer, kind),
+        profile=known.profile,
+    )
+    if form.is_valid() and not _is_preview(request):
+        with form.catching_refusals():
+            delivery = plans.lock(actor=request.user, offer=offer, kind=kind, **form.arguments())
+            messages.success(request, "The plan is locked. The data can come now.")
+            return redirect("delivery_data", delivery.pk)
+    context = {
+        "purchase": offer.purchase,
+        "offer": offer,
+        "kind": kind,
+        "earlier": plans.latest(offer, kind),
+        "has_urdf": bool(known.urdf),
+    }
+    return _render_form(request, "pilots/plan_lock.html", form, context)
+
+
+@require_form_methods
+def amend(request: Request, delivery_id: int) -> HttpResponse:
+    delivery = access.delivery(request.user, delivery_id, Role.LEAD)
+    form = AmendPlanForm(
+        posted(request),
+        request.FILES or None,
+        plan=plans.brought_up_to_date(delivery),
+        profile=delivery.profile,
+        is_lot=delivery.is_lot,
+        initial={"revision": delivery.revision},
+    )
+    if form.is_valid() and not _is_preview(request):
+        with form.catching_refusals():
+            plans.amend(actor=request.user, delivery=delivery, **form.arguments())
+            messages.success(request, "The plan is amended.")
+            return redirect(delivery)
+    context = {"purchase": delivery.purchase, "delivery": delivery, "has_urdf": bool(delivery.urdf)}
+    return _render_form(request, "pilots/plan_amend.html", form, context)
+
+
+@require_safe
+def plan(request: Request, delivery_id: int) -> HttpResponse:
+    delivery = access.delivery(request.user, delivery_id)
+    context = {
+        "purchase": delivery.purchase,
+        "delivery": delivery,
+        "plan": delivery.plan,
+        "metrics": delivery.result.metrics,
+        "resolution": resolution(delivery.plan),
+        "episodes_an_hour": EPISODES_AN_HOUR,
+        "may_lead": access.may_lead(request.user, delivery),
+    }
+    return render(request, "pilots/plan.html", context)
+
+
+def _is_preview(request: Request) -> bool:
+    return "HX-Request" in request.headers
+
+
+def _render_form(
+    request: Request, template: str, form: PlanForm, context: dict[str, object]
+) -> HttpResponse:
+    """The whole page, or as the form changes only what its samples can resolve."""
+    readable = form.is_bound and not set(form.errors) - {"reason"}
+    context |= {
+        "form": form,
+        "resolution": resolution(form.plan if readable else form.base),
+        "episodes_an_hour": EPISODES_AN_HOUR,
+    }
+    return render(request, "pilots/resolution.html" if _is_preview(request) else template, context)
