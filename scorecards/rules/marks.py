@@ -17,6 +17,16 @@ class Mark(Document):
     note: str = ""
 
 
+class Settlement(Document):
+    """What the scorers agree on one criterion. What is left out stays as it is."""
+
+    mark: Level | None = None
+    #: For the team.
+    reason: str | None = None
+    #: Meant for the vendor.
+    comment: str | None = None
+
+
 class ScorerAgreement(Document):
     """How closely the blind marks agreed, over each pair of marks on the same thing."""
 

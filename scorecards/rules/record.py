@@ -1,6 +1,8 @@
 """The scoring section of a record, and how a verifier recomputes it."""
 
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import accumulate
 from typing import Literal
 
 from core import canonical
@@ -57,6 +59,12 @@ class ScoredOffer(Document):
     @property
     def marks(self) -> dict[str, int]:
         return {line.criterion: line.agreed for line in self.lines}
+
+    @property
+    def stacked(self) -> list[tuple[Decimal, AgreedLine]]:
+        """Each line, after the points of those before it: where it starts in a bar."""
+        starts = accumulate((line.contribution for line in self.lines), initial=Decimal(0))
+        return list(zip(starts, self.lines, strict=False))
 
     @property
     def comments(self) -> list[tuple[str, str]]:

@@ -1,0 +1,156 @@
+"""Who may read what in scoring. Sealed marks leave the database only by `own_scorecards`."""
+
+from collections.abc import Iterable
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+
+from core.models import User
+from procurement import access, defaults
+from procurement.models import Declaration, Offer, Purchase, Role, Stage
+from procurement.rules.spec import Level
+from scorecards import presets, results
+from scorecards.models import CriteriaDraft, Round, RoundChange, SavedRubric, Scorecard
+from scorecards.rules.rubric import Rubric
+
+
+def purchase(user: User, pk: int, *needed: Role, stage: Stage = Stage.SCORING) -> Purchase:
+    found = access.purchase(user, pk, *needed)
+    if not found.has_stage(stage):
+        raise Http404
+    return found
+
+
+def draft(purchase: Purchase) -> CriteriaDraft:
+    """The defaults, unsaved, until the lead changes something."""
+    if saved := CriteriaDraft.objects.filter(purchase=purchase).first():
+        return saved
+    required = [gate.number for gate in defaults.gates() if gate.level == Level.REQUIRED]
+    locked, content = purchase.criteria, presets.rubrics()[presets.DEFAULT].to_json()
+    return CriteriaDraft(
+        purchase=purchase,
+        required_gates=locked.required_gates if locked else required,
+        content=content,
+    )
+
+
+def rubric(purchase: Purchase) -> Rubric:
+    """The locked rubric, for what cannot exist without one."""
+    if found := results.rubric_of(purchase):
+        return found
+    raise Http404
+
+
+def saved_rubrics(user: User) -> QuerySet[SavedRubric]:
+    """Every colleague's."""
+    return SavedRubric.objects.select_related("saved_by")
+
+
+def saved_rubric(user: User, pk: int) -> SavedRubric:
+    return get_object_or_404(saved_rubrics(user), pk=pk)
+
+
+def starting_rubrics(user: User) -> dict[str, Rubric]:
+    """The presets by key, then the saved rubrics by id."""
+    return presets.rubrics() | {str(item.pk): item.rubric for item in saved_rubrics(user)}
+
+
+def starting_rubric(user: User, key: str) -> Rubric:
+    if found := starting_rubrics(user).get(key):
+        return found
+    raise Http404
+
+
+def may_remove(user: User, saved: SavedRubric) -> bool:
+    return user.is_admin or user == saved.saved_by
+
+
+def declarations(user: User, purchase: Purchase) -> QuerySet[Declaration]:
+    access.require(user, purchase)
+    rows = Declaration.objects.filter(offer__purchase=purchase)
+    return rows.select_related("person", "offer__vendor")
+
+
+def undeclared(user: User, purchase: Purchase) -> QuerySet[Offer]:
+    return access.offers(user, purchase).exclude(declarations__person=user)
+
+
+def rounds(user: User, purchase: Purchase) -> QuerySet[Round]:
+    access.require(user, purchase)
+    return purchase.scoring_rounds.prefetch_related(
+        "scorecards__offer__vendor", "changes__asked_by", "changes__decided_by", "changes__offers"
+    )
+
+
+def scoring_round(user: User, pk: int, *needed: Role) -> Round:
+    found = access.owned(user, Round.objects.all(), pk, path="purchase")
+    access.require(user, found.purchase, *needed)
+    return found
+
+
+def offers_named(purchase: Purchase, pks: Iterable[int]) -> list[Offer]:
+    """For ids in a request's body."""
+    return [get_object_or_404(purchase.offers.all(), pk=pk) for pk in pks]
+
+
+def round_change(user: User, pk: int, *needed: Role) -> RoundChange:
+    found = access.owned(user, RoundChange.objects.all(), pk, path="round__purchase")
+    access.require(user, found.round.purchase, *needed)
+    return found
+
+
+def own_scorecards(user: User, round: Round) -> list[Scorecard]:
+    """What this person has to mark in the round, with the right to read `own_marks`."""
+    access.require(user, round.purchase, Role.SCORER)
+    mine = round.scorecards.filter(scorer=user, state=Scorecard.State.ACTIVE, recused=False)
+    cards = list(mine.select_related("offer__vendor", "offer__current").order_by("offer"))
+    if not cards:
+        raise PermissionDenied("You have no scorecard in this round.")
+    if undeclared(user, round.purchase).filter(scorecards__in=cards).exists():
+        raise PermissionDenied(
+            "Declare any conflict of interest before you mark. Open Scoring to do that."
+        )
+    for card in cards:
+        card.offer.purchase = round.purchase
+    return cards
+
+
+def result(user: User, pk: int) -> results.Result:
+    offer = access.offer(user, pk)
+    for found in results.of_purchase(results.loaded(offer.purchase)):
+        if found.offer == offer:
+            return found
+    raise Http404
+
+
+def require_decider(user: User, result: results.Result) -> None:
+    """Its scorers and their deputies; or, in a deadlock, the third person alone."""
+    purchase = result.offer.purchase
+    if result.referral:
+        if user != result.referral.referee:
+            raise PermissionDenied(f"This offer is with {result.referral.referee}, to settle.")
+        access.require(user, purchase)
+    else:
+        require_reconciler(user, result)
+
+
+def may_decide(user: User, result: results.Result) -> bool:
+    """Whether a page should offer this person the agreeing and confirming."""
+    purchase = result.offer.purchase
+    in_role = bool(result.referral) or user in purchase.holders(Role.SCORER)
+    return purchase.is_open and result.is_open and in_role and user in result.deciders
+
+
+def require_reconciler(user: User, result: results.Result) -> None:
+    access.require(user, result.offer.purchase, Role.SCORER)
+    blind = [card.scorer for card in result.cards if card.counts and card.round.is_blind]
+    if user not in result.reconcilers + blind:
+        raise PermissionDenied("This is for the scorers of the offer, or their deputies.")
+
+
+def require_all_declared(user: User, purchase: Purchase) -> None:
+    """For what holds the scorers' notes on every offer."""
+    for offer in undeclared(user, purchase).filter(scorecards__isnull=False)[:1]:
+        access.require_declared(user, offer)

@@ -1,0 +1,104 @@
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+from django.utils.html import format_html
+
+from core.forms import Form, TextField
+from scorecards.marking import Cell
+from scorecards.results import Line
+from scorecards.rules.marks import Mark, Settlement
+from scorecards.rules.rubric import Criterion
+
+
+def mark_field(label: str, criterion: Criterion, initial: int | None) -> forms.Field:
+    """Each mark beside the evidence that earns it."""
+    choices = [
+        (mark, format_html("<b>{}</b> <span>{}</span>", mark, text))
+        for mark, text in enumerate(criterion.levels)
+    ]
+    return forms.TypedChoiceField(
+        label=label,
+        help_text=f"Knock-out: under {criterion.knock_out} disqualifies."
+        if criterion.knock_out
+        else "",
+        choices=choices,
+        initial=initial,
+        coerce=int,
+        empty_value=None,
+        required=False,
+        widget=forms.RadioSelect,
+    )
+
+
+class PartialForm(Form):
+    """Reads only what was sent, so that saving part of it leaves the rest."""
+
+    def sent(self, prefix: str, *names: str) -> dict[str, Any]:
+        return {
+            n: self.cleaned_data[f"{prefix}.{n}"] for n in names if f"{prefix}.{n}" in self.data
+        }
+
+
+class MarksForm(PartialForm):
+    revision = forms.IntegerField(widget=forms.HiddenInput)
+
+    def __init__(self, data: QueryDict | None, *, cells: Sequence[Cell], revision: int) -> None:
+        super().__init__(data, initial={"revision": revision})
+        self.cells = cells
+        for cell in cells:
+            self.fields[f"{cell.name}.mark"] = mark_field(
+                "Your mark", cell.criterion, cell.given.mark
+            )
+            self.fields[f"{cell.name}.note"] = TextField(
+                label="Note", initial=cell.given.note, required=False, rows=2
+            )
+
+    def marks(self) -> dict[int, dict[str, Mark]]:
+        marks: dict[int, dict[str, Mark]] = {}
+        for cell in self.cells:
+            given = Mark(**self.sent(cell.name, "mark", "note"))
+            marks.setdefault(cell.offer.pk, {})[cell.criterion.key] = given
+        return marks
+
+
+class SubmitForm(Form):
+    revision = forms.IntegerField(widget=forms.HiddenInput)
+
+
+class AgreementForm(PartialForm):
+    fingerprint = forms.CharField(widget=forms.HiddenInput)
+
+    def __init__(self, data: QueryDict | None, *, lines: Sequence[Line], fingerprint: str) -> None:
+        super().__init__(data, initial={"fingerprint": fingerprint})
+        self.lines = lines
+        for line in lines:
+            key = line.criterion.key
+            if not line.carries_over:
+                self.fields[f"{key}.mark"] = mark_field("Agreed mark", line.criterion, line.agreed)
+                self.fields[f"{key}.reason"] = TextField(
+                    label="Reason",
+                    help_text="For the team, never the vendor."
+                    + (" Required." if line.flags else ""),
+                    initial=line.reason,
+                    required=False,
+                    rows=2,
+                )
+            self.fields[f"{key}.comment"] = TextField(
+                label="Comment for the vendor",
+                help_text="Optional. It goes into their debrief.",
+                initial=line.comment,
+                required=False,
+                rows=2,
+            )
+
+    def fields_of(self, line: Line) -> dict[str, forms.BoundField]:
+        names = {name: f"{line.criterion.key}.{name}" for name in Settlement.model_fields}
+        return {name: self[full] for name, full in names.items() if full in self.fields}
+
+    def settlements(self) -> dict[str, Settlement]:
+        return {
+            line.criterion.key: Settlement(**self.sent(line.criterion.key, *self.fields_of(line)))
+            for line in self.lines
+        }

@@ -1,0 +1,29 @@
+"""What a mark rests on: the vendor's answers, their files and, for price, the cost."""
+
+from dataclasses import dataclass
+
+from procurement import answers, costs
+from procurement.models import Evidence, Offer
+from procurement.rules.cost import Cost
+from scorecards.rules.rubric import PRICE, Criterion, Rubric
+
+PREFETCH = ("evidence__file", *costs.OFFER_PREFETCH)
+
+
+@dataclass(frozen=True)
+class Grounds:
+    answers: list[answers.Answer]
+    files: list[Evidence]
+    cost: Cost | None
+    suggestion: int | None
+
+
+def of(offer: Offer, rubric: Rubric, criterion: Criterion) -> Grounds:
+    given = answers.of(offer, criterion=criterion.key)
+    keys = {item.question.key for item in given}
+    gates = {gate for item in given for gate in item.question.gates}
+    files = [item for item in offer.evidence.all() if item.question in keys or item.gate in gates]
+    cost, suggestion = costs.of(offer).cost if criterion.key == PRICE else None, None
+    if cost and cost.per_usable_hour is not None:
+        suggestion = rubric.suggested_price_mark(cost.per_usable_hour)
+    return Grounds(given, files, cost, suggestion)

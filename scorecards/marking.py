@@ -1,0 +1,73 @@
+"""A scorer's own scorecards, laid out for marking. They come from `access.own_scorecards`."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+
+from procurement import standing
+from procurement.models import Offer
+from scorecards.models import Scorecard
+from scorecards.rules import marks, totals
+from scorecards.rules.marks import Mark
+from scorecards.rules.rubric import Criterion, Rubric
+
+
+@dataclass(frozen=True)
+class Cell:
+    offer: Offer
+    criterion: Criterion
+    given: Mark
+    #: What stops it from being submitted.
+    lack: str
+
+    @property
+    def name(self) -> str:
+        """In forms and errors. No name that a person typed is part of it."""
+        return f"{self.offer.pk}.{self.criterion.key}"
+
+
+@dataclass(frozen=True)
+class Sheet:
+    card: Scorecard
+    cells: list[Cell]
+
+    @property
+    def marks(self) -> dict[str, int]:
+        return {c.criterion.key: c.given.mark for c in self.cells if c.given.mark is not None}
+
+    @property
+    def total(self) -> Decimal:
+        return totals.total({c.criterion.key: c.criterion.weight for c in self.cells}, self.marks)
+
+    @property
+    def out_of(self) -> Decimal:
+        return sum((cell.criterion.weight for cell in self.cells), Decimal(0))
+
+    @property
+    def done(self) -> int:
+        return sum(not cell.lack for cell in self.cells)
+
+    @property
+    def overtaken(self) -> list[str]:
+        """Names of the criteria whose spec, rubric or answers changed since the round began."""
+        keys = standing.reopened_criteria(self.card.offer, since=self.card.round.started_at)
+        return [cell.criterion.name for cell in self.cells if cell.criterion.key in keys]
+
+
+def sheets(cards: Iterable[Scorecard], rubric: Rubric) -> list[Sheet]:
+    return [Sheet(card, _cells(card, rubric)) for card in cards]
+
+
+def revision(cards: Iterable[Scorecard]) -> int:
+    """Each part only grows, so the sum changes whenever any of them does."""
+    return sum(card.revision for card in cards)
+
+
+def _cells(card: Scorecard, rubric: Rubric) -> list[Cell]:
+    own, cells = card.own_marks, []
+    for criterion in rubric.scored:
+        if criterion.key in (own if card.is_submitted else card.criteria):
+            given = own.get(criterion.key, Mark())
+            lack = "" if card.is_submitted else marks.lack(rubric, criterion, given)
+            cells.append(Cell(card.offer, criterion, given, lack))
+    return cells

@@ -1,0 +1,16 @@
+from scorecards.models.reconciliation import AgreedMark, Confirmation, Referral
+from scorecards.models.rounds import Round, RoundChange, Scorecard, Submission
+from scorecards.models.rubrics import CriteriaDraft, RubricVersion, SavedRubric
+
+__all__ = [
+    "AgreedMark",
+    "Confirmation",
+    "CriteriaDraft",
+    "Referral",
+    "Round",
+    "RoundChange",
+    "RubricVersion",
+    "SavedRubric",
+    "Scorecard",
+    "Submission",
+]

@@ -1,0 +1,82 @@
+"""A scorer's own marks: saved as they type, then submitted for good."""
+
+from collections.abc import Mapping
+
+from django.db import transaction
+
+from core import canonical
+from core.errors import DomainError
+from core.models import User
+from procurement.models import Role
+from procurement.services.transactions import begin, log, require_revision
+from scorecards import access, marking
+from scorecards.models import Round, Scorecard, Submission
+from scorecards.rules.marks import Mark
+from scorecards.services import rounds
+
+
+@transaction.atomic
+def save(
+    *,
+    actor: User,
+    round: Round,
+    marks: Mapping[int, Mapping[str, Mark]],
+    revision: int | None = None,
+) -> int:
+    """`marks` are by offer id, then criterion. Whatever they leave unset stays as it is.
+
+    `revision` is the sum of those of the offers' scorecards, and the new sum is returned. Nothing
+    is logged: that a scorer is at work is their own business.
+    """
+    begin(actor, round.purchase, Role.SCORER)
+    rubric = access.rubric(round.purchase)
+    mine = {card.offer_id: card for card in access.own_scorecards(actor, round)}
+    if not marks.keys() <= mine.keys():
+        raise DomainError("That offer is not yours to mark in this round.")
+    cards = [mine[pk] for pk in marks]
+    if any(card.is_submitted for card in cards):
+        raise DomainError("You have submitted these marks, and submitted marks never change.")
+    if revision is not None:
+        require_revision(revision, marking.revision(cards), "Your scorecard")
+    for card in cards:
+        draft = dict(card.draft)
+        for key, given in marks[card.offer_id].items():
+            if key not in card.criteria or not rubric.criterion(key):
+                raise DomainError(f"“{key}” is not a criterion to mark for {card.offer}.")
+            draft[key] = draft.get(key, Mark().to_json()) | given.model_dump(exclude_unset=True)
+        if draft != card.draft:
+            card.draft, card.revision = draft, card.revision + 1
+            card.save(update_fields=["draft", "revision"])
+    return marking.revision(cards)
+
+
+@transaction.atomic
+def submit(*, actor: User, round: Round, revision: int | None = None) -> None:
+    """All of the scorer's scorecards at once. `revision` is that of the marks that they checked."""
+    purchase = round.purchase
+    begin(actor, purchase, Role.SCORER)
+    mine = access.own_scorecards(actor, round)
+    if all(card.is_submitted for card in mine):
+        raise DomainError("You have submitted your marks already.")
+    if revision is not None:
+        require_revision(revision, marking.revision(mine), "Your scorecard")
+    sheets = marking.sheets(
+        [card for card in mine if not card.is_submitted], access.rubric(purchase)
+    )
+    if lacking := [cell for sheet in sheets for cell in sheet.cells if cell.lack]:
+        faults = {
+            cell.name: f"{cell.offer}, {cell.criterion.name}: {cell.lack}." for cell in lacking
+        }
+        more = f" {len(faults) - 1} more are unfinished." if len(faults) > 1 else ""
+        raise DomainError(next(iter(faults.values())) + more, fields=faults)
+    commitments = {}
+    for sheet in sheets:
+        content = {cell.criterion.key: cell.given.to_json() for cell in sheet.cells}
+        submission = Submission.objects.create(
+            scorecard=sheet.card, content=content, salt=canonical.new_salt()
+        )
+        commitments[sheet.card.offer_id] = submission.commitment
+    Scorecard.objects.filter(pk__in=[sheet.card.pk for sheet in sheets]).update(draft={})
+    summary = f"submitted their marks in round {round.number}"
+    log(actor, purchase, "scoring.submitted", summary, round=round.number, commitments=commitments)
+    rounds.open_if_complete(round)

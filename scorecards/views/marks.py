@@ -1,0 +1,152 @@
+from collections.abc import Callable
+
+from django.contrib import messages
+from django.db.models import prefetch_related_objects
+from django.http import Http404, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_safe
+
+from core.templatetags.display import number
+from core.views.http import Request, is_autosave, not_autosaved, posted, require_form_methods
+from procurement import costs, standing
+from procurement.models import Role
+from scorecards import access, grounds, marking
+from scorecards.forms.marks import MarksForm, SubmitForm
+from scorecards.marking import Cell, Sheet
+from scorecards.models import Round
+from scorecards.services import marks
+
+#: The label and address of the page on which a cell is marked.
+Paging = Callable[[Round, Cell], tuple[str, str]]
+
+
+def _offer_page(round: Round, cell: Cell) -> tuple[str, str]:
+    return str(cell.offer), reverse("marks_by_offer", args=[round.pk, cell.offer.pk])
+
+
+def _criterion_page(round: Round, cell: Cell) -> tuple[str, str]:
+    return cell.criterion.name, reverse("marks_by_criterion", args=[round.pk, cell.criterion.key])
+
+
+@require_safe
+def resume(request: Request, round_id: int) -> HttpResponse:
+    """To the first offer that is not finished."""
+    round = access.scoring_round(request.user, round_id, Role.SCORER)
+    for sheet in _sheets(request, round):
+        if sheet.done < len(sheet.cells):
+            return redirect("marks_by_offer", round.pk, sheet.card.offer_id)
+    return redirect("marks_submit", round.pk)
+
+
+@require_form_methods
+def by_offer(request: Request, round_id: int, offer_id: int) -> HttpResponse:
+    return _mark(request, round_id, _offer_page)
+
+
+@require_form_methods
+def by_criterion(request: Request, round_id: int, key: str) -> HttpResponse:
+    return _mark(request, round_id, _criterion_page)
+
+
+@require_form_methods
+def submit(request: Request, round_id: int) -> HttpResponse:
+    """The marks to check before they are submitted; afterwards, the receipt."""
+    round = access.scoring_round(request.user, round_id, Role.SCORER)
+    sheets = _sheets(request, round)
+    revision = marking.revision(sheet.card for sheet in sheets)
+    form = SubmitForm(posted(request), initial={"revision": revision})
+    if form.is_valid():
+        with form.catching_refusals():
+            marks.submit(actor=request.user, round=round, **form.cleaned_data)
+            after = (
+                "They stay sealed until all are in." if round.is_blind else "All are in, and open."
+            )
+            messages.success(request, f"Your marks are submitted. {after}")
+            return redirect("scoring", round.purchase_id)
+    context = {
+        "purchase": round.purchase,
+        "round": round,
+        "form": form,
+        "sheets": sheets,
+        "lacking": sum(len(sheet.cells) - sheet.done for sheet in sheets),
+        "submitted": all(sheet.card.is_submitted for sheet in sheets),
+    }
+    return render(request, "scorecards/submit.html", context)
+
+
+def _mark(request: Request, round_id: int, paging: Paging) -> HttpResponse:
+    round = access.scoring_round(request.user, round_id, Role.SCORER)
+    sheets = _sheets(request, round)
+    pages: dict[tuple[str, str], list[Cell]] = {}
+    for cell in (cell for sheet in sheets for cell in sheet.cells):
+        pages.setdefault(paging(round, cell), []).append(cell)
+    here = next((page for page in pages if page[1] == request.path), None)
+    if here is None:
+        raise Http404
+    check = reverse("marks_submit", args=[round.pk])
+    unsent = {sheet.card.offer: sheet for sheet in sheets if not sheet.card.is_submitted}
+    cells = [cell for cell in pages[here] if cell.offer in unsent]
+    if not cells and request.method != "POST":
+        return redirect(check)
+    # With nothing left to mark, a post goes on to the service, which says why it is refused.
+    cells = cells or pages[here]
+    revision = marking.revision(s.card for s in sheets if any(c in cells for c in s.cells))
+    form = MarksForm(posted(request), cells=cells, revision=revision)
+    urls = [None, *(url for _, url in pages), check]
+    before, after = (urls[urls.index(request.path) + step] for step in (-1, 1))
+    if form.is_valid():
+        with form.catching_refusals():
+            seen = form.cleaned_data["revision"]
+            revision = marks.save(
+                actor=request.user, round=round, marks=form.marks(), revision=seen
+            )
+            if is_autosave(request):
+                figures = _figures(_sheets(request, round))
+                return JsonResponse({"revision": revision, "figures": figures})
+            return redirect(after or check)
+    if is_autosave(request):
+        return not_autosaved(form)
+    rubric, figures = access.rubric(round.purchase), _figures(sheets)
+    prefetch_related_objects(
+        [round.purchase], *standing.PURCHASE_PREFETCH, *costs.PURCHASE_PREFETCH
+    )
+    prefetch_related_objects([cell.offer for cell in cells], *grounds.PREFETCH)
+    context = {
+        "purchase": round.purchase,
+        "round": round,
+        "rubric": rubric,
+        "form": form,
+        "title": here[0],
+        "by_offer": paging is _offer_page,
+        "first": cells[0],
+        "pages": [(*page, not any(cell.lack for cell in on_it)) for page, on_it in pages.items()],
+        "before": before,
+        "is_last": after == check,
+        "progress": figures["progress"],
+        "rows": [
+            {
+                "cell": cell,
+                "grounds": grounds.of(cell.offer, rubric, cell.criterion),
+                "mark": form[f"{cell.name}.mark"],
+                "note": form[f"{cell.name}.note"],
+                "total": figures[f"total-{cell.offer.pk}"],
+            }
+            for cell in cells
+        ],
+    }
+    return render(request, "scorecards/mark.html", context)
+
+
+def _sheets(request: Request, round: Round) -> list[Sheet]:
+    return marking.sheets(access.own_scorecards(request.user, round), access.rubric(round.purchase))
+
+
+def _figures(sheets: list[Sheet]) -> dict[str, str]:
+    """By the `data-figure` that shows each."""
+    cells = [cell for sheet in sheets for cell in sheet.cells]
+    return {
+        "progress": f"{sum(not cell.lack for cell in cells)} of {len(cells)} marks done",
+        **{f"total-{s.card.offer_id}": f"{number(s.total)} of {number(s.out_of)}" for s in sheets},
+        **{f"lack-{c.name}": c.lack if c.given.mark is not None else "" for c in cells},
+    }

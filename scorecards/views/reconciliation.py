@@ -1,0 +1,105 @@
+from django.contrib import messages
+from django.db import transaction
+from django.db.models import prefetch_related_objects
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from core.views.http import Request, posted, require_form_methods
+from procurement import costs
+from procurement.models import Purchase
+from scorecards import access, grounds, results
+from scorecards.forms.marks import AgreementForm
+from scorecards.forms.rounds import DeadlockForm
+from scorecards.results import Result
+from scorecards.rules import marks, totals
+from scorecards.services import reconciliation
+
+
+@require_form_methods
+def reconcile(request: Request, offer_id: int) -> HttpResponse:
+    result = access.result(request.user, offer_id)
+    offer = result.offer
+    if request.method == "POST":
+        access.require_decider(request.user, result)
+    may_decide = access.may_decide(request.user, result)
+    lines = result.by_gap
+    mine = [line for line in lines if may_decide and (result.referral or not line.ruled_by)]
+    form = AgreementForm(posted(request), lines=mine, fingerprint=result.fingerprint)
+    if form.is_valid():
+        with form.catching_refusals():
+            return _save(request, result, form)
+    prefetch_related_objects([offer.purchase], *costs.PURCHASE_PREFETCH)
+    prefetch_related_objects([offer], *grounds.PREFETCH)
+    rows = [
+        {
+            "line": line,
+            "given": [
+                {
+                    "card": card,
+                    "mark": mark,
+                    "note": given.note,
+                    "level": line.criterion.levels[mark],
+                }
+                for (card, given), mark in zip(line.given, line.marks, strict=True)
+            ],
+            "fields": form.fields_of(line),
+            "grounds": None
+            if line.carries_over
+            else grounds.of(offer, result.rubric, line.criterion),
+        }
+        for line in lines
+    ]
+    agreed = {line.criterion.key: line.agreed for line in lines if line.agreed is not None}
+    context = {
+        "purchase": offer.purchase,
+        "result": result,
+        "rubric": result.rubric,
+        "form": form,
+        "differing": [row for row in rows if row["grounds"]],
+        "equal": [row for row in rows if not row["grounds"]],
+        "total": None if result.unsettled else totals.total(result.rubric.weights, agreed),
+        "knock_outs": totals.knock_outs(result.rubric, agreed),
+        "agreement": marks.agreement(line.marks for line in lines),
+        "may_decide": may_decide,
+        "may_refer": offer.purchase.is_open
+        and result.is_due
+        and request.user in result.reconcilers,
+    }
+    return render(request, "scorecards/reconcile.html", context)
+
+
+@require_form_methods
+def deadlock(request: Request, offer_id: int) -> HttpResponse:
+    result = access.result(request.user, offer_id)
+    access.require_reconciler(request.user, result)
+    form = DeadlockForm(posted(request), referees=reconciliation.referees(result))
+    if form.is_valid():
+        with form.catching_refusals():
+            reconciliation.refer(actor=request.user, offer=result.offer, **form.cleaned_data)
+            messages.success(request, f"{form.cleaned_data['referee']} is asked to settle it.")
+            return redirect("reconcile", offer_id)
+    context = {"purchase": result.offer.purchase, "offer": result.offer, "form": form}
+    return render(request, "scorecards/deadlock.html", context)
+
+
+@transaction.atomic
+def _save(request: Request, result: Result, form: AgreementForm) -> HttpResponse:
+    actor, offer = request.user, result.offer
+    seen = form.cleaned_data["fingerprint"]
+    reconciliation.agree(actor=actor, offer=offer, marks=form.settlements(), fingerprint=seen)
+    if "confirm" not in request.POST:
+        messages.success(request, "Saved.")
+        return redirect("reconcile", offer.pk)
+    # The purchase is still locked, so these are the marks that were on the page.
+    fingerprint = access.result(actor, offer.pk).fingerprint
+    reconciliation.confirm(actor=actor, offer=offer, fingerprint=fingerprint)
+    messages.success(request, f"You have confirmed the marks of {offer}.")
+    return _onwards(request, offer.purchase)
+
+
+def _onwards(request: Request, purchase: Purchase) -> HttpResponse:
+    due = [result for result in results.of_purchase(results.loaded(purchase)) if result.is_due]
+    for result in due:
+        if result.is_open and request.user in result.awaited:
+            return redirect("reconcile", result.offer.pk)
+    return redirect("scoring" if due else "ranking", purchase.pk)
