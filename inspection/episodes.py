@@ -132,7 +132,9 @@ class Episode:
 
     def fingerprint(self) -> str:
         """The same for a copy that was renumbered, re-encoded or converted to another format."""
-        streams = [s.values for s in (self.state, self.action) if s and s.values.size]
+        # Without the last row, whose action some formats drop.
+        last = max(self.frames - 1, 1)
+        streams = [s.values[:last] for s in (self.state, self.action) if s and s.values.size]
         content = hashlib.sha256()
         with np.errstate(over="ignore"):
             for values in streams:

@@ -84,7 +84,7 @@ def estimate(
             seen = seen if estimator.signed else np.sqrt(np.maximum(seen, 0))
             scores[name].append(_score(estimator, velocity, (seen * per_frame)[spread], fps))
     peaks = {name: _peak(lags, parts, DOUBT / np.sqrt(seconds)) for name, parts in scores.items()}
-    return {name: peak for name, peak in peaks.items() if peak}
+    return {name: peak | {"seconds": round(seconds)} for name, peak in peaks.items() if peak}
 
 
 def _joints(positions: Array) -> Array:

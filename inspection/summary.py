@@ -9,6 +9,7 @@ from inspection.checks import count, some
 from inspection.episodes import Json
 from inspection.report import CHECKS, EpisodeResult, Outcome, Report
 
+Cell = str | int | float | bool | None
 WIDTH = 88
 MAX_REASONS = 4
 FIGURE = re.compile(r"(?<![\w.])-?[0-9][0-9.,]*")
@@ -217,7 +218,7 @@ def _thresholds(report: Report) -> Iterator[str]:
     )
 
 
-def sheet(report: Report) -> tuple[list[str], list[list[str | int | float | bool | None]]]:
+def sheet(report: Report) -> tuple[list[str], list[list[Cell]]]:
     """Headings, and a row for each episode."""
     about = ("task", "site", "operator", "rig", "split", "duplicate_of")
     headings = ["episode", "frames", "duration_s", "usable", "cause", *about]
@@ -225,7 +226,7 @@ def sheet(report: Report) -> tuple[list[str], list[list[str | int | float | bool
     rows = []
     for episode in report.episodes:
         seconds = None if episode.hours is None else round(episode.hours * 3600, 3)
-        row = [episode.id, episode.frames, seconds, episode.usable, episode.cause]
+        row: list[Cell] = [episode.id, episode.frames, seconds, episode.usable, episode.cause]
         row += [getattr(episode, name) for name in about]
         for check in CHECKS:
             found = episode.checks[check]

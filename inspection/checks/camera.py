@@ -18,6 +18,8 @@ WARN_LOSS = 0.08
 # The share of repeats is an estimate, and a camera at exactly half rate is not under half.
 LOSS_MARGIN = 0.03
 MIN_MOVING_FRAMES = 10
+# A picture that lags the joints is rightly still for a moment after they start.
+LAG_ALLOWANCE_S = 0.2
 
 
 def measure(
@@ -33,14 +35,13 @@ def measure(
     frozen = []
     for first, last in holds.pauses(footage, fps):
         run = slice(first, last + 1)
-        if moving[run].any() and paused[run].mean() < 0.5:
+        if moving[run].sum() > LAG_ALLOWANCE_S * fps and paused[run].mean() < 0.5:
             idle = any(arm[run].sum() < 0.2 * moving[run].sum() for arm in arms)
             if kind := holds.verdict(footage, [first, last], moving if body else None, idle):
                 frozen.append([first, last, int(moving[run].sum()), kind])
         paused[run] = True
     held = holds.repeated(footage, paused)
-    # A picture that lags the joints is rightly still for a moment after they start.
-    counted = moving & ~paused & (body.moves(times - 0.2)[0] if body else True)
+    counted = moving & ~paused & (body.moves(times - LAG_ALLOWANCE_S)[0] if body else True)
 
     def in_rows(spans: list[list]) -> list[list]:
         return [

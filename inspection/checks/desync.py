@@ -90,7 +90,7 @@ def _arm(state: Array, action: Array, fps: float) -> Json:
         best["match"] < 0.8
         or np.abs(action[:, ::8] - state[:, ::8]).mean() > 0.5 * state[:, ::8].std(axis=1).mean()
     ):
-        path = np.cumsum(action, axis=1) - action
+        path = np.cumsum(action, axis=1) - action / 2
         other = _correlate(moved, path[:, span:] - path[:, :-span], fps)
         if other["match"] > best["match"]:
             best = other | {"kind": "velocity"}
@@ -212,8 +212,8 @@ def _against(
     def length(ms: float) -> str:
         return f"{round(ms)} ms" if timed else f"{ms / frame_ms:.1f} frames"
 
-    # A velocity that was logged as the step just taken is one frame ahead, and harmless.
-    if arm["frames"] < (-0.5 if arm["kind"] == "position" else -1.5):
+    # A velocity that was logged as the step just taken is half a frame ahead, and harmless.
+    if arm["frames"] < (-0.5 if arm["kind"] == "position" else -1):
         return finding("fail", f"the {arm['name']} moves {length(-lag)} before it is commanded to")
     clause = f"the {arm['name']} trails its command by {length(lag)}"
     if fixed is None and norm[2] == 1:

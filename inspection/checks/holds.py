@@ -49,11 +49,14 @@ def verdict(footage: Footage, run: list[int], moving: Array | None, idle_arm: bo
         return ""
     # When a camera comes back, it catches up with the scene in one jump.
     after = energy[last + 2 : last + 7]
-    if len(after) and energy[last + 1] > 4 * max(after.max(), energy[first : last + 1].max()):
+    if len(after) and energy[last + 1] > 2.5 * max(after.max(), energy[first : last + 1].max()):
         return "frozen"
-    # Things slow down, or slide out of view. Only a camera stops dead.
+    # Things slow down, or slide out of view. Only a camera stops dead, and starts at full speed.
     lively = energy[1:][~footage.still[1:]]
-    stops = first > 2 and len(lively) and energy[first - 2 : first].max() > 0.5 * np.median(lively)
+    brisk = 0.5 * np.median(lively) if len(lively) else np.inf
+    stops = first > 2 and energy[first - 2 : first].max() > brisk
+    if stops and len(after) and energy[last + 1] > 2 * brisk:
+        return "frozen"
     if moving is None or idle_arm:
         return "doubtful" if stops or last - first + 2 >= len(energy) else ""
     never_returns = last == len(energy) - 1 and moving[first:].sum() > moving.sum() / 2

@@ -131,7 +131,7 @@ def _propose(states: list[Json], joints: dict[str, UrdfJoint]) -> dict[str, Join
         # joint_0… against joint1… would be matched, wrongly, one place out.
         matches |= dict.fromkeys(numbered)
     found = {name: joint for name, joint in matches.items() if joint}
-    mapping = {}
+    mapping: dict[str, Joint] = {}
     for slides in (False, True):
         if alike := [name for name, joint in found.items() if joints[joint].slides == slides]:
             unit = _unit([_reach(state, alike) for state in states], slides)

@@ -123,7 +123,7 @@ class Reader:
                 yield images.decode(bytes(shot.data[skip:])) if shot else None
 
     def _beside(self, episode: Episode, clip: Json, entry: Entry) -> Camera:
-        """A video beside the recording. Nothing says when it starts, unless it has a frame a row."""
+        """A video beside the recording. Its start is unknown, unless it has a frame a row."""
         stem = PurePosixPath(clip["file"]).stem.removeprefix(entry.source["stem"]).strip("_-.")
         camera = Camera(
             naming.clean(stem) or "video", file=clip["file"], absent=clip.get("error", "")

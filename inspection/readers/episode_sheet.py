@@ -51,7 +51,7 @@ def apply_sheet(root: Path, files: list[str], listing: Listing) -> list[Entry]:
     for at, entry in enumerate(entries):
         for key in dict.fromkeys(_keys(entry.id)):
             places.setdefault(key, []).append(at)
-    strays = []
+    strays: list[Entry] = []
     for row in table.rows:
         said: dict[str, Any] = dict(row.values)
         name = said.pop("episode")

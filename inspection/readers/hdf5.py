@@ -142,7 +142,9 @@ class Reader:
         if not 0 < episode.frames <= MAX_NUMBERS:
             why = f"is over the limit of {MAX_NUMBERS:,} rows" if episode.frames else "has no rows"
             raise InspectionError(f"the episode {why}")
-        episode.faults += [f"{naming.clean(name)} leads outside its file" for name in outside[:5]]
+        episode.faults += [
+            f"the dataset {naming.clean(name)} leads outside its file" for name in outside[:5]
+        ]
         stream = partial(_stream, episode, datasets)
         episode.state = stream(state, self.profile.state_names)
         names = [*OSC_ACTION, "gripper"] if said.get("controller") == "OSC_POSE" else []
@@ -230,9 +232,13 @@ def _stream(
         if dataset is None or dataset.dtype.kind not in "fiub":
             episode.faults.append(f"there is no dataset of numbers named {label}")
         elif len(dataset) != episode.frames:
-            episode.faults.append(f"{label} has {len(dataset):,} rows, not {episode.frames:,}")
+            episode.faults.append(
+                f"the dataset {label} has {len(dataset):,} rows, not {episode.frames:,}"
+            )
         elif dataset.size > MAX_NUMBERS:
-            episode.faults.append(f"{label} is over the limit of {MAX_NUMBERS:,} numbers")
+            episode.faults.append(
+                f"the dataset {label} is over the limit of {MAX_NUMBERS:,} numbers"
+            )
         else:
             values = dataset[()].astype(float).reshape(len(dataset), -1)
             aloha = name in ("observations/qpos", "action") and "observations/qpos" in datasets

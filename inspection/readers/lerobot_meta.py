@@ -88,7 +88,7 @@ class Meta:
             parts = mapping(read_json(self.root, "meta/modality.json").get(kind))
         except InspectionError:
             return None
-        names = {}
+        names: dict[int, str] = {}
         for part, extent in parts.items():
             start, end = (min(whole(mapping(extent).get(key)), width) for key in ("start", "end"))
             names |= {i: f"{part}_{i - start}" for i in range(start, end)}

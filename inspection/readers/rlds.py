@@ -206,7 +206,7 @@ class Reader:
                 continue
             feature, found = self.steps[key], tfrecord.values(features[f"steps/{key}"])
             if isinstance(found, list):
-                found = np.concatenate([_tensor(feature, raw) for raw in found] or [[]])
+                found = np.concatenate([_tensor(feature, raw) for raw in found] or [np.zeros(0)])
             width = math.prod(feature.shape) or len(found) // episode.frames
             if len(found) == episode.frames * width:
                 columns.append((key, found.astype(float).reshape(episode.frames, width), None))

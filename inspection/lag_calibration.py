@@ -1,0 +1,148 @@
+"""Learns from a rig's episodes which estimators of camera lag to trust, and how far."""
+
+import math
+from dataclasses import dataclass, replace
+from statistics import fmean, median
+from typing import Literal
+
+from inspection import lag
+from inspection.checks import rigs
+from inspection.episodes import Json
+from inspection.report import Lag
+
+# Sound estimators differ by about this much, so no verdict on a constant lag is any finer.
+METHOD_ERROR_MS = 10.0
+# An estimate's standard error is about this share of its `doubt_ms`.
+DOUBT_TO_ERROR = 0.3
+MAX_ERROR_MS = 40.0
+MIN_LEAD = 0.5
+# Below this share of the rig's usual fit, the picture may belong to another episode.
+MIN_FIT = 0.55
+
+
+@dataclass(frozen=True)
+class Track:
+    """How one estimator behaves on one camera of one rig."""
+
+    centre: float
+    error: float
+    rise: float
+    lead: float
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One episode's lag, less the rig's."""
+
+    departure: float
+    error: float
+    # The picture follows the joints less well than is usual, as another episode's would.
+    weak: bool
+    disputed: bool
+
+
+@dataclass(frozen=True)
+class Vote:
+    """One estimator's reading of one episode."""
+
+    departure: float
+    error: float
+    fit: float
+    lead: float
+    convincing: bool
+
+
+def _vote(peak: Json, track: Track) -> Vote:
+    error = max(track.error, DOUBT_TO_ERROR * peak["doubt_ms"])
+    convincing = peak["lead"] >= track.lead / 2 and error <= 3 * track.error
+    return Vote(
+        peak["ms"] - track.centre, error, peak["rise"] / track.rise, peak["lead"], convincing
+    )
+
+
+class Rig:
+    """One camera of one rig, calibrated on its own episodes."""
+
+    def __init__(self, estimates: list[Json]) -> None:
+        self.alone = len(estimates) < 3
+        self.tracks = _by_agreement(estimates) if self.alone else _by_steadiness(estimates)
+        self.ms, self.margin, self.episodes = 0.0, 0.0, 0
+        readings = [r for e in estimates if (r := self.read(e)) and not r.weak]
+        near = [r.departure for r in readings if abs(r.departure) < 3 * r.error]
+        if not near:
+            self.tracks = {}
+            return
+        weights = [track.error**-2 for track in self.tracks.values()]
+        self.centre = fmean([track.centre for track in self.tracks.values()], weights)
+        self.ms, self.episodes = self.centre + fmean(near), len(near)
+        error = min(track.error for track in self.tracks.values())
+        # Close to Student's t, which is not worth importing scipy for.
+        self.margin = (1.96 + 2.7 / max(len(near) - 1, 1)) * error / math.sqrt(len(near))
+
+    def read(self, estimate: Json) -> Reading | None:
+        votes = [_vote(estimate[n], track) for n, track in self.tracks.items() if n in estimate]
+        best = min(votes, key=lambda vote: vote.error, default=None)
+        if best is None or best.error > 2 * MAX_ERROR_MS:
+            return None
+        # The estimators share their errors, so a much worse one adds bias and little else.
+        peers = [vote for vote in votes if vote.error < 1.5 * best.error]
+        near = [v for v in peers if abs(v.departure - best.departure) < 3.5 * best.error]
+        fit = fmean([vote.fit for vote in votes], [vote.error**-2 for vote in votes])
+        return Reading(
+            departure=fmean([v.departure for v in near], [v.error**-2 for v in near]),
+            error=best.error,
+            weak=fit < MIN_FIT or not any(vote.convincing for vote in near),
+            disputed=any(vote.lead > best.lead - 0.1 for vote in peers if vote not in near),
+        )
+
+    def pooled(self, tolerance: float, stamp_offset: float) -> Lag | None:
+        if not self.tracks:
+            return None
+        size, unsure = abs(self.ms), self.margin + METHOD_ERROR_MS
+        stamped = stamp_offset <= tolerance and size <= tolerance
+        verdict: Literal["met", "missed", "unproven"] = "unproven"
+        if size - unsure > tolerance:
+            verdict = "missed"
+        elif size + unsure <= tolerance or stamped:
+            verdict = "met"
+        ms, low, high = (round(self.ms + side * self.margin, 1) for side in (0, -1, 1))
+        return Lag(ms, low, high, self.episodes, verdict)
+
+
+def _track(peaks: list[Json]) -> Track:
+    lags = [peak["ms"] for peak in peaks]
+    floor = DOUBT_TO_ERROR * median(peak["doubt_ms"] for peak in peaks)
+    rise = max(median(peak["rise"] for peak in peaks), 1e-4)
+    lead = median(peak["lead"] for peak in peaks)
+    return Track(median(lags), max(rigs.spread(lags), floor, 3.0), rise, lead)
+
+
+def _by_steadiness(estimates: list[Json]) -> dict[str, Track]:
+    """The estimators that beat their decoys, and read much the same in most episodes."""
+    tracks = {}
+    for name in lag.ESTIMATORS:
+        peaks = [estimate[name] for estimate in estimates if name in estimate]
+        if len(peaks) < max(3, 0.6 * len(estimates)):
+            continue
+        track = _track(peaks)
+        close = sum(abs(peak["ms"] - track.centre) < 2.5 * MAX_ERROR_MS for peak in peaks)
+        steady = track.error <= MAX_ERROR_MS and close >= 0.7 * len(peaks)
+        if steady and track.lead >= MIN_LEAD:
+            tracks[name] = track
+    return tracks
+
+
+def _by_agreement(estimates: list[Json]) -> dict[str, Track]:
+    """One or two episodes cannot show steadiness, so estimators must be sure and agree."""
+    tracks = {}
+    for name in lag.ESTIMATORS:
+        peaks = [estimate[name] for estimate in estimates if name in estimate]
+        # One short episode holds so few movements that they can match by chance.
+        lead = 0.8 if len(peaks) == 1 and peaks[0]["seconds"] < 20 else 0.65
+        if len(peaks) == len(estimates) and all(peak["lead"] >= lead for peak in peaks):
+            track = _track(peaks)
+            error = max(track.error, abs(peaks[0]["ms"] - peaks[-1]["ms"]) / 2)
+            if error <= MAX_ERROR_MS / 2:
+                tracks[name] = replace(track, error=error)
+    centres = [track.centre for track in tracks.values()]
+    return tracks if len(tracks) >= 2 and max(centres) - min(centres) <= 25 else {}

@@ -1,0 +1,52 @@
+"""Runs the steps of an inspection, decoding in this process to spare a worker's start-up."""
+
+import json
+
+from inspection import Profile, judge, open_delivery
+from inspection.measuring import Source
+from inspection.synthetic import write_lerobot
+from tests.inspection.deliveries import take
+
+
+def stored(document):
+    """As a database gives it back: strict JSON, with the keys in an order of its own."""
+    return json.loads(json.dumps(document, allow_nan=False, sort_keys=True))
+
+
+def measure(path, profile=None, video=True):
+    opened = open_delivery(path, profile, fingerprints=False)
+    source = Source(opened.root, profile or Profile())
+    measurements = [
+        (entry, stored(source.rows(entry)), stored(source.video(entry)) if video else None)
+        for entry in opened.episodes
+    ]
+    return measurements, stored(opened.declared)
+
+
+def audit(path, *, urdf=None, video=True, **settings):
+    profile = Profile.from_json(settings)
+    measurements, declared = measure(path, profile, video)
+    return judge(measurements, profile=profile, urdf=urdf, declared=declared)
+
+
+def audit_takes(folder, takes, *, fps=30, version="v2.1", **settings):
+    return audit(write_lerobot(folder, takes, fps=fps, version=version), **settings)
+
+
+def blind(count=5, **options):
+    """Healthy episodes without cameras."""
+    return [take(seed, cameras=(), **options) for seed in range(count)]
+
+
+def outcomes(report, check):
+    return [episode.checks[check].outcome for episode in report.episodes]
+
+
+def reason(report, check, at=0):
+    return report.episodes[at].checks[check].reason
+
+
+def edit_json(path, change):
+    document = json.loads(path.read_text())
+    change(document)
+    path.write_text(json.dumps(document))

@@ -1,0 +1,122 @@
+"""A small sample of the rates that benchmarks/inspect_lag.py measures."""
+
+import functools
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from inspection import Profile, judge
+from inspection.synthetic import write_lerobot
+from tests.inspection.audits import audit_takes, measure, outcomes, reason
+from tests.inspection.deliveries import FRONT, delayed, take
+
+EPISODES = 6
+
+
+@functools.cache
+def measured(lag_ms=0, fps=30, swapped=False):
+    takes = [
+        take(s, fps=fps, frames=max(5 * fps, 100), camera_lag_ms=lag_ms) for s in range(EPISODES)
+    ]
+    if swapped:
+        clips = [each.pictures for each in takes]
+        for at, each in enumerate(takes):
+            each.pictures = clips[at - 1]
+    with tempfile.TemporaryDirectory() as folder:
+        return measure(write_lerobot(Path(folder), takes, fps=fps))[0]
+
+
+def with_one(odd, at, healthy):
+    return judge([*healthy[:at], odd[at], *healthy[at + 1 :]])
+
+
+def one_at_a_time(odd, healthy):
+    return [outcomes(with_one(odd, at, healthy), "camera_sync")[at] for at in range(EPISODES)]
+
+
+def test_a_healthy_delivery_passes_and_pixels_do_not_claim_a_tight_tolerance():
+    report = judge(measured())
+
+    assert outcomes(report, "camera_sync") == ["pass"] * EPISODES
+    lag = report.camera_lag[FRONT]
+    assert (lag.low < 0 < lag.high, lag.verdict, report.falls_short) == (True, "unproven", False)
+
+
+def test_a_loose_tolerance_can_be_shown_to_be_met():
+    profile = Profile.from_json({"thresholds": {"sync_tolerance_ms": 50}})
+
+    assert judge(measured(), profile=profile).camera_lag[FRONT].verdict == "met"
+
+
+def test_one_episode_66_ms_late_fails():
+    assert one_at_a_time(measured(66), measured()) == ["fail"] * EPISODES
+
+
+def test_one_episode_40_ms_early_warns_or_fails():
+    assert set(one_at_a_time(measured(-40), measured())) <= {"warn", "fail"}
+
+
+def test_one_frame_at_10_hz_fails():
+    assert one_at_a_time(measured(100, 10), measured(0, 10)) == ["fail"] * EPISODES
+
+
+def test_pictures_that_trail_their_rows_by_two_frames_fail_that_episode_alone(tmp_path):
+    takes = [take(seed) for seed in range(5)]
+    takes[2].pictures["front"] = delayed(takes[2].pictures["front"], 2)
+
+    report = audit_takes(tmp_path, takes)
+
+    assert [episode.cause for episode in report.episodes] == [None, None, "camera_sync", None, None]
+
+
+def test_a_constant_lag_misses_the_requirement_and_leaves_the_yield():
+    report = judge(measured(66))
+
+    lag = report.camera_lag[FRONT]
+    assert lag.ms - judge(measured()).camera_lag[FRONT].ms == pytest.approx(66, abs=5)
+    assert (lag.verdict, report.falls_short, report.usable_hours) == ("missed", True, report.hours)
+
+
+def test_a_lot_is_held_to_the_pilots_lag_unless_it_was_repaired():
+    def lot(pilot, later):
+        profile = Profile(baseline=judge(measured(pilot)).baseline)
+        return set(outcomes(judge(measured(later), profile=profile), "camera_sync"))
+
+    assert (lot(0, 66), lot(66, 66), lot(66, 0)) == ({"fail"}, {"pass"}, {"pass"})
+
+
+def test_one_late_rig_does_not_hide_among_punctual_ones():
+    rigs = {"A": measured(), "B": measured(), "C": measured(66)}
+    report = judge(
+        (replace(entry, id=rig + entry.id, rig=rig), rows, video)
+        for rig, episodes in rigs.items()
+        for entry, rows, video in episodes
+    )
+
+    assert report.camera_lag[FRONT].verdict == "missed"
+    assert report.notes == [f"The lag given for camera {FRONT} is that of rig C."]
+    assert report.usable_hours == report.hours
+
+
+def test_video_of_the_wrong_episodes_gives_no_lag():
+    for count in (1, 2, 3, EPISODES):
+        report = judge(measured(swapped=True)[:count])
+        assert report.camera_lag == {FRONT: None}
+        assert outcomes(report, "camera_sync") == ["not_checked"] * count
+
+
+def test_one_wrong_video_neither_passes_nor_is_given_a_lag():
+    assert set(one_at_a_time(measured(swapped=True), measured())) <= {"warn", "not_checked"}
+
+
+def test_a_still_scene_gives_no_lag(tmp_path):
+    takes = [take(seed) for seed in range(3)]
+    for each in takes:
+        each.pictures["front"][:] = each.pictures["front"][0]
+
+    report = audit_takes(tmp_path, takes)
+
+    assert report.camera_lag == {FRONT: None}
+    assert "does not follow the joints clearly" in reason(report, "camera_sync")
