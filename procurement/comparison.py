@@ -24,11 +24,11 @@ def of(
     terms: Mapping[int, Terms] | None = None,
     keys: Collection[str] | None = None,
 ) -> FollowThrough:
-    """For `<c-follow-through>`. `terms`, by offer id, stand in for the contracts in force."""
+    """For `<c-follow-through>`. `terms`, by offer id, stand in for the latest contracts."""
     offers, bank = list(offers), purchase.bank
     if terms is None:
         contracts = [item for offer in offers for item in offer.contracts.all()]
-        terms = {item.offer_id: item.terms for item in contracts if item.ended_at is None}
+        terms = {item.offer_id: item.terms for item in contracts}
     requirements = purchase.spec.document.requirements if purchase.spec else []
     return FollowThrough(
         rows=[

@@ -2,10 +2,7 @@
 
 from dataclasses import dataclass
 from io import BytesIO
-from typing import Any
 
-from django.conf import settings
-from django.core.files import File
 from django.http import FileResponse
 from django.utils.text import slugify
 
@@ -45,19 +42,6 @@ def document(offer: Offer) -> GateFile:
 def download(offer: Offer) -> FileResponse:
     name = slugify(f"gates {str(offer)[:60]}", allow_unicode=True)
     return attachment(BytesIO(document(offer).to_yaml().encode()), f"{name}.yaml")
-
-
-def read(file: File[Any]) -> GateFile:
-    try:
-        return GateFile.from_yaml(
-            file.read(settings.MAX_BODY_BYTES + 1),
-            max_bytes=settings.MAX_BODY_BYTES,
-            max_depth=settings.MAX_BODY_DEPTH,
-            max_text=settings.MAX_TEXT_CHARACTERS,
-        )
-    except DomainError as error:
-        message = f"This cannot be read as a gate review. {error.message}"
-        raise DomainError.at("file", message) from error
 
 
 def changes(offer: Offer, review: GateFile) -> list[Change]:

@@ -8,10 +8,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api.base import DocumentField, Download, Endpoint, FileSerializer, ReasonInput
+from core.services.files import read_yaml
 from core.views.http import download
 from procurement import access, gate_files, gate_reviews
 from procurement.access.comparison import judged_evidence
 from procurement.models import Evidence, GateAssignment, GateJudgement, Role
+from procurement.rules.gate_file import GateFile
 from procurement.rules.gates import Result, Verdict
 from procurement.services import gates
 
@@ -145,7 +147,7 @@ class Import(Endpoint):
         offer = access.gated_offer(self.actor, offer_id)
         access.require_any_gate(self.actor, offer.purchase)
         body = self.read(GateFileInput)
-        review = gate_files.read(body["file"])
+        review = read_yaml(body["file"], GateFile)
         gates.import_review(actor=self.actor, offer=offer, review=review, revision=body["revision"])
         return self.one(gate_reviews.of(offer))
 

@@ -30,7 +30,7 @@ class AmountField(NumberField):
     def prepare_value(self, value: Any) -> Any:
         return plain(value) if isinstance(value, Decimal) else value
 
-    def validate(self, value: Decimal | None) -> None:
+    def validate(self, value: Any) -> None:
         super().validate(value)
         if value is not None and (value < 0 or (self.positive and not value)):
             least = "above 0" if self.positive else "that is not negative"

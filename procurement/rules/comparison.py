@@ -87,6 +87,16 @@ class FollowThrough(Document):
         return any(trace.sample for row in self.rows for trace in row.traces)
 
     @property
+    def findings_first(self) -> "FollowThrough":
+        """Contradicted requirements, then the others that were measured, then the rest."""
+
+        def urgency(row: RequirementTraces) -> tuple[bool, bool]:
+            measured = any(trace.sample or trace.pilot or trace.lots for trace in row.traces)
+            return not any(trace.contradicted_by for trace in row.traces), not measured
+
+        return FollowThrough(rows=sorted(self.rows, key=urgency))
+
+    @property
     def unasked(self) -> list[str]:
         return [row.requirement.label for row in self.rows if not row.is_asked]
 

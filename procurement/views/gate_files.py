@@ -3,9 +3,11 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
+from core.services.files import read_yaml
 from core.views.http import Request, posted, require_form_methods
 from procurement import access, gate_files, gate_reviews
 from procurement.forms.gates import ConfirmImportForm, ImportForm
+from procurement.rules.gate_file import GateFile
 from procurement.rules.gates import in_words
 from procurement.services import gates
 
@@ -31,7 +33,7 @@ def load(request: Request, offer_id: int) -> HttpResponse:
             return redirect("gate_review", offer.pk)
     if upload.is_valid():
         with upload.catching_refusals():
-            review = gate_files.read(upload.cleaned_data["file"])
+            review = read_yaml(upload.cleaned_data["file"], GateFile)
             changes = gate_files.changes(offer, review)
             access.require_judge(
                 request.user, offer.purchase, [change.line.gate.number for change in changes]

@@ -5,8 +5,9 @@ from django.core.exceptions import PermissionDenied
 from django.core.files.base import ContentFile
 
 from core.errors import DomainError, StaleEdit
-from procurement import gate_files, standing
+from procurement import standing
 from procurement.models import Evidence
+from procurement.rules.gate_file import GateFile
 from procurement.rules.gates import Result
 from procurement.services import gates
 from tests.procurement import build
@@ -79,9 +80,7 @@ def test_counsel_judges_only_the_gates_assigned_to_them(cast, web, offer):
 
     assert counsel.post(f"/offers/{offer.pk}/gates/7/", body).url == f"/offers/{offer.pk}/gates/8/"
     assert counsel.post(f"/offers/{offer.pk}/gates/6/", body).status_code == 403
-    review = gate_files.read(
-        upload("gates: [{number: 8, result: pass}, {number: 9, result: pass}]")
-    )
+    review = GateFile.from_yaml("gates: [{number: 8, result: pass}, {number: 9, result: pass}]")
     with pytest.raises(PermissionDenied):
         gates.import_review(actor=cast.viewer, offer=offer, review=review, revision=1)
     assert results(offer) == {7: "pass"}
