@@ -10,6 +10,8 @@ from procurement.rules.spec import Level
 
 PREFETCH = ("judgements__judged_by", "evidence__file")
 CAPTURE_QUALITY = 2
+#: The gates that the automated checks of a sample can speak to.
+SAMPLED = (CAPTURE_QUALITY, rules.ROBOT_STREAMS)
 
 
 @dataclass(frozen=True)

@@ -96,6 +96,9 @@ def gate(request: Request, offer_id: int, number: int) -> HttpResponse:
         "line": _review(offer).lines[number - 1],
         "answers": answers.of(offer, gate=number),
         "measured": gate_reviews.measured(offer).get(number),
+        "may_sample": number in gate_reviews.SAMPLED
+        and offer.is_received
+        and access.may_run(request.user, offer.purchase),
         "may_judge": number in _my_gates(request, offer),
         "form": form,
         "upload": upload or EvidenceForm(),

@@ -6,11 +6,13 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from procurement import comparison, costs
+from procurement.rules.cost import cents
 from procurement.rules.rate_card import CostPlan
 from procurement.rules.terms import Terms
 from procurement.services import costs as service
 from procurement.services import flags
-from tests.procurement import build
+from tests.pilots import build as pilots
+from tests.procurement import build, vendors
 from tests.procurement.measured import measure
 from tests.procurement.reading import words
 
@@ -39,6 +41,17 @@ def test_a_number_is_followed_from_limit_to_lots(cast, web, purchase):
     assert "at most 10 ms 6 ms Meets 6 ms Meets 4 to 8 ms As the spec –" in text
     assert "Label accuracy at least 97% Not stated – As the spec –" in text
     assert comparison.of(purchase, [offer]) == proposed
+
+
+def test_a_failed_pilot_contradicts_the_claim_and_moves_the_cost(cast, purchase):
+    offer = build.cleared_offer(cast, purchase, **PLAIN)
+    pilots.failed(cast, offer)
+
+    [(requirement, trace)] = comparison.of(purchase, [offer]).contradictions
+    cost = costs.of(offer).cost
+
+    assert (requirement.key, trace.claim.text, trace.pilot.text) == ("usable_yield", "88%", "70%")
+    assert (cost.yield_source, str(cents(cost.per_usable_hour))) == ("piloted", "57.14")
 
 
 def test_a_measurement_is_judged_again_when_its_limit_is_amended(cast, purchase):
@@ -184,6 +197,30 @@ def test_a_scorer_compares_only_the_offers_that_they_have_declared_on(cast, web,
     [costing] = client.get(f"/api/v1{root}comparison/").json()["costs"]
     assert (costing["offer"], costing["cost"]["rank"]) == (seen.pk, 1)
     assert "Hidden" not in client.get(f"/api/v1{root}break-even/", pair).text
+
+
+def test_a_sealed_offer_shows_in_no_cost_flag_or_gate_until_it_is_opened(cast, web, api):
+    purchase = build.locked(cast)
+    [offer] = vendors.issued(cast, purchase, "Sealed Robotics")
+    vendors.submit(vendors.portal(cast, offer), capture_rate="7654", pilot_offered="No")
+    lead, client = web(cast.lead), api(cast.lead)
+    own, root = f"/offers/{offer.pk}/", f"/purchases/{purchase.pk}/"
+
+    def seen():
+        pages = [own + page for page in ("cost/", "flags/", "gates/", "gates/export/")]
+        statuses = {lead.get(url).status_code for url in pages}
+        statuses |= {client.get(f"/api/v1{url}").status_code for url in [*pages, own + "standing/"]}
+        return statuses, [
+            "7,654" in lead.get(f"{root}costs/").text,
+            "7654" in client.get(f"/api/v1{root}comparison/").text,
+            "No paid pilot" in lead.get(f"{root}comparison/").text,
+            "No paid pilot" in lead.get(f"{root}gates/").text,
+            "red flags of" in lead.get(root).text,
+        ]
+
+    assert seen() == ({404}, [False] * 5)
+    vendors.opened(cast, purchase)
+    assert seen() == ({200}, [True] * 5)
 
 
 def test_the_pages_make_as_many_queries_for_four_offers_as_for_one(cast, web, purchase):

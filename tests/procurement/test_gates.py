@@ -3,6 +3,7 @@ import hashlib
 import pytest
 from django.core.exceptions import PermissionDenied
 from django.core.files.base import ContentFile
+from django.urls import reverse
 
 from core.errors import DomainError, StaleEdit
 from procurement import standing
@@ -135,6 +136,15 @@ def test_a_measurement_stands_beside_the_gates_that_it_bears_on(cast, web, offer
 
     row = "6 ms Contradicted by the sample 66 ms Misses"
     assert [number for number, text in shown.items() if row in text] == [2, 3]
+
+
+def test_a_gate_leads_to_a_sample_and_to_a_request_for_evidence(cast, web, offer):
+    lead = web(cast.lead)
+    page = lead.get(f"/offers/{offer.pk}/gates/2/")
+
+    for route, query in [("sample_plan", ""), ("evidence_request", "?gate=2")]:
+        url = reverse(route, args=[offer.pk]) + query
+        assert (f'href="{url}"' in page.text, lead.get(url).status_code) == (True, 200)
 
 
 def test_a_review_moves_to_another_purchase_as_yaml(cast, web, api, offer):
