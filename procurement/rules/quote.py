@@ -1,5 +1,6 @@
 """What a cost is computed from: a vendor's quote, and the buyer's assumptions."""
 
+from collections.abc import Collection
 from datetime import date
 from decimal import Decimal
 from typing import Annotated, Literal, Self
@@ -80,6 +81,13 @@ class ExchangeRate(Document):
     on: date
 
 
+def require_consistent(mix: Collection[Decimal], rates: Collection[ExchangeRate]) -> None:
+    if mix and sum(mix) != 1:
+        raise ValueError("The task mix must add up to 100%.")
+    if len({rate.currency for rate in rates}) < len(rates):
+        raise ValueError("A currency has more than one exchange rate.")
+
+
 class Assumptions(Document):
     """Every amount is in the buyer's currency."""
 
@@ -97,8 +105,5 @@ class Assumptions(Document):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.task_mix and sum(self.task_mix.values()) != 1:
-            raise ValueError("The task mix must add up to 100%.")
-        if len({rate.currency for rate in self.exchange_rates}) < len(self.exchange_rates):
-            raise ValueError("A currency has more than one exchange rate.")
+        require_consistent(self.task_mix.values(), self.exchange_rates)
         return self

@@ -23,6 +23,7 @@ from procurement.rules.quote import (
     Tier,
     Unit,
     YieldSource,
+    require_consistent,
 )
 from procurement.rules.spec import Spec
 
@@ -68,10 +69,7 @@ class CostPlan(Document):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.task_mix and sum(self.task_mix.values()) != 1:
-            raise ValueError("The task mix must add up to 100%.")
-        if len({rate.currency for rate in self.exchange_rates}) < len(self.exchange_rates):
-            raise ValueError("A currency has more than one exchange rate.")
+        require_consistent(self.task_mix.values(), self.exchange_rates)
         return self
 
 
