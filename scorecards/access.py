@@ -92,12 +92,26 @@ def scoring_round(user: User, pk: int, *needed: Role) -> Round:
 
 def offers_named(purchase: Purchase, pks: Iterable[int]) -> list[Offer]:
     """For ids in a request's body."""
-    return [get_object_or_404(purchase.offers.all(), pk=pk) for pk in pks]
+    return [get_object_or_404(purchase.offers.all(), pk=pk) for pk in sorted(set(pks))]
 
 
-def round_change(user: User, pk: int, *needed: Role) -> RoundChange:
-    found = access.owned(user, RoundChange.objects.all(), pk, path="round__purchase")
-    access.require(user, found.round.purchase, *needed)
+def person_in(user: User, round: Round, pk: int) -> User:
+    """A colleague, or one of the round's people who has since left the team."""
+    for card in round.scorecards.all():
+        if card.reconciler.pk == pk:
+            return card.reconciler
+    return access.colleague(user, round.purchase, pk)
+
+
+def round_change(user: User, pk: int) -> RoundChange:
+    return access.owned(user, RoundChange.objects.all(), pk, path="round__purchase")
+
+
+def decidable_change(user: User, pk: int) -> RoundChange:
+    """For an approver, or for whoever asked and may take it back."""
+    found = round_change(user, pk)
+    if user != found.asked_by:
+        access.require(user, found.round.purchase, Role.APPROVER)
     return found
 
 

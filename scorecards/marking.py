@@ -6,10 +6,11 @@ from decimal import Decimal
 
 from procurement import standing
 from procurement.models import Offer
+from scorecards import grounds
 from scorecards.models import Scorecard
 from scorecards.rules import marks, totals
 from scorecards.rules.marks import Mark
-from scorecards.rules.rubric import Criterion, Rubric
+from scorecards.rules.rubric import PRICE, Criterion, Rubric
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Cell:
 @dataclass(frozen=True)
 class Sheet:
     card: Scorecard
+    rubric: Rubric
     cells: list[Cell]
 
     @property
@@ -44,6 +46,11 @@ class Sheet:
         return sum((cell.criterion.weight for cell in self.cells), Decimal(0))
 
     @property
+    def suggested_price_mark(self) -> int | None:
+        price = self.rubric.criterion(PRICE)
+        return grounds.of(self.card.offer, self.rubric, price).suggestion if price else None
+
+    @property
     def done(self) -> int:
         return sum(not cell.lack for cell in self.cells)
 
@@ -55,7 +62,7 @@ class Sheet:
 
 
 def sheets(cards: Iterable[Scorecard], rubric: Rubric) -> list[Sheet]:
-    return [Sheet(card, _cells(card, rubric)) for card in cards]
+    return [Sheet(card, rubric, _cells(card, rubric)) for card in cards]
 
 
 def revision(cards: Iterable[Scorecard]) -> int:

@@ -52,8 +52,7 @@ def _scored(result: Result) -> ScoredOffer:
             criterion=key,
             name=line.criterion.name,
             given=[
-                BlindMark(scorer=str(card.scorer), mark=mark, note=given.note)
-                for (card, given), mark in zip(line.given, line.marks, strict=True)
+                BlindMark(scorer=str(x.card.scorer), mark=x.mark, note=x.note) for x in line.given
             ],
             agreed=marks[key],
             contribution=parts[key],

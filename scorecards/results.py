@@ -39,6 +39,15 @@ class State(StrEnum):
 
 
 @dataclass(frozen=True)
+class Given:
+    card: Scorecard
+    mark: int
+    note: str
+    #: The rubric's words for that mark.
+    level: str
+
+
+@dataclass(frozen=True)
 class Line:
     """One criterion of one offer."""
 
@@ -49,13 +58,18 @@ class Line:
     #: An amendment, or a revision of the offer, came after its marks.
     reopened: bool
 
-    @property
-    def given(self) -> list[tuple[Scorecard, Mark]]:
-        return [(card, card.opened_marks[self.criterion.key]) for card in self.cards]
+    @cached_property
+    def given(self) -> list[Given]:
+        pairs = [(card, card.opened_marks[self.criterion.key]) for card in self.cards]
+        return [
+            Given(card, item.mark, item.note, self.criterion.levels[item.mark])
+            for card, item in pairs
+            if item.mark is not None
+        ]
 
     @property
     def marks(self) -> list[int]:
-        return [item.mark for _, item in self.given if item.mark is not None]
+        return [item.mark for item in self.given]
 
     @property
     def basis(self) -> list[int]:

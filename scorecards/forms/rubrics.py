@@ -2,13 +2,10 @@ from decimal import Decimal
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.http import QueryDict
 
-from core.errors import DomainError
 from core.forms import Form, NumberField, TextField, explained
 from procurement import defaults
-from procurement.models import Stage
 from scorecards.models import CriteriaDraft
 from scorecards.rules.rubric import SCALE, Criterion, Rubric
 
@@ -36,7 +33,7 @@ class CriteriaForm(Form):
             (g.number, explained(f"{g.number}. {g.title}", g.question)) for g in defaults.gates()
         ]
         self.set_choices("required_gates", gates)
-        self.start = draft.rubric if draft.purchase.has_stage(Stage.SCORING) else None
+        self.start = draft.lockable
         if self.start:
             self._add_rubric(self.start, draft.purchase.currency)
 
@@ -140,17 +137,6 @@ class SaveForm(Form):
 
 class ImportForm(Form):
     file = forms.FileField(label="Rubric file", help_text="YAML, as downloaded from this page.")
-
-    def rubric(self) -> Rubric:
-        try:
-            return Rubric.from_yaml(
-                self.cleaned_data["file"].read(settings.MAX_BODY_BYTES + 1),
-                max_bytes=settings.MAX_BODY_BYTES,
-                max_depth=settings.MAX_BODY_DEPTH,
-                max_text=settings.MAX_TEXT_CHARACTERS,
-            )
-        except DomainError as error:
-            raise DomainError.at("file", error.message) from error
 
 
 class WhatIfForm(Form):

@@ -5,7 +5,7 @@ from django.db.models.functions import Lower
 from django.utils import timezone
 
 from core.models import AppendOnlyModel, User
-from procurement.models import Criteria, Purchase
+from procurement.models import Criteria, Purchase, Stage
 from scorecards.rules.rubric import Rubric
 
 
@@ -23,6 +23,15 @@ class CriteriaDraft(models.Model):
     @property
     def rubric(self) -> Rubric:
         return Rubric.model_validate(self.content)
+
+    @property
+    def lockable(self) -> Rubric | None:
+        """None where the approach has no scoring, and only the gate levels are locked."""
+        return self.rubric if self.purchase.has_stage(Stage.SCORING) else None
+
+    @property
+    def gaps(self) -> list[str]:
+        return self.rubric.gaps() if self.lockable else []
 
 
 class RubricVersion(AppendOnlyModel):

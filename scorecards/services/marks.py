@@ -34,7 +34,7 @@ def save(
     if not marks.keys() <= mine.keys():
         raise DomainError("That offer is not yours to mark in this round.")
     cards = [mine[pk] for pk in marks]
-    if any(card.is_submitted for card in cards):
+    if any(card.is_submitted and marks[card.offer_id] for card in cards):
         raise DomainError("You have submitted these marks, and submitted marks never change.")
     if revision is not None:
         require_revision(revision, marking.revision(cards), "Your scorecard")

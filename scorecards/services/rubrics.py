@@ -49,9 +49,9 @@ def lock(
     begin(actor, purchase, Role.LEAD, stage=Stage.CRITERIA)
     draft = access.draft(purchase)
     require_revision(revision, draft.revision, "The draft")
-    rubric = draft.rubric if purchase.has_stage(Stage.SCORING) else None
-    if rubric and (gaps := rubric.gaps()):
+    if gaps := draft.gaps:
         raise DomainError(" ".join(gaps))
+    rubric = draft.lockable
     previous = results.rubric_of(purchase)
     reach = editing.reach(previous, rubric) if previous and rubric else editing.Reach([], [], [])
     if wording_only and reach.substance:

@@ -77,8 +77,7 @@ def lock(request: Request, purchase_id: int) -> HttpResponse:
             locked = rubrics.lock(actor=request.user, purchase=purchase, **form.cleaned_data)
             messages.success(request, f"Version {locked.number} of the criteria is locked.")
             return redirect("purchase", purchase.pk)
-    context = _shown(draft) | {"form": form, "previous": previous}
-    context["gaps"] = draft.rubric.gaps() if context["rubric"] else []
+    context = _shown(draft) | {"form": form, "previous": previous, "gaps": draft.gaps}
     if previous:
         reach = editing.reach(results.rubric_of(purchase) or draft.rubric, draft.rubric)
         context["changes"] = (
@@ -93,7 +92,7 @@ def _shown(draft: CriteriaDraft) -> dict[str, object]:
         "purchase": draft.purchase,
         "gates": defaults.gates(),
         "required": draft.required_gates,
-        "rubric": draft.rubric if draft.purchase.has_stage(Stage.SCORING) else None,
+        "rubric": draft.lockable,
     }
 
 

@@ -6,10 +6,12 @@ from django.shortcuts import redirect, render
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST, require_safe
 
+from core.services import files
 from core.views.http import Request, attachment, posted, require_form_methods
 from procurement.models import Role
 from scorecards import access, presets, results
 from scorecards.forms.rubrics import ImportForm, SaveForm
+from scorecards.rules.rubric import Rubric
 from scorecards.services import rubrics
 
 
@@ -18,7 +20,7 @@ def listing(request: Request) -> HttpResponse:
     form = ImportForm(posted(request), request.FILES or None)
     if form.is_valid():
         with form.catching_refusals():
-            rubric = form.rubric()
+            rubric = files.read_yaml(form.cleaned_data["file"], Rubric)
             rubrics.save_to_library(actor=request.user, name=rubric.title, rubric=rubric)
             messages.success(request, f"“{rubric.title}” is saved.")
             return redirect("rubrics")

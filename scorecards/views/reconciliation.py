@@ -33,15 +33,6 @@ def reconcile(request: Request, offer_id: int) -> HttpResponse:
     rows = [
         {
             "line": line,
-            "given": [
-                {
-                    "card": card,
-                    "mark": mark,
-                    "note": given.note,
-                    "level": line.criterion.levels[mark],
-                }
-                for (card, given), mark in zip(line.given, line.marks, strict=True)
-            ],
             "fields": form.fields_of(line),
             "grounds": None
             if line.carries_over

@@ -116,7 +116,7 @@ def change(request: Request, change_id: int) -> HttpResponse:
 
 @require_POST
 def decide(request: Request, change_id: int, confirm: bool) -> HttpResponse:
-    found = access.round_change(request.user, change_id, Role.APPROVER, Role.LEAD)
+    found = access.decidable_change(request.user, change_id)
     changes.decide(actor=request.user, change=found, confirm=confirm)
     messages.success(request, f"The request to {found} is {found.state}.")
     return redirect("scoring", found.round.purchase_id)
