@@ -5,11 +5,17 @@ from importlib.resources import files
 
 from procurement.rules.flags import Flag, FlagCatalogue
 from procurement.rules.gates import Catalogue, Gate
-from procurement.rules.questions import Bank
+from procurement.rules.questions import Bank, Part
 from procurement.rules.spec import Requirement, Spec
 
 DATA = files("procurement") / "data"
 STARTERS = ("teleoperated", "egocentric", "annotation")
+BANKS = ("default", "diligence", "review", "outsourced-qa")
+OPEN_DATASETS = {
+    "Open X-Embodiment": "Over a million episodes on 22 kinds of robot, pooled from many datasets.",
+    "DROID": "76,000 teleoperated episodes, all on one kind of arm.",
+    "Ego4D": "Head-mounted video of daily life, with no robot and no actions.",
+}
 
 
 @cache
@@ -30,6 +36,12 @@ def known_requirements() -> dict[str, Requirement]:
 @cache
 def bank(key: str = "default") -> Bank:
     return Bank.from_yaml((DATA / "questions" / f"{key}.yaml").read_bytes())
+
+
+@cache
+def standard_parts() -> dict[str, Part]:
+    """The default bank's answer fields, which costs and the checklist read by key."""
+    return {part.key: part for part in bank().parts}
 
 
 @cache

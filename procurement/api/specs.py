@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api.base import DocumentField, Download, Endpoint
+from core.services.files import read_yaml
 from procurement import access, spec_files
 from procurement.access import specs as spec_access
 from procurement.api.purchases import PurchaseInput, PurchaseSerializer
@@ -106,7 +107,7 @@ class DraftImport(Endpoint):
         """Replace the draft with a YAML file."""
         purchase = access.purchase(self.actor, purchase_id, Role.LEAD)
         body = self.read(SpecFileInput)
-        spec = spec_files.read(body["file"])
+        spec = read_yaml(body["file"], Spec)
         return self.one(
             specs.save_draft(
                 actor=self.actor, purchase=purchase, spec=spec, revision=body["revision"]

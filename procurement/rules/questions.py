@@ -12,6 +12,7 @@ from procurement.rules.spec import Key, Label, require_distinct, with_unit
 
 Currency = Annotated[str, Field(pattern=r"^[A-Z]{3}$")]
 YES, NO = "Yes", "No"
+MAX_PARTS = 300
 
 
 class Kind(StrEnum):
@@ -52,6 +53,12 @@ class Part(Document):
     def _choices_have_options(self) -> Self:
         if (self.kind in (Kind.CHOICE, Kind.CHOICES)) != bool(self.options):
             raise ValueError(f"“{self.label}”: a choice needs options, and nothing else takes any.")
+        if len({option.casefold() for option in self.options}) < len(self.options):
+            raise ValueError(f"“{self.label}” lists an option twice.")
+        if unknown := [option for option in self.flags if option not in self.choices]:
+            raise ValueError(
+                f"“{self.label}” has a red flag on “{unknown[0]}”, which is no option."
+            )
         return self
 
     @property
@@ -123,6 +130,8 @@ class Bank(Document):
     def _keys_are_distinct(self) -> Self:
         require_distinct((question.key for question in self.questions), "question")
         require_distinct((part.key for part in self.parts), "answer field")
+        if len(self.parts) > MAX_PARTS:
+            raise ValueError(f"A bank holds up to {MAX_PARTS} answer fields.")
         return self
 
     @property

@@ -37,7 +37,7 @@ def between(old: Spec, new: Spec) -> list[SpecChange]:
     for before, after in pairs:
         section = after or before
         assert section is not None
-        rows.append((section.heading or "Untitled section", _text(before), _text(after), False))
+        rows.append((section.heading or "Untitled section", *_texts(before, after), False))
         gone = [r for r in (before.requirements if before else []) if not new.requirement(r.key)]
         for item in [*(after.requirements if after else []), *gone]:
             sides = _terms(old.requirement(item.key)), _terms(new.requirement(item.key))
@@ -75,8 +75,11 @@ def _actions(spec: Spec) -> str:
     return "Needed" if spec.needs_actions else "Not needed"
 
 
-def _text(section: Section | None) -> str:
-    return f"{section.heading}\n{section.text}" if section else ""
+def _texts(old: Section | None, new: Section | None) -> tuple[str, str]:
+    if old and new and old.heading == new.heading:
+        return old.text, new.text
+    before, after = (f"{item.heading}\n{item.text}" if item else "" for item in (old, new))
+    return before, after
 
 
 def _terms(item: Requirement | None) -> str:
@@ -95,19 +98,17 @@ def _outline(spec: Spec) -> str:
 
 
 def _change(place: str, old: str, new: str, is_substantial: bool) -> SpecChange:
-    before, after = (re.findall(r"\S+\s*|\s+", text) for text in (old, new))
-    steps = SequenceMatcher(None, before, after).get_opcodes()
-    return SpecChange(
-        place=place,
-        old=[
-            Words(text="".join(before[a:b]), changed=op != "equal")
-            for op, a, b, _, _ in steps
-            if a < b
-        ],
-        new=[
-            Words(text="".join(after[a:b]), changed=op != "equal")
-            for op, _, _, a, b in steps
-            if a < b
-        ],
-        is_substantial=is_substantial,
-    )
+    before, after = (re.findall(r"\S+\s*", text) for text in (old, new))
+    left: list[Words] = []
+    right: list[Words] = []
+    for step, a, b, c, d in SequenceMatcher(None, before, after).get_opcodes():
+        left += _words("".join(before[a:b]), changed=step != "equal")
+        right += _words("".join(after[c:d]), changed=step != "equal")
+    return SpecChange(place=place, old=left, new=right, is_substantial=is_substantial)
+
+
+def _words(text: str, *, changed: bool) -> list[Words]:
+    """The space after the last word is left unmarked."""
+    end = len(text.rstrip()) if changed else 0
+    runs = (Words(text=text[:end], changed=True), Words(text=text[end:], changed=False))
+    return [run for run in runs if run.text]

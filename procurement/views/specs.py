@@ -5,6 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
+from core.services.files import read_yaml
 from core.views.http import (
     Request,
     autosaved,
@@ -13,7 +14,7 @@ from core.views.http import (
     posted,
     require_form_methods,
 )
-from procurement import access, spec_files
+from procurement import access
 from procurement.forms.specs import (
     PublishForm,
     ReplacementForm,
@@ -23,6 +24,7 @@ from procurement.forms.specs import (
 )
 from procurement.models import Role
 from procurement.rules import amendments, spec_changes
+from procurement.rules.spec import Spec
 from procurement.services import specs
 from procurement.services.transactions import require_open
 
@@ -88,7 +90,7 @@ def replace(request: Request, purchase_id: int) -> HttpResponse:
         new = form.cleaned_data["spec"]
     elif upload.is_valid():
         with upload.catching_refusals():
-            new = spec_files.read(upload.cleaned_data["file"])
+            new = read_yaml(upload.cleaned_data["file"], Spec)
     context: dict[str, object] = {
         "purchase": purchase,
         "form": upload,

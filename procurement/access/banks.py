@@ -1,0 +1,45 @@
+"""Everybody reads every bank. One of the team's own is changed by its owner or an administrator."""
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+
+from core.models import User
+from procurement import defaults
+from procurement.models.banks import QuestionBank
+from procurement.rules.questions import Bank
+
+
+def own() -> list[QuestionBank]:
+    return list(QuestionBank.objects.select_related("owner"))
+
+
+def everything() -> dict[str, Bank]:
+    """By what stands for each in an address: a standard bank's name, or a number."""
+    shipped = {key: defaults.bank(key) for key in defaults.BANKS}
+    return shipped | {str(item.pk): item.document for item in own()}
+
+
+def standard(name: str) -> Bank:
+    if name not in defaults.BANKS:
+        raise Http404
+    return defaults.bank(name)
+
+
+def bank(pk: int) -> QuestionBank:
+    return get_object_or_404(QuestionBank.objects.select_related("owner"), pk=pk)
+
+
+def editable(user: User, pk: int) -> QuestionBank:
+    found = bank(pk)
+    require_editor(user, found)
+    return found
+
+
+def may_edit(user: User, bank: QuestionBank) -> bool:
+    return user.is_active and (user.is_admin or bank.owner_id == user.pk)
+
+
+def require_editor(user: User, bank: QuestionBank) -> None:
+    if not may_edit(user, bank):
+        raise PermissionDenied(f"This bank is {bank.owner}'s. Make a copy to change it.")

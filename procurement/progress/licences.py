@@ -1,0 +1,15 @@
+from django.urls import reverse
+
+from procurement import licences
+from procurement.models import Purchase, Role, Stage
+from procurement.stages import Progress, State, Step
+
+
+def stage(purchase: Purchase) -> Progress:
+    url, datasets = reverse("licences", args=[purchase.pk]), licences.of(purchase)
+    reviewed = sum(bool(item.verdict) for item in datasets)
+    summary = f"{reviewed} of {len(datasets)} reviewed" if datasets else "No dataset is named yet"
+    if not licences.blockers(purchase):
+        return Progress(Stage.LICENCES, State.DONE, summary, url)
+    step = Step("Review the licences of the open datasets", url, purchase.holders(Role.LEAD))
+    return Progress(Stage.LICENCES, State.ACTIVE, summary, url, [step])

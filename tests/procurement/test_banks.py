@@ -1,0 +1,138 @@
+from django.core.files.uploadedfile import SimpleUploadedFile
+from playwright.sync_api import expect
+
+from procurement import answers, defaults
+from procurement.models import Offer, Purchase
+from procurement.models.banks import QuestionBank
+from procurement.rules.questions import Answers
+from procurement.services import banks, offers, specs
+from tests.procurement import build
+
+SHEET = b"Question,Kind,Unit\nSites,Number,sites\nInsurer,,\n"
+
+
+def titles(bank):
+    return [question.title for question in bank.questions]
+
+
+def import_sheet(client, url, content=SHEET):
+    preview = client.post(url, {"file": SimpleUploadedFile("Site visit.csv", content)})
+    return client.post(url, {"ticket": preview.context["sheet"].ticket, "confirm": ""})
+
+
+def test_a_lead_chooses_rewords_and_writes_questions_whose_answers_are_checked(browse, cast):
+    purchase = build.published(cast, approach="informal")
+    page = browse(cast.lead)
+    page.goto(f"/purchases/{purchase.pk}/spec/")
+    page.get_by_role("link", name="Questions").click()
+
+    page.get_by_role("link", name="Add from a bank").click()
+    page.get_by_text("Asked now (15)").click()
+    page.get_by_role("checkbox", name="Operators How").uncheck()
+    page.get_by_text("Supplier diligence (8)").click()
+    page.get_by_role("checkbox", name="Our own sample").check()
+    page.get_by_role("button", name="Save the questions").click()
+    page.get_by_role("link", name="Edit Rate card").click()
+    page.get_by_label("Wording").fill("Prices before tax, please.")
+    page.get_by_role("button", name="Save the question").click()
+    page.get_by_role("link", name="Write a question").click()
+    page.get_by_label("Title").fill("Sites")
+    page.get_by_role("button", name="Save the question").click()
+    expect(page.get_by_role("alert")).to_contain_text("Name at least one thing")
+    page.get_by_role("group", name="Field 1").get_by_label("Field").fill("How many")
+    page.get_by_role("button", name="Save the question").click()
+    page.get_by_role("button", name="Ask for it (Usable hours)").click()
+    page.get_by_role("button", name="Move up Usable hours").click()
+    expect(page.get_by_role("heading", name="16. Usable hours")).to_be_visible()
+
+    bank = Purchase.objects.get().bank
+    assert titles(bank)[-4:] == ["Paid pilot", "Our own sample", "Usable hours", "Sites"]
+    assert "Operators" not in titles(bank)
+    reworded = {"text": "Prices before tax, please."}
+    assert bank.questions[9] == defaults.bank().questions[10].model_copy(update=reworded)
+    offer = offers.add_vendor(actor=cast.lead, purchase=purchase, name="Arcline Robotics")
+    claims = Answers(currency="USD", values={"own_usable_hours": "800"})
+    offers.enter_answers(actor=cast.lead, offer=offer, answers=claims)
+    (line,) = answers.of(Offer.objects.get())[-2].lines
+    assert (line.requirement.key, line.meets) == ("usable_hours", False)
+
+
+def test_a_purchase_keeps_its_wording_whatever_becomes_of_the_bank(cast, web, api):
+    lead, client = web(cast.lead), api(cast.lead)
+    url = import_sheet(lead, "/library/banks/import/").url
+    stored = QuestionBank.objects.get()
+    purchase = build.published(cast, approach="informal")
+    asked = f"/purchases/{purchase.pk}/questions/"
+    chosen = {"revision": 1, "asked": [q.key for q in purchase.bank.questions]}
+    chosen[f"bank-{stored.pk}"] = ["*"]
+    lead.post(f"{asked}choose/", chosen)
+    assert "changed elsewhere" in import_sheet(lead, f"{asked}replace/?revision=1").text
+    build.offer(cast, purchase)
+    sent = client.get(f"/api/v1{asked}").json()
+
+    import_sheet(lead, f"{url}replace/", b"Question\nSomething else\n")
+    assert (str(stored), titles(QuestionBank.objects.get().document)) == (
+        "Site visit",
+        ["Something else"],
+    )
+    lead.post(f"{url}delete/")
+    refused = client.put(f"/api/v1{asked}", {"bank": defaults.bank().to_json(), "revision": 2})
+
+    assert "The questions are fixed" in refused.json()["error"]["message"]
+    assert "The questions are fixed" in import_sheet(lead, f"{asked}replace/").text
+    assert client.get(f"/api/v1{asked}").json() == sent
+    assert (sent["fixed"], sent["bank"]["questions"][-1]["title"]) == (True, "Insurer")
+    assert not QuestionBank.objects.exists()
+    again = specs.reuse(actor=cast.viewer, version=purchase.spec, title="Again")
+    assert again.questions == sent["bank"]
+
+
+def test_everybody_reads_a_bank_and_its_owner_or_an_administrator_changes_it(cast, web, api):
+    url = (
+        web(cast.viewer).post("/library/standard-banks/review/copy/", {"title": "<b>Ours</b>"}).url
+    )
+    stored, other = QuestionBank.objects.get(), web(cast.outsider)
+    endpoint = f"/api/v1/banks/{stored.pk}/"
+
+    assert "&lt;b&gt;Ours&lt;/b&gt;" in other.get("/library/").text
+    assert "Reviewer drift" in other.get(url).text
+    for action in ("choose", "edit", "arrange", "replace", "rename", "delete"):
+        assert other.post(f"{url}{action}/").status_code == 403
+    web(cast.admin).post(f"{url}rename/", {"title": "Labels", "revision": 1})
+    owner, body = api(cast.viewer), {"bank": defaults.bank().to_json(), "revision": 1}
+    assert owner.put(endpoint, body).status_code == 409
+
+    sheet = SimpleUploadedFile("a.xlsx", owner.get(f"{endpoint}sheet/").getvalue())
+    copy = owner.post("/api/v1/banks/import/", {"file": sheet, "title": "Copy"}, format="multipart")
+    assert copy.json()["bank"]["questions"] == defaults.bank("review").to_json()["questions"]
+    assert owner.put(endpoint, body | {"revision": 2}).json()["revision"] == 3
+    assert owner.delete(endpoint).status_code == 204
+    assert [item["bank"]["title"] for item in owner.get("/api/v1/banks/").json()["results"]] == [
+        "Copy"
+    ]
+
+
+def test_a_field_that_costs_are_read_from_keeps_its_kind(cast, api):
+    purchase = build.started(cast)
+    bank = purchase.bank.to_json()
+    bank["questions"][10]["parts"][1]["kind"] = "text"
+
+    reply = api(cast.lead).put(
+        f"/api/v1/purchases/{purchase.pk}/questions/", {"bank": bank, "revision": 1}
+    )
+
+    assert "must keep that field's kind" in reply.json()["error"]["message"]
+    assert Purchase.objects.get().bank == defaults.bank()
+
+
+def test_the_library_lists_only_your_specs_in_a_fixed_number_of_queries(
+    cast, web, django_assert_num_queries
+):
+    lead = web(cast.lead)
+    for title in ("Project Heron", "Project Ibis"):
+        build.published(cast, title=title)
+        banks.create(actor=cast.lead, bank=defaults.bank("review"))
+        with django_assert_num_queries(6):
+            assert title in lead.get("/library/").text
+
+    assert "Project" not in web(cast.outsider).get("/library/").text
