@@ -70,6 +70,8 @@ def tab(bank: Bank) -> Tab:
 
 def questions(table: Table, standard: Mapping[str, Part]) -> list[Question]:
     """All of them, or a `SheetError` that names each faulty row."""
+    if not table.rows:
+        raise SheetError("The sheet has headings, but no question under them.")
     if len(table.rows) > MAX_PARTS:
         raise SheetError(f"The sheet is over the limit of {MAX_PARTS} answer fields for a bank.")
     taken = {row[name] for row in table.rows for name in ("question_key", "field_key")}
@@ -99,7 +101,7 @@ def _grouped(rows: list[Row]) -> list[list[Row]]:
     keys: dict[str, str] = {}
     name = None
     for row in rows:
-        if title := row["question"]:
+        if title := (row["question"] or "").casefold():
             keys[title] = row["question_key"] or keys.get(title, "")
             name = keys[title] or title
         groups.setdefault(name, []).append(row)
@@ -110,7 +112,7 @@ def _disagreements(rows: list[Row]) -> Iterator[Fault]:
     first = rows[0]
     for row in rows[1:]:
         for name in ("question", *SHARED):
-            if row[name] and row[name] != first[name]:
+            if row[name] and row[name].casefold() != (first[name] or "").casefold():
                 message = f"This differs from row {first.number}, which starts the same question."
                 yield Fault(row.number, name, f"{message} Make them alike, or leave this blank.")
 

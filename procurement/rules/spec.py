@@ -108,6 +108,13 @@ class Spec(Document):
     needs_actions: bool = True
     sections: Annotated[list[Section], Field(min_length=1)]
 
+    @model_validator(mode="before")
+    @classmethod
+    def _looks_like_a_spec(cls, data: object) -> object:
+        if not isinstance(data, Spec) and not (isinstance(data, dict) and "sections" in data):
+            raise ValueError("This is not a spec: it has no “sections”.")
+        return data
+
     @model_validator(mode="after")
     def _keys_are_distinct(self) -> Self:
         require_distinct((requirement.key for requirement in self.requirements), "requirement")

@@ -38,7 +38,7 @@ def edit(request: Request, purchase_id: int) -> HttpResponse:
     data = posted(request)
     if data and "overwrite" in data:
         data = data.copy()
-        data["revision"] = data["overwrite"]
+        data["revision"] = str(data["overwrite"])
     form = SpecForm(data, draft=purchase.spec_draft)
     if form.is_valid():
         with form.catching_refusals():

@@ -27,9 +27,9 @@ def test_a_lead_chooses_rewords_and_writes_questions_whose_answers_are_checked(b
     page.get_by_role("link", name="Questions").click()
 
     page.get_by_role("link", name="Add from a bank").click()
-    page.get_by_text("Asked now (15)").click()
+    page.locator("summary", has_text="Asked now (15)").click()
     page.get_by_role("checkbox", name="Operators How").uncheck()
-    page.get_by_text("Supplier diligence (8)").click()
+    page.locator("summary", has_text="Supplier diligence (8)").click()
     page.get_by_role("checkbox", name="Our own sample").check()
     page.get_by_role("button", name="Save the questions").click()
     page.get_by_role("link", name="Edit Rate card").click()

@@ -47,12 +47,13 @@ def test_a_sheet_that_somebody_typed_needs_no_keys():
         "Question;Field;Type;Unit;Choices;Gate\n"
         "Sites;How many;Number;sites;;5\n"
         ";Where;;;;\n"
+        "SITES;Since when;;;;\n"
         "=1+1;;;;Red, Green;\n"
         "保険;;Yes/No;;;2,3\n".encode()
     )
 
     assert [(q.title, q.gates, [p.kind for p in q.parts]) for q in bank.questions] == [
-        ("Sites", [5], [Kind.NUMBER, Kind.TEXT]),
+        ("Sites", [5], [Kind.NUMBER, Kind.TEXT, Kind.TEXT]),
         ("=1+1", [], [Kind.CHOICE]),
         ("保険", [2, 3], [Kind.YES_NO]),
     ]
@@ -73,6 +74,8 @@ def test_each_faulty_row_is_named():
     assert "a choice needs options" in found[0][1]
     assert "must keep that field's kind" in found[1][1]
     assert "differs from row 4" in found[2][1]
+    with pytest.raises(sheets.SheetError, match="no question under them"):
+        read(b"Question,Kind\n")
 
 
 def test_a_question_asks_for_one_file_at_most():

@@ -56,6 +56,7 @@ def test_a_draft_may_have_gaps_and_names_them():
         ("value: '85'", "value: '140'", "needs a percentage from 0 to 100"),
         ("key: camera_rate", "key: camera_count", "More than one requirement has the key"),
         ("comparison: all_of", "comparison: at_least", "takes a number, not options"),
+        ("sections:", "criteria:", "This is not a spec"),
         ("tengate-spec/1", "tengate-spec/2", "format"),
     ],
 )
