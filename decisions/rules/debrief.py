@@ -1,0 +1,82 @@
+"""A vendor's letter. It is built from a list of what may be told, so nothing else can enter."""
+
+import re
+from typing import Literal
+
+from core.documents import Document, Number
+from decisions.rules.basis import Basis, RecordedOffer
+from decisions.rules.snapshot import DecisionContent
+from pilots.rules.metrics import PilotResult
+
+
+class DebriefLine(Document):
+    criterion: str
+    #: None where the lead keeps the marks back.
+    mark: int | None
+    comment: str
+
+
+class DebriefLetter(Document):
+    format: Literal["tengate-debrief/1"] = "tengate-debrief/1"
+    vendor: str
+    purchase: str
+    outcome: Literal["awarded", "not_awarded", "no_award"]
+    message: str
+    #: The title and result of each gate that was judged. The notes are the team's own.
+    gates: list[tuple[str, str]]
+    lines: list[DebriefLine]
+    total: Number | None
+    pilot: PilotResult | None
+
+
+def letter(
+    content: DecisionContent, offer: RecordedOffer, *, message: str = "", with_marks: bool = True
+) -> DebriefLetter:
+    basis, awarded = content.basis, [each.offer for each in content.order.awards]
+    score, pilot = basis.score(offer), basis.pilot(offer)
+    titles = {gate.number: f"{gate.number}. {gate.title}" for gate in basis.gates}
+    lines = [
+        DebriefLine(
+            criterion=line.name,
+            mark=line.agreed if with_marks else None,
+            comment="" if rival_in(line.comment, basis, offer) else line.comment,
+        )
+        for line in (score.lines if score else [])
+    ]
+    return DebriefLetter(
+        vendor=offer.vendor,
+        purchase=basis.title,
+        outcome="awarded" if offer.id in awarded else "not_awarded" if awarded else "no_award",
+        message=message,
+        gates=[(titles[item.gate], item.result.label) for item in offer.judgements],
+        lines=[line for line in lines if with_marks or line.comment],
+        total=score.total if score and with_marks else None,
+        pilot=pilot.result.model_copy(update={"reasons": ()}) if pilot else None,
+    )
+
+
+def held_back(basis: Basis, offer: RecordedOffer) -> list[str]:
+    """The criteria whose comment is left out because it names a rival."""
+    score = basis.score(offer)
+    return [
+        name for name, text in (score.comments if score else []) if rival_in(text, basis, offer)
+    ]
+
+
+def rival_in(text: str, basis: Basis, offer: RecordedOffer) -> str | None:
+    """A rival that the text names in full, or by a first word that it writes as a name."""
+    rivals = [each.vendor for each in basis.offers if each.id != offer.id]
+    for rival in rivals + [name for name, _ in basis.absent]:
+        rest = text
+        if rival.casefold() in offer.vendor.casefold():
+            rest = re.sub(re.escape(offer.vendor), "", text, flags=re.IGNORECASE)
+        first = rival.split()[0]
+        distinctive = len(first) >= 5 and first not in offer.vendor
+        if _names(rest, rival, re.IGNORECASE) or (distinctive and _names(rest, first, re.NOFLAG)):
+            return rival
+    return None
+
+
+def _names(text: str, name: str, flags: re.RegexFlag) -> bool:
+    # Not \b: Japanese puts no space around a name.
+    return bool(re.search(rf"(?<![A-Za-z0-9]){re.escape(name)}(?![A-Za-z0-9])", text, flags))

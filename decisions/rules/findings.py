@@ -1,0 +1,61 @@
+"""What checking a sealed PDF found, in the same words for the command and the page."""
+
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from core.documents import Document
+
+LIMITS = (
+    "The seal proves that this file has not changed since the holder of that key sealed it. "
+    "It does not prove that the evidence is true or the choice wise, and the approvals in it are "
+    "the installation's word, not personal digital signatures."
+)
+
+
+class Line(NamedTuple):
+    name: str
+    #: None: not checked.
+    holds: bool | None
+    sentences: list[str]
+
+
+class Findings(Document):
+    intact: bool
+    trusted: bool
+    recomputed: bool
+    #: Why it is not intact, or else why it does not recompute.
+    faults: list[str] = []
+    sealed_by: str = ""
+    #: The SHA-256 of the sealing certificate.
+    fingerprint: str = ""
+    timestamp: datetime | None = None
+    timestamp_trusted: bool = False
+
+    @property
+    def is_good(self) -> bool:
+        return self.intact and self.trusted and self.recomputed
+
+    @property
+    def lines(self) -> list[Line]:
+        if not self.intact:
+            skipped = ["Not checked, because the file is not intact."]
+            return [
+                Line("Intact", False, self.faults),
+                Line("Trusted", None, skipped),
+                Line("Recomputed", None, skipped),
+            ]
+        known = "which is" if self.trusted else "which is not"
+        sealer = [
+            f"Sealed with the key of “{self.sealed_by}”, {known} among those trusted.",
+            f"Its certificate has the SHA-256 {self.fingerprint}.",
+        ]
+        if self.timestamp:
+            authority = "a trusted" if self.timestamp_trusted else "an unknown"
+            moment = f"{self.timestamp.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+            sealer.append(f"Timestamped at {moment} by {authority} authority.")
+        follows = ["The audit chain holds, and each stated result follows from the inputs."]
+        return [
+            Line("Intact", True, ["No byte has changed since it was sealed."]),
+            Line("Trusted", self.trusted, sealer),
+            Line("Recomputed", self.recomputed, self.faults or follows),
+        ]

@@ -1,0 +1,124 @@
+"""Whether what a sealed PDF states follows from the inputs that it carries."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from core import canonical
+from core.errors import DomainError
+from core.rules import chain
+from decisions.rules import award
+from decisions.rules.basis import Basis, RecordedOffer
+from decisions.rules.snapshot import (
+    CHAIN_FILE,
+    RULES,
+    SNAPSHOT_FILE,
+    AuditChain,
+    Order,
+    Snapshot,
+    StatementSnapshot,
+)
+from pilots.rules import record as pilots
+from procurement.rules import cost, gates, rate_card
+from scorecards.rules import record as scoring
+
+FORMATS: dict[str, type[Snapshot | StatementSnapshot]] = {
+    "tengate-record/1": Snapshot,
+    "tengate-statement/1": StatementSnapshot,
+}
+NEWER = "It was made by a later version of Tengate. Upgrade to recompute it."
+
+
+def faults(attachments: Mapping[str, bytes]) -> list[str]:
+    if missing := [name for name in (SNAPSHOT_FILE, CHAIN_FILE) if name not in attachments]:
+        return [f"The file does not carry {award.listed(missing)}."]
+    try:
+        stated = json.loads(attachments[SNAPSHOT_FILE])
+        if stated["format"] not in FORMATS:
+            return [NEWER]
+        snapshot = FORMATS[stated["format"]].parse(stated)
+        texts = AuditChain.parse(json.loads(attachments[CHAIN_FILE])).entries
+        if fault := chain.first_fault(texts, **snapshot.chain.model_dump()):
+            return [fault]
+        if isinstance(snapshot, StatementSnapshot):
+            return []
+        if snapshot.content.rules > RULES:
+            return [NEWER]
+        # Of the JSON as it stands, since a later version may know more fields.
+        signed = canonical.digest(stated["content"])
+        return [*_signing(snapshot, signed, texts), *_results(snapshot)]
+    except (DomainError, ArithmeticError, LookupError, TypeError, ValueError) as error:
+        return [f"The attached inputs cannot be used: {str(error)[:300]}"]
+
+
+def _signing(snapshot: Snapshot, signed: str, texts: list[str]) -> Iterator[str]:
+    content = snapshot.content
+    entries: list[dict[str, Any]] = [json.loads(text) for text in texts]
+    if signed != snapshot.content_hash:
+        yield "The content is not what the approvers signed."
+    if any(entry["chain"] != content.purchase for entry in entries):
+        yield "The audit chain is of another purchase."
+    logged = {
+        (entry["actor"]["id"], entry["data"]["content_hash"])
+        for entry in entries
+        if entry["action"] == "decision.signed"
+    }
+    for signature in snapshot.signatures:
+        if (signature.signer.id, snapshot.content_hash) not in logged:
+            yield f"The signature of {signature.signer.name} is not in the audit chain."
+    if all(each.signer.id == content.author.id for each in snapshot.signatures):
+        yield "Nobody but the decision's author has signed."
+    whole, scores = "".join(texts), content.basis.scoring
+    if scores.rubric_hash not in whole:
+        yield "The audit chain does not show the rubric being locked."
+    for card in scores.scorecards:
+        if card.commitment not in whole:
+            yield f"{card.vendor}: the marks of {card.scorer} are not in the audit chain."
+
+
+def _results(snapshot: Snapshot) -> Iterator[str]:
+    content, basis = snapshot.content, snapshot.content.basis
+    costs = {offer.vendor: _cost(basis, offer) for offer in basis.offers}
+    ranked = {each.vendor: each for each in cost.rank(costs.values())}
+    for offer in basis.offers:
+        if offer.verdict != _verdict(basis, offer):
+            yield f"{offer.vendor}: the outcome of the gates does not follow from their results."
+        if offer.costing.cost != ranked[offer.vendor]:
+            yield f"{offer.vendor}: the cost does not follow from the offer."
+        score = basis.score(offer)
+        if score and bool(score.excluded) != bool(award.exclusions(offer)):
+            yield f"{offer.vendor}: the ranking does not follow from the gates and red flags."
+    yield from scoring.faults(basis.scoring)
+    yield from pilots.faults(basis.pilots)
+    yield from award.faults(basis, content.proposal).values()
+    if content.order != Order.of(basis, content.proposal):
+        yield "The total of the award does not follow from its terms."
+
+
+def _verdict(basis: Basis, offer: RecordedOffer) -> gates.Verdict | None:
+    if "gates" in basis.skipped:
+        return None
+    return gates.verdict(
+        {item.gate: item.result for item in offer.judgements},
+        {gate.number: gate.level for gate in basis.gates},
+        needs_actions=basis.spec.needs_actions,
+    )
+
+
+def _cost(basis: Basis, offer: RecordedOffer) -> cost.Cost:
+    """From the vendor's own answers, so that a stated quote cannot hide a wrong input."""
+    stated = offer.costing.quote
+    measured = stated.usable_yield
+    quote = rate_card.quote(
+        offer.vendor,
+        bank=basis.questions,
+        answers=offer.answers,
+        spec=basis.spec,
+        plan=basis.cost_plan,
+        adjustment=offer.adjustment,
+        measured={} if measured is None else {stated.yield_source: measured},
+    )
+    assumed = rate_card.assumptions(basis.cost_plan, basis.spec, basis.currency)
+    if (quote, assumed) != (stated, offer.costing.assumptions):
+        raise ValueError(f"the quote of {offer.vendor} is not what its answers say.")
+    return cost.all_in(quote, assumed)

@@ -1,0 +1,136 @@
+"""The risks and exceptions that a signer should know, as sentences, the gravest first."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from core.documents import plain
+from decisions.rules import award
+from decisions.rules.award import Proposal, listed
+from decisions.rules.basis import Basis, RecordedOffer
+from pilots.rules.metrics import NAMES
+from procurement.rules import checklist, rate_card
+from procurement.rules.comparison import FollowThrough
+from procurement.rules.cost import cents
+from procurement.rules.flags import FlagState
+from procurement.rules.spec import Level
+from procurement.rules.terms import Terms
+
+#: A winner that a change of this many points to one weight would unseat is a narrow one.
+NARROW = Decimal(5)
+SKIPPED = {"gates": "the ten gates", "scoring": "scoring", "pilot": "the pilot"}
+
+
+def of(basis: Basis, proposal: Proposal, table: FollowThrough) -> list[str]:
+    found = []
+    if skipped := [words for stage, words in SKIPPED.items() if stage in basis.skipped]:
+        found.append(f"This approach skips {listed(skipped)}. What is skipped was not passed.")
+    awarded = [
+        (offer, each.terms) for each in proposal.awards if (offer := basis.offer(each.offer))
+    ]
+    for offer, terms in awarded:
+        causes = [
+            *_requirements(offer, table),
+            *_gates_and_flags(basis, offer),
+            *_pilot(basis, offer),
+            *_terms(basis, offer, terms),
+        ]
+        found += [f"{offer.vendor}: {cause}" if len(awarded) > 1 else cause for cause in causes]
+    if awarded:
+        found += _choice(basis, [offer for offer, _ in awarded])
+        ordered = sum((terms.usable_hours for _, terms in awarded), Decimal(0))
+        if (needed := rate_card.ordered_hours(basis.spec)) and ordered < needed:
+            found.append(f"The spec needs {needed:,f} usable hours; {plain(ordered)} are ordered.")
+    if count := len(basis.amendments):
+        found.append(f"The rules were amended {'once' if count == 1 else f'{count} times'}.")
+    return found + basis.scoring.events
+
+
+def _requirements(offer: RecordedOffer, table: FollowThrough) -> Iterator[str]:
+    for row in table.rows:
+        label, limit = row.requirement.label, row.requirement.limit
+        for trace in [trace for trace in row.traces if trace.offer == offer.id]:
+            measured = trace.pilot or trace.sample
+            if trace.contradicted_by:
+                source = trace.contradicted_by[-1]
+                found = getattr(trace, source).text
+                yield f"{label} was claimed as {trace.claim.text}; the {source} showed {found}."
+            elif row.requirement.level == Level.PREFERRED:
+                continue
+            elif measured and measured.meets is False:
+                yield f"{label} was measured as {measured.text}, and must be {limit}."
+            elif trace.contract and trace.contract.meets is False:
+                # A short order is told once, for all of the awards together.
+                if row.requirement.key != "usable_hours":
+                    yield f"{label} is contracted as {trace.contract.text}, not {limit}."
+            elif trace.claim.meets is False and not (measured and measured.meets):
+                yield f"{label} is offered as {trace.claim.text}, and must be {limit}."
+
+
+def _gates_and_flags(basis: Basis, offer: RecordedOffer) -> Iterator[str]:
+    for raised in offer.flags:
+        if raised.state != FlagState.DISMISSED or raised.flag.ends:
+            state = "undecided" if raised.state == FlagState.SUGGESTED else raised.state
+            yield f"The red flag “{raised.flag.title}” is {state}."
+    results = {item.gate: item.result for item in offer.judgements}
+    for gate in basis.gates:
+        name = f"Preferred gate {gate.number} ({gate.title})"
+        if offer.verdict and gate.number in offer.verdict.reported:
+            yield f"{name}: {results[gate.number].label.lower()}."
+        elif gate.number not in results:
+            yield f"{name} was not judged."
+    if offer.lateness:
+        yield f"The offer came {offer.lateness.lower()}."
+    if (items := checklist.fill(basis.questions, offer.answers)).warns:
+        yield f"{len(items.unanswered)} items of the pre-signature checklist are unanswered."
+
+
+def _pilot(basis: Basis, offer: RecordedOffer) -> Iterator[str]:
+    pilot = basis.pilot(offer)
+    if pilot is None:
+        return
+    if pilot.number > 1:
+        yield f"The pilot that counts is attempt {pilot.number}."
+    for breach in pilot.inputs.breaches:
+        if breach.waiver:
+            yield f"Waived in the pilot: {breach.description}"
+    if pilot.self_reported:
+        yield "The pilot's yield rests on the vendor's own QA sheet."
+    metrics = pilot.result.metrics
+    if waived := [NAMES[m.key].lower() for m in metrics if m.verdict == "waived"]:
+        yield f"The pilot's plan waived {listed(waived)}."
+    if close := [NAMES[m.key].lower() for m in metrics if m.verdict == "pass" and m.straddles]:
+        yield f"The pilot passed on {listed(close)}, but its sample is too small to be sure."
+
+
+def _terms(basis: Basis, offer: RecordedOffer, terms: Terms) -> Iterator[str]:
+    source = award.cost_of(offer, terms).yield_source
+    if source in ("claimed", "assumed"):
+        yield f"The cost rests on a yield that is {source}, not measured."
+    offered = award.offered_price(offer)
+    if offered is not None and cents(offered) != cents(terms.price):
+        yield f"The contract price is {cents(terms.price)}, against {cents(offered)} in the offer."
+    if terms.recollection_threshold is None and terms.price_per == "raw_hour":
+        yield "No recollection clause: rejected hours are paid for in full."
+    if not terms.may_reaudit:
+        yield "The contract gives no right to re-audit."
+
+
+def _choice(basis: Basis, awarded: list[RecordedOffer]) -> Iterator[str]:
+    flip = basis.scoring.flip
+    if flip and abs(flip.ties_at - flip.weight) <= NARROW:
+        yield (
+            f"The lead is narrow: {flip.rival} draws level with {flip.winner} if "
+            f"“{flip.name}” weighs {flip.ties_at:.1f} in place of {plain(flip.weight)}."
+        )
+    costs = {
+        offer.id: cost
+        for offer in basis.offers
+        if (cost := offer.costing.cost.per_usable_hour) is not None
+        and not award.blocks(basis, offer)
+    }
+    cheapest = basis.offer(min(costs, key=costs.__getitem__)) if costs else None
+    if cheapest and all(costs.get(offer.id) != costs[cheapest.id] for offer in awarded):
+        yield (
+            f"{cheapest.vendor} would cost less: {basis.currency} {cents(costs[cheapest.id]):,} "
+            f"a usable hour, at its {cheapest.costing.cost.yield_source} yield."
+        )

@@ -1,0 +1,151 @@
+"""What approvers sign, and the JSON files that a sealed PDF carries."""
+
+from datetime import datetime
+from decimal import Decimal
+from typing import Literal
+
+from core.documents import Document, Number
+from decisions.rules import award
+from decisions.rules.award import Proposal
+from decisions.rules.basis import Basis, Happening
+from procurement.rules.comparison import FollowThrough
+from procurement.rules.cost import Cost
+from procurement.rules.terms import Terms
+
+SNAPSHOT_FILE = "snapshot.json"
+CHAIN_FILE = "audit-chain.json"
+#: Rises when a method changes a result. The verifier keeps every earlier method.
+RULES = 1
+
+
+class Signatory(Document):
+    id: int
+    name: str
+    email: str
+
+
+class CostedAward(Document):
+    offer: int
+    vendor: str
+    terms: Terms
+    cost: Cost
+
+
+class Order(Document):
+    """What is bought, from whom and for how much."""
+
+    currency: str
+    awards: list[CostedAward]
+    usable_hours: Number
+    total: Number
+
+    @classmethod
+    def of(cls, basis: Basis, proposal: Proposal) -> "Order":
+        awards = [
+            CostedAward(
+                offer=offer.id,
+                vendor=offer.vendor,
+                terms=each.terms,
+                cost=award.cost_of(offer, each.terms),
+            )
+            for each in proposal.awards
+            if (offer := basis.offer(each.offer))
+        ]
+        return cls(
+            currency=basis.currency,
+            awards=awards,
+            usable_hours=sum((each.terms.usable_hours for each in awards), Decimal(0)),
+            total=sum((each.cost.total or Decimal(0) for each in awards), Decimal(0)),
+        )
+
+    @property
+    def per_usable_hour(self) -> Decimal | None:
+        return self.total / self.usable_hours if self.awards else None
+
+    @property
+    def headline(self) -> str:
+        if not self.awards:
+            return "No award"
+        kind = "Award to" if len(self.awards) == 1 else "Split between"
+        return f"{kind} {award.listed([each.vendor for each in self.awards])}"
+
+
+class EarlierRecord(Document):
+    reference: str
+    sha256: str
+    #: What was wrong with it.
+    reason: str
+
+
+class DecisionContent(Document):
+    """Each approver signs the SHA-256 of this, in canonical JSON."""
+
+    rules: int = RULES
+    #: The id of the purchase's audit chain.
+    purchase: str
+    author: Signatory
+    supersedes: EarlierRecord | None
+    proposal: Proposal
+    order: Order
+    #: What each justification of the proposal answers, by its field.
+    departures: dict[str, str]
+    risks: list[str]
+    requirements: FollowThrough
+    basis: Basis
+
+    @property
+    def justifications(self) -> list[tuple[str, str]]:
+        """The rank's, then the pilot's: each cause with its answer."""
+        ordered = sorted(self.departures.items(), reverse=True)
+        return [(cause, getattr(self.proposal, field)) for field, cause in ordered]
+
+
+class GivenSignature(Document):
+    signer: Signatory
+    at: datetime
+    comment: str
+
+
+class TeamMember(Document):
+    name: str
+    #: Every role held at any time.
+    roles: list[str]
+
+
+class ChainEnd(Document):
+    length: int
+    head: str
+
+
+class Snapshot(Document):
+    """The snapshot.json of a decision record."""
+
+    format: Literal["tengate-record/1"] = "tengate-record/1"
+    reference: str
+    sealed_at: datetime
+    content: DecisionContent
+    content_hash: str
+    signatures: list[GivenSignature]
+    team: list[TeamMember]
+    #: Password resets, replaced signers and refusals. They can follow the first signature.
+    signing_events: list[Happening]
+    chain: ChainEnd
+
+
+class StatementSnapshot(Document):
+    """The snapshot.json of an erratum, or of an audit trail, which corrects nothing."""
+
+    format: Literal["tengate-statement/1"] = "tengate-statement/1"
+    reference: str
+    title: str
+    issued_by: str
+    issued_at: datetime
+    corrects: EarlierRecord | None
+    chain: ChainEnd
+
+
+class AuditChain(Document):
+    """audit-chain.json. Each entry is the very text that was hashed."""
+
+    format: Literal["tengate-chain/1"] = "tengate-chain/1"
+    entries: list[str]

@@ -1,0 +1,36 @@
+"""`tengate key`: the key that seals records."""
+
+import click
+
+from core.errors import DomainError
+from tengate import startup
+from tengate.commands import Unusable
+
+
+@click.group()
+def command() -> None:
+    """Show or replace the key that seals records."""
+
+
+@command.command()
+def certificates() -> None:
+    """Print every certificate that has sealed here, for `tengate verify --trust`."""
+    startup.open_workspace()
+    from decisions import keys
+
+    keys.ensure()
+    click.echo(keys.published(), nl=False)
+
+
+@command.command()
+def rotate() -> None:
+    """Seal with a new key from now on. Earlier records stay valid and trusted."""
+    startup.open_workspace()
+    from decisions import keys
+
+    try:
+        keys.rotate()
+    except DomainError as error:
+        raise Unusable(error.message) from None
+    click.echo(f"The new certificate has the SHA-256 {keys.described()[0][1]}.")
+    click.echo(f"Give {keys.certificate_path()} to those who check your records.")
