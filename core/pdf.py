@@ -37,21 +37,9 @@ def render(
     template: str, context: Mapping[str, object], *, attachments: Sequence[Attachment] = ()
 ) -> bytes:
     """A PDF/A-3b file. It is slow, so call it outside any transaction."""
-    weasyprint = _weasyprint()
-    paper = settings.PAPER_SIZE.capitalize()
-    if paper not in PAPER_SIZES:
-        raise DomainError(f"TENGATE_PAPER_SIZE is “{settings.PAPER_SIZE}”. Use A4 or Letter.")
-    # The default fetcher would read local files and the network.
-    fetcher = weasyprint.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
-    now = timezone.now()
-    shared = {"organisation": settings.ORGANISATION, "printed_at": now}
-    page = weasyprint.HTML(
-        string=render_to_string(template, {**shared, **context}), url_fetcher=fetcher
-    )
-    _style_charts(page.etree_element)
-    style = f"@page {{ size: {paper} }}\n{_stylesheet('print.css')}"
+    document, now = _lay_out(template, context), timezone.now()
     files = [
-        weasyprint.Attachment(
+        _weasyprint().Attachment(
             file_obj=BytesIO(item.content),
             name=item.name,
             description=item.description,
@@ -61,19 +49,34 @@ def render(
         )
         for item in attachments
     ]
-    try:
-        return page.write_pdf(
-            stylesheets=[weasyprint.CSS(string=style, url_fetcher=fetcher)],
-            attachments=files,
-            pdf_variant="pdf/a-3b",
-        )
-    # It is a BaseException, which would end the worker.
-    except weasyprint.urls.FatalURLFetchingError as error:
-        raise DomainError(f"A PDF may not load a file or an address. {error}.") from error
+    return document.write_pdf(attachments=files, pdf_variant="pdf/a-3b")
+
+
+def count_pages(template: str, context: Mapping[str, object]) -> int:
+    return len(_lay_out(template, context).pages)
 
 
 def response(template: str, context: Mapping[str, object], *, name: str) -> FileResponse:
     return attachment(BytesIO(render(template, context)), name)
+
+
+def _lay_out(template: str, context: Mapping[str, object]) -> Any:
+    weasyprint = _weasyprint()
+    paper = settings.PAPER_SIZE.capitalize()
+    if paper not in PAPER_SIZES:
+        raise DomainError(f"TENGATE_PAPER_SIZE is “{settings.PAPER_SIZE}”. Use A4 or Letter.")
+    # The default fetcher would read local files and the network.
+    fetcher = weasyprint.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
+    shared = {"organisation": settings.ORGANISATION, "printed_at": timezone.now()}
+    source = render_to_string(template, {**shared, **context})
+    page = weasyprint.HTML(string=source, url_fetcher=fetcher)
+    _style_charts(page.etree_element)
+    style = f"@page {{ size: {paper} }}\n{_stylesheet('print.css')}"
+    try:
+        return page.render(stylesheets=[weasyprint.CSS(string=style, url_fetcher=fetcher)])
+    # It is a BaseException, which would end the worker.
+    except weasyprint.urls.FatalURLFetchingError as error:
+        raise DomainError(f"A PDF may not load a file or an address. {error}.") from error
 
 
 def _weasyprint() -> ModuleType:

@@ -1,8 +1,68 @@
-from procurement.models import Purchase
-from procurement.stages import Progress
+from django.urls import reverse
 
-PREFETCH: tuple[str, ...] = ()
+from decisions.models import Decision
+from procurement import standing
+from procurement.models import Purchase, Role, Stage
+from procurement.stages import Progress, State, Step
+from scorecards import ranking
+
+PREFETCH = (
+    *ranking.PREFETCH,
+    "chain",
+    "decisions__signers",
+    "decisions__approvals",
+    "offers__debriefs",
+    "offers__deliveries",
+)
 
 
 def stages(purchase: Purchase) -> list[Progress]:
-    return []
+    url = reverse("decision", args=[purchase.pk])
+    state, summary, steps = _where(purchase, url)
+    return [Progress(Stage.DECISION, state, summary, url, steps)]
+
+
+def _where(purchase: Purchase, url: str) -> tuple[State, str, list[Step]]:
+    leads = purchase.holders(Role.LEAD)
+    latest = max(purchase.decisions.all(), key=lambda each: each.number, default=None)
+    if purchase.state == Purchase.State.DECIDED:
+        sealed = [each for each in purchase.decisions.all() if each.state == Decision.State.SEALED]
+        untold = [offer for offer in standing.received(purchase) if not offer.debriefs.all()]
+        steps = [Step("Debrief the vendors", f"{url}#debriefs", leads)] if untold else []
+        return State.DONE, sealed[-1].order.headline if sealed else "Signed", steps
+    if latest and latest.is_live:
+        return State.ACTIVE, latest.get_state_display(), _signing_steps(purchase, latest, url)
+    step = Step("Propose the decision", url, leads)
+    if latest:
+        reopened = latest.state == Decision.State.SEALED
+        ended = f"{latest}: {latest.get_state_display().lower()}"
+        return State.ACTIVE, "Reopened, to supersede the record" if reopened else ended, [step]
+    if _is_due(purchase):
+        return State.ACTIVE, "Nothing is proposed yet", [step]
+    return State.LATER, "After the evidence is in", []
+
+
+def _signing_steps(purchase: Purchase, decision: Decision, url: str) -> list[Step]:
+    leads = purchase.holders(Role.LEAD)
+    if decision.job and decision.job.state == "failed":
+        return [Step("Seal the record again", url, leads)]
+    able = [person for person in decision.awaited if person in purchase.holders(Role.APPROVER)]
+    steps = [Step("Sign or refuse the decision", url, able)] if able else []
+    if len(able) < len(decision.awaited):
+        steps.append(Step("Replace an approver who cannot sign", url, leads))
+    # Telling for certain takes many queries, which the decision's own page makes.
+    elif purchase.chain.length > decision.checked_length:
+        steps.append(Step("Check that the proposal still stands", url, leads))
+    return steps
+
+
+def _is_due(purchase: Purchase) -> bool:
+    """Whether the last stage before the decision has something to decide on."""
+    offers = standing.received(purchase)
+    if purchase.has_stage(Stage.PILOT):
+        pilots = [each for o in offers for each in o.deliveries.all() if each.kind == "pilot"]
+        return any(each.verdict != "incomplete" for each in pilots)
+    if purchase.has_stage(Stage.SCORING):
+        scored = ranking.of(purchase)
+        return bool(scored) and not any(each.pending and not each.excluded for each in scored)
+    return bool(offers)

@@ -1,3 +1,31 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+from decisions.views import debriefs, proposals, records, trail
+
+of_purchase = [
+    path("decision/", proposals.overview, name="decision"),
+    path("decision/propose/", proposals.propose, name="decision_propose"),
+    path("decision/reopen/", proposals.reopen, name="decision_reopen"),
+    path("decision/keep/", proposals.keep_record, name="decision_keep"),
+    path("activity/", trail.activity, name="activity"),
+    path("activity/sheet/", trail.sheet, name="trail_sheet"),
+    path("activity/export/", trail.export, name="trail_export"),
+]
+of_decision = [
+    path("sign/", proposals.sign, name="decision_sign"),
+    path("withdraw/", proposals.withdraw, name="decision_withdraw"),
+    path("replace-signer/", proposals.replace_signer, name="decision_replace_signer"),
+    path("preview/", records.preview, name="decision_preview"),
+]
+urlpatterns = [
+    path("purchases/<int:purchase_id>/", include(of_purchase)),
+    path("decisions/<int:decision_id>/", include(of_decision)),
+    path("records/<int:record_id>/pdf/", records.pdf, name="record_pdf"),
+    path("records/<int:record_id>/bundle/", records.bundle, name="record_bundle"),
+    path("records/<int:record_id>/erratum/", records.erratum, name="record_erratum"),
+    path("statements/<int:statement_id>/pdf/", records.statement, name="statement_pdf"),
+    path("offers/<int:offer_id>/debrief/", debriefs.write, name="debrief"),
+    path("offers/<int:offer_id>/debrief/pdf/", debriefs.pdf, name="debrief_pdf"),
+    path("verify/", records.verify, name="verify"),
+    path("verify/certificates/", records.certificates, name="certificates"),
+]

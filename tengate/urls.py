@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from tengate.portal import debriefs, deliveries, rfp
-from tengate.views import demo, home, people
+from tengate.views import demo, home, people, portfolio
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -9,6 +9,8 @@ urlpatterns = [
     path("demo/switch/", demo.switch, name="demo_switch"),
     path("purchases/", home.purchases, name="purchases"),
     path("purchases/<int:purchase_id>/", home.purchase, name="purchase"),
+    path("portfolio/", portfolio.portfolio, name="portfolio"),
+    path("portfolio/vendors/<int:vendor_id>/", portfolio.vendor, name="track_record"),
     path("people/", people.everybody, name="people"),
     path("people/activity/", people.activity, name="people_activity"),
     path("people/invite/", people.invite, name="person_invite"),

@@ -1,3 +1,40 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+from decisions.api import debriefs, decisions, records, track_record
+
+of_purchase = [
+    path("decision-readiness/", decisions.Readiness.as_view(), name="decision_readiness"),
+    path("decisions/", decisions.Decisions.as_view(), name="decisions"),
+    path("reopening/", decisions.Reopening.as_view(), name="reopening"),
+    path("records/", records.Records.as_view(), name="records"),
+    path("statements/", records.Statements.as_view(), name="statements"),
+    path("activity/exports/", records.TrailExport.as_view(), name="trail_export"),
+    path("activity/sheet/", records.TrailSheet.as_view(), name="trail_sheet"),
+]
+of_decision = [
+    path("", decisions.OneDecision.as_view(), name="decision"),
+    path("preview/", records.Preview.as_view(), name="decision_preview"),
+    path("signatures/", decisions.Signatures.as_view(), name="signatures"),
+    path("withdrawal/", decisions.Withdrawal.as_view(), name="decision_withdrawal"),
+    path("signer-replacement/", decisions.SignerReplacement.as_view(), name="signer_replacement"),
+]
+urlpatterns = [
+    path("purchases/<int:purchase_id>/", include(of_purchase)),
+    path("decisions/<int:decision_id>/", include(of_decision)),
+    path("records/<int:record_id>/pdf/", records.RecordPdf.as_view(), name="record_pdf"),
+    path("records/<int:record_id>/bundle/", records.Bundle.as_view(), name="record_bundle"),
+    path("records/<int:record_id>/errata/", records.Errata.as_view(), name="errata"),
+    path(
+        "statements/<int:statement_id>/pdf/", records.StatementPdf.as_view(), name="statement_pdf"
+    ),
+    path("offers/<int:offer_id>/debrief/", debriefs.OneDebrief.as_view(), name="debrief"),
+    path("offers/<int:offer_id>/debrief/pdf/", debriefs.DebriefPdf.as_view(), name="debrief_pdf"),
+    path("portfolio/", track_record.Portfolio.as_view(), name="portfolio"),
+    path(
+        "vendors/<int:vendor_id>/track-record/",
+        track_record.TrackRecord.as_view(),
+        name="track_record",
+    ),
+    path("verification/", records.Verification.as_view(), name="verification"),
+    path("certificates/", records.Certificates.as_view(), name="certificates"),
+]

@@ -3,7 +3,6 @@ from django.urls import path
 from procurement.views import purchases, team
 
 patterns = [
-    path("purchases/<int:purchase_id>/activity/", purchases.activity, name="activity"),
     path("purchases/<int:purchase_id>/settings/", purchases.edit, name="purchase_settings"),
     path("purchases/<int:purchase_id>/cancel/", purchases.cancel, name="purchase_cancel"),
     path("purchases/<int:purchase_id>/team/", team.members, name="team"),

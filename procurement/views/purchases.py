@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from core.forms import ReasonForm
-from core.views.http import Request, came_from, page_of, posted, require_form_methods
+from core.views.http import Request, came_from, posted, require_form_methods
 from procurement import access, defaults
 from procurement.forms.purchases import PurchaseForm, StartForm
 from procurement.models import Role
@@ -51,14 +51,6 @@ def cancel(request: Request, purchase_id: int) -> HttpResponse:
             return redirect(purchase)
     context = {"purchase": purchase, "form": form}
     return render(request, "procurement/purchases/cancel.html", context)
-
-
-@require_safe
-def activity(request: Request, purchase_id: int) -> HttpResponse:
-    purchase = access.purchase(request.user, purchase_id)
-    page = page_of(request, access.entries(request.user, purchase))
-    context = {"purchase": purchase, "page": page}
-    return render(request, "procurement/purchases/activity.html", context)
 
 
 @require_safe

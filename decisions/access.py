@@ -1,0 +1,107 @@
+"""Who may read a decision, its records and its letters."""
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+
+from core.errors import DomainError
+from core.models import StoredFile, User
+from decisions.models import Debrief, Decision, Record, Statement
+from procurement import access, standing
+from procurement.models import Offer, Purchase, Role, Stage, Vendor
+
+
+def decisions(user: User, purchase: Purchase) -> QuerySet[Decision]:
+    require_reader(user, purchase)
+    return purchase.decisions.prefetch_related("signers", "approvals__person")
+
+
+def decision(user: User, pk: int, *needed: Role) -> Decision:
+    found = access.owned(user, Decision.objects.all(), pk, path="purchase")
+    access.require(user, found.purchase, *needed)
+    require_reader(user, found.purchase)
+    return found
+
+
+def decision_to_sign(user: User, pk: int) -> Decision:
+    found = decision(user, pk, Role.APPROVER)
+    require_signer(user, found)
+    return found
+
+
+def require_signer(user: User, decision: Decision) -> None:
+    if not decision.signers.filter(pk=user.pk).exists():
+        raise PermissionDenied("This proposal names other approvers. A lead can replace one.")
+
+
+def may_read(user: User, purchase: Purchase) -> bool:
+    """A decision shows every offer, so a scorer first declares their interests in each."""
+    access.require(user, purchase)
+    if not (purchase.is_open and purchase.has_stage(Stage.SCORING)):
+        return True
+    if not access.must_declare(user, purchase) or Role.APPROVER in access.roles(user, purchase):
+        return True
+    return all(
+        any(each.person_id == user.pk for each in offer.declarations.all())
+        for offer in standing.received(purchase)
+    )
+
+
+def require_reader(user: User, purchase: Purchase) -> None:
+    if not may_read(user, purchase):
+        raise PermissionDenied("As a scorer, you first declare your interests, under Scoring.")
+
+
+def records(user: User, purchase: Purchase) -> QuerySet[Record]:
+    access.require(user, purchase)
+    return _records().filter(decision__purchase=purchase)
+
+
+def record(user: User, pk: int, *needed: Role) -> Record:
+    found = access.owned(user, _records(), pk, path="decision__purchase")
+    access.require(user, found.decision.purchase, *needed)
+    return found
+
+
+def record_with_hash(sha256: str) -> Record | None:
+    """Whoever holds the file may learn whether it still stands, but not what replaced it."""
+    return _records().filter(file__sha256=sha256).first()
+
+
+def statements(user: User, purchase: Purchase) -> QuerySet[Statement]:
+    access.require(user, purchase)
+    return purchase.statements.select_related("job", "file", "issued_by")
+
+
+def statement(user: User, pk: int) -> Statement:
+    return access.owned(user, Statement.objects.select_related("file"), pk, path="purchase")
+
+
+def statement_file(user: User, pk: int) -> StoredFile:
+    if file := statement(user, pk).file:
+        return file
+    raise DomainError("This is not sealed yet.")
+
+
+def debriefed_offer(user: User, pk: int, *needed: Role) -> Offer:
+    """An offer that was in the running."""
+    found = access.owned(user, Offer.objects.all(), pk, path="purchase")
+    access.require(user, found.purchase, *needed)
+    if not found.is_received:
+        raise Http404
+    return found
+
+
+def released_debrief(offer: Offer) -> Debrief | None:
+    """For the team, or for the vendor whose link led to the offer."""
+    return offer.debriefs.last()
+
+
+def vendor(user: User, pk: int) -> Vendor:
+    return get_object_or_404(access.vendors(user), pk=pk)
+
+
+def _records() -> QuerySet[Record]:
+    related = ("file", "decision", "superseded_by")
+    return Record.objects.select_related(*related).defer("decision__text")

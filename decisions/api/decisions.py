@@ -1,0 +1,183 @@
+from typing import Any
+
+from django.utils import timezone
+from drf_spectacular.utils import extend_schema
+from rest_framework import exceptions, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.api.base import DocumentField, Endpoint, ReasonInput
+from core.canonical import jsonable
+from decisions import access, attempts, contents
+from decisions.models import Approval, Decision
+from decisions.rules import award, proposed_terms
+from decisions.rules.award import Proposal
+from decisions.rules.snapshot import Order
+from decisions.services import proposals, signing
+from procurement import access as purchases
+from procurement.models import Role
+
+
+class SignatureInput(serializers.Serializer[Any]):
+    content_hash = serializers.CharField(help_text="Of the proposal that you have read.")
+    password = serializers.CharField(trim_whitespace=False, max_length=500)
+    signed = serializers.BooleanField(default=True, help_text="False refuses, and needs a comment.")
+    comment = serializers.CharField(default="", allow_blank=True)
+
+
+class SignerReplacementInput(ReasonInput):
+    absent = serializers.IntegerField()
+    deputy = serializers.IntegerField()
+
+
+class ApprovalSerializer(serializers.ModelSerializer[Approval]):
+    class Meta:
+        model = Approval
+        fields = ["person", "signed", "comment", "given_at"]
+
+
+class DecisionSerializer(serializers.ModelSerializer[Decision]):
+    order = DocumentField(Order)
+    approvals = ApprovalSerializer(many=True)
+    record = serializers.IntegerField(source="record.pk", allow_null=True)
+
+    class Meta:
+        model = Decision
+        fields = [
+            "id",
+            "number",
+            "state",
+            "order",
+            "content_hash",
+            "author",
+            "proposed_at",
+            "signers",
+            "approvals",
+            "end_reason",
+            "job",
+            "record",
+        ]
+
+
+class WholeDecisionSerializer(DecisionSerializer):
+    text = serializers.CharField(help_text="The frozen JSON. `content_hash` is its SHA-256.")
+    overtaken = serializers.SerializerMethodField(help_text="What has changed, and so voids it.")
+
+    class Meta(DecisionSerializer.Meta):
+        fields = [*DecisionSerializer.Meta.fields, "overtaken", "text"]
+
+    def get_overtaken(self, decision: Decision) -> str:
+        return contents.change_since(decision) if decision.is_live else ""
+
+
+class CandidateSerializer(serializers.Serializer[Any]):
+    offer = serializers.IntegerField()
+    vendor = serializers.CharField()
+    blocks = serializers.ListField(child=serializers.CharField())
+    to_justify = serializers.DictField(child=serializers.CharField())
+    proposed_terms = serializers.JSONField()
+
+
+class ReadinessSerializer(serializers.Serializer[Any]):
+    blockers = serializers.ListField(child=serializers.CharField())
+    offers = CandidateSerializer(many=True)
+
+
+class Readiness(Endpoint):
+    serializer_class = ReadinessSerializer
+
+    def get(self, request: Request, purchase_id: int) -> Response:
+        """What blocks any proposal; and what blocks each offer, or its proposed terms."""
+        purchase = purchases.purchase(self.actor, purchase_id)
+        access.require_reader(self.actor, purchase)
+        if purchase.spec is None:
+            return self.one({"blockers": ["The spec is not published."], "offers": []})
+        present = contents.Present(purchase)
+        basis, today = present.basis, timezone.localdate()
+        offers = [
+            {
+                "offer": offer.id,
+                "vendor": offer.vendor,
+                "blocks": award.blocks(basis, offer),
+                "to_justify": award.to_justify(basis, [offer]),
+                "proposed_terms": jsonable(proposed_terms.of(basis, offer, today=today)),
+            }
+            for offer in basis.offers
+        ]
+        return self.one({"blockers": present.blockers(), "offers": offers})
+
+
+class Decisions(Endpoint):
+    serializer_class = DecisionSerializer
+
+    @extend_schema(responses=DecisionSerializer(many=True))
+    def get(self, request: Request, purchase_id: int) -> Response:
+        return self.many(access.decisions(self.actor, purchases.purchase(self.actor, purchase_id)))
+
+    @extend_schema(request=Proposal, responses={201: DecisionSerializer})
+    def post(self, request: Request, purchase_id: int) -> Response:
+        """Freeze a proposal, and ask every approver to sign it."""
+        purchase = purchases.purchase(self.actor, purchase_id, Role.LEAD)
+        proposal = Proposal.parse(request.data)
+        made = proposals.propose(actor=self.actor, purchase=purchase, proposal=proposal)
+        return self.one(made, status=201)
+
+
+class OneDecision(Endpoint):
+    serializer_class = WholeDecisionSerializer
+
+    def get(self, request: Request, decision_id: int) -> Response:
+        return self.one(access.decision(self.actor, decision_id))
+
+
+class Signatures(Endpoint):
+    serializer_class = DecisionSerializer
+
+    @extend_schema(request=SignatureInput, responses={201: DecisionSerializer})
+    def post(self, request: Request, decision_id: int) -> Response:
+        """Sign or refuse. A token is not enough: this needs the password too."""
+        decision = access.decision_to_sign(self.actor, decision_id)
+        body = self.read(SignatureInput)
+        if not attempts.allowed(request._request, self.actor):
+            raise exceptions.Throttled(detail=attempts.TOO_MANY)
+        signing.answer(actor=self.actor, decision=decision, **body)
+        return self.one(decision, status=201)
+
+
+class Withdrawal(Endpoint):
+    serializer_class = DecisionSerializer
+
+    @extend_schema(request=ReasonInput)
+    def post(self, request: Request, decision_id: int) -> Response:
+        decision = access.decision(self.actor, decision_id, Role.LEAD)
+        proposals.withdraw(actor=self.actor, decision=decision, **self.read(ReasonInput))
+        return self.one(decision)
+
+
+class SignerReplacement(Endpoint):
+    serializer_class = DecisionSerializer
+
+    @extend_schema(request=SignerReplacementInput)
+    def post(self, request: Request, decision_id: int) -> Response:
+        decision = access.decision(self.actor, decision_id, Role.LEAD)
+        body = self.read(SignerReplacementInput)
+        for name in ("absent", "deputy"):
+            body[name] = purchases.colleague(self.actor, decision.purchase, body[name])
+        proposals.replace_signer(actor=self.actor, decision=decision, **body)
+        return self.one(decision)
+
+
+class Reopening(Endpoint):
+    @extend_schema(request=ReasonInput, responses={204: None})
+    def post(self, request: Request, purchase_id: int) -> Response:
+        """Reopen a signed purchase. The next record to be sealed supersedes the present one."""
+        purchase = purchases.purchase(self.actor, purchase_id, Role.LEAD)
+        proposals.reopen(actor=self.actor, purchase=purchase, **self.read(ReasonInput))
+        return Response(status=204)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, purchase_id: int) -> Response:
+        """Close it again and keep its record, if nothing was changed."""
+        purchase = purchases.purchase(self.actor, purchase_id, Role.LEAD)
+        proposals.keep_record(actor=self.actor, purchase=purchase)
+        return Response(status=204)

@@ -1,0 +1,99 @@
+"""Each vendor's part in the purchases that one person may see, in a fixed number of queries."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+
+from django.db.models import prefetch_related_objects
+
+from core.models import User
+from decisions import access
+from decisions.models import Decision
+from decisions.rules.snapshot import Order
+from decisions.rules.track_record import Dealing
+from pilots.models import Delivery
+from procurement import access as purchases
+from procurement import standing
+from procurement.models import Offer, Purchase, Vendor
+from scorecards import ranking
+from scorecards.rules.record import ScoredOffer
+
+PREFETCH = (
+    *standing.PREFETCH,
+    *ranking.PREFETCH,
+    "memberships",
+    "decisions",
+    "offers__declarations",
+    "offers__measurements",
+    "offers__deliveries",
+    "offers__contracts",
+)
+
+
+def of(user: User, mine: Iterable[Purchase]) -> list[Dealing]:
+    """`mine` comes from `access`."""
+    loaded = list(mine)
+    prefetch_related_objects(loaded, *PREFETCH)
+    found = []
+    for purchase in loaded:
+        sealed = [each for each in purchase.decisions.all() if each.state == Decision.State.SEALED]
+        order = sealed[-1].order if sealed else None
+        scores = {each.offer: each for each in ranking.of(purchase)}
+        readable = access.may_read(user, purchase)
+        for offer in purchase.offers.all():
+            dealing = Dealing(
+                purchase=purchase.pk,
+                title=purchase.title,
+                offer=offer.pk,
+                vendor_id=offer.vendor_id,
+                vendor=str(offer),
+                outcome=_outcome(offer, order),
+            )
+            if readable and offer.current:
+                dealing = dealing.model_copy(update=_results(offer, order, scores.get(offer.pk)))
+            found.append(dealing)
+    return found
+
+
+def of_vendor(user: User, vendor: Vendor) -> list[Dealing]:
+    mine = purchases.purchases(user).filter(offers__vendor=vendor)
+    return [each for each in of(user, mine) if each.vendor_id == vendor.pk]
+
+
+def _outcome(offer: Offer, order: Order | None) -> str:
+    if order and any(each.offer == offer.pk for each in order.awards):
+        return "Contract ended" if _has_ended(offer) else "Awarded"
+    if offer.purchase.state == Purchase.State.CANCELLED:
+        return "Purchase cancelled"
+    if not offer.is_received:
+        return "No offer" if offer.state == Offer.State.AWAITED else offer.get_state_display()
+    return "Not awarded" if order else "Undecided"
+
+
+def _has_ended(offer: Offer) -> bool:
+    return all(contract.ended_at for contract in offer.contracts.all())
+
+
+def _results(offer: Offer, order: Order | None, score: ScoredOffer | None) -> dict[str, object]:
+    deliveries = offer.deliveries.all()
+    accepted = [each for each in deliveries if each.state == Delivery.State.ACCEPTED]
+    yields = {
+        m.source: m.value for m in offer.measurements.all() if m.requirement == "usable_yield"
+    }
+    parts = offer.purchase.bank.parts
+    claim = next((p for p in parts if p.requirement == "usable_yield" and p.kind.is_numeric), None)
+    award = next((each for each in order.awards if each.offer == offer.pk), None) if order else None
+    return {
+        "has_offer": True,
+        "gates": standing.gate_verdict(offer),
+        "score": score.total if score else None,
+        "rank": score.rank if score else None,
+        "claimed_yield": offer.answers.number(claim.key) if claim and offer.answers else None,
+        "piloted_yield": yields.get("pilot"),
+        "delivered_yield": yields.get("lots"),
+        "pilots": [each.verdict for each in deliveries if each.kind == Delivery.Kind.PILOT],
+        "lots_accepted": len(accepted),
+        "lots_sent_back": sum(each.state == Delivery.State.SENT_BACK for each in deliveries),
+        "accepted_hours": sum((each.usable_hours or Decimal(0) for each in accepted), Decimal(0)),
+        "award": award,
+        "contract_ended": bool(award) and _has_ended(offer),
+    }

@@ -1,0 +1,216 @@
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+from django.db.models import QuerySet
+from django.http import QueryDict
+from django.utils import timezone
+
+from core.documents import plain
+from core.errors import DomainError
+from core.forms import Form, NumberField, PasswordField, ReasonForm, TextField
+from core.models import Entry, User
+from decisions.models import Decision
+from decisions.rules import award, proposed_terms
+from decisions.rules.award import Proposal
+from decisions.rules.basis import Basis, RecordedOffer
+from decisions.trail import TOPICS
+from procurement.models import Role
+from procurement.rules.terms import Terms
+
+DAY = forms.DateInput({"type": "date"}, "%Y-%m-%d")
+JUSTIFICATIONS = {
+    "rank_justification": "Justification for passing over the top rank",
+    "pilot_justification": "Justification for awarding without a passed pilot",
+}
+
+
+class ProposalForm(Form):
+    """Each offer's terms are fields named `<offer id>-<term>`."""
+
+    revision = forms.IntegerField(widget=forms.HiddenInput, initial=0)
+    reason = TextField(
+        label="Why",
+        rows=4,
+        help_text="A few sentences for leadership. Printed on page one.",
+        error_messages={"required": "Give the reason."},
+    )
+
+    def __init__(
+        self,
+        data: QueryDict | None,
+        *,
+        basis: Basis,
+        offers: Sequence[RecordedOffer],
+        earlier: Proposal | None,
+        typed: dict[str, Any],
+    ) -> None:
+        """It starts from what was typed, else from the record in force, else from the evidence."""
+        super().__init__(data)
+        self.offers = offers
+        self.departures = award.to_justify(basis, offers)
+        for name, cause in self.departures.items():
+            self.fields[name] = TextField(
+                label=JUSTIFICATIONS[name],
+                help_text=f"{cause} Printed on page one.",
+                error_messages={"required": "Say why the award is still right."},
+            )
+        agreed = {each.offer: each.terms.model_dump() for each in earlier.awards} if earlier else {}
+        self.initial = earlier.model_dump(exclude={"awards"}) if earlier else {}
+        for offer in offers:
+            terms = agreed.get(offer.id) or proposed_terms.of(
+                basis, offer, today=timezone.localdate(), shares=len(offers)
+            )
+            further = [each for each in terms["conditions"] if each not in offer.conditions]
+            for name, field in _term_fields(basis, offer).items():
+                value = "\n".join(further) if name == "conditions" else terms[name]
+                field.initial = plain(value) if isinstance(value, Decimal) else value
+                self.fields[f"{offer.id}-{name}"] = field
+        self.initial |= typed
+
+    def typed(self) -> dict[str, str | None]:
+        """What was sent, with None for a term left as proposed, which goes on following it."""
+        sent = {name: self.data.get(name, "") for name in self.fields if name != "revision"}
+        return {
+            name: text if self.fields[name].has_changed(self._proposed(name), text) else None
+            for name, text in sent.items()
+        }
+
+    def groups(self) -> Iterator[tuple[RecordedOffer, list[forms.BoundField]]]:
+        for offer in self.offers:
+            yield offer, [field for field in self if field.name.startswith(f"{offer.id}-")]
+
+    def reasons(self) -> list[forms.BoundField]:
+        return [self[name] for name in ("reason", *self.departures)]
+
+    def proposal(self) -> Proposal:
+        values = self.cleaned_data
+        awards = []
+        for offer, fields in self.groups():
+            terms = {field.name.partition("-")[2]: values[field.name] for field in fields}
+            terms |= {
+                "currency": offer.answers.currency,
+                "conditions": terms["conditions"].splitlines(),
+            }
+            awards.append({"offer": offer.id, "terms": terms})
+        texts = {name: values[name] for name in ("reason", *self.departures)}
+        return Proposal.parse({"awards": awards, **texts})
+
+    def add_refusal(self, error: DomainError) -> None:
+        names = {
+            f"awards.{index}.terms.{term}": f"{offer.id}-{term}"
+            for index, offer in enumerate(self.offers)
+            for term in Terms.model_fields
+        }
+        fields = {names.get(path, path): text for path, text in error.fields.items()}
+        super().add_refusal(DomainError(error.message, fields=fields))
+
+    def _proposed(self, name: str) -> object:
+        field = self.fields[name]
+        if isinstance(field, NumberField) and field.initial is not None:
+            return Decimal(field.initial)
+        return field.initial
+
+
+def _term_fields(basis: Basis, offer: RecordedOffer) -> dict[str, forms.Field]:
+    def figure(label: str, unit: str, key: str, **options: Any) -> NumberField:
+        grounds = proposed_terms.grounds(basis, offer, key, unit)
+        return NumberField(label=label, unit=unit, help_text=grounds, min_value=0, **options)
+
+    share: dict[str, Any] = {"required": False, "max_value": 100}
+    offered = award.offered_price(offer)
+    return {
+        "usable_hours": figure("Usable hours", "hours", "usable_hours"),
+        "weekly_hours": figure("Hours a week", "hours", "weekly_hours", required=False),
+        "end_date": forms.DateField(label="End date", required=False, widget=DAY),
+        "price": NumberField(
+            label="Price of capture",
+            unit=offer.answers.currency,
+            min_value=0,
+            help_text="The offer states none" if offered is None else f"Offered {plain(offered)}",
+        ),
+        "price_per": forms.ChoiceField(
+            label="The price is for",
+            choices=[("raw_hour", "A raw hour"), ("usable_hour", "A usable hour")],
+        ),
+        "recollection_threshold": NumberField(
+            label="Free recollection above",
+            unit="% rejected",
+            help_text="Blank for no such clause",
+            min_value=0,
+            **share,
+        ),
+        "committed_yield": figure("Committed yield", "%", "usable_yield", **share),
+        "label_accuracy": figure("Label accuracy", "%", "label_accuracy", **share),
+        "delivery_format": forms.CharField(label="Format", required=False, max_length=200),
+        "conditions": TextField(
+            label="Further conditions" if offer.conditions else "Conditions",
+            required=False,
+            rows=2,
+            help_text="One a line. Each is checked on every lot.",
+        ),
+        "may_reaudit": forms.BooleanField(label="We may re-audit the data", required=False),
+    }
+
+
+class SignatureForm(Form):
+    content_hash = forms.CharField(widget=forms.HiddenInput)
+    comment = TextField(required=False, help_text="Needed for a refusal. Printed on the record.")
+    password = PasswordField(label="Your password", help_text="It shows that this is you.")
+
+
+class SignerForm(ReasonForm):
+    def __init__(self, data: QueryDict | None, *, decision: Decision) -> None:
+        super().__init__(data)
+        signers = list(decision.signers.all())
+        others = [p for p in decision.purchase.holders(Role.APPROVER) if p not in signers]
+        self.fields["absent"] = _person(decision.awaited, label="Who is away")
+        self.fields["deputy"] = _person(
+            others, label="Who signs in their place", help_text="First make them an approver."
+        )
+        self.order_fields(["absent", "deputy", "reason"])
+
+
+def _person(people: Sequence[User], **options: Any) -> forms.TypedChoiceField:
+    by_id = {str(person.pk): person for person in people}
+    choices = [(pk, str(person)) for pk, person in by_id.items()]
+    return forms.TypedChoiceField(choices=choices, coerce=by_id.get, **options)
+
+
+class ErratumForm(Form):
+    correction = TextField(
+        rows=5, help_text="Say where the slip is, what it reads, and what it should read."
+    )
+
+
+class DebriefForm(Form):
+    message = TextField(
+        label="Your message", rows=5, required=False, help_text="It may not name another vendor."
+    )
+    with_marks = forms.BooleanField(
+        label="Tell them their own agreed marks", required=False, initial=True
+    )
+
+
+class VerifyForm(Form):
+    file = forms.FileField(
+        label="A sealed PDF",
+        help_text="A decision record, an erratum or an audit trail. It is checked, and not kept.",
+        widget=forms.FileInput({"accept": "application/pdf"}),
+    )
+
+
+class TrailForm(Form):
+    words = forms.CharField(label="Search", required=False, max_length=200)
+    topic = forms.ChoiceField(
+        required=False, choices=[("", "Everything"), *((name, name) for name in TOPICS)]
+    )
+    person = forms.TypedChoiceField(required=False, coerce=int, empty_value=None)
+    since = forms.DateField(label="From", required=False, widget=DAY)
+    until = forms.DateField(label="To", required=False, widget=DAY)
+
+    def __init__(self, data: QueryDict, *, entries: QuerySet[Entry]) -> None:
+        super().__init__(data)
+        people = User.objects.filter(pk__in=entries.values("actor"))
+        self.set_choices("person", [("", "Anybody"), *((each.pk, each.name) for each in people)])

@@ -1,0 +1,188 @@
+import json
+from functools import cached_property
+
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from core.models import AppendOnlyModel, Job, StoredFile, User
+from decisions.rules.debrief import DebriefLetter
+from decisions.rules.snapshot import DecisionContent, Order
+from procurement.models import Offer, Purchase
+
+
+class ProposalDraft(models.Model):
+    """What the lead has typed so far, gaps and all. It outlives a refusal, for the next try."""
+
+    purchase = models.OneToOneField(Purchase, models.PROTECT, related_name="proposal_draft")
+    #: By the names of the form's fields.
+    typed = models.JSONField(default=dict)
+    revision = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return "Draft proposal"
+
+
+class DecisionManager(models.Manager["Decision"]):
+    def get_queryset(self) -> models.QuerySet["Decision"]:
+        # The text runs to hundreds of kilobytes, and no list needs it.
+        return super().get_queryset().defer("text").select_related("author", "job", "record")
+
+
+class Decision(models.Model):
+    """A proposal, frozen with all that it rests on. It is never edited, only proposed anew."""
+
+    class State(models.TextChoices):
+        PROPOSED = "proposed", "Waiting for signatures"
+        SEALING = "sealing", "Being sealed"
+        SEALED = "sealed", "Signed and sealed"
+        REFUSED = "refused", "Refused"
+        WITHDRAWN = "withdrawn", "Withdrawn"
+        VOID = "void", "Void"
+
+    LIVE = (State.PROPOSED, State.SEALING)
+
+    purchase = models.ForeignKey(Purchase, models.PROTECT, related_name="decisions")
+    number = models.PositiveIntegerField()
+    state = models.CharField(max_length=20, choices=State, default=State.PROPOSED)
+    #: A `DecisionContent` in canonical JSON: exactly what `content_hash` is the hash of.
+    text = models.TextField()
+    content_hash = models.CharField(max_length=64)
+    #: Repeats the content's `Order`, for lists.
+    ordered = models.JSONField()
+    #: The length of the chain when the content was last found unchanged.
+    checked_length = models.PositiveIntegerField(default=0)
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    proposed_at = models.DateTimeField(default=timezone.now)
+    signers = models.ManyToManyField(User, related_name="+")
+    job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
+    #: Why it was refused, withdrawn or voided.
+    end_reason = models.TextField(blank=True)
+
+    objects = DecisionManager()
+
+    class Meta:
+        ordering = ["purchase_id", "number"]
+        constraints = [
+            models.UniqueConstraint(name="decision_number", fields=["purchase", "number"]),
+            models.UniqueConstraint(
+                name="one_live_decision",
+                fields=["purchase"],
+                condition=Q(state__in=["proposed", "sealing"]),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Proposal {self.number}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("decision", args=[self.purchase_id])
+
+    @cached_property
+    def content(self) -> DecisionContent:
+        return DecisionContent.model_validate(json.loads(self.text))
+
+    @cached_property
+    def order(self) -> Order:
+        return Order.model_validate(self.ordered)
+
+    @property
+    def reference(self) -> str:
+        return f"TG-{self.purchase_id:04}-{self.number}"
+
+    @property
+    def is_live(self) -> bool:
+        return self.state in self.LIVE
+
+    @property
+    def awaited(self) -> list[User]:
+        answered = {approval.person_id for approval in self.approvals.all()}
+        return [person for person in self.signers.all() if person.pk not in answered]
+
+
+class Approval(AppendOnlyModel):
+    """One approver's answer, given with their password."""
+
+    decision = models.ForeignKey(Decision, models.PROTECT, related_name="approvals")
+    person = models.ForeignKey(User, models.PROTECT, related_name="+")
+    #: False for a refusal.
+    signed = models.BooleanField()
+    comment = models.TextField(blank=True)
+    given_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(name="one_answer_a_signer", fields=["decision", "person"]),
+            models.CheckConstraint(
+                name="refusal_has_a_comment", condition=Q(signed=True) | ~Q(comment="")
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.person} {'signed' if self.signed else 'refused'}"
+
+
+class Record(AppendOnlyModel):
+    """The one sealed PDF of a decision."""
+
+    decision = models.OneToOneField(Decision, models.PROTECT, related_name="record")
+    file = models.OneToOneField(StoredFile, models.PROTECT, related_name="+")
+    supersedes = models.OneToOneField(
+        "self", models.PROTECT, null=True, related_name="superseded_by"
+    )
+    sealed_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"Record {self.decision.reference}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("record_pdf", args=[self.pk])
+
+
+class Statement(models.Model):
+    """A sealed PDF that needs no approver: an erratum to a record, or else the audit trail."""
+
+    purchase = models.ForeignKey(Purchase, models.PROTECT, related_name="statements")
+    corrects = models.ForeignKey(Record, models.PROTECT, null=True, related_name="errata")
+    reference = models.CharField(max_length=40, unique=True)
+    correction = models.TextField(blank=True)
+    #: It states the chain up to and including the entry that asked for it.
+    chain_length = models.PositiveIntegerField()
+    issued_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    issued_at = models.DateTimeField(default=timezone.now)
+    job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
+    file = models.OneToOneField(StoredFile, models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{'Erratum' if self.corrects_id else 'Audit trail'} {self.reference}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("statement_pdf", args=[self.pk])
+
+
+class Debrief(AppendOnlyModel):
+    """A letter as it was released to one vendor. A later one takes its place."""
+
+    offer = models.ForeignKey(Offer, models.PROTECT, related_name="debriefs")
+    record = models.ForeignKey(Record, models.PROTECT, related_name="debriefs")
+    content = models.JSONField()
+    released_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    released_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"Debrief for {self.offer}"
+
+    @property
+    def letter(self) -> DebriefLetter:
+        return DebriefLetter.model_validate(self.content)

@@ -1,0 +1,183 @@
+"""The PDFs of a decision. Each is drawn from its documents alone, never from the database."""
+
+import unicodedata
+from collections.abc import Sequence
+from datetime import datetime
+from math import ceil
+from typing import Any, NamedTuple
+
+from django.conf import settings
+from django.http import FileResponse
+
+from core import canonical, pdf
+from core.documents import Document
+from core.models import Entry
+from decisions import candidates
+from decisions.candidates import Candidate
+from decisions.keys import Key
+from decisions.rules.basis import Basis
+from decisions.rules.debrief import DebriefLetter
+from decisions.rules.findings import LIMITS
+from decisions.rules.snapshot import (
+    CHAIN_FILE,
+    SNAPSHOT_FILE,
+    AuditChain,
+    Snapshot,
+    StatementSnapshot,
+)
+
+#: More vendors than this cannot stand side by side on a page.
+COLUMNS = 4
+#: A longer answer is cut short in the table, and printed in full below it.
+ANSWER_LENGTH = 140
+
+
+class Room(NamedTuple):
+    """How much page one shows. What it leaves out follows in full on the next."""
+
+    characters: int
+    risks: int
+    offers: int
+
+
+#: Tried in turn. The other offers give way first, and the reasons last.
+ROOMS = (Room(3000, 20, 8), Room(1500, 8, 3), Room(900, 6, 0), Room(450, 4, 0), Room(160, 2, 0))
+
+
+def record(stated: Snapshot, chain: list[str], *, preview: bool = False) -> bytes:
+    content, basis = stated.content, stated.content.basis
+    field = candidates.of(basis, content.order.awards)
+    overlaps = [member for member in stated.team if len(set(member.roles) - {"Viewer"}) > 1]
+    context: dict[str, Any] = {
+        "snapshot": stated,
+        "content": content,
+        "basis": basis,
+        "order": content.order,
+        "candidates": field,
+        "risks": [
+            *(f"{event.by} {event.summary}." for event in stated.signing_events),
+            *content.risks,
+            *(
+                f"{each.name} held several roles: {', '.join(each.roles).lower()}."
+                for each in overlaps
+            ),
+        ],
+        "watermark": "Preview" if preview else "",
+        "limits": LIMITS,
+    }
+    for room in ROOMS:
+        context |= _page_one(context, room)
+        if pdf.count_pages("decisions/pdf/summary_alone.html", context) == 1:
+            break
+    scored = [each for each in field if each.score and each.score.lines]
+    context |= {
+        "answers": [(group, _answer_rows(basis, group)) for group in _groups(field)],
+        "scored": scored,
+        "answer_length": ANSWER_LENGTH,
+        "long_answers": [
+            (each, part.label, text)
+            for each in field
+            for part in basis.questions.parts
+            if len(text := each.offer.answers.shown(part)) > ANSWER_LENGTH
+        ],
+        "marks": [(group, _mark_rows(basis, group)) for group in _groups(scored)],
+        "remarks": [(each, each.remarks) for each in scored if each.remarks],
+        "followed": [
+            (each, candidates.narrowed(content.requirements, [each]))
+            for each in field
+            if each.award or each.pilot
+        ],
+        "costs": [each.offer.costing.cost for each in _by_cost(field)],
+        "cost_groups": [
+            [e.offer.costing.cost for e in group] for group in _groups(_by_cost(field))
+        ],
+        "has_files": any(offer.evidence for offer in basis.offers) or basis.pilots.attempts,
+    }
+    attached = () if preview else _attachments(stated, chain)
+    return pdf.render("decisions/pdf/record.html", context, attachments=attached)
+
+
+def statement(stated: StatementSnapshot, entries: Sequence[Entry]) -> bytes:
+    template = "decisions/pdf/erratum.html" if stated.corrects else "decisions/pdf/trail.html"
+    context = {"snapshot": stated, "entries": entries, "limits": LIMITS}
+    attached = _attachments(stated, [entry.text for entry in entries])
+    return pdf.render(template, context, attachments=attached)
+
+
+def debrief(letter: DebriefLetter, released_at: datetime | None) -> FileResponse:
+    context = {
+        "letter": letter,
+        "released_at": released_at,
+        "watermark": not released_at and "Draft",
+    }
+    return pdf.response("decisions/pdf/debrief.html", context, name="debrief.pdf")
+
+
+def sealed(content: bytes, key: Key, *, reason: str) -> bytes:
+    # Imported late, to keep pyHanko out of the start-up of every process.
+    from decisions.rules import seal
+
+    return seal.apply(content, *key, reason=reason, timestamp_url=settings.TIMESTAMP_URL)
+
+
+def _attachments(stated: Document, chain: list[str]) -> list[pdf.Attachment]:
+    return [
+        pdf.Attachment(SNAPSHOT_FILE, "Inputs and results", canonical.dumps(stated).encode()),
+        pdf.Attachment(
+            CHAIN_FILE, "The audit chain", canonical.dumps(AuditChain(entries=chain)).encode()
+        ),
+    ]
+
+
+def _page_one(context: dict[str, Any], room: Room) -> dict[str, Any]:
+    content, risks = context["content"], context["risks"]
+    texts = [("", content.proposal.reason), *content.justifications]
+    shown = [(cause, _clip(text, room.characters)) for cause, text in texts]
+    told = [_clip(risk, max(room.characters // 4, 160)) for risk in risks[: room.risks]]
+    return {
+        "reasons": shown,
+        "all_reasons": texts if shown != texts else [],
+        "first_risks": told,
+        "more_risks": len(risks) - len(told),
+        "risks_go_on": told != risks,
+        "first_offers": context["candidates"][: room.offers],
+    }
+
+
+def _clip(text: str, limit: int) -> str:
+    """A line break takes the room of half a line, and a wide letter that of two."""
+    used = 0
+    for index, letter in enumerate(text):
+        used += 60 if letter == "\n" else 2 if unicodedata.east_asian_width(letter) == "W" else 1
+        if used > limit:
+            cut = text.rfind(" ", max(index - 25, 0), index)
+            return text[: cut if cut > 0 else index].rstrip() + " …"
+    return text
+
+
+def _groups(field: list[Candidate]) -> list[list[Candidate]]:
+    """Evenly, so that five offers make three and two."""
+    size = ceil(len(field) / ceil(len(field) / COLUMNS)) if field else 1
+    return [field[start : start + size] for start in range(0, len(field), size)]
+
+
+def _by_cost(field: list[Candidate]) -> list[Candidate]:
+    return sorted(field, key=lambda each: each.offer.costing.cost.rank or len(field) + 1)
+
+
+def _answer_rows(basis: Basis, group: list[Candidate]) -> list[tuple[str, list[Any]]]:
+    """Each question's title with its rows, but for parts that none of these vendors answered."""
+    sections = []
+    for question in basis.questions.questions:
+        rows = [
+            (part.label, [each.answer(question, part) for each in group]) for part in question.parts
+        ]
+        stated = [row for row in rows if any(cell.tone != "muted" for cell in row[1])]
+        sections.append((question.title, stated or rows[:1]))
+    return sections
+
+
+def _mark_rows(basis: Basis, group: list[Candidate]) -> list[tuple[Any, Any]]:
+    criteria = basis.scoring.rubric.scored if basis.scoring.rubric else []
+    lines = zip(*(each.score.lines for each in group if each.score), strict=True)
+    return list(zip(criteria, lines, strict=True))

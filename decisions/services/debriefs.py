@@ -1,0 +1,58 @@
+"""Telling each vendor how its own offer did."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from django.db import transaction
+
+from core import canonical
+from core.errors import DomainError
+from core.models import User
+from decisions import access, contents
+from decisions.models import Debrief, Record
+from decisions.rules import debrief as rules
+from decisions.rules.basis import RecordedOffer
+from procurement.models import Offer, Role
+from procurement.services import notices
+from procurement.services.transactions import begin, log
+
+
+class Latest(NamedTuple):
+    letter: rules.DebriefLetter
+    released_at: datetime | None
+
+
+def source(offer: Offer) -> tuple[Record, RecordedOffer]:
+    """A letter is drawn from the record in force, and from nothing else."""
+    record = contents.record_in_force(offer.purchase)
+    recorded = record.decision.content.basis.offer(offer.pk) if record else None
+    if not (record and recorded):
+        raise DomainError("A debrief is written once a sealed record holds the offer.")
+    return record, recorded
+
+
+def compose(offer: Offer, *, message: str = "", with_marks: bool = True) -> rules.DebriefLetter:
+    record, recorded = source(offer)
+    content = record.decision.content
+    if rival := rules.rival_in(message, content.basis, recorded):
+        raise DomainError.at("message", f"This names {rival}. A letter may not speak of a rival.")
+    return rules.letter(content, recorded, message=message, with_marks=with_marks)
+
+
+def latest(offer: Offer) -> Latest:
+    """The letter that was released, or else its draft."""
+    if released := access.released_debrief(offer):
+        return Latest(released.letter, released.released_at)
+    return Latest(compose(offer), None)
+
+
+@transaction.atomic
+def release(*, actor: User, offer: Offer, message: str = "", with_marks: bool = True) -> Debrief:
+    begin(actor, offer.purchase, Role.LEAD, after_decision=True)
+    letter = compose(offer, message=message, with_marks=with_marks)
+    record, _ = source(offer)
+    released = offer.debriefs.create(record=record, content=letter.to_json(), released_by=actor)
+    notices.tell(offer, subject="Our decision", text="We have decided, and written to you on it.")
+    summary = f"released the debrief for {offer}"
+    log(actor, offer.purchase, "debrief.released", summary, letter_hash=canonical.digest(letter))
+    return released

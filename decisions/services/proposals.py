@@ -1,0 +1,185 @@
+"""Proposing a decision, taking it back, and reopening one that is signed."""
+
+from collections.abc import Mapping
+
+from django.db import transaction
+from django.utils import timezone
+
+from core import canonical
+from core.errors import DomainError
+from core.models import Job, User
+from core.services import audit, jobs, mail
+from decisions import contents
+from decisions.models import Decision, ProposalDraft
+from decisions.rules import award
+from decisions.rules.award import Proposal
+from decisions.rules.basis import Basis
+from procurement.models import Purchase, Role
+from procurement.services.transactions import begin, log, require_reason, require_revision
+
+SIGNER_REPLACED = "decision.signer_replaced"
+
+
+@transaction.atomic
+def save_draft(
+    *, actor: User, purchase: Purchase, typed: Mapping[str, str | None], revision: int
+) -> ProposalDraft:
+    """None forgets a field."""
+    begin(actor, purchase, Role.LEAD)
+    draft, _ = ProposalDraft.objects.get_or_create(purchase=purchase)
+    require_revision(revision, draft.revision, "The draft")
+    merged = draft.typed | dict(typed)
+    draft.typed = {name: text for name, text in merged.items() if text is not None}
+    draft.revision += 1
+    draft.save()
+    return draft
+
+
+@transaction.atomic
+def propose(*, actor: User, purchase: Purchase, proposal: Proposal) -> Decision:
+    """Freeze the proposal with all that it rests on, and ask every approver to sign."""
+    begin(actor, purchase, Role.LEAD)
+    if live := purchase.decisions.filter(state__in=Decision.LIVE).first():
+        if not (change := contents.change_since(live)):
+            raise DomainError("A proposal is waiting for signatures. Withdraw it first.")
+        void(live, change)
+    present = contents.Present(purchase)
+    if blockers := present.blockers() + signer_gaps(actor, purchase):
+        raise DomainError(f"Nothing can be proposed yet. {' '.join(blockers)}")
+    if faults := award.faults(present.basis, proposal):
+        raise DomainError(" ".join(faults.values()), fields=faults)
+    content = present.content(_completed(present.basis, proposal), contents.signatory(actor))
+    text = canonical.dumps(content)
+    decision = Decision(
+        purchase=purchase,
+        number=purchase.decisions.count() + 1,
+        text=text,
+        content_hash=canonical.hash_text(text),
+        ordered=content.order.to_json(),
+        author=actor,
+    )
+    signers = purchase.holders(Role.APPROVER)
+    decision.checked_length = log(
+        actor,
+        purchase,
+        "decision.proposed",
+        f"made proposal {decision.number} of the decision",
+        content_hash=decision.content_hash,
+        signers=[person.pk for person in signers],
+    ).number
+    decision.save()
+    decision.signers.set(signers)
+    for person in signers:
+        _ask(person, decision)
+    return decision
+
+
+def signer_gaps(author: User, purchase: Purchase) -> list[str]:
+    if set(purchase.holders(Role.APPROVER)) - {author}:
+        return []
+    return ["The team needs an approver other than the decision's author."]
+
+
+@transaction.atomic
+def withdraw(*, actor: User, decision: Decision, reason: str) -> None:
+    begin(actor, decision.purchase, Role.LEAD)
+    require_live(decision)
+    end(decision, Decision.State.WITHDRAWN, require_reason(reason))
+    jobs.cancel(Job.objects.filter(pk=decision.job_id or 0))
+    summary = f"withdrew proposal {decision.number}"
+    log(actor, decision.purchase, "decision.withdrawn", summary, reason=decision.end_reason)
+
+
+@transaction.atomic
+def replace_signer(
+    *, actor: User, decision: Decision, absent: User, deputy: User, reason: str
+) -> None:
+    """The other signatures stand, since what they signed is the same."""
+    purchase = decision.purchase
+    begin(actor, purchase, Role.LEAD)
+    require_live(decision)
+    if absent not in decision.awaited:
+        raise DomainError.at("absent", f"No signature of {absent} is awaited.")
+    signers = set(decision.signers.all())
+    if deputy in signers or deputy not in purchase.holders(Role.APPROVER):
+        raise DomainError.at("deputy", "Choose an approver who is not a signer yet.")
+    if (signers - {absent}) | {deputy} == {decision.author}:
+        raise DomainError.at("deputy", "Somebody other than the decision's author must sign.")
+    reason = require_reason(reason)
+    decision.signers.remove(absent)
+    decision.signers.add(deputy)
+    _ask(deputy, decision)
+    summary = f"replaced {absent} with {deputy} as a signer of proposal {decision.number}"
+    entry = log(actor, purchase, SIGNER_REPLACED, summary, reason=reason, deputy=deputy.pk)
+    if not contents.change_since(decision):
+        Decision.objects.filter(pk=decision.pk).update(checked_length=entry.number)
+
+
+@transaction.atomic
+def reopen(*, actor: User, purchase: Purchase, reason: str) -> None:
+    """Let figures change again. The record and its contracts stand until another is sealed."""
+    begin(actor, purchase, Role.LEAD, after_decision=True)
+    if purchase.is_open:
+        raise DomainError("Only a purchase that is signed can be reopened.")
+    reason = require_reason(reason)
+    purchase.state, purchase.closed_at = Purchase.State.OPEN, None
+    purchase.save()
+    basis = canonical.digest(contents.Present(purchase).basis)
+    summary = "reopened the purchase, to supersede its record"
+    log(actor, purchase, contents.REOPENED, summary, reason=reason, basis_hash=basis)
+
+
+@transaction.atomic
+def keep_record(*, actor: User, purchase: Purchase) -> None:
+    """Close a reopened purchase again, if nothing in it was changed."""
+    begin(actor, purchase, Role.LEAD)
+    if not (entry := contents.reopening(purchase)):
+        raise DomainError("This purchase was not reopened.")
+    if purchase.decisions.filter(state__in=Decision.LIVE).exists():
+        raise DomainError("A proposal is waiting for signatures. Withdraw it first.")
+    if canonical.digest(contents.Present(purchase).basis) != entry.content["data"]["basis_hash"]:
+        raise DomainError("The evidence has changed since, so it needs a superseding record.")
+    purchase.state, purchase.closed_at = Purchase.State.DECIDED, timezone.now()
+    purchase.save()
+    log(actor, purchase, "decision.kept", "closed the purchase again, keeping its record")
+
+
+def require_live(decision: Decision) -> None:
+    """Call it under the lock."""
+    decision.refresh_from_db(fields=["state", "job"])
+    if not decision.is_live:
+        state = decision.get_state_display().lower()
+        raise DomainError(f"{decision} is {state}, so it can no longer change.")
+
+
+def void(decision: Decision, change: str) -> None:
+    end(decision, Decision.State.VOID, change)
+    audit.append(
+        actor=None,
+        chain_id=decision.purchase.chain_id,
+        action="decision.voided",
+        summary=f"voided proposal {decision.number} and its signatures",
+        data={"reason": change},
+    )
+
+
+def end(decision: Decision, state: Decision.State, reason: str) -> None:
+    decision.state, decision.end_reason = state, reason
+    decision.save(update_fields=["state", "end_reason"])
+
+
+def _completed(basis: Basis, proposal: Proposal) -> Proposal:
+    """With the conditions on which gates were passed, which no contract may leave out."""
+    awards = []
+    for each in proposal.awards:
+        offer = basis.offer(each.offer)
+        assert offer is not None
+        conditions = list(dict.fromkeys(filter(None, offer.conditions + each.terms.conditions)))
+        terms = each.terms.model_copy(update={"conditions": conditions})
+        awards.append(each.model_copy(update={"terms": terms}))
+    return proposal.model_copy(update={"awards": awards})
+
+
+def _ask(person: User, decision: Decision) -> None:
+    context = {"decision": decision, "url": mail.absolute(decision.get_absolute_url())}
+    mail.send_later(to=person.email, template="signature_wanted", context=context)

@@ -1,0 +1,124 @@
+"""The job that turns a signed decision into its one sealed PDF, and its terms into contracts."""
+
+from django.core.files.base import ContentFile
+from django.utils import timezone
+
+from core.models import Entry, StoredFile, User
+from core.services import files
+from core.services.runs import Run
+from decisions import contents, keys, printing
+from decisions.models import Decision, ProposalDraft, Record
+from decisions.rules.snapshot import ChainEnd, GivenSignature, Snapshot, TeamMember
+from decisions.services import proposals, signing
+from procurement.models import Contract, Purchase, Role
+from procurement.services import team
+from procurement.services.transactions import lock, log, require_open
+
+SIGNING_EVENTS = (team.PASSWORD_RESET, proposals.SIGNER_REPLACED, signing.REFUSED)
+
+
+def seal(run: Run) -> None:
+    decision = Decision.objects.select_related("purchase").get(pk=run.args["decision"])
+    with run.fenced():
+        if not _still_stands(decision):
+            return
+        stated = _snapshot(decision)
+    key = keys.load()
+    run.progress(1, 3, "Drawing the pages")
+    pdf = printing.record(stated, _chain_texts(decision.purchase, stated.chain.length))
+    run.progress(2, 3, "Sealing")
+    sealed = printing.sealed(pdf, key, reason=f"Decision record {stated.reference}")
+    with files.stored(ContentFile(sealed, f"{stated.reference}.pdf")) as file:
+        with run.fenced():
+            # Drawing takes seconds, during which the purchase was not locked.
+            if _still_stands(decision):
+                _put_in_force(decision, file, stated)
+        if file.pk is None:
+            file.content.delete(save=False)
+
+
+def preview(decision: Decision) -> bytes:
+    """The pages as they would be sealed now, watermarked."""
+    return printing.record(_snapshot(decision), [], preview=True)
+
+
+def _snapshot(decision: Decision) -> Snapshot:
+    """With the signatures so far, and the chain as it stands."""
+    purchase = Purchase.objects.select_related("chain").get(pk=decision.purchase_id)
+    events = purchase.chain.entries.filter(action__in=SIGNING_EVENTS)
+    return Snapshot(
+        reference=decision.reference,
+        sealed_at=timezone.now(),
+        content=decision.content,
+        content_hash=decision.content_hash,
+        signatures=[
+            GivenSignature(
+                signer=contents.signatory(each.person), at=each.given_at, comment=each.comment
+            )
+            for each in decision.approvals.filter(signed=True).select_related("person")
+        ],
+        team=_team(purchase),
+        signing_events=[contents.happening(entry) for entry in events],
+        chain=ChainEnd(length=purchase.chain.length, head=purchase.chain.head),
+    )
+
+
+def _chain_texts(purchase: Purchase, length: int) -> list[str]:
+    entries = Entry.objects.filter(chain=purchase.chain_id, number__lte=length)
+    return list(entries.values_list("text", flat=True))
+
+
+def _still_stands(decision: Decision) -> bool:
+    lock(decision.purchase)
+    decision.refresh_from_db(fields=["state"])
+    if decision.state != Decision.State.SEALING:
+        return False
+    require_open(decision.purchase)
+    if change := contents.change_since(decision):
+        proposals.void(decision, change)
+    return not change
+
+
+def _put_in_force(decision: Decision, file: StoredFile, stated: Snapshot) -> None:
+    purchase = decision.purchase
+    file.save()
+    Record.objects.create(
+        decision=decision,
+        file=file,
+        supersedes=contents.record_in_force(purchase),
+        sealed_at=stated.sealed_at,
+    )
+    wanted = {each.offer: each.terms for each in decision.order.awards}
+    for contract in Contract.objects.filter(offer__purchase=purchase, ended_at=None):
+        if wanted.get(contract.offer_id) == contract.terms:
+            del wanted[contract.offer_id]
+        else:
+            # Its lots keep pointing at it, and so keep their terms.
+            contract.ended_at = stated.sealed_at
+            contract.end_reason = f"Superseded by record {stated.reference}"
+            contract.save()
+    for offer, terms in wanted.items():
+        Contract.objects.create(offer_id=offer, content=terms.to_json(), starts_at=stated.sealed_at)
+    decision.state = Decision.State.SEALED
+    decision.save(update_fields=["state"])
+    purchase.state, purchase.closed_at = Purchase.State.DECIDED, stated.sealed_at
+    purchase.save()
+    ProposalDraft.objects.filter(purchase=purchase).delete()
+    summary = f"sealed record {stated.reference}"
+    log(None, purchase, "record.sealed", summary, sha256=file.sha256)
+
+
+def _team(purchase: Purchase) -> list[TeamMember]:
+    """From the chain too, so that giving a role up does not hide that it was held."""
+    held = {person.pk: set(map(str, roles)) for person, roles in purchase.team.items()}
+    held.setdefault(purchase.created_by_id, set()).add(Role.LEAD)
+    for entry in purchase.chain.entries.filter(
+        action__in=("team.roles_set", "team.lead_appointed")
+    ):
+        data = entry.content["data"]
+        held.setdefault(data["person"], set()).update(data.get("roles", [Role.LEAD]))
+    people = User.objects.in_bulk(held)
+    return [
+        TeamMember(name=people[pk].name, roles=[role.label for role in Role if role in roles])
+        for pk, roles in held.items()
+    ]

@@ -1,0 +1,75 @@
+"""An approver's signature or refusal."""
+
+from django.db import transaction
+
+from core.errors import DomainError, StaleEdit
+from core.models import User
+from core.services import jobs, mail
+from decisions import access, contents
+from decisions.models import Approval, Decision
+from decisions.services import proposals
+from procurement.models import Role
+from procurement.services.transactions import begin, log
+
+REFUSED = "decision.refused"
+
+
+def answer(
+    *,
+    actor: User,
+    decision: Decision,
+    content_hash: str,
+    password: str,
+    signed: bool = True,
+    comment: str = "",
+) -> Approval:
+    """Sign the content that has this hash, or refuse it. The last signature starts the sealing."""
+    access.require_signer(actor, decision)
+    # Before the lock, since hashing a password is slow by design.
+    if not actor.check_password(password):
+        raise DomainError.at("password", "That is not your password.")
+    if not (signed or comment.strip()):
+        raise DomainError.at("comment", "Say why you refuse, so that the lead can act on it.")
+    with transaction.atomic():
+        begin(actor, decision.purchase, Role.APPROVER)
+        access.require_signer(actor, decision)
+        proposals.require_live(decision)
+        if decision.approvals.filter(person=actor).exists():
+            raise DomainError("You have signed this already.")
+        if content_hash != decision.content_hash:
+            raise StaleEdit("This is not the proposal that you read. Open it again.")
+        if not (change := contents.change_since(decision)):
+            return _record_answer(actor, decision, signed, comment.strip())
+        proposals.void(decision, change)
+    # Outside the transaction, so that the proposal stays void.
+    raise StaleEdit(f"The proposal is void, and the lead has to make it again. {change}")
+
+
+def _record_answer(actor: User, decision: Decision, signed: bool, comment: str) -> Approval:
+    purchase = decision.purchase
+    entry = log(
+        actor,
+        purchase,
+        "decision.signed" if signed else REFUSED,
+        f"{'signed' if signed else 'refused'} proposal {decision.number}",
+        content_hash=decision.content_hash,
+        reason=comment,
+    )
+    approval = decision.approvals.create(
+        person=actor, signed=signed, comment=comment, given_at=entry.at
+    )
+    decision.checked_length = entry.number
+    if not signed:
+        proposals.end(decision, Decision.State.REFUSED, comment)
+        context = {"approval": approval, "url": mail.absolute(decision.get_absolute_url())}
+        mail.send_later(to=decision.author.email, template="signature_refused", context=context)
+    elif decision.approvals.count() == decision.signers.count():
+        decision.state = Decision.State.SEALING
+        decision.job = jobs.enqueue(
+            task="decisions.seal_record",
+            label="Sealing the record",
+            args={"decision": decision.pk},
+            chain_id=purchase.chain_id,
+        )
+    decision.save(update_fields=["state", "job", "checked_length"])
+    return approval

@@ -1,0 +1,190 @@
+from typing import Any
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from core.forms import ReasonForm
+from core.templatetags.display import when
+from core.views.http import (
+    Request,
+    autosaved,
+    is_autosave,
+    not_autosaved,
+    posted,
+    require_form_methods,
+)
+from decisions import access, attempts, candidates, contents
+from decisions.forms import ProposalForm, SignatureForm, SignerForm
+from decisions.models import Decision, ProposalDraft
+from decisions.services import proposals, signing
+from procurement import access as purchases
+from procurement.models import Purchase, Role
+from procurement.services.transactions import require_open
+
+
+@require_safe
+def overview(request: Request, purchase_id: int) -> HttpResponse:
+    """The evidence, the proposal that waits for signatures, or the sealed record."""
+    user, purchase = request.user, purchases.purchase(request.user, purchase_id)
+    context: dict[str, Any] = {
+        "purchase": purchase,
+        "records": list(access.records(user, purchase).prefetch_related("errata__job").reverse()),
+        "is_lead": purchases.is_lead(user, purchase),
+        "may_run": purchases.may_run(user, purchase),
+        "reopening": contents.reopening(purchase),
+        "may_read": access.may_read(user, purchase),
+    }
+    if context["may_read"] and purchase.spec:
+        context |= _decision(request, purchase)
+    return render(request, "decisions/overview.html", context)
+
+
+def _decision(request: Request, purchase: Purchase) -> dict[str, Any]:
+    made = list(access.decisions(request.user, purchase).reverse())
+    shown, change = None, ""
+    if purchase.state == Purchase.State.DECIDED:
+        shown = next((each for each in made if each.state == Decision.State.SEALED), None)
+    elif purchase.is_open and made and made[0].is_live:
+        change = contents.change_since(made[0])
+        shown = None if change else made[0]
+    context: dict[str, Any] = {
+        "decision": shown,
+        "overtaken": change,
+        "latest": made[0] if made else None,
+        "ended": [each for each in made if each.end_reason],
+    }
+    if shown:
+        basis, table = shown.content.basis, shown.content.requirements
+        field = candidates.of(basis, shown.order.awards)
+        told = purchase.offers.filter(debriefs__isnull=False).values_list("pk", flat=True)
+        context |= {"may_sign": _may_sign(request, shown), "debriefed": set(told)}
+    else:
+        present = contents.Present(purchase)
+        basis, table = present.basis, present.requirements({})
+        field = candidates.of(basis)
+        gaps = proposals.signer_gaps(request.user, purchase)
+        context |= {"blockers": present.blockers(), "signer_gaps": gaps}
+    finalists = [each for each in field if each.award or each.pilot] or field[:3]
+    awardable = [each for each in field if not each.blocks]
+    return context | {
+        "candidates": field,
+        "suggested": min(awardable, key=lambda each: each.piloted.tone != "good", default=None),
+        "requirements": candidates.narrowed(table, finalists) if field else None,
+    }
+
+
+def _may_sign(request: Request, decision: Decision) -> bool:
+    held = purchases.roles(request.user, decision.purchase)
+    return decision.is_live and request.user in decision.awaited and Role.APPROVER in held
+
+
+@require_form_methods
+def propose(request: Request, purchase_id: int) -> HttpResponse:
+    """For the offers in the address; with none, it proposes no award."""
+    purchase = purchases.purchase(request.user, purchase_id, Role.LEAD)
+    require_open(purchase)
+    basis = contents.Present(purchase).basis
+    offers = [offer for offer in basis.offers if str(offer.id) in request.GET.getlist("offer")]
+    draft = ProposalDraft.objects.filter(purchase=purchase).first() or ProposalDraft()
+    record = contents.record_in_force(purchase)
+    form = ProposalForm(
+        posted(request),
+        basis=basis,
+        offers=offers,
+        earlier=record.decision.content.proposal if record else None,
+        typed=draft.typed | {"revision": draft.revision},
+    )
+    if is_autosave(request) and form.is_bound:
+        if form.has_error("revision"):
+            return not_autosaved(form)
+        return autosaved(revision=_save_draft(request, purchase, form).revision)
+    if form.is_valid():
+        with form.catching_refusals(), transaction.atomic():
+            _save_draft(request, purchase, form)
+            decision = proposals.propose(
+                actor=request.user, purchase=purchase, proposal=form.proposal()
+            )
+            messages.success(request, "The proposal is frozen, and waits for its signatures.")
+            return redirect(decision)
+    chosen = [each for each in candidates.of(basis) if each.offer in offers]
+    context = {"purchase": purchase, "form": form, "chosen": chosen}
+    return render(request, "decisions/propose.html", context)
+
+
+def _save_draft(request: Request, purchase: Purchase, form: ProposalForm) -> ProposalDraft:
+    revision = form.cleaned_data["revision"]
+    return proposals.save_draft(
+        actor=request.user, purchase=purchase, typed=form.typed(), revision=revision
+    )
+
+
+@require_form_methods
+def sign(request: Request, decision_id: int) -> HttpResponse:
+    decision = access.decision_to_sign(request.user, decision_id)
+    form = SignatureForm(posted(request), initial={"content_hash": decision.content_hash})
+    signed, status = "refuse" not in request.POST, 200
+    if not form.is_bound and (not _may_sign(request, decision) or contents.change_since(decision)):
+        return redirect(decision)
+    if form.is_valid() and not attempts.allowed(request, request.user):
+        form.add_error("password", attempts.TOO_MANY)
+        status = 429
+    elif form.is_valid():
+        with form.catching_refusals():
+            given = signing.answer(
+                actor=request.user, decision=decision, signed=signed, **form.cleaned_data
+            )
+            act = "signed" if signed else "refused"
+            messages.success(request, f"You {act} the decision on {when(given.given_at)}.")
+            return redirect(decision)
+    context = {
+        "purchase": decision.purchase,
+        "decision": decision,
+        "form": form,
+        "candidates": candidates.of(decision.content.basis, decision.order.awards),
+    }
+    return render(request, "decisions/sign.html", context, status=status)
+
+
+@require_form_methods
+def withdraw(request: Request, decision_id: int) -> HttpResponse:
+    decision = access.decision(request.user, decision_id, Role.LEAD)
+    form = ReasonForm(posted(request))
+    if form.is_valid():
+        with form.catching_refusals():
+            proposals.withdraw(actor=request.user, decision=decision, **form.cleaned_data)
+            return redirect(decision)
+    return render(request, "decisions/withdraw.html", {"purchase": decision.purchase, "form": form})
+
+
+@require_form_methods
+def replace_signer(request: Request, decision_id: int) -> HttpResponse:
+    decision = access.decision(request.user, decision_id, Role.LEAD)
+    form = SignerForm(posted(request), decision=decision)
+    if form.is_valid():
+        with form.catching_refusals():
+            proposals.replace_signer(actor=request.user, decision=decision, **form.cleaned_data)
+            messages.success(request, f"{form.cleaned_data['deputy']} is asked to sign.")
+            return redirect(decision)
+    return render(request, "decisions/replace.html", {"purchase": decision.purchase, "form": form})
+
+
+@require_form_methods
+def reopen(request: Request, purchase_id: int) -> HttpResponse:
+    purchase = purchases.purchase(request.user, purchase_id, Role.LEAD)
+    form = ReasonForm(posted(request))
+    if form.is_valid():
+        with form.catching_refusals():
+            proposals.reopen(actor=request.user, purchase=purchase, **form.cleaned_data)
+            return redirect("decision", purchase.pk)
+    return render(request, "decisions/reopen.html", {"purchase": purchase, "form": form})
+
+
+@require_POST
+def keep_record(request: Request, purchase_id: int) -> HttpResponse:
+    purchase = purchases.purchase(request.user, purchase_id, Role.LEAD)
+    proposals.keep_record(actor=request.user, purchase=purchase)
+    messages.success(request, "The purchase is closed again, and its record stands.")
+    return redirect("decision", purchase.pk)

@@ -1,0 +1,68 @@
+"""Decisions at each step, built through the services."""
+
+from django.utils import timezone
+
+from decisions import contents, keys
+from decisions.rules import proposed_terms
+from decisions.rules.award import Proposal
+from decisions.services import proposals, signing
+from tests.cast import PASSWORD
+from tests.conftest import run_queued_jobs
+from tests.procurement import build
+
+REASON = "The best offer on the evidence."
+
+
+def informal(cast, *names, **settings):
+    """The quickest purchase that can be decided, with its offers."""
+    purchase = build.published(cast, approach="informal", **settings)
+    return purchase, [build.offer(cast, purchase, name) for name in names or ["Arcline Robotics"]]
+
+
+def proposal(purchase, offers, *, terms=None, **texts):
+    """With the proposed terms, changed by `terms`. No offers: no award."""
+    basis, today = contents.Present(purchase).basis, timezone.localdate()
+    awards = [
+        {
+            "offer": offer.pk,
+            "terms": proposed_terms.of(
+                basis, basis.offer(offer.pk), today=today, shares=len(offers)
+            )
+            | (terms or {}),
+        }
+        for offer in offers
+    ]
+    return Proposal.parse({"awards": awards, "reason": REASON} | texts)
+
+
+def proposed(cast, purchase, offers, **options):
+    made = proposal(purchase, offers, **options)
+    return proposals.propose(actor=cast.lead, purchase=purchase, proposal=made)
+
+
+def sign(person, decision, **options):
+    options = {"content_hash": decision.content_hash, "password": PASSWORD} | options
+    return signing.answer(actor=person, decision=decision, **options)
+
+
+def seal(decision):
+    """Every awaited signature, and then the job. Returns the record."""
+    keys.ensure()
+    for person in decision.awaited:
+        sign(person, decision)
+    run_queued_jobs()
+    decision.refresh_from_db()
+    assert decision.state == "sealed", decision.job.error or decision.end_reason
+    decision.purchase.refresh_from_db()
+    return decision.record
+
+
+def sealed(cast, purchase, offers, **options):
+    record = seal(proposed(cast, purchase, offers, **options))
+    purchase.refresh_from_db()
+    return record
+
+
+def read(file):
+    with file.content.open("rb") as content:
+        return content.read()
