@@ -68,6 +68,8 @@ class Document(pydantic.BaseModel):
         max_text: int = MAX_TEXT,
     ) -> Self:
         data = _load_yaml(source, max_bytes, max_depth)
+        if not isinstance(data, dict):
+            raise DomainError("The file holds no YAML fields, such as `format: …`.")
         check_tree(data, max_depth=max_depth, max_text=max_text)
         return cls.parse(data)
 

@@ -70,6 +70,13 @@ def sweep() -> None:
     _wake(requeued)
 
 
+def run_queued_here() -> None:
+    """Do the queued jobs in this process, and those that they queue: for the demo, and tests."""
+    current_app.loader.import_default_modules()
+    while job := Job.objects.filter(state=Job.State.QUEUED).first():
+        current_app.tasks[job.task](job.pk)
+
+
 def _wake(jobs: Iterable[Job]) -> None:
     try:
         for job in jobs:

@@ -50,8 +50,8 @@ class StartForm(PurchaseForm):
 
     field_order = ["title", "starter"]
 
-    def __init__(self, data: Any) -> None:
-        super().__init__(data)
+    def __init__(self, data: Any, **kwargs: Any) -> None:
+        super().__init__(data, **kwargs)
         starters = {key: defaults.starter(key) for key in defaults.STARTERS}
         self.set_choices(
             "starter",

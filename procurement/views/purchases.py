@@ -15,7 +15,7 @@ from procurement.services import cancellation, purchases
 
 @require_form_methods
 def start(request: Request) -> HttpResponse:
-    form = StartForm(posted(request))
+    form = StartForm(posted(request), initial=request.GET.dict())
     if form.is_valid():
         with form.catching_refusals():
             values = dict(form.cleaned_data)

@@ -4,11 +4,13 @@ from django.conf import settings
 from django.db import connections
 
 from core.services import people
+from decisions import keys
 from tengate import broker
 
 
 def prepare() -> None:
     broker.prepare()
+    keys.ensure()
 
 
 def greeting() -> str:

@@ -1,0 +1,40 @@
+"""The demo's award, signature and record."""
+
+from django.utils import timezone
+
+from core.errors import DomainError
+from core.services import jobs
+from decisions import contents
+from decisions.models import Decision, Record
+from decisions.rules import proposed_terms
+from decisions.rules.award import Proposal
+from decisions.services import proposals, signing
+from procurement.models import Offer
+from tengate.demo.cast import Cast
+
+REASON = (
+    "Arcline Robotics ranks first among the offers that cleared the gates and knock-outs, and its "
+    "pilot met all four thresholds. Corvid Data quoted less, but its pilot fell well short of the "
+    "yield that it claimed."
+)
+
+
+def propose(cast: Cast, offer: Offer) -> Decision:
+    basis = contents.Present(offer.purchase).basis
+    terms = proposed_terms.of(basis, basis.offer(offer.pk), today=timezone.localdate(), shares=1)
+    proposal = Proposal.parse({"awards": [{"offer": offer.pk, "terms": terms}], "reason": REASON})
+    return proposals.propose(actor=cast.lead, purchase=offer.purchase, proposal=proposal)
+
+
+def sign(cast: Cast, decision: Decision) -> Record:
+    signing.answer(
+        actor=cast["approver"],
+        decision=decision,
+        content_hash=decision.content_hash,
+        password=cast.accounts["approver"].password,
+    )
+    jobs.run_queued_here()
+    decision.refresh_from_db()
+    if decision.job and decision.job.error:
+        raise DomainError(f"The demo's record could not be sealed. {decision.job.error}")
+    return decision.record

@@ -1,0 +1,104 @@
+"""The demo's pilots: small simulated recordings, and sheets of the size of a real pilot."""
+
+import random
+import shutil
+import tempfile
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from pathlib import Path
+
+from django.core.files.base import ContentFile
+
+import sheets
+from core.services import jobs, sheet_files
+from inspection import synthetic
+from pilots.models import Delivery
+from pilots.rules import tables, trials
+from pilots.services import batches, evidence, plans
+from procurement.models import Offer
+from tengate.demo.cast import Cast
+
+TASKS = ("Pick into tote", "Open drawer", "Stack totes")
+CAUSES = ("camera out of sync", "camera out of sync", "frozen camera", "task not completed")
+
+
+def plan(cast: Cast, offer: Offer, **changes: object) -> Delivery:
+    proposed = plans.propose(offer, Delivery.Kind.PILOT)
+    return plans.lock(actor=cast.lead, offer=offer, plan=proposed.model_copy(update=changes))
+
+
+def inspect(cast: Cast, delivery: Delivery, *, camera_lag_ms: float = 0) -> None:
+    """Upload eight simulated episodes, in one of which a camera freezes."""
+    takes = [
+        synthetic.simulate(
+            seed, frames=105, cameras=("front", "wrist"), camera_lag_ms=camera_lag_ms
+        )
+        for seed in range(8)
+    ]
+    for number, take in enumerate(takes):
+        take.task = TASKS[number % 2]
+        take.labels = {"operator": f"Operator {number % 3 + 1}", "rig": f"Rig {number % 2 + 1}"}
+    takes[5].pictures["wrist"][30:75] = takes[5].pictures["wrist"][30]
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = synthetic.write_lerobot(Path(scratch) / "pilot", takes)
+        archive = Path(shutil.make_archive(str(folder), "zip", folder))
+        size = archive.stat().st_size
+        batch = batches.start_upload(
+            actor=cast.lead, delivery=delivery, name=archive.name, size=size
+        )
+        with archive.open("rb") as content:
+            while batch.received < size:
+                content.seek(batch.received)
+                piece = ContentFile(content.read(batches.PIECE_BYTES))
+                batches.receive(actor=cast.lead, batch=batch, offset=batch.received, content=piece)
+    jobs.run_queued_here()
+    delivery.refresh_from_db()
+    reason = "The demo's recordings are simulated thumbnails."
+    evidence.waive(actor=cast.lead, delivery=delivery, requirement="camera_height", reason=reason)
+
+
+def report(cast: Cast, delivery: Delivery, *, rejection: float) -> None:
+    """Add the vendor's QA sheet for about fifty hours."""
+    chance = random.Random(delivery.pk)
+    rows = []
+    for number in range(400):
+        cause = chance.choice(CAUSES) if number % 100 < rejection * 100 else ""
+        where = (
+            f"Operator {chance.randint(1, 6)}",
+            f"Rig {chance.randint(1, 4)}",
+            TASKS[number % 3],
+        )
+        seconds = chance.randint(300, 600)
+        rows.append(
+            (f"d{delivery.pk}-{number:03}", seconds, "no" if cause else "yes", cause, *where)
+        )
+    headings = ("episode_id", "duration_s", "usable", "reason", "operator", "device", "task")
+    file = _sheet("episodes.csv", headings, rows)
+    episodes = batches.reported_episodes(sheet_files.read(file, tables.EPISODES))
+    batches.add_sheet(actor=cast.lead, delivery=delivery, episodes=episodes, file=file)
+    jobs.run_queued_here()
+
+
+def audit(cast: Cast, delivery: Delivery, *, right: int) -> None:
+    rows = [(f"item-{n}", "grasp", "grasp" if n < right else "lift") for n in range(300)]
+    file = _sheet("label-audit.csv", ("item_id", "vendor_label", "audit_label"), rows)
+    count = tables.labels(sheet_files.read(file, tables.LABELS))
+    evidence.add_label_audit(actor=cast["reviewer"], delivery=delivery, count=count, file=file)
+
+
+def try_out(cast: Cast, delivery: Delivery, *, successes: int, loader_hours: int) -> None:
+    rows = [
+        (policy, TASKS[n % 3], "yes" if n < won else "no")
+        for policy, won in (("candidate", successes), ("baseline", 30))
+        for n in range(50)
+    ]
+    file = _sheet("trials.csv", ("policy", "task", "success"), rows)
+    results = trials.from_table(sheet_files.read(file, tables.TRIALS))
+    evidence.add_trials(actor=cast.lead, delivery=delivery, trials=results, files=[file])
+    evidence.log_loader_time(actor=cast.lead, delivery=delivery, hours=Decimal(loader_hours))
+
+
+def _sheet(
+    name: str, headings: Sequence[str], rows: Iterable[Sequence[str | int]]
+) -> ContentFile[bytes]:
+    return ContentFile(sheets.write_csv(headings, rows), name=name)

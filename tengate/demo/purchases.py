@@ -1,0 +1,73 @@
+"""One purchase at each stage, and one that is signed, all made through the services."""
+
+from decimal import Decimal
+
+from decisions.models import Record
+from procurement.models import Offer, Purchase
+from scorecards.services import shortlist
+from tengate.demo import deciding, piloting, scoring, sourcing, vendors
+from tengate.demo.cast import Cast
+
+TITLES = {
+    "signed": "Tote picking, 1,000 hours",
+    "decision": "Drawer and cabinet opening",
+    "pilot": "Bin sorting on the bench rig",
+    "scoring": "Parcel induction",
+    "gates": "Shelf restocking",
+    "offers": "Cable routing",
+    "criteria": "Kitchen chores, head-mounted",
+    "spec": "Success labels for our archive",
+}
+
+
+def build(cast: Cast) -> Record:
+    """The furthest comes first, so that the list, newest first, follows the stages."""
+    record = deciding.sign(cast, deciding.propose(cast, _piloted(cast, TITLES["signed"])))
+    deciding.propose(cast, _piloted(cast, TITLES["decision"]))
+    _in_pilot(cast, TITLES["pilot"])
+    scoring.leave_half_done(cast, *_gated(cast, TITLES["scoring"]))
+    _at_gates(cast, TITLES["gates"])
+    sourcing.send_rfp(cast, sourcing.lock(cast, TITLES["offers"]))
+    sourcing.publish(cast, sourcing.start(cast, TITLES["criteria"], "egocentric"))
+    sourcing.start(cast, TITLES["spec"], "annotation", approach="rfp")
+    return record
+
+
+def _at_gates(cast: Cast, title: str) -> None:
+    purchase = sourcing.lock(cast, title)
+    first, second, _, last = sourcing.enter(cast, purchase, vendors.everybody())
+    sourcing.clear(cast, first)
+    sourcing.hold(cast, second)
+    sourcing.fail(cast, last)
+
+
+def _gated(cast: Cast, title: str) -> tuple[Purchase, list[Offer]]:
+    purchase = sourcing.lock(cast, title)
+    *cleared, failed = sourcing.enter(cast, purchase, vendors.everybody())
+    for offer in cleared:
+        sourcing.clear(cast, offer)
+    sourcing.fail(cast, failed)
+    return purchase, cleared
+
+
+def _in_pilot(cast: Cast, title: str) -> None:
+    purchase = sourcing.lock(cast, title, approach="pilot_first")
+    offers = sourcing.enter(cast, purchase, vendors.everybody()[::2])
+    for offer, lag in zip(offers, (0, 66), strict=True):
+        sourcing.clear(cast, offer)
+        piloting.inspect(cast, piloting.plan(cast, offer), camera_lag_ms=lag)
+
+
+def _piloted(cast: Cast, title: str) -> Offer:
+    """Returns the winner."""
+    purchase, offers = _gated(cast, title)
+    scoring.complete(cast, purchase, offers)
+    winner, _, runner_up = offers
+    shortlist.choose(actor=cast.lead, purchase=purchase, offers=[winner, runner_up])
+    for offer, rejection, right, successes in ((winner, 0.1, 296, 40), (runner_up, 0.24, 292, 33)):
+        offer.refresh_from_db()
+        pilot = piloting.plan(cast, offer, review_share=Decimal(0))
+        piloting.report(cast, pilot, rejection=rejection)
+        piloting.audit(cast, pilot, right=right)
+        piloting.try_out(cast, pilot, successes=successes, loader_hours=3)
+    return winner
