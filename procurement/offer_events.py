@@ -2,6 +2,7 @@
 
 from core.models import Entry
 from procurement.models import Offer, Purchase
+from procurement.models.rfp import Rfp
 
 ACTIONS = (
     "rfp.issued",
@@ -23,6 +24,11 @@ def of(purchase: Purchase) -> list[Entry]:
 
 
 def blockers(purchase: Purchase) -> list[str]:
-    """A decision may not pass over an offer that nobody has read."""
-    sealed = [offer for offer in purchase.offers.all() if offer.state == Offer.State.SEALED]
-    return [f"The offer of {offer} is still sealed" for offer in sealed]
+    """A decision may not pass over an offer that nobody has read, or that may still come."""
+    rfp, causes = Rfp.of(purchase), []
+    for offer in purchase.offers.all():
+        if offer.state == Offer.State.SEALED:
+            causes.append(f"The offer of {offer} is still sealed")
+        elif offer.state == Offer.State.AWAITED and rfp and rfp.takes_offers:
+            causes.append(f"{offer} may still answer the RFP")
+    return causes

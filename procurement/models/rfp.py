@@ -5,7 +5,7 @@ import uuid
 from functools import cached_property
 
 from django.conf import settings
-from django.db import models
+from django.db import models, transaction
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
@@ -124,6 +124,14 @@ class Attachment(models.Model):
 
     def __str__(self) -> str:
         return self.file.name
+
+    def discard(self) -> None:
+        """Delete it, and its file unless a submission holds that."""
+        file = self.file
+        self.delete()
+        if not Submission.objects.filter(files=file).exists():
+            file.delete()
+            transaction.on_commit(lambda: file.content.delete(save=False))
 
 
 class Submission(AppendOnlyModel):

@@ -39,3 +39,9 @@ def listing(answers: Answers, bank: Bank) -> list[Listed]:
         )
         for question in bank.questions
     ]
+
+
+def differences(old: Answers, new: Answers, bank: Bank) -> list[tuple[str, str, str]]:
+    """The label of each part that changed, with what it was and what it is."""
+    shown = [(part.label, old.shown(part), new.shown(part)) for part in bank.parts]
+    return [(label, was, now) for label, was, now in shown if was != now]

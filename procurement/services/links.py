@@ -68,7 +68,8 @@ def reset_passphrase(*, actor: User, offer: Offer, reason: str) -> None:
     link.passphrase_hash, link.resets = "", link.resets + 1
     link.save()
     offer.drafts.filter(by_vendor=True).delete()
-    offer.attachments.all().delete()
+    for attachment in offer.attachments.all():
+        attachment.discard()
     text = (
         "We have reset your passphrase, which clears your draft. An offer that you submitted "
         "still stands. If you did not ask for this, tell us at once."

@@ -151,12 +151,11 @@ def _keep(actor: User, offer: Offer, file: StoredFile, question: str = "") -> No
 def reconfirm(*, actor: User, offer: Offer, reason: str) -> OfferRevision:
     """Record that the vendor stands by the answers that an amendment made stale."""
     spec = begin_entry(actor, offer)
-    if not offer.answers or not standing.stale_questions(offer):
+    if not offer.current or not standing.stale_questions(offer):
         raise DomainError(f"No answer of {offer} is stale.")
     reason = require_reason(reason)
-    revision = put_in_force(
-        offer, offer.answers, spec=spec, source=Source.TYPED, reason=reason, by=actor
-    )
+    same, source = offer.current.answers, offer.current.source
+    revision = put_in_force(offer, same, spec=spec, source=source, reason=reason, by=actor)
     log_revision(actor, revision, "offer.reconfirmed", f"reconfirmed the answers of {offer}")
     return revision
 
@@ -195,7 +194,7 @@ def put_in_force(
     answers: Answers,
     *,
     spec: SpecVersion,
-    source: Source,
+    source: str,
     reason: str = "",
     by: User | None = None,
     at: datetime | None = None,

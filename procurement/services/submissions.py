@@ -40,7 +40,7 @@ def attach(*, offer: Offer, upload: File[Any], gate: int | None = None, question
         if beside.filter(file__sha256=file.sha256).exists():
             raise DomainError.at("uploads", f"{file} is already attached there.")
         for earlier in beside if question else ():
-            _discard(earlier)
+            earlier.discard()
         if offer.attachments.count() >= MAX_FILES:
             raise DomainError.at("uploads", f"An offer holds up to {MAX_FILES} files. Zip some.")
         file.save()
@@ -51,15 +51,7 @@ def attach(*, offer: Offer, upload: File[Any], gate: int | None = None, question
 def detach(*, offer: Offer, attachment: Attachment) -> None:
     begin_as_vendor(offer)
     require_drafting(offer)
-    _discard(attachment)
-
-
-def _discard(attachment: Attachment) -> None:
-    file = attachment.file
-    attachment.delete()
-    if not Submission.objects.filter(files=file).exists():
-        file.delete()
-        transaction.on_commit(lambda: file.content.delete(save=False))
+    attachment.discard()
 
 
 def bid(offer: Offer, answers: Answers) -> Bid:
@@ -160,7 +152,7 @@ def reconfirm(*, offer: Offer, answers: Answers, spec_version: int) -> OfferRevi
     begin_as_vendor(offer)
     bank, spec, before = offer.purchase.bank, offer.purchase.spec, offer.answers
     stale = standing.stale_questions(offer)
-    if not (spec and before and stale and offer.is_received):
+    if not (spec and before and offer.current and stale and offer.is_received):
         raise DomainError("None of your answers needs confirming.")
     if spec_version != spec.number:
         raise StaleEdit("The spec changed again after you opened this page. Reload it.")
@@ -176,7 +168,7 @@ def reconfirm(*, offer: Offer, answers: Answers, spec_version: int) -> OfferRevi
         offer,
         merged,
         spec=spec,
-        source=OfferRevision.Source.PORTAL,
+        source=offer.current.source,
         reason=f"Confirmed against version {spec.number} of the spec",
     )
     verb = "changed" if revision.changed else "reconfirmed"

@@ -1,3 +1,5 @@
+from itertools import zip_longest
+
 from django.contrib import messages
 from django.db.models import prefetch_related_objects
 from django.forms import model_to_dict
@@ -8,8 +10,9 @@ from django.views.decorators.http import require_POST, require_safe
 from core.views.http import Request, download, posted, require_form_methods
 from procurement import access, answers, bidding, progress, standing
 from procurement.forms.offers import ContactForm, VendorForm
-from procurement.models import Role, Stage
+from procurement.models import Offer, OfferRevision, Role, Stage
 from procurement.models.rfp import Rfp
+from procurement.rules import bids
 from procurement.services import notices, offers
 
 
@@ -53,13 +56,22 @@ def offer(request: Request, offer_id: int) -> HttpResponse:
         "answers": answers.of(offer),
         "verdict": standing.gate_verdict(offer),
         "evidence": offer.evidence.select_related("file"),
-        "revisions": access.revisions(offer),
+        "history": _history(offer),
         "stale": standing.stale_questions(offer),
         "rfp": Rfp.of(offer.purchase),
         "is_lead": access.is_lead(request.user, offer.purchase),
         "may_run": access.may_run(request.user, offer.purchase),
     }
     return render(request, "procurement/offers/offer.html", context)
+
+
+def _history(offer: Offer) -> list[tuple[OfferRevision, list[tuple[str, str, str]]]]:
+    """Each revision, the latest first, with what it changed."""
+    revisions, bank = list(access.revisions(offer)), offer.purchase.bank
+    return [
+        (new, bids.differences(old.answers, new.answers, bank) if old else [])
+        for new, old in zip_longest(revisions, revisions[1:])
+    ]
 
 
 @require_form_methods

@@ -11,6 +11,7 @@ from procurement import access
 from procurement.access import rfp as rfp_access
 from procurement.forms.rfp import ClarificationForm, EvidenceRequestForm, ExtensionForm, IssueForm
 from procurement.models import Offer, Role
+from procurement.models.rfp import Rfp
 from procurement.rules.gates import Result
 from procurement.services import clarifications, evidence_requests, rfps
 from procurement.views.links import report_mail
@@ -21,6 +22,8 @@ USUAL_TIME = timedelta(days=14)
 @require_form_methods
 def issue(request: Request, purchase_id: int) -> HttpResponse:
     purchase = access.purchase(request.user, purchase_id, Role.LEAD)
+    if Rfp.of(purchase):
+        return redirect("offers", purchase.pk)
     usual = (timezone.localtime() + USUAL_TIME).replace(hour=17, minute=0)
     form = IssueForm(posted(request), initial={"deadline": usual})
     if form.is_valid():
