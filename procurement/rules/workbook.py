@@ -147,7 +147,9 @@ class _Cell:
 
     def value(self, currency: str, charged: str) -> str | list[str] | None:
         """None where the cell says that nothing is stated, such as with a dash."""
-        part = self.part
+        part, text = self.part, str(self.row["answer"])
+        if fold(text) in ("na", "notstated") or not text.strip("-–—"):
+            return text if text in part.options else None
         match part.kind:
             case Kind.PERCENTAGE:
                 # Named so, a bare 0.9 is asked about: it may be 90% or 0.9%.

@@ -101,8 +101,9 @@ def submit(*, offer: Offer, answers: Answers, seen: str, is_final: bool = False)
     if canonical.digest(sent) != seen:
         raise StaleEdit("Your draft or the spec has changed. Check this page again.")
     _require_answered(offer, sent.answers)
+    spec = purchase.spec_versions.get(number=sent.spec_version)
     submission = offer.submissions.create(
-        content=sent.to_json(), spec=purchase.spec, is_final=is_final, resets=link.resets
+        content=sent.to_json(), spec=spec, is_final=is_final, resets=link.resets
     )
     submission.files.set(item.file_id for item in offer.attachments.all())
     kind = "a revised" if offer.state == Offer.State.SEALED else "an"

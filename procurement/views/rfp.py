@@ -93,7 +93,7 @@ def answer(request: Request, clarification_id: int) -> HttpResponse:
 def request_evidence(request: Request, offer_id: int) -> HttpResponse:
     offer = rfp_access.offer_to_ask(request.user, offer_id)
     lacking = offer.judgements.filter(result__in=[Result.OUTSTANDING, Result.PARTIAL])
-    ticked = request.GET.getlist("gate") or [item.gate for item in lacking]
+    ticked = request.GET.getlist("gate") or [str(item.gate) for item in lacking]
     form = EvidenceRequestForm(posted(request), initial={"gates": ticked})
     if form.is_valid():
         with form.catching_refusals():

@@ -13,7 +13,8 @@ from core.views.http import download, posted, require_form_methods
 from procurement import bidding, defaults
 from procurement.access import portal
 from procurement.forms.portal import AttachmentForm, ReplyForm
-from procurement.models import Offer
+from procurement.models import Evidence, Offer
+from procurement.models.rfp import Attachment
 from procurement.services import drafts, evidence_requests, submissions
 from tengate.portal.door import vendor_page
 
@@ -32,7 +33,9 @@ def listing(request: HttpRequest, offer: Offer) -> HttpResponse:
                 submissions.attach(offer=offer, upload=upload, **form.destination())
                 messages.success(request, f"{upload.name} is attached to your draft.")
             return redirect("portal_evidence", offer.link.token)
-    files = list(portal.sent_evidence(offer) if offer.current else portal.attachments(offer))
+    files: list[Evidence | Attachment] = [
+        *(portal.sent_evidence(offer) if offer.current else portal.attachments(offer))
+    ]
     context = {
         "offer": offer,
         "form": form,

@@ -106,3 +106,10 @@ def test_typing_cannot_overwrite_a_sealed_offer_and_is_explained_after_the_deadl
         "took in the offer of Mailed after the opening, as one that had arrived in time",
         "took in the offer of Late after the opening, as a late offer",
     ]
+
+
+@pytest.mark.parametrize("committed", ["0", ""])
+def test_a_yield_of_nothing_or_left_blank_gives_words_and_no_cost(cast, web, committed):
+    offer = build.offer(cast, build.locked(cast), committed_yield=committed, rejection_rate="")
+    page = web(cast.lead).get(offer.get_absolute_url()).text
+    assert ("Not ranked" in page, "a usable hour, at" in page) == (True, False)

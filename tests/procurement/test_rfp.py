@@ -1,16 +1,18 @@
 import socket
 from datetime import timedelta
 
+import pytest
 from django.core.files.base import ContentFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from core.errors import DomainError
 from procurement import offer_events, progress, standing, tasks
 from procurement.models import Purchase
 from procurement.models.rfp import Clarification, Rfp, VendorLink
 from procurement.rules.gates import Result
-from procurement.services import gates, offers
+from procurement.services import cancellation, gates, offers
 from tests.procurement import build, vendors
 from tests.procurement.vendors import portal, submit
 
@@ -36,7 +38,7 @@ def test_each_vendor_is_mailed_their_own_link_and_reminded_once(
 ):
     settings.MAIL_IS_SET_UP = True
     purchase = build.locked(cast)
-    first, second = vendors.issued(cast, purchase, ODD, "Tessera Data")
+    first, _ = vendors.issued(cast, purchase, ODD, "Tessera Data")
     urls = [link.url for link in VendorLink.objects.order_by("offer")]
     assert [(m.to, [url in m.body for url in urls]) for m in mailoutbox] == [
         (["sales1@example.com"], [True, False]),
@@ -183,7 +185,7 @@ def test_a_vendor_answers_a_request_for_evidence_and_the_gate_is_judged_again(ca
         actor=cast.lead, offer=offer, gate=7, upload=ContentFile(b"!", "counsel.txt")
     )
     ask = f"/offers/{offer.pk}/request-evidence/"
-    assert lead.get(ask).context["form"]["gates"].value() == [7]
+    assert lead.get(ask).context["form"]["gates"].value() == ["7"]
     page = lead.post(ask, {"gates": [7], "message": "Records for ten items."}, follow=True)
     assert "Gate 7: Records for ten items." in page.context["invitation"]
 
@@ -216,3 +218,10 @@ def test_the_page_of_offers_takes_as_many_queries_for_more_vendors(cast, web):
             lead.get(f"/purchases/{purchase.pk}/offers/")
         counts.append(len(queries))
     assert counts[0] == counts[1]
+
+
+def test_a_purchase_whose_contract_runs_cannot_be_cancelled(cast):
+    offer = build.offer(cast, build.locked(cast))
+    offer.contracts.create(content={})
+    with pytest.raises(DomainError, match="End the contract first"):
+        cancellation.cancel(actor=cast.lead, purchase=offer.purchase, reason="Budget")

@@ -27,11 +27,11 @@ def sealed(cast):
     return offer, vendor, rival
 
 
-def routes(patterns=None, prefix="/"):
-    for item in patterns or get_resolver().url_patterns:
+def routes(resolver=None, prefix="/"):
+    for item in (resolver or get_resolver()).url_patterns:
         path = prefix + str(item.pattern)
         if hasattr(item, "url_patterns"):
-            yield from routes(item.url_patterns, path)
+            yield from routes(item, path)
         else:
             yield path
 
@@ -84,7 +84,7 @@ def test_nobody_on_the_team_reads_a_sealed_answer_or_file_by_any_route(cast, web
 
 
 def test_a_vendor_sees_their_own_offer_and_nothing_of_another(cast, sealed):
-    offer, vendor, rival = sealed
+    _, vendor, rival = sealed
     own = read(vendor, vendor_pages(vendor))
     assert leaked(own) == list(SECRETS)
     other = portal(cast, rival)
