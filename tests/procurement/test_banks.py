@@ -1,12 +1,13 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 from playwright.sync_api import expect
 
 from procurement import answers, defaults
 from procurement.models import Offer, Purchase
 from procurement.models.banks import QuestionBank
 from procurement.rules.questions import Answers
-from procurement.services import banks, offers, specs
-from tests.procurement import build
+from procurement.services import banks, offers, rfps, specs
+from tests.procurement import build, vendors
 
 SHEET = b"Question,Kind,Unit\nSites,Number,sites\nInsurer,,\n"
 
@@ -136,3 +137,28 @@ def test_the_library_lists_only_your_specs_in_a_fixed_number_of_queries(
             assert title in lead.get("/library/").text
 
     assert "Project" not in web(cast.outsider).get("/library/").text
+
+
+def test_an_rfp_without_the_default_questions_runs_through_to_the_comparison(cast, web):
+    purchase = build.published(cast, approach="informal")
+    lead, url = web(cast.lead), f"/purchases/{purchase.pk}/"
+    chosen = {f"bank-{name}": "*" for name in defaults.BANKS[1:]}
+    lead.post(f"{url}questions/choose/", {"revision": 1, **chosen})
+    purchase.refresh_from_db()
+    (offer,) = vendors.issued(cast, purchase, "Arcline Robotics")
+
+    vendor = vendors.portal(cast, offer)
+    withheld = {f"withheld-{q.key}": "on" for q in purchase.bank.questions if q.key != "sample"}
+    typed = vendors.typed(buyer_picks_sample="No") | withheld
+    check = vendor.post(f"{vendor.root}offer/", typed, follow=True)
+    vendor.post(f"{vendor.root}offer/submit/", {"seen": vendors.hidden(check, "seen")})
+    vendors.pass_deadline(purchase)
+    rfps.open_offers(actor=cast.lead, purchase=purchase)
+
+    assert len(purchase.bank.questions) == 19
+    assert Offer.objects.get().answers.values == {"buyer_picks_sample": "No"}
+    assert "The questions are fixed" in import_sheet(lead, f"{url}questions/replace/").text
+    for name in ("comparison", "costs"):
+        assert "Arcline Robotics" in lead.get(reverse(name, args=[purchase.pk])).text
+    assert "We pick the sample" in lead.get(reverse("flags", args=[offer.pk])).text
+    assert "We pick the sample" in lead.get(offer.get_absolute_url()).text
