@@ -19,8 +19,10 @@ pytest_plugins = ["tests.browser", "tests.system.installation"]
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    # The longest files start first, so that no worker is left running one alone at the end.
+    items.sort(key=lambda item: item.path.parent.name not in ("access", "system"))
     for item in items:
-        fixtures = {"db", "transactional_db", "workspace", "installation"} & set(item.fixturenames)
+        fixtures = {"db", "transactional_db", "workspace", "world"} & set(item.fixturenames)
         if fixtures or item.get_closest_marker("django_db"):
             item.add_marker("database")
 

@@ -19,3 +19,5 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 # In-process tests run jobs with the `run_jobs` fixture; tests/system has the real brokers.
 CELERY_BROKER_URL = "memory://"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# A heartbeat has its own connection, which would wait on the test's open transaction.
+JOB_HEARTBEAT_SECONDS = 600

@@ -99,7 +99,7 @@ def readable_offers(user: User, purchase: Purchase) -> QuerySet[Offer]:
 def must_declare(user: User, purchase: Purchase) -> bool:
     """A scorer declares their interests before reading an offer; a lead has to handle it first."""
     held = roles(user, purchase)
-    return Role.SCORER in held and Role.LEAD not in held
+    return Role.SCORER in held and Role.LEAD not in held and purchase.has_stage(Stage.SCORING)
 
 
 def offer(user: User, pk: int, *needed: Role) -> Offer:
