@@ -36,6 +36,17 @@ def stages(purchase: Purchase) -> list[Progress]:
     return [Progress(Stage.PILOT, State.LATER, f"After {waits}", url)]
 
 
+def lot_steps(purchase: Purchase) -> list[Step]:
+    """For the decision's stage, which no approach skips."""
+    return [
+        Step(text, lot.get_absolute_url(), purchase.holders(Role.LEAD))
+        for offer in purchase.offers.all()
+        for lot in offer.deliveries.all()
+        if lot.is_lot and lot.is_open and not lot.is_inspecting
+        for text in [next_step(lot) or f"Accept or send back {lot.in_words}"]
+    ]
+
+
 def finalists(purchase: Purchase) -> list[Offer]:
     running = [offer for offer in standing.received(purchase) if not standing.of(offer).excluded]
     if purchase.has_stage(Stage.SCORING):

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from django.db.models import QuerySet
 
 from core import canonical
+from core.models import StoredFile
 from pilots.models import Batch, Delivery, LabelAudit, Ruling, TrialSet
 from pilots.rules.record import PilotsSection, RecordedAttempt, RecordedFile, RecordedRuling
 from procurement.models import Purchase
@@ -12,7 +13,9 @@ from procurement.models import Purchase
 
 def section(purchase: Purchase) -> PilotsSection:
     """Every attempt, in the order of their plans. Samples and lots are no part of it."""
-    attempts = _attempts(purchase).prefetch_related("batches", "label_audits", "trial_sets")
+    attempts = _attempts(purchase).prefetch_related(
+        "batches", "label_audits__file", "trial_sets__file"
+    )
     return PilotsSection(attempts=tuple(map(_recorded, attempts)))
 
 
@@ -26,16 +29,24 @@ def blockers(purchase: Purchase) -> list[str]:
     return found
 
 
+def files(purchase: Purchase) -> list[StoredFile]:
+    """The label audits and trials whose hashes the section prints."""
+    attempts = _attempts(purchase)
+    audits = LabelAudit.objects.filter(delivery__in=attempts).select_related("file")
+    trials = TrialSet.objects.filter(delivery__in=attempts).select_related("file")
+    return [row.file for row in audits] + [row.file for row in trials]
+
+
 def _attempts(purchase: Purchase) -> QuerySet[Delivery]:
     pilots = Delivery.objects.filter(offer__purchase=purchase, kind=Delivery.Kind.PILOT)
     return pilots.select_related("offer__vendor", "offer__purchase")
 
 
 def _recorded(attempt: Delivery) -> RecordedAttempt:
-    files: dict[str, Iterable[Batch | LabelAudit | TrialSet]] = {
+    files: dict[str, Iterable[Batch | StoredFile]] = {
         "batch": attempt.batches.all(),
-        "labels": attempt.label_audits.all(),
-        "trials": attempt.trial_sets.all(),
+        "labels": [row.file for row in attempt.label_audits.all()],
+        "trials": [row.file for row in attempt.trial_sets.all()],
     }
     rulings = Ruling.objects.filter(episode__delivery=attempt).select_related("episode", "made_by")
     return RecordedAttempt(

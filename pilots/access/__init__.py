@@ -1,7 +1,7 @@
 """Who may read a delivery: whoever may read its offer."""
 
 from django.db.models import QuerySet
-from django.http import Http404
+from django.shortcuts import get_object_or_404
 
 from core.models import User
 from pilots.models import Batch, Delivery, Episode, LoaderTime
@@ -13,10 +13,7 @@ HANDLERS = (Role.LEAD, Role.REVIEWER)
 
 
 def deliveries(user: User, purchase: Purchase) -> QuerySet[Delivery]:
-    offers = access.offers(user, purchase)
-    if access.must_declare(user, purchase):
-        offers = offers.filter(declarations__person=user)
-    found = Delivery.objects.filter(offer__in=offers).defer("urdf")
+    found = Delivery.objects.filter(offer__in=_readable(user, purchase)).defer("urdf")
     return found.select_related("offer__vendor", "offer__purchase", "contract")
 
 
@@ -24,13 +21,6 @@ def delivery(user: User, pk: int, *needed: Role) -> Delivery:
     rows = Delivery.objects.select_related("offer__vendor")
     found = access.owned(user, rows, pk, path="offer__purchase")
     _require(user, found.offer, *needed)
-    return found
-
-
-def lot(user: User, pk: int, *needed: Role) -> Delivery:
-    found = delivery(user, pk, *needed)
-    if not found.is_lot:
-        raise Http404
     return found
 
 
@@ -53,9 +43,14 @@ def loader_time(user: User, pk: int, *needed: Role) -> LoaderTime:
     return found
 
 
-def contracts(user: User, purchase: Purchase) -> QuerySet[Contract]:
-    access.require(user, purchase)
-    return Contract.objects.filter(offer__purchase=purchase).select_related("offer__vendor")
+def awarded_offers(user: User, purchase: Purchase) -> QuerySet[Offer]:
+    awarded = Contract.objects.filter(offer__purchase=purchase).values("offer")
+    return _readable(user, purchase).filter(pk__in=awarded)
+
+
+def for_vendor(offer: Offer, kind: str, number: int) -> Delivery:
+    """Of an offer that came through the vendor's link."""
+    return get_object_or_404(offer.deliveries.all(), kind=kind, number=number)
 
 
 def may_handle(user: User, delivery: Delivery) -> bool:
@@ -65,6 +60,13 @@ def may_handle(user: User, delivery: Delivery) -> bool:
 
 def may_lead(user: User, delivery: Delivery) -> bool:
     return delivery.is_open and access.is_lead(user, delivery.purchase)
+
+
+def _readable(user: User, purchase: Purchase) -> QuerySet[Offer]:
+    """In any state: a vendor who has withdrawn keeps their history."""
+    offers = access.offers(user, purchase)
+    declares = access.must_declare(user, purchase)
+    return offers.filter(declarations__person=user) if declares else offers
 
 
 def _require(user: User, offer: Offer, *needed: Role) -> None:

@@ -44,6 +44,14 @@ class PlanAmendmentInput(PlanPartsInput):
     reason = serializers.CharField()
 
 
+class JointsInput(serializers.Serializer[Any]):
+    revision = serializers.IntegerField(help_text="Of the delivery, as you read it.")
+    joints = serializers.DictField(help_text="By channel, as in `report.proposed_profile.joints`.")
+
+    def validate_joints(self, value: dict[str, Any]) -> dict[str, inspection.Joint]:
+        return PlanPartsInput().validate_profile({"joints": value}).joints
+
+
 class ProposedPlanSerializer(serializers.Serializer[Any]):
     plan = DocumentField(Plan)
     resolution = serializers.ListField(child=serializers.CharField())
@@ -75,7 +83,7 @@ class DeliverySerializer(DeliverySummarySerializer):
         fields = [
             *DeliverySummarySerializer.Meta.fields,
             *("revision", "plan", "profile", "is_stale", "inputs", "result", "measured", "tally"),
-            *("report", "closed_by", "closed_at", "closing_reason"),
+            *("report", "shared", "closed_by", "closed_at", "closing_reason"),
         ]
 
 
@@ -142,6 +150,17 @@ class PlanAmendments(Endpoint):
         delivery = access.delivery(self.actor, delivery_id, Role.LEAD)
         body = self.read(PlanAmendmentInput)
         return self.one(plans.amend(actor=self.actor, delivery=delivery, **body))
+
+
+class Joints(Endpoint):
+    serializer_class = DeliverySerializer
+
+    @extend_schema(request=JointsInput)
+    def put(self, request: Request, delivery_id: int) -> Response:
+        """Confirm which URDF joint each channel is, and in what unit."""
+        delivery = access.delivery(self.actor, delivery_id, Role.LEAD)
+        body = self.read(JointsInput)
+        return self.one(plans.confirm_joints(actor=self.actor, delivery=delivery, **body))
 
 
 class InspectionProgress(Endpoint):

@@ -6,7 +6,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.base import DocumentField, Endpoint, ReasonInput, SheetInput
+from core.api.base import DocumentField, Endpoint, FileSerializer, ReasonInput, SheetInput
 from core.errors import DomainError
 from core.services import sheet_files
 from pilots import access
@@ -15,7 +15,7 @@ from pilots.rules import tables, trials
 from pilots.services import evidence
 from procurement.models import Role
 
-IMPORTED = ["id", "name", "sha256", "added_by", "added_at"]
+IMPORTED = ["id", "file", "added_by", "added_at"]
 
 
 class ProbeInput(serializers.Serializer[Any]):
@@ -43,12 +43,15 @@ class WaiverInput(ReasonInput):
 
 
 class LabelAuditSerializer(serializers.ModelSerializer[LabelAudit]):
+    file = FileSerializer()
+
     class Meta:
         model = LabelAudit
         fields = [*IMPORTED, "hits", "total"]
 
 
 class TrialSetSerializer(serializers.ModelSerializer[TrialSet]):
+    file = FileSerializer()
     results = DocumentField(trials.TrialResults)
 
     class Meta:
@@ -74,7 +77,9 @@ class LabelAudits(Endpoint):
 
     @extend_schema(responses=LabelAuditSerializer(many=True))
     def get(self, request: Request, delivery_id: int) -> Response:
-        return self.many(access.delivery(self.actor, delivery_id).label_audits.all())
+        return self.many(
+            access.delivery(self.actor, delivery_id).label_audits.select_related("file")
+        )
 
     @extend_schema(request=SheetInput, responses={201: LabelAuditSerializer})
     def post(self, request: Request, delivery_id: int) -> Response:
@@ -94,7 +99,7 @@ class TrialSets(Endpoint):
 
     @extend_schema(responses=TrialSetSerializer(many=True))
     def get(self, request: Request, delivery_id: int) -> Response:
-        return self.many(access.delivery(self.actor, delivery_id).trial_sets.all())
+        return self.many(access.delivery(self.actor, delivery_id).trial_sets.select_related("file"))
 
     @extend_schema(request=TrialSheetInput, responses={201: TrialSetSerializer})
     def post(self, request: Request, delivery_id: int) -> Response:
@@ -104,7 +109,7 @@ class TrialSets(Endpoint):
         batch = _batch(delivery, body.pop("batch", None))
         results = trials.from_table(sheet_files.read(columns=tables.TRIALS, **body))
         added = evidence.add_trials(
-            actor=self.actor, delivery=delivery, trials=results, files=[body["file"]], batch=batch
+            actor=self.actor, delivery=delivery, trials=results, file=body["file"], batch=batch
         )
         return self.one(added, status=201)
 
@@ -119,13 +124,7 @@ class Evaluations(Endpoint):
         delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
         body = self.read(EvaluationsInput)
         batch = _batch(delivery, body.pop("batch", None))
-        added = evidence.add_trials(
-            actor=self.actor,
-            delivery=delivery,
-            trials=evidence.read_evaluations(**body),
-            files=list(body.values()),
-            batch=batch,
-        )
+        added = evidence.add_evaluations(actor=self.actor, delivery=delivery, batch=batch, **body)
         return self.one(added, status=201)
 
 

@@ -1,6 +1,10 @@
+from typing import Any
+
 from django import forms
 
-from core.forms import Form, NumberField, TextField
+from core.forms import Form, NumberField, TextField, explained
+from pilots.services.reports import MEASURABLE_GATES
+from procurement import defaults
 
 
 class LocationForm(Form):
@@ -15,3 +19,45 @@ class LoaderTimeForm(Form):
 class EvaluationsForm(Form):
     candidate = forms.FileField(label="Candidate's eval_info.json")
     baseline = forms.FileField(label="Baseline's eval_info.json")
+
+
+class RulingForm(Form):
+    usable = forms.TypedChoiceField(
+        label="Count it as",
+        choices=[("yes", "Usable"), ("no", "Rejected")],
+        coerce=lambda value: value == "yes",
+        widget=forms.RadioSelect({"class": "inline"}),
+    )
+    reason = TextField(
+        help_text="Printed on the record. The vendor reads the reason for a rejection.",
+        error_messages={"required": "Give the reason."},
+    )
+
+
+class LotDecisionForm(Form):
+    accept = forms.TypedChoiceField(
+        label="Decision",
+        choices=[
+            ("yes", explained("Accept the lot", "Its payable hours count towards the order.")),
+            ("no", explained("Send it back", "Nothing is payable. It may come again, repaired.")),
+        ],
+        coerce=lambda value: value == "yes",
+        widget=forms.RadioSelect,
+    )
+    reason = TextField(
+        required=False,
+        help_text="Needed unless you accept a pass. The vendor reads why a lot is sent back.",
+    )
+
+
+class EndContractForm(Form):
+    reason = TextField(error_messages={"required": "Give the reason."})
+
+
+class GateEvidenceForm(Form):
+    gates = forms.TypedMultipleChoiceField(coerce=int, widget=forms.CheckboxSelectMultiple)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        measurable = [gate for gate in defaults.gates() if gate.number in MEASURABLE_GATES]
+        self.set_choices("gates", [(g.number, f"{g.number}. {g.title}") for g in measurable])

@@ -1,8 +1,9 @@
 from pilots.models.deliveries import Batch, Delivery
 from pilots.models.episodes import Chunk, Episode, Reading, Ruling
-from pilots.models.evidence import LabelAudit, LoaderTime, TrialSet, Waiver
+from pilots.models.evidence import Attestation, LabelAudit, LoaderTime, StageCount, TrialSet, Waiver
 
 __all__ = [
+    "Attestation",
     "Batch",
     "Chunk",
     "Delivery",
@@ -11,6 +12,7 @@ __all__ = [
     "LoaderTime",
     "Reading",
     "Ruling",
+    "StageCount",
     "TrialSet",
     "Waiver",
 ]

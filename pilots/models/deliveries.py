@@ -62,6 +62,10 @@ class Delivery(models.Model):
     computed = models.JSONField(default=dict)
     verdict = models.CharField(max_length=20, choices=Verdict, default=Verdict.INCOMPLETE)
 
+    #: Where the vendor first checks its own data: a key of `yield_tree.PLACES`, if it is known.
+    earliest_check = models.CharField(max_length=20, blank=True)
+    #: Whether the vendor may read the report through their link.
+    shared = models.BooleanField(default=False)
     state = models.CharField(max_length=20, choices=State, default=State.OPEN)
     closed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     closed_at = models.DateTimeField(null=True)

@@ -3,15 +3,14 @@
 from django.db import models
 from django.utils import timezone
 
-from core.models import AppendOnlyModel, User
+from core.models import AppendOnlyModel, StoredFile, User
 from pilots.models.deliveries import Batch, Delivery
 from pilots.rules.evidence import Count
 from pilots.rules.trials import TrialResults
 
 
 class Imported(AppendOnlyModel):
-    name = models.CharField(max_length=255)
-    sha256 = models.CharField(max_length=64)
+    file = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
     added_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     added_at = models.DateTimeField(default=timezone.now)
 
@@ -20,7 +19,7 @@ class Imported(AppendOnlyModel):
         ordering = ["pk"]
 
     def __str__(self) -> str:
-        return self.name
+        return self.file.name
 
 
 class LabelAudit(Imported):
@@ -81,3 +80,37 @@ class Waiver(AppendOnlyModel):
 
     def __str__(self) -> str:
         return self.reason
+
+
+class StageCount(AppendOnlyModel):
+    """What went into a later stage of the yield tree, and what came out. The latest counts."""
+
+    delivery = models.ForeignKey(Delivery, models.PROTECT, related_name="stage_counts")
+    stage = models.CharField(max_length=20)
+    went_in = models.PositiveIntegerField()
+    came_out = models.PositiveIntegerField()
+    made_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    made_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.came_out} of {self.went_in}"
+
+
+class Attestation(AppendOnlyModel):
+    """A person's word on a condition of a pipeline gate. The latest holds."""
+
+    delivery = models.ForeignKey(Delivery, models.PROTECT, related_name="attestations")
+    condition = models.CharField(max_length=30)
+    holds = models.BooleanField()
+    note = models.TextField()
+    made_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    made_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.note

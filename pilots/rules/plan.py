@@ -51,6 +51,8 @@ class Plan(Document):
     enforced: tuple[Check, ...] = get_args(Check)
     #: Hours on which one of these did not run are unverified.
     must_run: tuple[Check, ...] = ("structure",)
+    pipeline_gates: bool = False
+    yield_tree: bool = False
     #: Copied from the spec or the contract; whatever a request gives here is replaced.
     requirements: tuple[Requirement, ...] = ()
 

@@ -1,4 +1,4 @@
-"""Adding data to a delivery. An actor of None is the vendor, whose link the caller has checked."""
+"""Adding data to a delivery. An actor of None is the vendor, through their link."""
 
 import fcntl
 import hashlib
@@ -22,6 +22,7 @@ from pilots.models import Batch, Chunk, Delivery, Episode
 from pilots.services import chunks, results, sources
 from pilots.services.measuring import short
 from pilots.services.transactions import begin, log
+from procurement.services import notices
 from sheets import Fault, SheetError, Table
 
 PIECE_BYTES = 8_000_000
@@ -43,7 +44,7 @@ def start_upload(
 ) -> Batch:
     """Announce an archive, or take up the unfinished upload that has the same key and size."""
     begin(actor, delivery, *HANDLERS)
-    name = file_name(name)
+    name = _file_name(name)
     if size < 1:
         raise DomainError.at("size", f"{name} is empty.")
     if size > settings.MAX_DELIVERY_BYTES:
@@ -90,18 +91,18 @@ def receive(*, actor: User | None, batch: Batch, offset: int, content: Readable)
     return batch
 
 
+@transaction.atomic
 def add_location(*, actor: User, delivery: Delivery, location: str) -> Batch:
     """A folder is read where it lies. An `s3://` prefix is copied first."""
-    with transaction.atomic():
-        begin(actor, delivery, *HANDLERS)
-        if location.startswith("s3://"):
-            source, name, path = Batch.Source.S3, sources.allowed_prefix(location), ""
-        else:
-            path = str(sources.allowed_folder(location))
-            source, name = Batch.Source.FOLDER, path[-1000:]
-        if same := delivery.batches.filter(name=name).first():
-            raise DomainError.at("location", f"This is already batch {same.number}.")
-        return _arrived(actor, _create(actor, delivery, source, name, path=path))
+    begin(actor, delivery, *HANDLERS)
+    if location.startswith("s3://"):
+        source, name, path = Batch.Source.S3, sources.allowed_prefix(location), ""
+    else:
+        path = str(sources.allowed_folder(location))
+        source, name = Batch.Source.FOLDER, path[-1000:]
+    if same := delivery.batches.filter(name=name).first():
+        raise DomainError.at("location", f"This is already batch {same.number}.")
+    return _arrived(actor, _create(actor, delivery, source, name, path=path))
 
 
 def reported_episodes(table: Table) -> list[dict[str, Any]]:
@@ -131,7 +132,7 @@ def add_sheet(
     *, actor: User, delivery: Delivery, episodes: list[dict[str, Any]], file: File[Any]
 ) -> Batch:
     """The vendor's own QA sheet, in place of data that is held elsewhere."""
-    held, digest = Batch(), sha256(file)
+    held, digest = Batch(), hashlib.sha256(b"".join(file.chunks())).hexdigest()
     held.folder.mkdir(parents=True)
     try:
         held.sent_file.write_text(json.dumps(episodes))
@@ -141,7 +142,7 @@ def add_sheet(
                 raise DomainError(f"This sheet is already batch {same.number}.")
             if delivery.batches.filter(source=Batch.Source.SHEET, state="arrived").exists():
                 raise DomainError("The sheet before is still being read. Try again in a moment.")
-            name, fields = file_name(file.name), {"uuid": held.uuid, "sha256": digest}
+            name, fields = _file_name(file.name), {"uuid": held.uuid, "sha256": digest}
             return _arrived(actor, _create(actor, delivery, Batch.Source.SHEET, name, **fields))
     except BaseException:
         shutil.rmtree(held.folder, ignore_errors=True)
@@ -165,17 +166,9 @@ def discard(*, actor: User | None, batch: Batch) -> None:
     log(actor or str(delivery.offer), delivery, "batch.discarded", summary)
 
 
-def file_name(name: str | None) -> str:
+def _file_name(name: str | None) -> str:
     # The Windows flavour splits on both kinds of slash.
     return "".join(filter(str.isprintable, PureWindowsPath(name or "").name))[-255:] or "file"
-
-
-def sha256(*files: File[Any]) -> str:
-    digest = hashlib.sha256()
-    for file in files:
-        for block in file.chunks():
-            digest.update(block)
-    return digest.hexdigest()
 
 
 @transaction.atomic
@@ -214,4 +207,7 @@ def _arrived(actor: User | None, batch: Batch) -> Batch:
     results.recompute(delivery)
     summary = f"added {batch.name} to {delivery.in_words} as batch {batch.number}"
     log(actor or str(delivery.offer), delivery, "batch.added", summary, source=batch.source)
+    if batch.added_by is None:
+        event = f"sent batch {batch.number} of {delivery.title.lower()}"
+        notices.tell_leads(delivery.offer, event, path=delivery.get_absolute_url())
     return batch

@@ -1,5 +1,6 @@
 """What people add to a delivery: audits, trials, loader time, waivers and rulings."""
 
+import json
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
@@ -7,12 +8,13 @@ from typing import Any
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.core.files import File
+from django.core.files.base import ContentFile
 from django.db import transaction
 
 from core.documents import plain
 from core.errors import DomainError
 from core.models import User
-from core.services.files import size_in_words
+from core.services.files import size_in_words, stored
 from pilots.access import HANDLERS
 from pilots.models import (
     Batch,
@@ -28,7 +30,6 @@ from pilots.rules import trials as trial_rules
 from pilots.rules.evidence import Count
 from pilots.rules.trials import TrialResults
 from pilots.services import results
-from pilots.services.batches import file_name, sha256
 from pilots.services.transactions import begin, log
 from procurement import access
 from procurement.models import Role
@@ -41,18 +42,18 @@ def add_label_audit(
     *, actor: User, delivery: Delivery, count: Count, file: File[Any]
 ) -> LabelAudit:
     """It takes the place of any audit before it."""
-    name, digest = file_name(file.name), sha256(file)
-    with transaction.atomic():
+    with stored(file) as kept, transaction.atomic():
         begin(actor, delivery, *HANDLERS)
         if not count.total:
             raise DomainError("The sheet holds no labels.")
+        kept.save()
         audit = LabelAudit.objects.create(
-            delivery=delivery, name=name, sha256=digest, added_by=actor, **count.model_dump()
+            delivery=delivery, file=kept, added_by=actor, **count.model_dump()
         )
         results.recompute(delivery)
         summary = f"imported a label audit for {delivery.in_words}: "
         summary += f"{count.hits:,} of {count.total:,} right"
-        log(actor, delivery, "labels.imported", summary, sha256=digest, count=count)
+        log(actor, delivery, "labels.imported", summary, sha256=kept.sha256, count=count)
         return audit
 
 
@@ -61,41 +62,51 @@ def add_trials(
     actor: User,
     delivery: Delivery,
     trials: TrialResults,
-    files: Sequence[File[Any]],
+    file: File[Any] | None = None,
+    files: Sequence[File[Any]] = (),
     batch: Batch | None = None,
 ) -> TrialSet:
     """With a batch they are a probe of it. Without, they take the place of the trials before."""
-    name, digest = ", ".join(file_name(file.name) for file in files)[:255], sha256(*files)
-    with transaction.atomic():
+    with stored(file or files[0]) as kept, transaction.atomic():
         begin(actor, delivery, *HANDLERS)
         if batch and not delivery.episodes.filter(batch=batch).exists():
             raise DomainError.at("batch", f"Choose a batch of {delivery.in_words} that is open.")
+        kept.save()
         added = TrialSet.objects.create(
             delivery=delivery,
             batch=batch,
             content=trials.to_json(),
-            name=name,
-            sha256=digest,
+            file=kept,
             added_by=actor,
         )
         results.recompute(delivery)
         scope = f"batch {batch.number} of " if batch else ""
         summary = f"imported policy trials for {scope}{delivery.in_words}"
-        log(actor, delivery, "trials.imported", summary, sha256=digest, trials=trials.overall)
+        log(actor, delivery, "trials.imported", summary, sha256=kept.sha256, trials=trials.overall)
         return added
 
 
-def read_evaluations(*, candidate: File[Any], baseline: File[Any]) -> TrialResults:
-    """From the `eval_info.json` of each policy."""
-    arms = []
-    for field, file in (("candidate", candidate), ("baseline", baseline)):
-        if file.size > settings.MAX_SHEET_BYTES:
+def add_evaluations(
+    *,
+    actor: User,
+    delivery: Delivery,
+    candidate: File[Any],
+    baseline: File[Any],
+    batch: Batch | None = None,
+) -> TrialSet:
+    """Trials from the `eval_info.json` of each policy. The two are kept as one file."""
+    contents = {}
+    for arm, upload in (("candidate", candidate), ("baseline", baseline)):
+        if upload.size > settings.MAX_SHEET_BYTES:
             limit = size_in_words(settings.MAX_SHEET_BYTES)
-            raise DomainError.at(field, f"This file is over the limit of {limit}.")
-        arms.append(trial_rules.read_eval_info(b"".join(file.chunks()), field))
-    if sha256(candidate) == sha256(baseline):
+            raise DomainError.at(arm, f"This file is over the limit of {limit}.")
+        contents[arm] = b"".join(upload.chunks())
+    arms = [trial_rules.read_eval_info(content, arm) for arm, content in contents.items()]
+    if contents["candidate"] == contents["baseline"]:
         raise DomainError.at("baseline", "This is the same file as the candidate's.")
-    return trial_rules.from_rollouts(*arms)
+    both = json.dumps({arm: json.loads(content) for arm, content in contents.items()})
+    trials, file = trial_rules.from_rollouts(*arms), ContentFile(both.encode(), "evaluations.json")
+    return add_trials(actor=actor, delivery=delivery, trials=trials, file=file, batch=batch)
 
 
 @transaction.atomic

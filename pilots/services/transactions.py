@@ -5,7 +5,7 @@ from core.models import User
 from core.services import audit
 from pilots.models import Delivery
 from procurement.models import Role
-from procurement.services import transactions
+from procurement.services import links, transactions
 
 CLOSED = {
     Delivery.State.SUPERSEDED: "A later attempt has taken its place",
@@ -17,13 +17,12 @@ CLOSED = {
 def begin(actor: User | None, delivery: Delivery, *needed: Role) -> None:
     """Lock, read again, authorise, and check that the delivery is open.
 
-    An actor of None is the vendor, whose link the caller has checked.
+    An actor of None is the vendor, who came in by `delivery.offer.link`.
     """
     if actor:
         transactions.begin(actor, delivery.purchase, *needed, after_decision=delivery.is_lot)
     else:
-        transactions.lock(delivery.purchase)
-        transactions.require_open(delivery.purchase, after_decision=delivery.is_lot)
+        links.begin_as_vendor(delivery.offer, after_decision=delivery.is_lot)
     reread(delivery)
     if delivery.state != Delivery.State.OPEN:
         cause = CLOSED[Delivery.State(delivery.state)]

@@ -2,6 +2,8 @@ from decimal import Decimal
 
 from django import template
 
+from pilots import playback
+from pilots.models import Episode
 from pilots.rules import figures
 from pilots.rules.metrics import Metric
 from pilots.rules.plan import CHECKS
@@ -61,3 +63,14 @@ def share_of(part: Decimal, whole: Decimal) -> Decimal | None:
 def width(share: Decimal | float | None) -> str:
     """For an SVG attribute."""
     return f"{(share or 0) * 100:.2f}%"
+
+
+@register.filter
+def cameras(episode: Episode) -> list[str]:
+    return playback.cameras(episode)
+
+
+@register.filter
+def in_lines(names: list[str]) -> list[list[str]]:
+    """The time to lay out a paragraph of a PDF grows with the square of its length."""
+    return [names[at : at + 100] for at in range(0, len(names), 100)]

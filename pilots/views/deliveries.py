@@ -5,7 +5,7 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from core.views.http import Request
-from pilots import access, inspecting, side_by_side
+from pilots import access, inspecting, orders, side_by_side
 from pilots.models import Delivery
 from pilots.services import chunks
 from procurement import access as procurement_access
@@ -51,6 +51,7 @@ def delivery(request: Request, delivery_id: int) -> HttpResponse:
         "tally": delivery.tally,
         "breaches": {breach.key: breach for breach in inputs.breaches},
         "claims": _claims(delivery),
+        "account": orders.account(delivery) if delivery.is_lot else None,
         "inspection": inspecting.of(delivery),
         "may_handle": access.may_handle(request.user, delivery),
         "may_lead": access.may_lead(request.user, delivery),

@@ -71,10 +71,8 @@ def import_trials(request: Request, delivery_id: int) -> HttpResponse:
         form = context["form"] = EvaluationsForm(posted(request), request.FILES or None)
         if form.is_valid():
             with form.catching_refusals():
-                results = evidence.read_evaluations(**form.cleaned_data)
-                files = list(form.cleaned_data.values())
-                evidence.add_trials(
-                    actor=request.user, delivery=delivery, trials=results, files=files, batch=batch
+                evidence.add_evaluations(
+                    actor=request.user, delivery=delivery, batch=batch, **form.cleaned_data
                 )
                 return redirect("delivery_trials", delivery.pk)
         return render(request, "pilots/trials_import.html", context)
@@ -85,7 +83,7 @@ def import_trials(request: Request, delivery_id: int) -> HttpResponse:
                 actor=request.user,
                 delivery=delivery,
                 trials=sheet.result,
-                files=[sheet.file],
+                file=sheet.file,
                 batch=batch,
             )
             return redirect("delivery_trials", delivery.pk)

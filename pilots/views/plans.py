@@ -5,6 +5,7 @@ from django.views.decorators.http import require_safe
 
 from core.views.http import Request, posted, require_form_methods
 from pilots import access
+from pilots.forms.joints import JointsForm
 from pilots.forms.plans import AmendPlanForm, PlanForm
 from pilots.models import Delivery
 from pilots.rules.plan import EPISODES_AN_HOUR, resolution
@@ -71,6 +72,22 @@ def plan(request: Request, delivery_id: int) -> HttpResponse:
         "may_lead": access.may_lead(request.user, delivery),
     }
     return render(request, "pilots/plan.html", context)
+
+
+@require_form_methods
+def joints(request: Request, delivery_id: int) -> HttpResponse:
+    delivery = access.delivery(request.user, delivery_id, Role.LEAD)
+    if not (delivery.urdf and delivery.report.get("channels")):
+        messages.warning(request, "Matching joints needs a URDF in the plan, and inspected data.")
+        return redirect("delivery_plan", delivery.pk)
+    form = JointsForm(posted(request), delivery=delivery)
+    if form.is_valid():
+        with form.catching_refusals():
+            plans.confirm_joints(actor=request.user, delivery=delivery, **form.arguments())
+            messages.success(request, "The joints and units are confirmed.")
+            return redirect(delivery)
+    context = {"purchase": delivery.purchase, "delivery": delivery, "form": form}
+    return render(request, "pilots/joints.html", context)
 
 
 def _is_preview(request: Request) -> bool:

@@ -1,3 +1,119 @@
-from django.urls import URLPattern
+"""A vendor's own deliveries: sending batches, and reading the reports that were shared."""
 
-patterns: list[URLPattern] = []
+import json
+from collections.abc import Callable
+from typing import Any, Literal
+
+from django.conf import settings
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import include, path, reverse
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from core.errors import DomainError, StaleEdit, shape
+from pilots import access, inspecting, vendor_report
+from pilots.api.batches import PieceInput, UploadInput
+from pilots.models import Batch, Delivery
+from pilots.services import batches
+from procurement.models import Offer
+from tengate.portal.door import vendor_page
+
+
+def tabs(offer: Offer) -> list[tuple[str, str]]:
+    return [("portal_deliveries", "Deliveries")] if offer.deliveries.exists() else []
+
+
+@vendor_page
+@require_safe
+def deliveries(request: HttpRequest, offer: Offer) -> HttpResponse:
+    found = offer.deliveries.prefetch_related("batches").order_by("-pk")
+    context = {
+        "offer": offer,
+        "deliveries": found,
+        # The cause of a failure may name a path on the server, so the vendor is told only that.
+        "failing": [each.pk for each in found if each.is_open and inspecting.of(each).failures],
+        "limit": settings.MAX_DELIVERY_BYTES,
+    }
+    return render(request, "portal/deliveries.html", context)
+
+
+@vendor_page
+@require_POST
+def announce(request: HttpRequest, offer: Offer, kind: str, number: int) -> JsonResponse:
+    delivery = access.for_vendor(offer, kind, number)
+
+    def start() -> Batch:
+        try:
+            body = UploadInput(data=json.loads(request.body))
+        except (ValueError, RecursionError) as error:
+            raise DomainError("The body is not valid JSON.") from error
+        if not body.is_valid():
+            raise DomainError("Give the file's name and size.")
+        return batches.start_upload(actor=None, delivery=delivery, **body.validated_data)
+
+    return _reply(start)
+
+
+@vendor_page
+@require_http_methods(["GET", "HEAD", "PUT"])
+def content(request: HttpRequest, offer: Offer, kind: str, number: int, batch: int) -> JsonResponse:
+    own = _own_batch(access.for_vendor(offer, kind, number), batch)
+
+    def receive() -> Batch:
+        query = PieceInput(data=request.GET)
+        if not query.is_valid():
+            raise DomainError("Give the offset at which this piece starts.")
+        return batches.receive(actor=None, batch=own, content=request, **query.validated_data)
+
+    return _reply(receive if request.method == "PUT" else lambda: own)
+
+
+@vendor_page
+@require_POST
+def discard(request: HttpRequest, offer: Offer, kind: str, number: int, batch: int) -> HttpResponse:
+    batches.discard(actor=None, batch=_own_batch(access.for_vendor(offer, kind, number), batch))
+    return redirect("portal_deliveries", offer.link.token)
+
+
+@vendor_page
+@require_safe
+def report(
+    request: HttpRequest, offer: Offer, kind: str, number: int, suffix: Literal["pdf", "xlsx"]
+) -> HttpResponseBase:
+    delivery = access.for_vendor(offer, kind, number)
+    if not delivery.shared:
+        raise Http404
+    return vendor_report.download(delivery, suffix)
+
+
+def _own_batch(delivery: Delivery, number: int) -> Batch:
+    return get_object_or_404(delivery.batches.all(), number=number, added_by=None)
+
+
+def _reply(act: Callable[[], Batch]) -> JsonResponse:
+    """In the shape of the API's replies, which the upload script also reads."""
+    try:
+        batch = act()
+    except DomainError as error:
+        status = 409 if isinstance(error, StaleEdit) else 400
+        return JsonResponse(shape(error.code, error.message, error.fields), status=status)
+    delivery = batch.delivery
+    place: list[Any] = [delivery.offer.link.token, delivery.kind, delivery.number, batch.number]
+    url = reverse("portal_batch", args=place)
+    size = batches.PIECE_BYTES
+    return JsonResponse(
+        {"received": batch.received, "url": url, "upload_url": url, "piece_bytes": size}
+    )
+
+
+_of_a_delivery = [
+    path("batches/", announce, name="portal_batches"),
+    path("batches/<int:batch>/", content, name="portal_batch"),
+    path("batches/<int:batch>/discard/", discard, name="portal_batch_discard"),
+    path("report/pdf/", report, {"suffix": "pdf"}, name="portal_report_pdf"),
+    path("report/sheet/", report, {"suffix": "xlsx"}, name="portal_report_sheet"),
+]
+patterns = [
+    path("<str:token>/deliveries/", deliveries, name="portal_deliveries"),
+    path("<str:token>/deliveries/<slug:kind>/<int:number>/", include(_of_a_delivery)),
+]

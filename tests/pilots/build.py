@@ -9,7 +9,9 @@ from django.core.files.base import ContentFile
 
 from core.services import sheet_files
 from pilots.rules import tables, trials
-from pilots.services import batches, evidence, plans
+from pilots.services import batches, evidence, lots, plans
+from procurement.models import Contract
+from procurement.rules.terms import Terms
 from tests.conftest import run_queued_jobs
 from tests.inspection import deliveries
 from tests.procurement import build as procurement
@@ -98,7 +100,7 @@ def with_evidence(cast, delivery):
     """146 of 150 labels, 40/50 against 30/50, and half a day of loader time: three passes."""
     file = trials_sheet()
     results = trials.from_table(sheet_files.read(file, tables.TRIALS))
-    evidence.add_trials(actor=cast.lead, delivery=delivery, trials=results, files=[file])
+    evidence.add_trials(actor=cast.lead, delivery=delivery, trials=results, file=file)
     evidence.log_loader_time(actor=cast.lead, delivery=delivery, hours=Decimal(4))
     return audited(cast, delivery)
 
@@ -117,6 +119,19 @@ def passed(cast, offer):
 def failed(cast, offer):
     """A pilot that fails on its yield of 70%, from sheets."""
     return with_evidence(cast, reported(cast, planned(cast, offer), 70, 30))
+
+
+def contract(offer, **terms):
+    """The row that a sealed record leaves: 1,000 hours at 40 a raw hour, with t = 15%."""
+    agreed = {"usable_hours": 1000, "price": 40, "currency": "USD"}
+    agreed |= {"committed_yield": 85, "recollection_threshold": 15, **terms}
+    return Contract.objects.create(offer=offer, content=Terms.parse(agreed).to_json())
+
+
+def lot(cast, offer, usable=90, rejected=10, **options):
+    """An open lot under the offer's contract, from a QA sheet of one-hour episodes."""
+    opened = lots.open_lot(actor=cast.lead, offer=offer)
+    return reported(cast, opened, usable, rejected, **{"seconds": 3600, **options})
 
 
 def _sheet(name, heading, rows):

@@ -1,0 +1,75 @@
+from typing import Any
+
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.api.base import Endpoint, ReasonInput
+from pilots import access, explorer
+from pilots.models import Episode, Ruling
+from pilots.services import evidence
+
+
+class EpisodeRulingInput(ReasonInput):
+    usable = serializers.BooleanField()
+
+
+class EpisodeRulingSerializer(serializers.ModelSerializer[Ruling]):
+    class Meta:
+        model = Ruling
+        fields = ["usable", "reason", "made_by", "made_at"]
+
+
+class EpisodeRowSerializer(serializers.ModelSerializer[Episode]):
+    seconds = serializers.DecimalField(None, 6)
+    outcome = serializers.ChoiceField(Episode.Status.choices)
+    cause = serializers.CharField()
+
+    class Meta:
+        model = Episode
+        fields = [
+            *("id", "batch", "name", "seconds", "outcome", "cause"),
+            *("task", "site", "operator", "rig"),
+        ]
+
+
+class EpisodeSerializer(EpisodeRowSerializer):
+    checks = serializers.SerializerMethodField()
+    rulings = EpisodeRulingSerializer(many=True)
+
+    class Meta(EpisodeRowSerializer.Meta):
+        fields = [*EpisodeRowSerializer.Meta.fields, "fingerprint", "checks", "rulings"]
+
+    def get_checks(self, episode: Episode) -> dict[str, Any]:
+        return episode.reading.findings if hasattr(episode, "reading") else {}
+
+
+class Episodes(Endpoint):
+    serializer_class = EpisodeRowSerializer
+
+    @extend_schema(
+        parameters=[OpenApiParameter(name) for name in explorer.FILTERS],
+        responses=EpisodeRowSerializer(many=True),
+    )
+    def get(self, request: Request, delivery_id: int) -> Response:
+        delivery = access.delivery(self.actor, delivery_id)
+        return self.many(explorer.episodes(delivery, explorer.chosen(request.query_params)))
+
+
+class OneEpisode(Endpoint):
+    serializer_class = EpisodeSerializer
+
+    def get(self, request: Request, episode_id: int) -> Response:
+        return self.one(access.episode(self.actor, episode_id))
+
+
+class Rulings(Endpoint):
+    serializer_class = EpisodeRulingSerializer
+
+    @extend_schema(request=EpisodeRulingInput, responses={201: EpisodeRulingSerializer})
+    def post(self, request: Request, episode_id: int) -> Response:
+        """Overrule the checks on one episode."""
+        episode = access.episode(self.actor, episode_id, *access.HANDLERS)
+        body = self.read(EpisodeRulingInput)
+        return self.one(evidence.overrule(actor=self.actor, episode=episode, **body), status=201)

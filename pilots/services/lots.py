@@ -1,0 +1,103 @@
+"""Deliveries under a contract."""
+
+from django.db import transaction
+from django.utils import timezone
+
+import inspection
+from core.errors import DomainError
+from core.models import User
+from pilots import orders
+from pilots.models import Delivery
+from pilots.rules import plan as rules
+from pilots.services import chunks, measurements, plans, results
+from pilots.services.transactions import begin, log
+from procurement.models import Contract, Offer, Role
+from procurement.services import notices, transactions
+
+
+@transaction.atomic
+def open_lot(*, actor: User, offer: Offer) -> Delivery:
+    """Its plan is the contract's terms, with the checks of the lot or the pilot before it."""
+    purchase = offer.purchase
+    transactions.begin(actor, purchase, Role.LEAD, after_decision=True)
+    contract = _in_force(offer)
+    assert purchase.spec is not None
+    last, pilot = (plans.latest(offer, kind) for kind in (Delivery.Kind.LOT, Delivery.Kind.PILOT))
+    if last and last.state == Delivery.State.OPEN and not last.batches.exists():
+        raise DomainError(f"{last} is still waiting for its data.")
+    model = last or pilot
+    lot = Delivery(
+        offer=offer,
+        kind=Delivery.Kind.LOT,
+        number=last.number + 1 if last else 1,
+        contract=contract,
+        spec=purchase.spec,
+        urdf=model.urdf if model else "",
+        profile=last.profile if last else _frozen_profile(pilot),
+        locked_by=actor,
+    )
+    plan = rules.for_lot(purchase.spec.document, contract.terms, model.plan if model else None)
+    return plans.open_delivery(actor, lot, plan)
+
+
+@transaction.atomic
+def decide(*, actor: User, lot: Delivery, accept: bool, reason: str = "") -> Delivery:
+    """Final, either way. The vendor is told, and can then read the report."""
+    begin(actor, lot, Role.LEAD)
+    if not lot.is_lot:
+        raise DomainError("Only a lot is accepted or sent back.")
+    account, reason = orders.account(lot), reason.strip()
+    if accept and account is None:
+        raise DomainError("The usable hours are not known yet, so nothing can be paid for.")
+    if not reason and not (accept and lot.verdict == Delivery.Verdict.PASS):
+        act = "accepting a lot that did not pass" if accept else "sending the lot back"
+        raise DomainError.at("reason", f"Give the reason for {act}.")
+    chunks.stop(lot)
+    lot.state = Delivery.State.ACCEPTED if accept else Delivery.State.SENT_BACK
+    lot.closed_by, lot.closed_at, lot.closing_reason = actor, timezone.now(), reason
+    lot.shared = True
+    lot.save()
+    measurements.publish(lot)
+    if not accept:
+        _free_its_episodes(lot)
+    verb = "accepted" if accept else "sent back"
+    text = f"{lot.title} was {verb}. Its report is under Deliveries, through your link."
+    notices.tell(lot.offer, subject=f"{lot.title} was {verb}", text=text)
+    paid = account if accept else None
+    log(actor, lot, f"lot.{lot.state}", f"{verb} {lot.in_words}", reason=reason, account=paid)
+    return lot
+
+
+@transaction.atomic
+def end_contract(*, actor: User, offer: Offer, reason: str) -> Contract:
+    """No further lot can be opened. One that is open can still be accepted or sent back."""
+    transactions.begin(actor, offer.purchase, Role.LEAD, after_decision=True)
+    contract = _in_force(offer)
+    contract.ended_at, contract.end_reason = timezone.now(), transactions.require_reason(reason)
+    contract.save(update_fields=["ended_at", "end_reason"])
+    summary = f"ended the contract with {offer}"
+    data = {"offer": offer.pk, "reason": contract.end_reason}
+    transactions.log(actor, offer.purchase, "contract.ended", summary, **data)
+    return contract
+
+
+def _in_force(offer: Offer) -> Contract:
+    contract = offer.contracts.filter(ended_at=None).first()
+    if contract is None:
+        raise DomainError(f"No contract with {offer} is in force.")
+    return contract
+
+
+def _frozen_profile(pilot: Delivery | None) -> dict[str, object]:
+    """With each rig's lags as the pilot found them, so that a later drift shows."""
+    profile = inspection.Profile.from_json(pilot.profile if pilot else {}).to_json()
+    return profile | ({"baseline": pilot.report["baseline"]} if pilot and pilot.report else {})
+
+
+def _free_its_episodes(lot: Delivery) -> None:
+    """In a later lot, they were repeats until now."""
+    later = lot.offer.deliveries.filter(kind=lot.kind, number__gt=lot.number)
+    for each in later.filter(state=Delivery.State.OPEN):
+        if each.tally.repeats or each.is_inspecting:
+            chunks.judge_again(each)
+            results.recompute(each)

@@ -1,0 +1,122 @@
+import re
+from pathlib import Path
+
+from django.contrib import messages
+from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_safe
+
+from core.views.http import Request, page_of, posted, require_form_methods
+from inspection import InspectionError
+from pilots import access, playback
+from pilots import explorer as finding
+from pilots.forms.evidence import RulingForm
+from pilots.models import Episode
+from pilots.rules import plots
+from pilots.rules.plan import CHECKS
+from pilots.services import evidence
+
+RANGE = re.compile(r"bytes=(\d{1,18})-(\d{0,18})")
+MOST_RANGE_BYTES = 4_000_000
+
+
+@require_safe
+def explorer(request: Request, delivery_id: int) -> HttpResponse:
+    delivery = access.delivery(request.user, delivery_id)
+    filters, tally = finding.chosen(request.GET), delivery.tally
+    choices = {
+        "outcome": Episode.Status.choices,
+        "cause": [(loss.cause, loss.label) for loss in tally.losses if loss.cause],
+        **{
+            name: sorted((each.name, each.name) for each in tally.slices.get(name, ()) if each.name)
+            for name in ("task", "operator", "rig", "site")
+        },
+    }
+    context = {
+        "purchase": delivery.purchase,
+        "delivery": delivery,
+        "page": page_of(request, finding.episodes(delivery, filters)),
+        "filters": filters,
+        "choices": {name: options for name, options in choices.items() if options},
+        "batch_numbers": dict(delivery.batches.values_list("pk", "number")),
+    }
+    return render(request, "pilots/episodes.html", context)
+
+
+@require_form_methods
+def episode(request: Request, episode_id: int) -> HttpResponse:
+    needed = access.HANDLERS if request.method == "POST" else ()
+    episode = access.episode(request.user, episode_id, *needed)
+    delivery, form = episode.delivery, RulingForm(posted(request))
+    if form.is_valid():
+        with form.catching_refusals():
+            evidence.overrule(actor=request.user, episode=episode, **form.cleaned_data)
+            messages.success(request, "The checks are overruled.")
+            return redirect(request.get_full_path())
+    among = finding.episodes(delivery, finding.chosen(request.GET))
+    previous, following = finding.neighbours(episode, among)
+    reading = playback.reading_of(episode)
+    findings = reading.findings if reading else {}
+    context = {
+        "purchase": delivery.purchase,
+        "delivery": delivery,
+        "episode": episode,
+        "findings": [(key, findings[key]) for key in CHECKS if key in findings],
+        "enforced": delivery.plan.enforced,
+        "rulings": episode.rulings.select_related("made_by"),
+        "previous": previous,
+        "following": following,
+        "form": form,
+        "may_handle": access.may_handle(request.user, delivery),
+    }
+    return render(request, "pilots/episode.html", context)
+
+
+@require_safe
+def signals(request: Request, episode_id: int) -> HttpResponse:
+    """The fragment that `<c-episode-player>` loads."""
+    episode = access.episode(request.user, episode_id)
+    reading = playback.reading_of(episode)
+    if reading is None:
+        problem = "This episode comes from a sheet, so there is no recording to show."
+        return render(request, "pilots/signals.html", {"problem": problem})
+    try:
+        found = playback.signals(episode)
+    except InspectionError as error:
+        return render(request, "pilots/signals.html", {"problem": str(error)})
+    context = {
+        "plots": plots.plots(found),
+        "bands": plots.bands(found, reading.findings),
+        "seconds": max(found["seconds"], default=0),
+    }
+    return render(request, "pilots/signals.html", context)
+
+
+@require_safe
+def video(request: Request, episode_id: int, number: int) -> HttpResponseBase:
+    episode = access.episode(request.user, episode_id)
+    if number >= len(playback.cameras(episode)):
+        raise Http404
+    try:
+        path = playback.video(episode, number)
+    except InspectionError as error:
+        return HttpResponse(str(error), status=422, content_type="text/plain; charset=utf-8")
+    response = _part(path, request.headers.get("Range", ""))
+    response["Accept-Ranges"] = "bytes"
+    return response
+
+
+def _part(path: Path, wanted: str) -> HttpResponseBase:
+    """A browser can seek only in a video that is served in ranges."""
+    size, match = path.stat().st_size, RANGE.fullmatch(wanted)
+    if not match:
+        return FileResponse(path.open("rb"), content_type="video/mp4")
+    first = int(match[1])
+    last = min(int(match[2] or size), size - 1, first + MOST_RANGE_BYTES)
+    if first > last:
+        return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
+    with path.open("rb") as file:
+        file.seek(first)
+        content = file.read(last - first + 1)
+    headers = {"Content-Range": f"bytes {first}-{last}/{size}"}
+    return HttpResponse(content, status=206, content_type="video/mp4", headers=headers)
