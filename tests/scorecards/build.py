@@ -3,7 +3,9 @@
 from decimal import Decimal
 
 from scorecards import access, presets
+from scorecards.rules.editing import GENERAL_LEVELS
 from scorecards.rules.marks import Mark, Settlement
+from scorecards.rules.rubric import Criterion, Rubric
 from scorecards.services import declarations, marks, reconciliation, rounds, rubrics
 from scorecards.services import shortlist as shortlists
 from tests.procurement import build
@@ -101,3 +103,25 @@ def shortlist(cast, purchase, offers):
     shortlists.choose(actor=cast.lead, purchase=purchase, offers=offers)
     for offer in offers:
         offer.refresh_from_db()
+
+
+def weighted(*weights):
+    """A rubric of plain criteria with these weights."""
+    criteria = [
+        Criterion(key=f"own_{n}", name=f"Criterion {n}", weight=weight, levels=GENERAL_LEVELS)
+        for n, weight in enumerate(weights, start=1)
+    ]
+    return Rubric(title="Our own", criteria=criteria)
+
+
+def changed(rubric, key, **fields):
+    criteria = [c.model_copy(update=fields) if c.key == key else c for c in rubric.criteria]
+    return rubric.model_copy(update={"criteria": criteria})
+
+
+def as_shown(form):
+    """What a browser would send for a form that nobody has touched."""
+    values = {field.html_name: field.value() for field in form}
+    return {
+        name: value for name, value in values.items() if value is not None and value is not False
+    }
