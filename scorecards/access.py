@@ -15,6 +15,8 @@ from scorecards import presets, results
 from scorecards.models import CriteriaDraft, Round, RoundChange, SavedRubric, Scorecard
 from scorecards.rules.rubric import Rubric
 
+DECLARE_FIRST = "Declare any conflict of interest before you mark. Open Scoring to do that."
+
 
 def purchase(user: User, pk: int, *needed: Role, stage: Stage = Stage.SCORING) -> Purchase:
     found = access.purchase(user, pk, *needed)
@@ -123,9 +125,7 @@ def own_scorecards(user: User, round: Round) -> list[Scorecard]:
     if not cards:
         raise PermissionDenied("You have no scorecard in this round.")
     if undeclared(user, round.purchase).filter(scorecards__in=cards).exists():
-        raise PermissionDenied(
-            "Declare any conflict of interest before you mark. Open Scoring to do that."
-        )
+        raise PermissionDenied(DECLARE_FIRST)
     for card in cards:
         card.offer.purchase = round.purchase
     return cards
@@ -152,9 +152,11 @@ def require_decider(user: User, result: results.Result) -> None:
 
 def may_decide(user: User, result: results.Result) -> bool:
     """Whether a page should offer this person the agreeing and confirming."""
-    purchase = result.offer.purchase
-    in_role = bool(result.referral) or user in purchase.holders(Role.SCORER)
-    return purchase.is_open and result.is_open and in_role and user in result.deciders
+    try:
+        require_decider(user, result)
+    except PermissionDenied:
+        return False
+    return result.offer.purchase.is_open and result.is_open
 
 
 def require_reconciler(user: User, result: results.Result) -> None:
@@ -162,6 +164,8 @@ def require_reconciler(user: User, result: results.Result) -> None:
     blind = [card.scorer for card in result.cards if card.counts and card.round.is_blind]
     if user not in result.reconcilers + blind:
         raise PermissionDenied("This is for the scorers of the offer, or their deputies.")
+    if all(item.person_id != user.pk for item in result.offer.declarations.all()):
+        raise PermissionDenied(DECLARE_FIRST)
 
 
 def require_all_declared(user: User, purchase: Purchase) -> None:

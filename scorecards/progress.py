@@ -45,7 +45,7 @@ def _scoring(purchase: Purchase) -> Progress:
         summary = f"{done} of {done + len(due)} confirmed"
         if blind:
             summary = f"{_count(blind)} being scored blind"
-        work += _declaring_steps(purchase)
+        work = [*_declaring_steps(purchase), *work]
         return Progress(Stage.SCORING, State.ACTIVE, summary, url, work if purchase.is_open else [])
     offers = ranking.ranked(found)
     top = [item.vendor for item in offers if item.rank == 1]

@@ -38,12 +38,12 @@ criteria:
   name: Price and its transparency
   weight: 11
   levels:
-  - No price is given, or the cost of a usable hour is at or near the anchor for 0.
-  - The cost is near the anchor for 1, or one lump sum hides what drives it.
-  - The cost is near the anchor for 2, or a better cost leaves large items unpriced.
-  - The cost is near the anchor for 3, with capture, QA and annotation priced apart.
-  - The cost is near the anchor for 4, with a rate for every line.
-  - The cost is near or under the anchor for 5, with a rate for every line and no open charge.
+  - No price is given, or the cost of a usable hour suggests a 0.
+  - The cost suggests a 1, or one lump sum hides what drives it.
+  - The cost suggests a 2, or it is lower but leaves large items unpriced.
+  - The cost suggests a 3 or better, with capture, QA and annotation priced apart.
+  - The cost suggests a 4 or better, with a rate for every line.
+  - The cost suggests a 5, with a rate for every line and no open-ended charge.
 - key: licensing
   name: Licensing, consent and provenance
   weight: 11

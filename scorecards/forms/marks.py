@@ -87,7 +87,7 @@ class AgreementForm(PartialForm):
                 )
             self.fields[f"{key}.comment"] = TextField(
                 label="Comment for the vendor",
-                help_text="Optional. It goes into their debrief.",
+                help_text="Optional. It can go into their debrief.",
                 initial=line.comment,
                 required=False,
                 rows=2,

@@ -110,11 +110,12 @@ class ReplaceForm(DropForm):
         super().__init__(data, round=round, initial={"scorer": leaving})
         recused = [c for c in self.cards if c.recused and str(c.scorer_id) == leaving]
         self.initial["offers"] = [card.offer_id for card in recused or self.cards]
+        spare = len(self.cards) > 2 * len({card.offer_id for card in self.cards})
         self.fields["scorer"] = person("Who leaves", (card.reconciler for card in self.cards))
         self.fields["replacement"] = person(
             "Who takes their place",
             round.purchase.holders(Role.SCORER),
-            nobody="Nobody, as two scorers remain",
+            nobody="Nobody, as two scorers remain" if spare else "",
             help_text="They need the scorer role, which you can give under Team.",
         )
         self.order_fields(["scorer", "replacement", "offers"])

@@ -4,6 +4,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
+from core.documents import plain
 from core.forms import Form, NumberField, TextField, explained
 from procurement import defaults
 from scorecards.models import CriteriaDraft
@@ -144,6 +145,8 @@ class WhatIfForm(Form):
         super().__init__(data)
         for item in rubric.scored:
             self.fields[item.key] = weight_field(item.name, item.weight)
+            # A weight that is left blank stays as it was locked.
+            self.fields[item.key].widget.attrs["placeholder"] = plain(item.weight)
 
     @property
     def weights(self) -> dict[str, Decimal]:

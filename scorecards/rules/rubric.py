@@ -16,7 +16,7 @@ SCALE = range(TOP + 1)
 PRICE = "price"
 MAX_CRITERIA = 30
 
-Level = Annotated[int, Field(ge=0, le=TOP)]
+Level = Annotated[int, Field(ge=0, le=TOP, strict=True)]
 Weight = Annotated[Number, Field(ge=0, le=100, decimal_places=4)]
 Anchor = Annotated[Number, Field(ge=0, max_digits=18, decimal_places=6)]
 

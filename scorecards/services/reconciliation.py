@@ -20,7 +20,8 @@ def agree(*, actor: User, offer: Offer, marks: Mapping[str, Settlement], fingerp
     """Returns whether anything changed, which voids the offer's confirmations."""
     result = _begin(actor, offer, fingerprint)
     lines = {line.criterion.key: line for line in result.lines}
-    rows, faults = [], {}
+    rows: list[AgreedMark] = []
+    faults: dict[str, str] = {}
     for key, given in marks.items():
         if key not in lines:
             raise DomainError(f"The rubric has no criterion “{key}”.")

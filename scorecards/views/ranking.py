@@ -3,6 +3,7 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
+from core.documents import plain
 from core.views.http import Request, posted, require_form_methods
 from procurement.access import may_run
 from procurement.models import Role, Stage
@@ -37,6 +38,11 @@ def show(request: Request, purchase_id: int) -> HttpResponse:
         "disqualified": [item for item in offers if item.disqualified],
         "pending": [item for item in offers if not (item.rank or item.disqualified)],
         "scored": scored,
+        # The fewest that show every contribution exactly, so that the points line up.
+        "places": max(
+            (len(plain(x.contribution).partition(".")[2]) for o in scored for x in o.lines),
+            default=0,
+        ),
         "rows": [
             (c, [o.lines[i] for o in scored]) for i, c in enumerate(rubric.scored if rubric else [])
         ],

@@ -20,7 +20,7 @@ def scoring(request: Request, purchase_id: int) -> HttpResponse:
     purchase = results.loaded(access.purchase(user, purchase_id))
     found = results.of_purchase(purchase)
     turnouts = [turnout.of(round) for round in access.rounds(user, purchase)]
-    is_scorer = purchase.is_open and Role.SCORER in roles(user, purchase)
+    is_scorer = Role.SCORER in roles(user, purchase)
     context = {
         "purchase": purchase,
         "rows": [(r, access.may_decide(user, r) and user in r.awaited and r.is_due) for r in found],

@@ -1,0 +1,157 @@
+"""Non-interference: what the first scorer has marked changes nothing that anybody else gets."""
+
+import io
+import re
+import zipfile
+
+import pytest
+from django.core import mail
+from django.core.cache import cache
+from django.db import transaction
+from django.template.loader import render_to_string
+from django.urls import NoReverseMatch, URLResolver, get_resolver, reverse
+from django.utils import timezone
+
+from core import canonical, pdf
+from core.models import Entry
+from procurement.services import team
+from scorecards import record
+from scorecards.api import urls as api_urls
+from scorecards.models import Submission
+from scorecards.services import changes, marks, rounds
+from scorecards.urls import urlpatterns
+from tests.procurement import build as early
+from tests.scorecards import build
+
+#: Salted hashes, whole or shortened, and CSRF tokens. The clock stands still.
+VOLATILE = re.compile(r"\b[0-9a-f]{8,64}\b|\b[0-9A-Za-z]{64}\b")
+#: The same for every purchase, and slow to make.
+STATIC = {"api:schema"}
+
+
+def routes(patterns, prefix="", parameters=frozenset()):
+    """The name of each route, with the names of its parameters."""
+    for item in patterns:
+        names = parameters | item.pattern.regex.groupindex.keys()
+        if isinstance(item, URLResolver):
+            inner = f"{prefix}{item.namespace}:" if item.namespace else prefix
+            yield from routes(item.url_patterns, inner, names)
+        elif item.name:
+            yield prefix + item.name, names
+
+
+def addresses(values):
+    """Of every route that these values can fill in."""
+    found = {}
+    for name, parameters in routes(get_resolver().url_patterns):
+        if name not in STATIC and parameters <= values.keys():
+            try:
+                found[reverse(name, kwargs={key: values[key] for key in parameters})] = name
+            except NoReverseMatch:
+                continue
+    return found
+
+
+def content(reply):
+    body = reply.getvalue()
+    if zipfile.is_zipfile(io.BytesIO(body)):
+        with zipfile.ZipFile(io.BytesIO(body)) as book:
+            body = b"".join(map(book.read, book.namelist()))
+    # How well a workbook compresses depends on the hashes in it.
+    headers = {name: value for name, value in reply.items() if name != "Content-Length"}
+    return VOLATILE.sub("…", f"{reply.status_code} {headers} {body.decode()}")
+
+
+@pytest.fixture
+def pdf_as_its_source(monkeypatch):
+    """A PDF shows nothing that its HTML does not hold, and takes seconds longer to make."""
+    monkeypatch.setattr(
+        pdf, "render", lambda name, context, **_: render_to_string(name, context).encode()
+    )
+
+
+def test_nothing_that_others_get_depends_on_sealed_marks(
+    cast, web, api, run_jobs, settings, time_machine, pdf_as_its_source
+):
+    time_machine.move_to(timezone.now(), tick=False)
+    settings.MAIL_IS_SET_UP = True
+    purchase, first, second = build.locked(cast), cast.scorer1, cast.scorer2
+    # The administrator is put on the team, with every role that the lead and the scorers lack.
+    team.set_roles(
+        actor=cast.lead,
+        purchase=purchase,
+        person=cast.admin,
+        roles=["reviewer", "approver", "viewer"],
+    )
+    submitted, drafted, opened, dropped = (
+        early.offer(cast, purchase, name) for name in ("Arcline", "Borealis", "Corvid", "Tessera")
+    )
+    one, two, three = (
+        build.start_round(cast, purchase, offers)
+        for offers in ([submitted], [drafted], [opened, dropped])
+    )
+    drop = changes.ask(actor=cast.lead, round=three, offers=[dropped], reason="Gone quiet")
+    run_jobs()
+
+    values = {
+        "purchase_id": purchase.pk,
+        "change_id": drop.pk,
+        "key": "price",
+        "number": 1,
+        "person_id": first.pk,
+    }
+    everywhere = addresses(values | {"offer_id": submitted.pk, "round_id": one.pk})
+    ours = {name for name, _ in [*routes(urlpatterns), *routes(api_urls.urlpatterns, "api:")]}
+    assert ours - set(everywhere.values()) == {"rubric_remove", "api:rubric"}
+    for offer, round in ((drafted, two), (dropped, three)):
+        more = addresses(values | {"offer_id": offer.pk, "round_id": round.pk})
+        everywhere |= {url: name for url, name in more.items() if name in ours}
+    clients = {person: (web(person), api(person)) for person in (cast.lead, second, cast.admin)}
+
+    def world(row, note, begun):
+        """All that others get, and then the first scorer's own page, after they mark this way."""
+        cache.clear()
+        mail.outbox.clear()
+        with transaction.atomic():
+            build.submit(first, one, {submitted: row}, note=note)
+            for key in build.KEYS[:begun]:
+                build.mark(first, two, {drafted: {key: row[0]}}, note=note)
+            build.mark(first, three, {dropped: row}, note=note)
+            for person in (first, second):
+                build.mark(person, three, {opened: [4] * 10})
+            marks.submit(actor=first, round=three)
+            changes.decide(actor=cast.approver, change=drop, confirm=True)
+            marks.submit(actor=second, round=three)
+            build.confirm(opened, first, second)
+            rounds.remind(actor=cast.lead, round=two)
+            run_jobs()
+
+            seen = {
+                (str(person), url): content(pair[url.startswith("/api/")].get(url))
+                for person, pair in clients.items()
+                for url in everywhere
+            }
+            seen["mail"] = [(item.to, item.subject, item.body) for item in mail.outbox]
+            seen["activity"] = [VOLATILE.sub("…", entry.text) for entry in Entry.objects.all()]
+            seen["record"] = VOLATILE.sub(
+                "…", canonical.dumps([record.section(purchase), record.blockers(purchase)])
+            )
+            own = web(first).get(reverse("marks_submit", args=[one.pk])).text
+            transaction.set_rollback(True)
+        return seen, own
+
+    high, own_high = world([5] * 10, "Flawless in every way", begun=0)
+    low, own_low = world([0, 1, 2, 3, 0, 1, 2, 3, 0, 1], "The log looks copied", begun=7)
+
+    assert "Flawless in every way" in own_high
+    assert "The log looks copied" in own_low
+    assert len(high["mail"]) == 4
+    assert sum(str(reply).startswith("200") for reply in high.values()) > 150
+    assert [place for place in high if high[place] != low[place]] == []
+
+
+def test_the_same_marks_never_give_the_same_commitment(cast, round, offers):
+    build.submit(cast.scorer1, round, dict.fromkeys(offers, [4] * 10))
+    one, other = Submission.objects.all()
+    assert one.content == other.content
+    assert one.commitment != other.commitment
