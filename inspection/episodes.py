@@ -59,6 +59,11 @@ class Stream:
     names: list[str]
     times: Array | None = None
 
+    @cached_property
+    def channels(self) -> Array:
+        """Channels × samples, since numpy works along the last axis several times faster."""
+        return np.ascontiguousarray(self.values.T)
+
 
 @dataclass
 class Camera:
@@ -139,7 +144,7 @@ class Episode:
         with np.errstate(over="ignore"):
             for values in streams:
                 content.update(np.ascontiguousarray(values, "<f4").data)
-        if not any((values != values[0]).any() for values in streams):
+        if all((v[-1] == v[0]).all() and (v == v[0]).all() for v in streams):
             digest = self.digest()
             if not digest:
                 return ""

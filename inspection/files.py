@@ -15,22 +15,24 @@ VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".mts")
 
 def inside(root: Path, name: str) -> Path:
     """The regular file `name` within `root`, which is already resolved."""
+    top = f"{root}{os.sep}"
     try:
-        path = os.path.realpath(root / name)
-        if not path.startswith(os.path.join(root, "")) and not _is_cached_blob(root, path):  # noqa: PTH118
+        path = os.path.realpath(os.path.join(top, name))  # noqa: PTH118
+        found = Path(path)
+        if not path.startswith(top) and not _is_cached_blob(root, found):
             raise InspectionError(f"{name} leads outside the delivery")
-        if not Path(path).is_file():
+        if not found.is_file():
             raise InspectionError(f"{name} is missing")
     except (OSError, ValueError) as error:
         raise InspectionError(f"{name!r} is not a usable file name") from error
-    return Path(path)
+    return found
 
 
-def _is_cached_blob(root: Path, path: str) -> bool:
+def _is_cached_blob(root: Path, path: Path) -> bool:
     """The Hugging Face cache keeps a dataset as links from `snapshots/` into `blobs/`."""
-    cache = Path(path).parent.parent
+    cache = path.parent.parent
     return (
-        Path(path).parent.name == "blobs"
+        path.parent.name == "blobs"
         and cache.name.startswith("datasets--")
         and root.is_relative_to(cache / "snapshots")
     )

@@ -15,7 +15,7 @@ BRISK_SHARE = 0.25
 
 def travelled(values: Array) -> Array:
     """Positions as samples × channels, with holes filled and wrap-arounds taken out."""
-    steps = np.diff(values, axis=0)
+    steps = np.diff(values.astype(float), axis=0)
     steps[~(np.abs(steps) < 1e12)] = 0
     if len(steps) > 8:
         size = np.abs(steps)

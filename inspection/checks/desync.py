@@ -1,5 +1,6 @@
 """Does each arm trail its command by as much as it does in the rig's other episodes?"""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 from statistics import median
@@ -9,7 +10,7 @@ import numpy as np
 from inspection.channels import Layout
 from inspection.checks import UNREADABLE, Measured, finding, rigs, worst
 from inspection.episodes import Array, Episode, Json
-from inspection.movement import MIN_RANGE, resample
+from inspection.movement import resample
 from inspection.profile import Profile
 from inspection.report import Finding
 
@@ -20,17 +21,20 @@ LOG_FPS = 30.0
 MIN_MATCH = 0.5
 # An arm that only trembles in place has no lag worth the name.
 MIN_ACTIVITY = 0.15
+MIN_SPEED = 1e-3
 
 
-def aligned(episode: Episode) -> tuple[Array, Array, Array, float] | None:
-    """State and action as channels × samples at the same times, those times, and their rate."""
+def aligned(episode: Episode) -> tuple[Array, Array, Array | None, float] | None:
+    """State and action as channels × samples at the same times, those times, and their rate.
+
+    The times are None where the samples are the episode's own rows.
+    """
     state, action = episode.state, episode.action
     if state is None or action is None or min(len(state.values), len(action.values)) < 2:
         return None
     if state.times is None or action.times is None:
         count = min(len(state.values), len(action.values))
-        times = episode.row_times[:count]
-        return state.values[:count].T, action.values[:count].T, times, episode.rate_of(state)
+        return state.channels[:, :count], action.channels[:, :count], None, episode.rate_of(state)
     clocks = [np.maximum.accumulate(times) for times in (state.times, action.times)]
     start, end = max(clock[0] for clock in clocks), min(clock[-1] for clock in clocks)
     fps = min(LOG_FPS, episode.rate_of(state))
@@ -43,21 +47,23 @@ def aligned(episode: Episode) -> tuple[Array, Array, Array, float] | None:
 
 def copied(state: Array, action: Array) -> str:
     """What the action is a copy of, if anything. Both are channels × samples."""
-    for label, left, right in (
-        ("the state", np.s_[:, :], np.s_[:, :]),
-        ("the next state", np.s_[:, 1:], np.s_[:, :-1]),
+    # A glance at one sample settles nearly every episode.
+    at = (state.shape[1] - 1) // 2
+    glance = zip(state[:, at : at + 2].tolist(), action[:, at].tolist(), strict=True)
+    for (now, then), asked in glance:
+        if min(abs(now - asked), abs(then - asked), abs(then - now - asked)) > 1e-3 * (
+            1 + abs(now)
+        ):
+            return ""
+    tolerance = 1e-6 * (1 + np.abs(state).max())
+    for label, original in (
+        ("the state", state[:, :-1]),
+        ("the next state", state[:, 1:]),
+        ("the state's next step", np.diff(state)),
     ):
-        if _same(state[left], action[right]):
-            return label
-    return "the state's next step" if _same(state[:, 1:] - state[:, :-1], action[:, :-1]) else ""
-
-
-def _same(a: Array, b: Array) -> bool:
-    # A glance at every 16th sample settles nearly every episode.
-    return all(
-        np.abs(a[:, ::stride] - b[:, ::stride]).max() <= 1e-6 * (1 + np.abs(b[:, ::stride]).max())
-        for stride in (16, 1)
-    )
+        if np.abs(original - action[:, :-1]).max() <= tolerance:
+            return label if np.diff(state).any() else ""
+    return ""
 
 
 def measure(episode: Episode, layout: Layout) -> list[Json]:
@@ -73,63 +79,62 @@ def measure(episode: Episode, layout: Layout) -> list[Json]:
 
 
 def _arm(state: Array, action: Array, fps: float) -> Json:
-    if not np.isfinite(state.sum() + action.sum()):
-        sound = np.isfinite(state.sum(axis=1) + action.sum(axis=1))
-        state, action = state[sound], action[sound]
-    if not len(state) or not (state != state[:, :1]).any():
-        return {}
     if copy := copied(state, action):
         return {"copied": copy}
     span = max(2, round(fps / 15))
-    if state.shape[1] < MIN_FRAMES + span or np.ptp(state, axis=1).max() < MIN_RANGE:
+    if state.shape[1] < MIN_FRAMES + span:
         return {}
     moved = state[:, span:] - state[:, :-span]
     best = _correlate(moved, action[:, span:] - action[:, :-span], fps) | {"kind": "position"}
-    # A position command stays near its state, where a velocity or a step does not.
-    if (
-        best["match"] < 0.8
-        or np.abs(action[:, ::8] - state[:, ::8]).mean() > 0.5 * state[:, ::8].std(axis=1).mean()
-    ):
-        path = np.cumsum(action, axis=1) - action / 2
+    # Read as a position, a velocity matches poorly, or a quarter of a swing early.
+    if best.get("match", 0) < 0.9 or not 0 <= best["frames"] <= 0.25 * fps:
+        path = np.cumsum(action, axis=1, dtype=float) - action / 2
         other = _correlate(moved, path[:, span:] - path[:, :-span], fps)
-        if other["match"] > best["match"]:
+        if other.get("match", 0) > best.get("match", 0):
             best = other | {"kind": "velocity"}
     return best
 
 
 def _correlate(moved: Array, asked: Array, fps: float) -> Json:
     """The lag, in frames, at which the arm's velocity best matches that of its command."""
-    count = moved.shape[1]
-    sizes = [np.sqrt(np.einsum("ij,ij->i", v, v) / count) for v in (moved, asked)]
-    if not 0 < sizes[1].max() < 1e100 or not 0 < sizes[0].max() < 1e100:
-        return {"match": 0.0}
+    joints, count = moved.shape
+    sizes = [
+        [math.sqrt(total / count) if total < 1e30 else 0.0 for total in np.vecdot(v, v).tolist()]
+        for v in (moved, asked)
+    ]
+    most = [max(side) for side in sizes]
+    if min(most) < MIN_SPEED / fps:
+        return {}
     # Joints count equally, whatever their units, unless they barely move.
-    weight = np.minimum(4 * np.minimum(*(size / size.max() for size in sizes)), 1)
-    # The clip keeps one wrapped angle from outweighing the episode.
-    moved, asked = (
-        np.clip(v * (1 / (size + 1e-300))[:, None], -5, 5) * weight[:, None]
-        for v, size in zip((moved, asked), sizes, strict=True)
-    )
+    weights = [min(4 * a / most[0], 4 * b / most[1], 1) for a, b in zip(*sizes, strict=True)]
     reach = max(min(round(REACH_S * fps), count // 3), 2)
-    padded = np.zeros((len(moved), count + 2 * reach))
-    padded[:, reach:-reach] = moved
-    flat = np.zeros_like(padded)
-    flat[:, :count] = asked
-    products = np.correlate(padded.ravel(), flat.ravel()[: -2 * reach], "valid")
+    # Joint after joint with gaps between, so that one correlation sums over all of them.
+    both = np.zeros((2, joints, count + 2 * reach), np.float32)
+    for side, values in enumerate((moved, asked)):
+        scale = [[w and w / size] for w, size in zip(weights, sizes[side], strict=True)]
+        np.multiply(values, np.array(scale, values.dtype), out=both[side, :, reach:-reach])
+    # Keeps one wrapped angle from outweighing the episode, and turns NaN into a number.
+    np.fmax(np.fmin(both, 5, out=both), -5, out=both)
+    both[:, [joint for joint, weight in enumerate(weights) if not weight]] = 0
+    products = np.correlate(both[0].ravel(), both[1].ravel()[reach:-reach], "valid")
     # Normalised by the part of each that overlaps at that lag, or short lags would be favoured.
-    lags = np.arange(-reach, reach + 1)
-    early, late = np.maximum(lags, 0), np.maximum(-lags, 0)
-    a, b = (np.concatenate([[0], np.einsum("ij,ij->j", v, v).cumsum()]) for v in (moved, asked))
-    match = products / np.sqrt((a[count - late] - a[early]) * (b[count - early] - b[late]) + 1e-12)
+    energy = np.einsum("sjt,sjt->st", both, both).cumsum(axis=1)
+    overlap = energy[:, count - 1 :].copy()
+    overlap[:, 1:] -= energy[:, : 2 * reach]
+    match = (products / np.sqrt(np.abs(overlap[0] * overlap[1, ::-1]) + 1e-6)).tolist()
     # Repetitive motion also matches a whole period away. The nearer peak is the likelier.
-    peaks = np.flatnonzero((match[1:-1] >= match[:-2]) & (match[1:-1] > match[2:])) + 1
-    peaks = peaks[match[peaks] >= match.max() - 0.02]
-    if not len(peaks):
-        return {"match": 0.0, "activity": float(sizes[0].max())}
-    top = peaks[np.abs(lags[peaks]).argmin()]
-    before, peak, after = match[top - 1 : top + 2].tolist()
-    frames = float(lags[top]) + 0.5 * (before - after) / (before - 2 * peak + after)
-    return {"frames": round(frames, 3), "match": round(peak, 3), "activity": float(sizes[0].max())}
+    good = max(match) - 0.02
+    peaks = [
+        at
+        for at in range(1, 2 * reach)
+        if match[at] >= good and match[at - 1] <= match[at] > match[at + 1]
+    ]
+    if not peaks:
+        return {"match": 0.0, "activity": most[0]}
+    top = min(peaks, key=lambda at: abs(at - reach))
+    before, peak, after = match[top - 1 : top + 2]
+    frames = top - reach + 0.5 * (before - after) / (before - 2 * peak + after)
+    return {"frames": round(frames, 3), "match": round(peak, 3), "activity": most[0]}
 
 
 @dataclass

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import pairwise
 from statistics import median
 
 import numpy as np
@@ -12,7 +11,6 @@ from inspection.checks import UNREADABLE, Measured, finding, rigs, worst
 from inspection.checks.desync import aligned, copied
 from inspection.episodes import Array, Episode, Json
 from inspection.report import Finding
-from inspection.spans import MAX_SPANS
 
 # A command held for less than this gives a slow gripper no time to answer.
 HOLD_S = 0.4
@@ -20,6 +18,8 @@ SETTLE_S = 0.15
 PATIENCE_S = 0.7
 # Of the rig's usual travel. A gripper that closes on a wide object moves little, but it moves.
 STUCK_SHARE = 0.03
+# Of a long episode's swings, those with the least travel are stored.
+MAX_SWINGS = 10
 
 
 def measure(episode: Episode, layout: Layout) -> list[Json]:
@@ -30,7 +30,7 @@ def measure(episode: Episode, layout: Layout) -> list[Json]:
     grippers = []
     for name, (i, j) in layout.grippers.items():
         found = _gripper(state[i], action[j], fps)
-        for swing in found.get("swings", []):
+        for swing in found.get("swings", []) if times is not None else ():
             swing[:2] = (episode.row_at(times[at]) for at in swing[:2])
         grippers.append({"name": name, **found})
     return grippers
@@ -38,33 +38,37 @@ def measure(episode: Episode, layout: Layout) -> list[Json]:
 
 def _gripper(state: Array, command: Array, fps: float) -> Json:
     """Each swing is [first, last, change of command, change of state, travel of state]."""
-    low, high = command.min(), command.max()
-    if not (0 < high - low < 1e100 and np.ptp(state) < 1e100):
+    low, high = float(command.min()), float(command.max())
+    if not (0 < high - low < 1e30 and np.vecdot(state, state) < 1e30):
         return {}
     if copy := copied(state[None], command[None]):
         return {"copied": copy}
-    side = (command > high - 0.3 * (high - low)).astype(np.int8) - (
-        command < low + 0.3 * (high - low)
-    )
-    decided = np.flatnonzero(side)
-    turns = (np.flatnonzero(side[decided[1:]] != side[decided[:-1]]) + 1).tolist()
-    last, settle = len(state) - 1, round(SETTLE_S * fps)
-    # For each stretch with the command at one end: where it starts and ends, and a sample near
-    # the end, by when the state has settled.
-    stretches = [
-        (int(decided[a]), int(decided[b - 1]), int(decided[a + (b - a) * 3 // 4]))
-        for a, b in pairwise([0, *turns, len(decided)])
-    ]
-    swings = []
-    for (start, left, before), (reached, end, after) in pairwise(stretches):
-        held = min(end - reached, last - reached - settle) >= HOLD_S * fps
-        if held and (start == 0 or left - start >= HOLD_S * fps):
-            window = state[(start + left) // 2 : end + round(PATIENCE_S * fps) + 1]
-            moved = state[min(after + settle, last)] - state[min(before + settle, left + 1)]
-            sizes = (command[after] - command[before], moved, window.max() - window.min())
-            swings.append([left, end, *map(float, sizes)])
-    swings = sorted(sorted(swings, key=lambda swing: swing[4])[:MAX_SPANS])
-    tremble = np.sort(np.abs(state[2:] - 2 * state[1:-1] + state[:-2]))
+    last, settle, hold = len(state) - 1, round(SETTLE_S * fps), HOLD_S * fps
+    # Stretches in which the command keeps to one end of its range.
+    upper = command > high - 0.3 * (high - low)
+    decided = (upper | (command < low + 0.3 * (high - low))).nonzero()[0]
+    side = upper[decided]
+    turns = np.concatenate([[0], (side[1:] != side[:-1]).nonzero()[0] + 1, [len(decided)]])
+    if len(turns) < 3:
+        return {}
+    start, end = decided[turns[:-1]], decided[turns[1:] - 1]
+    # Three quarters of the way through a stretch, the state has settled.
+    settled = decided[(turns[:-1] + 3 * turns[1:] - 1) // 4]
+    read = np.minimum(settled + settle, np.minimum(end + 1, last))
+    held = np.minimum(end, last - settle) - start >= hold
+    held[0] = True
+    windows = np.empty(2 * len(start) - 2, int)
+    windows[::2] = (start[:-1] + end[:-1]) // 2
+    windows[1::2] = np.minimum(end[1:] + round(PATIENCE_S * fps), last)
+    travel = (np.maximum.reduceat(state, windows) - np.minimum.reduceat(state, windows))[::2]
+    asked, reached = command[settled], state[read]
+    columns = (end[:-1], end[1:], asked[1:] - asked[:-1], reached[1:] - reached[:-1], travel)
+    kept = (held[:-1] & held[1:]).nonzero()[0]
+    if len(kept) > MAX_SWINGS:
+        kept = np.sort(kept[travel[kept].argsort()[:MAX_SWINGS]])
+    swings = [list(swing) for swing in zip(*(c[kept].tolist() for c in columns), strict=True)]
+    steps = state[1:] - state[:-1]
+    tremble = np.sort(np.abs(steps[1:] - steps[:-1]))
     return {"swings": swings, "noise": float(tremble[len(tremble) // 2]) if len(tremble) else 0.0}
 
 

@@ -1,6 +1,7 @@
 """Can it be read, do its lengths agree, and are its numbers numbers?"""
 
 from collections.abc import Iterator
+from statistics import median
 
 import numpy as np
 
@@ -29,29 +30,32 @@ def measure(episode: Episode, layout: Layout) -> Json:
 
 
 def _stream(stream: Stream, smooth: list[int]) -> Json:
-    # Channels as rows: numpy reduces along the last axis several times faster.
-    values = np.ascontiguousarray(stream.values.T)
-    finite = np.isfinite(values)
+    values = stream.channels
+    channels = np.arange(len(values))
     broken = []
-    if not finite.all():
+    # Either extreme is the first NaN or infinity, if there is one.
+    low_at, high_at = values.argmin(axis=1), values.argmax(axis=1)
+    if not np.isfinite(values[channels, high_at] - values[channels, low_at]).all():
+        finite = np.isfinite(values)
         broken = longest(~finite.all(axis=0))
-        first = values[np.arange(len(values)), finite.argmax(axis=1)]
+        first = values[channels, finite.argmax(axis=1)]
         values = np.where(finite, values, np.where(np.isfinite(first), first, 0)[:, None])
-    low, high = values.min(axis=1), values.max(axis=1)
+        low_at, high_at = values.argmin(axis=1), values.argmax(axis=1)
+    low, high = values[channels, low_at], values[channels, high_at]
     jumps = []
     if smooth and not broken and values.shape[1] >= MIN_FRAMES:
         steps = np.abs(values[:, 1:] - values[:, :-1])
         for i in np.flatnonzero(steps.max(axis=1) > JUMP_SHARE * (high - low)).tolist():
             at = int(steps[i].argmax())
-            around = np.median(steps[i, max(at - 4, 0) : at + 5])
+            around = median(steps[i, max(at - 4, 0) : at + 5].tolist())
             if i in smooth and steps[i, at] > JUMP_RATIO * around:
                 jumps.append([i, at + 1, min(float(steps[i, at]), 1e300)])
     return {
         "names": stream.names,
         "low": low.tolist(),
         "high": high.tolist(),
-        "low_at": values.argmin(axis=1).tolist(),
-        "high_at": values.argmax(axis=1).tolist(),
+        "low_at": low_at.tolist(),
+        "high_at": high_at.tolist(),
         "not_finite": broken,
         "jumps": jumps,
     }

@@ -120,7 +120,7 @@ class Reader:
     def read(self, entry: Entry) -> Episode:
         source = entry.source
         if self._rows is None or self._rows.name != source["data"]:
-            self._rows = Rows(self.root, source["data"])
+            self._rows = Rows(self.root, source["data"], self._rows)
         rows = self._rows
         start, stop = self._span(rows, source)
         if start >= stop:

@@ -3,11 +3,13 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from inspection.episodes import Array, Json, Stream
+from inspection.errors import InspectionError
 
 PROVENANCE = {
     "task": ("task", "task_name", "language_instruction", "instruction", "task_description"),
@@ -18,6 +20,7 @@ PROVENANCE = {
 }
 _FIELDS = {alias: name for name, aliases in PROVENANCE.items() for alias in aliases}
 MAX_LABELS = 40
+MAX_CHANNELS = 4096
 
 
 def clean(value: object, limit: int = 500) -> str:
@@ -77,7 +80,9 @@ def rate(value: object) -> float | None:
 def seconds(times: Array) -> Array:
     """A clock in seconds. One that counts from 1970 shows its unit by its size."""
     first = abs(float(times[0])) if len(times) else 0.0
-    return times / (1e9 if first > 1e17 else 1e6 if first > 1e14 else 1e3 if first > 1e11 else 1)
+    return times.astype(float) / (
+        1e9 if first > 1e17 else 1e6 if first > 1e14 else 1e3 if first > 1e11 else 1
+    )
 
 
 def natural(name: str) -> list[tuple[int, str]]:
@@ -96,21 +101,32 @@ def join_columns(
     """One stream from several (name, values, channel names) of the same length."""
     if not columns:
         return None
+    described = tuple((name, values.shape[1], tuple(own or ())) for name, values, own in columns)
+    names = _joined_names(described, tuple(given))
+    joined = columns[0][1] if len(columns) == 1 else np.hstack([c[1] for c in columns])
+    return Stream(joined, list(names)) if names else None
+
+
+@lru_cache(maxsize=16)
+def _joined_names(
+    columns: tuple[tuple[str, int, tuple[str, ...]], ...], given: tuple[str, ...]
+) -> tuple[str, ...]:
+    if sum(width for _, width, _ in columns) > MAX_CHANNELS:
+        raise InspectionError(
+            f"a stream is over the limit of {MAX_CHANNELS:,} channels. "
+            "Name the `state` and `action` in a profile"
+        )
     names: list[str] = []
-    for column, values, own in columns:
-        width = values.shape[1]
+    for column, width, own in columns:
         stem = re.sub(r"^(observations?|obs)[./]", "", column)
         stem = re.sub(r"^(states?|actions?)[./]", "", stem)
-        if not own or len(own) != width or len(set(own)) != width:
+        if len(own) != width or len(set(own)) != width:
             names += [stem] if width == 1 else [f"{stem}_{i}" for i in range(width)]
         elif len(columns) > 1 and stem not in ("state", "action"):
             names += [f"{stem}.{name}" for name in own]
         else:
             names += own
-    if given and len(given) == len(names):
-        names = list(given)
-    joined = columns[0][1] if len(columns) == 1 else np.hstack([c[1] for c in columns])
-    return Stream(joined, [clean(name, 100) for name in names]) if names else None
+    return tuple(clean(name, 100) for name in (given if len(given) == len(names) else names))
 
 
 _NOT_POSITION = re.compile(r"vel|effort|torque|force|current|wrench|accel|temp|embed|environment")

@@ -14,13 +14,14 @@ from inspection.files import inside
 
 BATCH_ROWS = 1 << 16
 IMAGE_BATCH_ROWS = 32
+Batches = Iterator[tuple[int, pa.RecordBatch]]
 LISTS = (pa.ListArray, pa.LargeListArray, pa.FixedSizeListArray)
 
 
 def open_parquet(root: Path, name: str) -> pq.ParquetFile:
     path = inside(root, name)
     try:
-        return pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False)
+        return pq.ParquetFile(pa.OSFile(str(path)), buffer_size=1 << 20, pre_buffer=False)
     except (pa.ArrowException, OSError, ValueError) as error:
         with path.open("rb") as file:
             head = file.read(24)
@@ -46,7 +47,9 @@ def matrix(column: pa.Array) -> Array:
         if ragged or column.null_count:
             return _padded(column, rows)
         column = column.values.slice(*_extent(column))
-    return _numbers(column).astype(float).reshape(rows, len(column) // max(rows, 1))
+    values = _numbers(column)
+    values = values if values.dtype == np.float32 else values.astype(float)
+    return values.reshape(rows, len(column) // max(rows, 1))
 
 
 def _extent(column: pa.Array) -> tuple[int, int]:
@@ -81,15 +84,20 @@ def is_numeric(kind: pa.DataType) -> bool:
 class Rows:
     """One open file. Reading its episodes in order decodes each row once."""
 
-    def __init__(self, root: Path, name: str) -> None:
+    def __init__(self, root: Path, name: str, like: "Rows | None" = None) -> None:
         self.name = name
         self.file = open_parquet(root, name)
         self.count: int = self.file.metadata.num_rows
         schema = self.file.schema_arrow
-        self.names: list[str] = schema.names
-        self.numeric = [field.name for field in schema if is_numeric(field.type)]
+        # A dataset's files nearly always share their schema.
+        known = like if like and like.schema.equals(schema) else None
+        self.schema: pa.Schema = schema
+        self.names: list[str] = known.names if known else schema.names
+        self.numeric: list[str] = (
+            known.numeric if known else [f.name for f in schema if is_numeric(f.type)]
+        )
         self._spans: dict[int, tuple[int, int]] | None = None
-        self._batches: Iterator[tuple[int, pa.RecordBatch]] = iter(())
+        self._batches: Batches = iter(())
         self._batch: tuple[int, pa.RecordBatch] | None = None
 
     def spans(self) -> dict[int, tuple[int, int]]:
@@ -129,19 +137,21 @@ class Rows:
                 return
             yield from batch.column(0)[max(start - at, 0) : stop - at].to_pylist()
 
-    def _scan(
-        self, columns: list[str], start: int, size: int
-    ) -> Iterator[tuple[int, pa.RecordBatch]]:
-        """Batches with their first row's number, from the row group that holds row `start`."""
-        at, first, groups = 0, 0, self.file.num_row_groups
-        while (
-            first < groups and at + (rows := self.file.metadata.row_group(first).num_rows) <= start
-        ):
-            at, first = at + rows, first + 1
-        try:
-            for group in range(first, groups):
-                for batch in self.file.iter_batches(size, [group], columns, use_threads=False):
-                    yield at, batch
-                    at += len(batch)
-        except (pa.ArrowException, OSError) as error:
-            raise InspectionError(f"{self.name} is damaged: {cause(error)}") from error
+    def _scan(self, columns: list[str], start: int, size: int) -> Batches:
+        # Not a generator of this object's own: that cycle would keep thousands of files open.
+        return _batches(self.file, self.name, columns, start, size)
+
+
+def _batches(file: pq.ParquetFile, name: str, columns: list[str], start: int, size: int) -> Batches:
+    """Batches with their first row's number, from the row group that holds row `start`."""
+    at = 0
+    try:
+        for group in range(file.num_row_groups):
+            if start and at + (rows := file.metadata.row_group(group).num_rows) <= start:
+                at += rows
+                continue
+            for batch in file.iter_batches(size, [group], columns, use_threads=False):
+                yield at, batch
+                at += len(batch)
+    except (pa.ArrowException, OSError) as error:
+        raise InspectionError(f"{name} is damaged: {cause(error)}") from error
