@@ -3,11 +3,12 @@
     python benchmarks/inspect_speed.py [rows] [video] [processes] [scale] [--peers VENV]
 
 Each figure is a whole command, start-up and child processes included. The video is the public
-recording `cr5` under TENGATE_RECORDINGS, as it is (AV1) and encoded again (H.264). Generated
-deliveries are kept in --work, so a second run starts at once.
+recording `cr5` under TENGATE_RECORDINGS, as it is (AV1) and in H.264 with LeRobot's settings.
+Generated deliveries are kept in --work, so a second run starts at once.
 """
 
 import argparse
+import compileall
 import json
 import os
 import shutil
@@ -15,9 +16,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from statistics import median
 
 TENGATE = [sys.executable, "-m", "tengate", "inspect"]
 BARE_DECODE = """
@@ -44,7 +47,7 @@ class Run:
 
 
 def run(command, repeats=1):
-    """The least of each figure over the repeats. Memory is that of the largest process."""
+    """The median of each figure over the repeats. Memory is that of the largest process."""
     runs = []
     for _ in range(repeats):
         with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as output:
@@ -61,7 +64,7 @@ def run(command, repeats=1):
         if process.returncode not in (0, 1) or "Traceback" in text:
             raise SystemExit(f"{command} did not finish:\n{text[-2000:]}")
         runs.append((usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / 1024))
-    return Run(*map(min, zip(*runs, strict=True)))
+    return Run(*map(median, zip(*runs, strict=True)))
 
 
 def write_rows(folder, hours, version):
@@ -100,7 +103,7 @@ def write_video(folder, codec, copies, version):
                         frame.to_ndarray(format="rgb24") for frame in source.decode(video=0)
                     )
                     synthetic.write_video(
-                        target, pictures, 10, preset="medium", crf="23", g="2", threads="0"
+                        target, pictures, 10, preset="medium", crf="30", g="2", threads="0"
                     )
         clips = encoded
     takes = []
@@ -176,7 +179,7 @@ class Bench:
     def rows(self):
         for version in ("v2.1", "v3.0"):
             folder = self.delivery(write_rows, 5, version)
-            ours = self.ours(folder)
+            ours = run([*TENGATE, folder, "--json"], max(self.repeats, 7))
             print(f"5 h of rows, {version}: {ours.cpu:.2f} CPU s")
             for name, peer in self.others(ROW_PEERS, folder):
                 print(
@@ -186,8 +189,10 @@ class Bench:
     def video(self):
         for codec, target in (("h264", 1.4), ("av1", 1.2)):
             folder, frames = self.delivery(write_video, codec, 6, "v2.1"), 6 * 2733
-            bare = run([sys.executable, "-c", BARE_DECODE, folder], self.repeats)
-            ours = self.ours(folder, "--jobs", "1")
+            # At the same time, so that whatever else the machine does slows both alike.
+            with ThreadPoolExecutor() as pool:
+                decode = pool.submit(run, [sys.executable, "-c", BARE_DECODE, folder], self.repeats)
+                ours, bare = self.ours(folder, "--jobs", "1"), decode.result()
             print(
                 f"{frames:,} frames of {codec}: bare {frames / bare.cpu:.0f} a CPU s, "
                 f"ours {frames / ours.cpu:.0f}, {ours.cpu / bare.cpu:.2f} times (target: {target})"
@@ -200,7 +205,7 @@ class Bench:
 
     def processes(self):
         for version in ("v2.1", "v3.0"):
-            folder = self.delivery(write_video, "av1", 4, version)
+            folder = self.delivery(write_video, "av1", 3, version)
             one, two = (self.ours(folder, "--jobs", jobs) for jobs in "12")
             print(
                 f"{version}: one process {one.wall:.1f} s, two {two.wall:.1f} s, "
@@ -241,6 +246,9 @@ def main():
         parser.error(f"unknown part: {unknown.pop()}")
     if options.parts != ["rows"] and "TENGATE_RECORDINGS" not in os.environ:
         parser.error("TENGATE_RECORDINGS must name the folder of public recordings")
+    # An installed package, like each peer, has its bytecode ready.
+    for package in ("inspection", "tengate"):
+        compileall.compile_dir(Path(__file__).parent.parent / package, quiet=1)
     sys.stdout.reconfigure(line_buffering=True)
     for part in options.parts or parts:
         getattr(Bench(options), part)()

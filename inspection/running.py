@@ -69,7 +69,7 @@ def inspect(
         videos = {entry.index: each for entry, each in zip(filmed, seen, strict=False)}
         files = None
         if video or not filmed:
-            files = verify_files(path, partial(tell, "Hashing files"), jobs=jobs)
+            files = verify_files(path, partial(tell, "Hashing files"), jobs=jobs if filmed else 1)
     measurements = [(e, row, videos.get(e.index)) for e, row in zip(entries, rows, strict=True)]
     return judge(
         measurements, profile=profile, urdf=description, declared=delivery.declared, files=files

@@ -1,3 +1,5 @@
+import atexit
+import gc
 import json
 import os
 import sys
@@ -49,6 +51,9 @@ def command(
     """
     # The work is spread over processes. Idle BLAS threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Little here is cyclic garbage, and looking for it is a tenth of a run without video.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     from inspection import InspectionError, Profile, inspect
     from inspection.summary import summary
 
