@@ -85,7 +85,7 @@ def _members(archive: Path) -> Iterator[tuple[str, int, IO[bytes] | None]]:
                 with bundle.open(info) as source:
                     yield info.filename, info.file_size, source
         return
-    with tarfile.open(archive, "r|*") as tar:
+    with tarfile.open(archive, "r|*", errors="replace") as tar:
         for member in tar:
             if not (member.isfile() or member.isdir()):
                 raise _link(member.name)

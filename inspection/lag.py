@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from inspection.episodes import Array, Json
+from inspection.heartbeat import beat
 from inspection.movement import active, resample
 
 REACH_S = 0.6
@@ -68,6 +69,7 @@ def estimate(
 
     scores: dict[str, list[tuple[Array, float]]] = {name: [] for name in ESTIMATORS}
     for frames in np.array_split(inside, int(len(inside) / max(STRETCH_S * fps, 100)) + 1):
+        beat()
         fresh = _fresh(frames, held)
         if len(fresh) < MIN_FRAMES // 3:
             continue

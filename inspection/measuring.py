@@ -1,6 +1,6 @@
 """Measures episodes: their rows in this process, their video in a worker."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -63,8 +63,8 @@ def video_by(worker: Worker, entry: Entry) -> Json:
 class Source:
     """A delivery that is open for measuring."""
 
-    def __init__(self, root: Path, profile: Profile, alive: Callable[[], None] = lambda: None):
-        self.root, self.profile, self.alive = root.resolve(), profile, alive
+    def __init__(self, root: Path, profile: Profile) -> None:
+        self.root, self.profile = root.resolve(), profile
         self._open: tuple[str, str, Reader] | None = None
 
     def _reader(self, format: str, folder: str) -> Reader:
@@ -93,9 +93,13 @@ class Source:
     @np.errstate(all="ignore")
     def rows(self, entry: Entry) -> Json:
         try:
-            episode = self.read(entry)
+            return self._rows(self.read(entry))
         except InspectionError as error:
             return unreadable(entry, str(error))
+        except (ValueError, LookupError, ArithmeticError, OSError) as error:
+            return unreadable(entry, f"the episode cannot be measured: {cause(error)}")
+
+    def _rows(self, episode: Episode) -> Json:
         channels = self.layout(episode)
         return {
             "version": MEASUREMENT_VERSION,
@@ -104,7 +108,12 @@ class Source:
             "fps": episode.fps,
             "fingerprint": episode.fingerprint(),
             "cameras": [
-                {key: getattr(c, key) for key in ("name", "absent", "depth", "placeholder")}
+                {
+                    "name": c.name,
+                    "absent": clean(c.absent),
+                    "depth": c.depth,
+                    "placeholder": c.placeholder,
+                }
                 for c in episode.cameras
             ],
             **structure.measure(episode, channels),
@@ -118,13 +127,13 @@ class Source:
         try:
             episode = self.read(entry)
         except InspectionError as error:
-            return {"version": MEASUREMENT_VERSION, "error": str(error), "cameras": []}
+            return {"version": MEASUREMENT_VERSION, "error": clean(error), "cameras": []}
         body = Body.of(episode, self.layout(episode))
         cameras = []
         for source in episode.cameras:
             if not source.absent:
                 timed = None if source.loose else body
-                footage = pictures.watch(source, self.alive)
+                footage = pictures.watch(source)
                 seen, held = camera.measure(episode, source, footage, timed)
                 cameras.append(seen | camera_sync.measure(episode, source, footage, held, timed))
         return {"version": MEASUREMENT_VERSION, "cameras": cameras}
@@ -134,7 +143,7 @@ class Source:
         return playback.signals(episode, self.layout(episode), points)
 
     def preview(self, entry: Entry, camera: str, target: str) -> None:
-        playback.preview(self.read(entry), camera, target, self.alive)
+        playback.preview(self.read(entry), camera, target)
 
 
 def unreadable(entry: Entry, error: str) -> Json:

@@ -1,7 +1,6 @@
 """Reduces each frame, decoded once, to the few numbers that the checks need."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from inspection import flow
 from inspection.episodes import Array, Camera, Picture
 from inspection.errors import cause
+from inspection.heartbeat import beat
 from inspection.readers.video import check_size
 
 THUMBNAIL_SIDE = 80
@@ -41,14 +41,14 @@ class Footage:
     error: str = ""
 
 
-def watch(camera: Camera, alive: Callable[[], None] = lambda: None) -> Footage:
+def watch(camera: Camera) -> Footage:
     reel = _Reel()
     error = ""
     try:
-        for count, picture in enumerate(camera.pictures(), start=1):
-            reel.add(picture)
-            if count % 32 == 0:
-                alive()
+        for picture in camera.pictures():
+            # A decoder hides damage by guessing, and flags the frame.
+            reel.add(None if getattr(picture, "is_corrupt", False) else picture)
+            beat()
     except Exception as problem:  # A decoder may raise anything at all on a damaged file.
         error = f"{camera.file or 'camera ' + camera.name} cannot be decoded: {cause(problem)}"
     return reel.finish(error)

@@ -1,6 +1,5 @@
 """What a page needs to show one episode: its signals to plot, and its cameras to play."""
 
-from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,6 +9,7 @@ import numpy as np
 from inspection.channels import Layout
 from inspection.episodes import Array, Entry, Episode, Json
 from inspection.errors import InspectionError, cause
+from inspection.heartbeat import beat
 from inspection.profile import Profile
 from inspection.workers import Worker, WorkerLost
 
@@ -83,7 +83,7 @@ def signals(episode: Episode, layout: Layout, points: int) -> Json:
     return {"frames": frames.tolist(), "seconds": times.round(4).tolist(), "channels": channels}
 
 
-def preview(episode: Episode, name: str, target: str, alive: Callable[[], None]) -> None:
+def preview(episode: Episode, name: str, target: str) -> None:
     import av
     from av.video.reformatter import VideoReformatter
 
@@ -99,7 +99,7 @@ def preview(episode: Episode, name: str, target: str, alive: Callable[[], None])
         )
         stream.time_base = stream.codec_context.time_base = tick
         for time, picture in zip(times.tolist(), camera.pictures(), strict=False):
-            alive()
+            beat()
             if picture is None:
                 continue
             frame = _frame(picture) if isinstance(picture, np.ndarray) else picture

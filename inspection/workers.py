@@ -14,6 +14,7 @@ import threading
 from pathlib import Path
 from typing import IO, Any, Self
 
+from inspection import heartbeat
 from inspection.episodes import Entry
 from inspection.errors import InspectionError, cause
 from inspection.profile import Profile
@@ -118,7 +119,8 @@ def serve() -> None:
         print(line, file=replies, flush=True)
 
     setup = json.loads(sys.stdin.readline())
-    source = Source(Path(setup["root"]), Profile.from_json(setup["profile"]), alive=say)
+    source = Source(Path(setup["root"]), Profile.from_json(setup["profile"]))
+    heartbeat.listen(say)
     say("{}")
     for line in sys.stdin:
         request = json.loads(line)

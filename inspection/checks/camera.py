@@ -1,5 +1,6 @@
 """Does each camera show a live picture while the robot moves?"""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -103,7 +104,21 @@ def idle_cameras(episodes: list[Measured], profile: Profile) -> dict[str, str]:
     idle = {name: " or ".join(sorted(s)) for name, s in states.items() if s and "" not in s}
     if len(idle) == len(states):
         return {}
-    return {name: how for name, how in idle.items() if name not in profile.required_cameras}
+    required = profile.required_cameras
+    return {name: how for name, how in idle.items() if not any(_is(name, r) for r in required)}
+
+
+def _is(camera: str, required: str) -> bool:
+    """A spec says `wrist` where a recording says `observation.images.wrist` or `/wrist/image`."""
+    return camera == required or required in re.split(r"[./]", camera)
+
+
+def lacking(episode: Measured, profile: Profile) -> list[Finding]:
+    return [
+        finding("fail", f"the required camera {name} is not in the recording")
+        for name in profile.required_cameras
+        if not any(_is(camera, name) for camera in episode.cameras)
+    ]
 
 
 def judge(episodes: list[Measured], profile: Profile) -> list[Finding]:
@@ -114,11 +129,7 @@ def judge(episodes: list[Measured], profile: Profile) -> list[Finding]:
 def _episode(episode: Measured, idle: dict[str, str], profile: Profile) -> Finding:
     if not episode.readable:
         return UNREADABLE
-    found = [
-        finding("fail", f"the required camera {name} is not in the recording")
-        for name in profile.required_cameras
-        if name not in episode.cameras
-    ]
+    found = lacking(episode, profile)
     if not episode.cameras:
         return worst([*found, finding("not_checked", "the recording has no cameras")])
     if episode.video is None:

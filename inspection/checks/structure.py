@@ -7,12 +7,13 @@ import numpy as np
 
 from inspection.channels import Layout
 from inspection.checks import Measured, count, finding, some, worst
-from inspection.checks.camera import idle_cameras
+from inspection.checks.camera import idle_cameras, lacking
 from inspection.episodes import Episode, Json, Stream
 from inspection.movement import MIN_RANGE
 from inspection.profile import Profile
+from inspection.readers.naming import clean
 from inspection.report import Finding
-from inspection.spans import longest
+from inspection.spans import MAX_SPANS, longest
 
 # A jump covers this share of a channel's range in one step, and dwarfs the steps around it.
 JUMP_SHARE = 0.4
@@ -22,8 +23,8 @@ MIN_FRAMES = 10
 
 def measure(episode: Episode, layout: Layout) -> Json:
     return {
-        "faults": episode.faults,
-        "warnings": episode.warnings,
+        "faults": [clean(fault) for fault in episode.faults[:MAX_SPANS]],
+        "warnings": [clean(warning) for warning in episode.warnings],
         "state": episode.state and _stream(episode.state, layout.body),
         "action": episode.action and _stream(episode.action, []),
     }
@@ -120,9 +121,7 @@ def _rows(
 
 
 def _cameras(episode: Measured, idle: dict[str, str], profile: Profile) -> Iterator[Finding]:
-    for name in profile.required_cameras:
-        if name not in episode.cameras:
-            yield finding("fail", f"the required camera {name} is not in the recording")
+    yield from lacking(episode, profile)
     if episode.video and "error" in episode.video:
         yield finding("fail", episode.video["error"])
     for name, camera in episode.cameras.items():

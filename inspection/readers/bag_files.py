@@ -17,9 +17,10 @@ from inspection.archives import Limits
 from inspection.episodes import Json
 from inspection.errors import InspectionError, cause
 from inspection.files import inside, read_text
+from inspection.heartbeat import beat
 from inspection.readers import mcap_records
 from inspection.readers.mcap_records import Message, Topic
-from inspection.readers.naming import items, mapping, natural, whole
+from inspection.readers.naming import clean, items, mapping, natural, whole
 from inspection.readers.yaml_text import parse_yaml
 
 BAG = re.compile(r"(?P<stem>.*?)(_(?P<part>[0-9]{1,9}))?\.(?P<kind>mcap|db3)(\.zstd?)?", re.I)
@@ -63,7 +64,7 @@ def _described(root: Path, sheet: str, folder: str, names: list[str]) -> Recordi
     info = mapping(mapping(parse_yaml(read_text(root, sheet))).get("rosbag2_bagfile_information"))
     if not info:
         return None
-    listed = [PurePosixPath(str(path)).name for path in items(info.get("relative_file_paths"))]
+    listed = [PurePosixPath(clean(path)).name for path in items(info.get("relative_file_paths"))]
     files = [f"{folder}/{name}".lstrip("/") for name in listed]
     # A bag that was decompressed, or renamed as a whole, keeps its old metadata.
     if not set(files) & set(names) and len(names) >= len(files):
@@ -143,6 +144,7 @@ def messages(root: Path, name: str, faults: list[str]) -> Iterator[Message]:
                     data = memoryview(
                         mcap_records.read_up_to(stream, mcap_records.MAX_RECORD_BYTES)
                     )
+            beat()
             yield topic, logged, data
     except (InspectionError, OSError, sqlite3.Error, zstandard.ZstdError) as error:
         problems.append(f"cannot be read: {cause(error)}")
@@ -185,6 +187,7 @@ def _copy(source: BinaryIO, target: Path) -> None:
     with target.open("wb") as file:
         while block := source.read(1 << 20):
             file.write(block)
+            beat()
             if file.tell() > Limits().max_bytes:
                 raise InspectionError(f"it expands past the limit of {Limits().max_bytes:,} bytes")
 

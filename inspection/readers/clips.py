@@ -8,6 +8,7 @@ import numpy as np
 from inspection.episodes import Array, Camera, Entry, Episode, Json
 from inspection.errors import InspectionError, cause
 from inspection.files import inside, sample_digest
+from inspection.heartbeat import beat
 from inspection.profile import Profile
 from inspection.readers import Listing, describe_each, naming, video
 
@@ -56,7 +57,10 @@ class Reader:
                 tick, claimed = float(stream.time_base or 0), stream.frames
                 if claimed and not clock:
                     return claimed, fps, np.zeros(0)
-                packets = [(p.pts, p.is_discard) for p in container.demux(stream) if p.size]
+                packets = []
+                for packet in container.demux(stream):
+                    packets += [(packet.pts, packet.is_discard)] * bool(packet.size)
+                    beat()
         except (av.FFmpegError, InspectionError) as error:
             raise InspectionError(f"{name} cannot be read as video: {cause(error)}") from error
         # A clip trimmed without re-encoding keeps frames that are never shown.

@@ -29,6 +29,8 @@ class Reader:
             for name, feature in self.meta.cameras.items()
             if not profile.cameras or name in profile.cameras
         }
+        if unknown := [name for name in profile.cameras if name not in self.cameras]:
+            raise InspectionError(f"the profile names the camera {unknown[0]}, which is not in it")
         self._rows: Rows | None = None
         self._names: dict[tuple[str, int], list[str] | None] = {}
 

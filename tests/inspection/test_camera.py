@@ -65,7 +65,7 @@ def test_every_camera_all_zeros_fails(tmp_path):
     assert f"Camera {WRIST} is black throughout." in reason(report, "camera")
 
 
-@pytest.mark.parametrize(("required", "outcome"), [([], "warn"), ([WRIST], "fail")])
+@pytest.mark.parametrize(("required", "outcome"), [([], "warn"), (["wrist"], "fail")])
 def test_a_camera_that_is_always_black_warns_unless_it_is_required(tmp_path, required, outcome):
     takes = two_cameras(2)
     for each in takes:

@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import av
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -274,3 +275,24 @@ def test_the_videos_of_a_dataset_without_metadata_do_not_pass_as_clips(tmp_path)
         InspectionError, match=r"looks like LeRobot, but meta/info\.json is missing"
     ):
         open_delivery(tmp_path)
+
+
+def test_a_profile_chooses_cameras_and_an_unknown_one_is_refused(tmp_path):
+    delivery(tmp_path, episodes=1, frames=30, cameras=("front", "wrist"))
+
+    assert audit(tmp_path, cameras=[FRONT]).episodes[0].cameras == (FRONT,)
+    with pytest.raises(InspectionError, match="names the camera frnt"):
+        audit(tmp_path, cameras=["frnt"])
+
+
+def test_damage_that_the_decoder_conceals_is_still_reported(tmp_path):
+    path = delivery(tmp_path, episodes=2) / CLIP
+    with av.open(path) as container:
+        key = [(p.pos, p.size) for p in container.demux() if p.is_keyframe][2]
+    data = bytearray(path.read_bytes())
+    data[key[0] + key[1] // 2 : key[0] + key[1]] = bytes(key[1] - key[1] // 2)
+    path.write_bytes(data)
+
+    found = audit(tmp_path).episodes[1].checks["structure"]
+
+    assert (found.outcome, found.frames[0][0]) == ("warn", 60)
