@@ -24,7 +24,8 @@ def gather(
         },
         "rate_hz": {
             "declared": declared.get("fps"),
-            "measured": round(median(rates), 2) if rates else None,
+            # A few broken clocks among synthetic ones say nothing of the delivery's rate.
+            "measured": round(median(rates), 2) if 2 * len(rates) > len(readable) else None,
         },
         "cameras": _cameras(readable, declared.get("cameras", {})),
         "coverage": {name: _coverage(results, name) for name in DIMENSIONS},

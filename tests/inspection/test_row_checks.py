@@ -93,7 +93,10 @@ def test_a_synthetic_clock_that_falls_to_zero_fails(tmp_path):
     takes = blind(2)
     takes[1].times[60:] -= takes[1].times[60]
 
-    assert outcomes(audit_takes(tmp_path, takes), "timestamps") == ["not_checked", "fail"]
+    report = audit_takes(tmp_path, takes)
+
+    assert outcomes(report, "timestamps") == ["not_checked", "fail"]
+    assert report.facts["rate_hz"]["measured"] is None
 
 
 def test_the_gap_limit_comes_from_the_profile(tmp_path):
