@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from django.core.cache import cache
 from django.db.models import prefetch_related_objects
 
 import decisions.progress
 import pilots.progress
 import procurement.progress
 import scorecards.progress
+from core.models import Chain
 from procurement.models import Purchase, Stage
 from procurement.stages import Progress, State, Step
 
@@ -27,9 +29,14 @@ class Overview:
 
     @property
     def current(self) -> Progress:
-        """The furthest stage that has begun."""
+        """The first stage in progress after the last that is done.
+
+        A straggling offer does not hold a purchase back, nor does a step that could be taken
+        early move it on.
+        """
         begun = [item for item in self.stages if item.state in (State.ACTIVE, State.DONE)]
-        return ([item for item in begun if item.state == State.ACTIVE] or begun)[-1]
+        done = [at for at, item in enumerate(begun) if item.state == State.DONE]
+        return begun[min(max(done, default=-1) + 1, len(begun) - 1)]
 
 
 def overviews(purchases: Iterable[Purchase]) -> list[Overview]:
@@ -40,15 +47,30 @@ def overviews(purchases: Iterable[Purchase]) -> list[Overview]:
     return [Overview(purchase, _stages(purchase)) for purchase in loaded]
 
 
+def outline(purchase: Purchase) -> list[Progress]:
+    """The stages' states and links alone, for the side bar of every page.
+
+    Working them out takes dozens of queries. They change only with an entry in the audit chain,
+    so they are kept under its head.
+    """
+    head = Chain.objects.values_list("head", flat=True).get(pk=purchase.chain_id)
+    if (stages := cache.get(f"outline:{head}")) is None:
+        # Read afresh: after a refusal, the page's own instance may hold what was rolled back.
+        [overview] = overviews(Purchase.objects.filter(pk=purchase.pk))
+        stages = [Progress(item.stage, item.state, "", item.url) for item in overview.stages]
+        cache.set(f"outline:{head}", stages, timeout=60)
+    return stages
+
+
 def _stages(purchase: Purchase) -> list[Progress]:
     reported = {item.stage: item for reporter in REPORTERS for item in reporter.stages(purchase)}
     stages = []
     for stage in Stage:
-        if purchase.has_stage(stage) and stage in reported:
+        if purchase.has_stage(stage):
             item = reported[stage]
             if purchase.state == Purchase.State.CANCELLED:
                 item = Progress(stage, item.state, item.summary, item.url)
             stages.append(item)
-        elif not purchase.has_stage(stage) and stage != Stage.LICENCES:
+        elif stage != Stage.LICENCES:
             stages.append(Progress(stage, State.SKIPPED, "Not part of this approach", ""))
     return stages

@@ -8,23 +8,22 @@ from django.test import Client
 from rest_framework.test import APIClient
 
 from core import triggers
-from core.models import Job
-from core.services import tokens
-from tengate.celery import app
+from core.services import jobs, tokens
 from tests import cast as people
 from tests.needs import missing
 
 pytest_plugins = ["tests.browser", "tests.system.installation"]
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
-    # The longest files start first, so that no worker is left running one alone at the end.
-    items.sort(key=lambda item: item.path.parent.name not in ("access", "system"))
     for item in items:
-        fixtures = {"db", "transactional_db", "workspace", "world"} & set(item.fixturenames)
+        fixtures = {"db", "transactional_db", "workspace"} & set(item.fixturenames)
         if fixtures or item.get_closest_marker("django_db"):
             item.add_marker("database")
+    yield
+    # The longest files start first, so that no worker is left running one alone at the end.
+    items.sort(key=lambda item: item.path.parent.name not in ("access", "system"))
 
 
 @pytest.fixture(scope="session")
@@ -67,11 +66,7 @@ def api():
     return with_token
 
 
-def run_queued_jobs():
-    """Run each queued job's Celery task in this process, and those that they queue in turn."""
-    app.loader.import_default_modules()
-    while job := Job.objects.filter(state=Job.State.QUEUED).first():
-        app.tasks[job.task](job.pk)
+run_queued_jobs = jobs.run_queued_here
 
 
 @pytest.fixture

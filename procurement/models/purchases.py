@@ -67,6 +67,8 @@ class Purchase(models.Model):
     closed_at = models.DateTimeField(null=True)
     cancellation_reason = models.TextField(blank=True)
 
+    _parsed: tuple[object, Bank] | None = None
+
     class Meta:
         ordering = ["-pk"]
         constraints = [
@@ -88,7 +90,10 @@ class Purchase(models.Model):
 
     @property
     def bank(self) -> Bank:
-        return Bank.model_validate(self.questions)
+        # A page asks many times, and a change always assigns a new `questions`.
+        if self._parsed is None or self._parsed[0] is not self.questions:
+            self._parsed = (self.questions, Bank.model_validate(self.questions))
+        return self._parsed[1]
 
     # These go through `.all()`, so that a prefetch spares their queries.
 

@@ -94,7 +94,7 @@ def try_out(cast: Cast, delivery: Delivery, *, successes: int, loader_hours: int
     ]
     file = _sheet("trials.csv", ("policy", "task", "success"), rows)
     results = trials.from_table(sheet_files.read(file, tables.TRIALS))
-    evidence.add_trials(actor=cast.lead, delivery=delivery, trials=results, files=[file])
+    evidence.add_trials(actor=cast.lead, delivery=delivery, trials=results, file=file)
     evidence.log_loader_time(actor=cast.lead, delivery=delivery, hours=Decimal(loader_hours))
 
 

@@ -2,8 +2,7 @@ from django import template
 from django.template.loader import render_to_string
 
 from core.models import User
-from procurement.models import Purchase
-from tengate.overview import overviews
+from tengate.overview import outline
 from tengate.views import demo
 
 register = template.Library()
@@ -20,15 +19,12 @@ OTHER_PAGES = (
 @register.simple_block_tag(takes_context=True)
 def sidebar(context: template.Context, content: str) -> str:
     """The purchase's side bar. The content names the current place: a stage, or another page."""
-    # Read afresh: after a refused change, the page's own instance may hold what was rolled back.
-    overview = (
-        context.get("overview") or overviews(Purchase.objects.filter(pk=context["purchase"].pk))[0]
-    )
+    purchase, overview = context["purchase"], context.get("overview")
     return render_to_string(
         "site/sidebar.html",
         {
-            "purchase": overview.purchase,
-            "stages": overview.stages,
+            "purchase": purchase,
+            "stages": overview.stages if overview else outline(purchase),
             "others": OTHER_PAGES,
             "place": content.strip(),
         },
