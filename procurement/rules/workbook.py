@@ -47,12 +47,13 @@ def write(
     """`gates` pairs each with its level in words."""
     advice = f"Fill in the column Answer, with “{WITHHELD}” where that is so. Leave Key alone."
     rows: list[Sequence[str]] = [
-        ("Currency", "Of every price below", "A code such as USD or EUR", currency, "", CURRENCY),
+        ("Currency", "Of every price below", currency, "A code such as USD or EUR", "", CURRENCY),
         *_question_rows(bank, spec),
-        ("For the buyer", "Reference", "Leave as it is", reference, "", REFERENCE),
-        ("", "Version of the spec", "Leave as it is", str(spec_version), "", VERSION),
+        ("For the buyer", "Reference", reference, "Leave as it is", "", REFERENCE),
+        ("", "Version of the spec", str(spec_version), "Leave as it is", "", VERSION),
     ]
-    headings = ("Question", "Item", "How to fill it in", "Answer", "Our spec", "Key")
+    answer = "Answer (type yours in this column)"
+    headings = ("Question", "Item", answer, "How to fill it in", "Our spec", "Key")
     tabs = [
         Tab("Answers", headings, rows, title=[*title, advice]),
         Tab(
@@ -77,7 +78,7 @@ def _question_rows(bank: Bank, spec: Spec) -> Iterator[Sequence[str]]:
         for part in question.parts:
             wanted = spec.requirement(part.requirement)
             # An empty text, and not None, makes the cell keep "85%" or "1,250" as it is typed.
-            yield heading, part.label, _how(part), "", wanted.limit if wanted else "", part.key
+            yield heading, part.label, "", _how(part), wanted.limit if wanted else "", part.key
             heading = ""
 
 

@@ -81,6 +81,6 @@ def filled_workbook(content, values):
     book = openpyxl.load_workbook(io.BytesIO(content))
     for row in book["Answers"].iter_rows():
         if (value := values.get(row[5].value)) is not None:
-            row[3].value = "; ".join(value) if isinstance(value, list) else value
+            row[2].value = "; ".join(value) if isinstance(value, list) else value
     book.save(out := io.BytesIO())
     return out.getvalue()
