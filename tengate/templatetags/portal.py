@@ -15,7 +15,6 @@ def portal_tabs(context: template.RequestContext, offer: Offer) -> list[tuple[st
     pages = [
         (reverse(route, args=[offer.link.token]), label)
         for part in (rfp, deliveries, debriefs)
-        if hasattr(part, "tabs")
         for route, label in part.tabs(offer)
     ]
     above = [url for url, _ in pages if context.request.path.startswith(url)]
