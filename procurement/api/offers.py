@@ -11,7 +11,7 @@ from core.services import sheet_files
 from procurement import access, workbooks
 from procurement.models import Offer, OfferRevision, Role
 from procurement.rules import workbook
-from procurement.rules.questions import Answers, Bank
+from procurement.rules.questions import Answers
 from procurement.services import offers, participation
 
 
@@ -73,18 +73,6 @@ class OfferRevisionSerializer(serializers.ModelSerializer[OfferRevision]):
     class Meta:
         model = OfferRevision
         fields = ["number", "answers", "source", "reason", "entered_by", "entered_at"]
-
-
-class QuestionsSerializer(serializers.Serializer[Any]):
-    bank = DocumentField(Bank)
-
-
-class Questions(Endpoint):
-    serializer_class = QuestionsSerializer
-
-    def get(self, request: Request, purchase_id: int) -> Response:
-        """What this purchase asks its vendors. Answers are keyed by the questions' parts."""
-        return self.one(access.purchase(self.actor, purchase_id))
 
 
 class Offers(Endpoint):

@@ -10,7 +10,7 @@ from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import AnonymousUser
 from django.contrib.messages.storage.cookie import CookieStorage
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.crypto import constant_time_compare, salted_hmac
@@ -63,10 +63,13 @@ def _behind_link(view: View) -> View:
             return _too_many(request)
         try:
             response = view(request, offer, **kwargs)
+        except Http404:
+            context = {"offer": offer, "title": "Not found", "message": "There is nothing here."}
+            response = render(request, "portal/refused.html", context, status=404)
         except DomainError as error:
             if request.method == "POST":
                 raise
-            context = {"offer": offer, "message": error.message}
+            context = {"offer": offer, "title": "That cannot be done now", "message": error.message}
             response = render(request, "portal/refused.html", context, status=400)
         response["Cache-Control"] = "no-store"
         response["X-Robots-Tag"] = "noindex"
