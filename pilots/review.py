@@ -1,7 +1,57 @@
 """The one place at which human review enters a delivery's metrics."""
 
-from pilots.models import Delivery
-from pilots.rules.evidence import PilotInputs
+from dataclasses import dataclass
+from decimal import Decimal
+
+from pilots import review_gates
+from pilots.models import Delivery, Draw, Episode, ReviewItem
+from pilots.rules import sampling
+from pilots.rules.evidence import Count, PilotInputs, Reviewed, SampledPool
+from pilots.rules.plan import Plan
+from pilots.rules.routing import ORDINARY, ROUTED, STATIC
+
+PENDING = {
+    "to_draw": "The sample for review has yet to be drawn.",
+    "reviewing": "The review has not finished.",
+}
+
+
+@dataclass
+class Sample:
+    """The items that were drawn or routed, by episode."""
+
+    judged: dict[int, ReviewItem]
+    relabelled: dict[int, ReviewItem]
+
+    @classmethod
+    def of(cls, delivery: Delivery) -> "Sample":
+        rows = delivery.review_items.filter(kind=ReviewItem.Kind.SAMPLE).order_by()
+        items = list(rows.defer("choices"))
+        return cls(
+            {item.episode_id: item for item in items if item.asks_usable},
+            {item.episode_id: item for item in items if item.asks_label},
+        )
+
+
+def shares(plan: Plan) -> dict[str, Decimal]:
+    """How much of each pool of a draw is reviewed."""
+    static = min(plan.review.static_share, plan.review_share)
+    return {ROUTED: Decimal(1), ORDINARY: plan.review_share, STATIC: static}
+
+
+def is_planned(plan: Plan) -> bool:
+    return bool(plan.review_share or plan.review.routes) and "yield" not in plan.thresholds.waived
+
+
+def audits_labels(delivery: Delivery) -> bool:
+    """Whether labels are to be drawn here, and not audited elsewhere or not at all."""
+    plan = delivery.plan
+    wanted = plan.label_share and "label_accuracy" not in plan.thresholds.waived
+    return bool(wanted) and not delivery.label_audits.exists()
+
+
+def gate_conditions(delivery: Delivery) -> dict[str, list[review_gates.Condition]]:
+    return review_gates.conditions(delivery)
 
 
 def apply(delivery: Delivery, inputs: PilotInputs) -> PilotInputs:
@@ -9,4 +59,89 @@ def apply(delivery: Delivery, inputs: PilotInputs) -> PilotInputs:
 
     Called under the purchase's lock, each time that the delivery is recomputed.
     """
-    return inputs
+    planned = is_planned(delivery.plan)
+    if draws := list(delivery.draws.all()):
+        reviewed = _reviewed(delivery, draws)
+    elif planned and inputs.durations and inputs.durations.usable_s:
+        reviewed = Reviewed(stage="to_draw")
+    else:
+        return inputs
+    pending = [PENDING[reviewed.stage]] if reviewed.stage in PENDING else []
+    changes = {
+        "review": reviewed,
+        "labels": inputs.labels or reviewed.labels,
+        "pending": (*inputs.pending, *pending),
+    }
+    return inputs.model_copy(update=changes)
+
+
+def _reviewed(delivery: Delivery, draws: list[Draw]) -> Reviewed:
+    plan, sample = delivery.plan, Sample.of(delivery)
+    rows = delivery.episodes.order_by().values_list("pk", "microseconds", "status")
+    length = {pk: microseconds for pk, microseconds, _ in rows}
+    usable = {pk for pk, _, status in rows if status == Episode.Status.USABLE}
+    pools = [(shares(plan)[name], keys) for draw in draws for name, keys in draw.pools.items()]
+    settled = {pk: item.answer.usable for pk, item in sample.judged.items() if item.answered}
+
+    undrawn = bool(usable.difference(*(keys for _, keys in pools)))
+
+    stage = "finished"
+    if is_planned(plan):
+        short = any(
+            len(sample.judged.keys() & keys) < sampling.size(len(keys), share)
+            for share, keys in pools
+        )
+        if short or undrawn:
+            stage = "to_draw"
+        elif len(settled) < len(sample.judged):
+            stage = "reviewing"
+
+    labels_to_draw = audits_labels(delivery) and (
+        any(
+            len(sample.relabelled.keys() & draw.episodes)
+            < sampling.size(len(draw.episodes), plan.label_share)
+            for draw in draws
+            if draw.labelled
+        )
+        or (undrawn and any(draw.labelled for draw in draws))
+    )
+
+    estimated, unseen = [], 0
+    for _, keys in pools if stage == "finished" else ():
+        drawn = sample.judged.keys() & keys
+        # A verdict stays in the estimate if its episode is later ruled out, or a bad sample could
+        # be improved by rejecting its worst.
+        if drawn and len(drawn) < len(keys) and drawn <= settled.keys():
+            unseen += sum(length[pk] for pk in usable.intersection(keys) - drawn)
+            pool = SampledPool(
+                episodes=len(keys),
+                drawn=len(drawn),
+                drawn_s=_seconds(sum(length[pk] for pk in drawn)),
+                usable_s=_seconds(sum(length[pk] for pk in drawn if settled[pk])),
+                squares=Decimal(sum(length[pk] ** 2 for pk in drawn)).scaleb(-12),
+            )
+            estimated.append(pool)
+    return Reviewed.parse(
+        {
+            "stage": stage,
+            "routed": sum(bool(item.cause) for item in sample.judged.values()),
+            "rejected_s": _seconds(
+                sum(length[pk] for pk, kept in settled.items() if not kept and pk in usable)
+            ),
+            "unseen_s": _seconds(unseen),
+            "pools": estimated,
+            "labels_to_draw": labels_to_draw,
+            "labels": None if labels_to_draw else _labels(list(sample.relabelled.values())),
+        }
+    )
+
+
+def _labels(items: list[ReviewItem]) -> Count | None:
+    """Only of a whole sample, since stopping at a good moment would flatter it."""
+    if items and all(item.answered for item in items):
+        return Count(hits=sum(item.label_is_right for item in items), total=len(items))
+    return None
+
+
+def _seconds(microseconds: int) -> Decimal:
+    return Decimal(microseconds).scaleb(-6)

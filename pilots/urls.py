@@ -20,6 +20,7 @@ of_a_delivery = [
     path("report/pdf/", reports.as_pdf, name="delivery_report_pdf"),
     path("report/sheet/", reports.as_sheet, name="delivery_report_sheet"),
     path("report/share/", reports.share, name="delivery_share"),
+    path("review/", include("pilots.review_urls")),
     path("trials/", evidence.trials, name="delivery_trials"),
     path("trials/import/", evidence.import_trials, name="trials_import"),
     path("waive/<slug:key>/", evidence.waive, name="delivery_waive"),

@@ -29,6 +29,7 @@ of_a_delivery = [
     path("report/pdf/", reports.ReportPdf.as_view(), name="delivery_report_pdf"),
     path("report/sharing/", reports.ReportSharing.as_view(), name="report_sharing"),
     path("report/sheet/", reports.ReportSheet.as_view(), name="delivery_report_sheet"),
+    path("review/", include("pilots.api.review_urls")),
     path("trials/", evidence.TrialSets.as_view(), name="trial_sets"),
     path("waivers/", evidence.Waivers.as_view(), name="waivers"),
 ]

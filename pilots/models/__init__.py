@@ -1,16 +1,32 @@
 from pilots.models.deliveries import Batch, Delivery
 from pilots.models.episodes import Chunk, Episode, Reading, Ruling
 from pilots.models.evidence import Attestation, LabelAudit, LoaderTime, StageCount, TrialSet, Waiver
+from pilots.models.review import (
+    Adjudication,
+    CalibrationRound,
+    Draw,
+    PreLabelSheet,
+    ReviewItem,
+    ReviewRubric,
+    ReviewVerdict,
+)
 
 __all__ = [
+    "Adjudication",
     "Attestation",
     "Batch",
+    "CalibrationRound",
     "Chunk",
     "Delivery",
+    "Draw",
     "Episode",
     "LabelAudit",
     "LoaderTime",
+    "PreLabelSheet",
     "Reading",
+    "ReviewItem",
+    "ReviewRubric",
+    "ReviewVerdict",
     "Ruling",
     "StageCount",
     "TrialSet",

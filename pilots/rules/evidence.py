@@ -71,10 +71,44 @@ class Breach(Document):
     waiver: str = ""
 
 
+class SampledPool(Document):
+    """Episodes that each had the same chance of review, and what was found in those drawn."""
+
+    episodes: NonNegativeInt
+    drawn: Annotated[int, Field(gt=0)]
+    drawn_s: Amount
+    usable_s: Amount
+    #: The sum of the squares of the drawn episodes' lengths, for the effective sample size.
+    squares: Amount
+
+    @model_validator(mode="after")
+    def _sample_fits(self) -> Self:
+        if self.drawn > self.episodes or self.usable_s > self.drawn_s:
+            raise ValueError("A part of the sample is larger than the whole.")
+        return self
+
+
+class Reviewed(Document):
+    """What people found in the time that passed the checks."""
+
+    stage: Literal["to_draw", "reviewing", "finished"]
+    #: Episodes reviewed for cause. They count by their own verdicts, and are in no pool.
+    routed: NonNegativeInt = 0
+    rejected_s: Amount = Decimal(0)
+    #: The time in the pools that nobody looked at.
+    unseen_s: Amount = Decimal(0)
+    pools: tuple[SampledPool, ...] = ()
+    #: The plan asks for more labels than were drawn.
+    labels_to_draw: bool = False
+    #: The drawn labels that were right, also where an imported audit counts in their place.
+    labels: Count | None = None
+
+
 class PilotInputs(Document):
     version: Literal[1] = 1
     thresholds: Thresholds = Thresholds()
     durations: Durations | None = None
+    review: Reviewed | None = None
     labels: Count | None = None
     trials: Trials | PairedTrials | None = None
     loader_days: Amount | None = None

@@ -6,8 +6,8 @@ from fractions import Fraction
 from typing import Literal
 
 from core.documents import Document, Number, plain
-from pilots.rules import statistics
-from pilots.rules.evidence import MetricKey, PairedTrials, PilotInputs, Thresholds
+from pilots.rules import sampled_yield, statistics
+from pilots.rules.evidence import MetricKey, PairedTrials, PilotInputs, Reviewed, Thresholds
 
 Verdict = Literal["pass", "fail", "not_measured", "inconclusive", "waived"]
 NAMES: dict[MetricKey, str] = {
@@ -74,11 +74,23 @@ def _yield(inputs: PilotInputs) -> Metric:
     limit, time = inputs.thresholds.usable_yield, inputs.durations
     if time is None or not time.total_s:
         return Metric(key="yield", threshold=limit, note="No hours are recorded.")
-    least = Fraction(time.usable_s) / Fraction(time.total_s)
+    review = inputs.review or Reviewed(stage="finished")
+    estimate = sampled_yield.estimate(time, review)
+    least = estimate.value
     most = least + Fraction(time.unverified_s) / Fraction(time.total_s)
     note = f"{time.unverified_s / 3600:.2f} hours are unverified." if time.unverified_s else ""
     if least < Fraction(limit) <= most:
         return Metric(key="yield", threshold=limit, note=f"{note} They could change the verdict.")
+    if review.stage != "finished":
+        if least >= Fraction(limit):
+            note += f" Before review it stands at {float(least):.1%}."
+            return Metric(key="yield", threshold=limit, note=note)
+        note += " The review has not finished, and can only lower it."
+    if estimate.size:
+        drawn = sum(pool.drawn for pool in review.pools)
+        metric = _sampled("yield", inputs.thresholds, least, estimate.interval, drawn, "episodes")
+        basis = f"Estimated from a random sample of {drawn:,}, reviewed by people."
+        return metric.model_copy(update={"note": f"{note} {basis} {metric.note}".strip()})
     verdict: Verdict = "pass" if least >= Fraction(limit) else "fail"
     return Metric(key="yield", threshold=limit, verdict=verdict, value=_decimal(least), note=note)
 
@@ -91,7 +103,7 @@ def _sampled(
     size: int,
     unit: str,
 ) -> Metric:
-    limit: Decimal = getattr(plan, key)
+    limit: Decimal = getattr(plan, "usable_yield" if key == "yield" else key)
     low, high = map(_decimal, interval(1))
     straddles = low < limit <= high
     verdict: Verdict = "pass" if value >= Fraction(limit) else "fail"

@@ -10,6 +10,7 @@ from pydantic import Field
 from core.documents import Document, Number
 from pilots.rules import statistics
 from pilots.rules.evidence import MetricKey, Share, Thresholds
+from pilots.rules.review_plan import ReviewPlan
 from procurement.rules import units
 from procurement.rules.spec import Comparison, Requirement, Spec
 from procurement.rules.terms import Terms
@@ -46,6 +47,7 @@ class Plan(Document):
     review_share: Share = Decimal("0.1")
     #: Of the labels, relabelled blind.
     label_share: Share = Decimal("0.05")
+    review: ReviewPlan = ReviewPlan()
     trials_per_policy: Annotated[int, Field(ge=0, le=1_000_000)] = 50
     #: An episode that fails one of these is rejected.
     enforced: tuple[Check, ...] = get_args(Check)

@@ -1,0 +1,170 @@
+import io
+from typing import Any
+
+from django.http import FileResponse
+from drf_spectacular.utils import extend_schema, inline_serializer
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.api.base import DocumentField, Download, Endpoint, ReasonInput, SheetInput
+from core.services import sheet_files
+from core.views.http import attachment
+from pilots import access, review_progress, review_queue
+from pilots.models import Adjudication, Delivery, ReviewItem, ReviewRubric, ReviewVerdict
+from pilots.review_progress import ReviewProgress
+from pilots.rules import review_sheets
+from pilots.rules.review_plan import ReviewAnswer
+from pilots.services import review_draws, review_verdicts
+
+JUDGEMENT = ["answer", "rubric_version", "made_by", "made_at"]
+ADDED = inline_serializer("ReviewRowsAdded", {"added": serializers.IntegerField()})
+
+
+class ReviewVerdictInput(serializers.Serializer[Any]):
+    key = serializers.CharField(max_length=32, help_text="The item's.")
+    answer = DocumentField(ReviewAnswer)
+
+
+class AdjudicationInput(ReviewVerdictInput, ReasonInput):
+    rule = serializers.CharField(default="", allow_blank=True, help_text="Added to the rubric.")
+    correcting = serializers.BooleanField(default=False, help_text="For a settled item.")
+
+
+class ReviewVerdictSerializer(serializers.ModelSerializer[ReviewVerdict]):
+    answer = DocumentField(ReviewAnswer)
+
+    class Meta:
+        model = ReviewVerdict
+        fields = [*JUDGEMENT, "salt", "commitment"]
+
+
+class AdjudicationSerializer(serializers.ModelSerializer[Adjudication]):
+    answer = DocumentField(ReviewAnswer)
+
+    class Meta:
+        model = Adjudication
+        fields = [*JUDGEMENT, "reason"]
+
+
+class QueuedItemSerializer(serializers.ModelSerializer[ReviewItem]):
+    labels = serializers.SerializerMethodField()
+
+    class Meta:
+        model = ReviewItem
+        fields = ["key", "episode", "asks_usable", "asks_label", "labels"]
+
+    def get_labels(self, item: ReviewItem) -> list[str]:
+        return review_queue.labels_on_offer(item, self.context["view"].rubric)
+
+
+class DisputedItemSerializer(QueuedItemSerializer):
+    verdicts = ReviewVerdictSerializer(many=True)
+
+    class Meta(QueuedItemSerializer.Meta):
+        fields = [*QueuedItemSerializer.Meta.fields, "verdicts"]
+
+
+class SettledItemSerializer(serializers.ModelSerializer[ReviewItem]):
+    answer = DocumentField(ReviewAnswer)
+    verdicts = ReviewVerdictSerializer(many=True)
+    adjudications = AdjudicationSerializer(many=True)
+
+    class Meta:
+        model = ReviewItem
+        fields = ["key", "episode", "cause", "vendor_label", "answer", "verdicts", "adjudications"]
+
+
+class Review(Endpoint):
+    @extend_schema(responses=ReviewProgress)
+    def get(self, request: Request, delivery_id: int) -> Response:
+        delivery = access.delivery(self.actor, delivery_id)
+        return Response(review_progress.of(self.actor, delivery).to_json())
+
+
+class Draws(Endpoint):
+    @extend_schema(request=None, responses={201: ReviewProgress})
+    def post(self, request: Request, delivery_id: int) -> Response:
+        """Draw the sample, or add to it for new episodes or a raised rate."""
+        delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
+        review_draws.draw(actor=self.actor, delivery=delivery)
+        return Response(review_progress.of(self.actor, delivery).to_json(), status=201)
+
+
+class Judging(Endpoint):
+    rubric: ReviewRubric
+
+    def delivery(self, pk: int) -> Delivery:
+        found = access.delivery(self.actor, pk, *access.HANDLERS)
+        self.rubric = ReviewRubric.in_force(found.purchase)
+        return found
+
+
+class Queue(Judging):
+    serializer_class = QueuedItemSerializer
+
+    @extend_schema(responses={200: QueuedItemSerializer, 204: None})
+    def get(self, request: Request, delivery_id: int) -> Response:
+        """Your next item, if any."""
+        delivery = self.delivery(delivery_id)
+        item = review_queue.next_item(self.actor, delivery) if delivery.is_open else None
+        return self.one(item) if item else Response(status=204)
+
+    @extend_schema(request=ReviewVerdictInput, responses={201: ReviewVerdictSerializer})
+    def post(self, request: Request, delivery_id: int) -> Response:
+        """Give your verdict. It cannot be changed."""
+        delivery = self.delivery(delivery_id)
+        body = self.read(ReviewVerdictInput)
+        verdict = review_verdicts.give(actor=self.actor, delivery=delivery, **body)
+        return Response(ReviewVerdictSerializer(verdict).data, status=201)
+
+
+class Disputes(Judging):
+    serializer_class = DisputedItemSerializer
+
+    @extend_schema(responses=DisputedItemSerializer(many=True))
+    def get(self, request: Request, delivery_id: int) -> Response:
+        """Those that you may rule on."""
+        disputes = review_queue.disputes(self.actor, self.delivery(delivery_id))
+        return self.many(review_queue.with_verdicts(disputes))
+
+    @extend_schema(request=AdjudicationInput, responses={201: AdjudicationSerializer})
+    def post(self, request: Request, delivery_id: int) -> Response:
+        """Rule on a dispute, or as a lead correct a settled item."""
+        delivery = self.delivery(delivery_id)
+        body = self.read(AdjudicationInput)
+        ruling = review_verdicts.adjudicate(actor=self.actor, delivery=delivery, **body)
+        return Response(AdjudicationSerializer(ruling).data, status=201)
+
+
+class SettledItems(Endpoint):
+    serializer_class = SettledItemSerializer
+
+    @extend_schema(responses=SettledItemSerializer(many=True))
+    def get(self, request: Request, delivery_id: int) -> Response:
+        """With the salts that open their verdicts' commitments."""
+        return self.many(review_queue.settled(access.delivery(self.actor, delivery_id)))
+
+
+class SampleSheet(Download):
+    def get(self, request: Request, delivery_id: int) -> FileResponse:
+        """What waits for you, as a CSV file to fill in."""
+        delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
+        content = review_verdicts.sample_sheet(self.actor, delivery)
+        return attachment(io.BytesIO(content), "sample.csv")
+
+
+class Audits(Endpoint):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=SheetInput, responses={201: ADDED})
+    def post(self, request: Request, delivery_id: int) -> Response:
+        """Import the filled-in sample as your own pass."""
+        delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
+        body = self.read(SheetInput)
+        table = sheet_files.read(columns=review_sheets.AUDIT, **body)
+        added = review_verdicts.import_audit(
+            actor=self.actor, delivery=delivery, table=table, file=body["file"]
+        )
+        return Response({"added": added}, status=201)

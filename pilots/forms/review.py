@@ -1,0 +1,159 @@
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+
+from core.documents import plain
+from core.forms import Form, NumberField, TextField
+from pilots.rules.review_plan import MOST_CLASSES, REASONS, ReviewAnswer, ReviewPlan
+from pilots.services.review_calibration import MOST_EPISODES
+
+#: Each verdict with the key that chooses it.
+VERDICTS = [("usable", "Usable", "u"), *zip(REASONS, REASONS.values(), "tpdwfo", strict=True)]
+PASSES = [(1, "One"), (2, "Two"), (3, "Three")]
+SHARES = (
+    "confidence",
+    "rare_below",
+    "static_share",
+    "gold_share",
+    "agreement_target",
+    "gold_target",
+    "class_tolerance",
+)
+SPARE_CLASS_ROWS = 3
+
+
+class ReviewVerdictForm(Form):
+    item = forms.CharField(widget=forms.HiddenInput, max_length=32)
+    usable = forms.ChoiceField(
+        label="Verdict", required=False, choices=[(value, text) for value, text, _ in VERDICTS]
+    )
+    label = forms.CharField(required=False, max_length=200)
+    note = TextField(required=False, rows=1, max_length=2000)
+
+    @property
+    def answer(self) -> ReviewAnswer:
+        values = self.cleaned_data
+        return ReviewAnswer(
+            usable=values["usable"] == "usable" if values["usable"] else None,
+            reason=values["usable"] if values["usable"] in REASONS else None,
+            label=values["label"],
+            note=values["note"],
+        )
+
+
+class AdjudicationForm(ReviewVerdictForm):
+    correcting = forms.BooleanField(widget=forms.HiddenInput, required=False)
+    reason = TextField(rows=2, error_messages={"required": "Give the reason."})
+    rule = TextField(
+        label="Add to the rubric",
+        rows=2,
+        required=False,
+        help_text="Optional. A rule for cases like this one makes a new version.",
+    )
+
+
+class ReviewRubricForm(Form):
+    version = forms.IntegerField(widget=forms.HiddenInput)
+    guidance = TextField(rows=6, help_text="Shown beside every episode. Markdown works.")
+    classes = TextField(
+        required=False,
+        help_text="One on each line. Leave it empty to offer the labels that the vendor used.",
+    )
+    reason = TextField(rows=2, error_messages={"required": "Give the reason."})
+
+    def clean_classes(self) -> list[str]:
+        return self.cleaned_data["classes"].splitlines()
+
+
+class CalibrationForm(Form):
+    episodes = forms.IntegerField(initial=10, min_value=1, max_value=MOST_EPISODES)
+
+
+def _share(label: str, help_text: str = "", **options: Any) -> NumberField:
+    limits: dict[str, Any] = {"unit": "%", "min_value": 0, "max_value": 100} | options
+    return NumberField(label=label, help_text=help_text, **limits)
+
+
+class ReviewPlanForm(Form):
+    passes = forms.TypedChoiceField(
+        label="Independent passes on each episode", choices=PASSES, coerce=int
+    )
+    agreement_target = _share("Agreement, at least")
+    route_warnings = forms.BooleanField(
+        label="Review every episode on which a check warned", required=False
+    )
+    routing = forms.BooleanField(
+        label="Route by a pre-label sheet",
+        required=False,
+        help_text="Dangerous or failed episodes are all reviewed, twice. So are, once, contact "
+        "work, rare classes and what the model is unsure of.",
+    )
+    confidence = _share("Unsure below a confidence of")
+    rare_below = _share("Rare below a share of")
+    static_share = _share("Static scenes to review", min_value=Decimal("0.01"))
+    gold_share = _share("Share of the queue", "At 0 none is mixed in.", max_value=50)
+    gold_target = _share("Accuracy on them, at least")
+    class_tolerance = _share("A class may miss its expected share by", unit="points")
+    revision = forms.IntegerField(widget=forms.HiddenInput)
+    reason = TextField(
+        rows=2, help_text="Printed on the record.", error_messages={"required": "Give the reason."}
+    )
+
+    def __init__(self, *args: Any, plan: ReviewPlan, revision: int) -> None:
+        initial = plan.to_json() | {name: _percent(getattr(plan, name)) for name in SHARES}
+        for at, rule in enumerate(plan.classes):
+            shares = {name: _percent(getattr(rule, name)) for name in ("confidence", "expected")}
+            initial |= {f"{name}_{at}": value for name, value in (rule.to_json() | shares).items()}
+        super().__init__(*args, initial=initial | {"revision": revision})
+        self.places = range(min(len(plan.classes) + SPARE_CLASS_ROWS, MOST_CLASSES))
+        for at in self.places:
+            of = f"class {at + 1}"
+            self.fields |= {
+                f"name_{at}": forms.CharField(
+                    label=f"Name of {of}", required=False, max_length=200
+                ),
+                f"passes_{at}": forms.TypedChoiceField(
+                    label=f"Passes for {of}",
+                    choices=[("", "As above"), *PASSES],
+                    coerce=int,
+                    empty_value=None,
+                    required=False,
+                ),
+                f"confidence_{at}": _share(f"Confidence for {of}", required=False),
+                f"expected_{at}": _share(f"Expected share of {of}", required=False),
+            }
+
+    def class_rows(self) -> list[list[forms.BoundField]]:
+        names = ("name", "passes", "confidence", "expected")
+        return [[self[f"{name}_{at}"] for name in names] for at in self.places]
+
+    def clean(self) -> None:
+        for name, *others in self.class_rows():
+            if not name.data and any(field.data for field in others):
+                self.add_error(name.name, "Name the class, or empty its row.")
+
+    @property
+    def plan(self) -> ReviewPlan:
+        values = self.cleaned_data
+        classes = [
+            {
+                "name": values[f"name_{at}"],
+                "passes": values[f"passes_{at}"],
+                "confidence": _fraction(values[f"confidence_{at}"]),
+                "expected": _fraction(values[f"expected_{at}"]),
+            }
+            for at in self.places
+            if values[f"name_{at}"]
+        ]
+        own = {name: values[name] for name in ("passes", "routing", "route_warnings")}
+        shares = {name: _fraction(values[name]) for name in SHARES}
+        return ReviewPlan.parse(own | shares | {"classes": classes})
+
+
+def _percent(share: Decimal | None) -> str:
+    return "" if share is None else plain(share * 100)
+
+
+def _fraction(percent: Decimal | None) -> Decimal | None:
+    return None if percent is None else percent / 100

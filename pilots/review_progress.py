@@ -1,0 +1,62 @@
+"""Where a review stands. It tells nothing of any verdict."""
+
+from django.db.models import Count, Q
+
+from core.documents import Document
+from core.models import User
+from pilots import review, review_queue
+from pilots.models import Delivery, ReviewItem
+from pilots.rules.evidence import Reviewed
+from pilots.rules.routing import CAUSES
+
+Kind, State = ReviewItem.Kind, ReviewItem.State
+
+
+class ReviewProgress(Document):
+    #: As it stood when the metrics were last worked out.
+    result: Reviewed | None
+    #: Whether a draw would add to the sample.
+    may_draw: bool
+    items: int
+    settled: int
+    disputed: int
+    labels: int
+    #: Episodes, by why they were routed.
+    routed: dict[str, int]
+    #: Waiting for the person who asks.
+    yours: int
+    yours_to_calibrate: int
+    #: The most people that an open item needs.
+    passes: int
+    #: With which the draws can be repeated. Secret until the delivery is closed.
+    seed: str | None
+
+
+def of(user: User, delivery: Delivery) -> ReviewProgress:
+    sample, result = review_queue.sample(delivery).order_by(), delivery.inputs.review
+    counts = sample.aggregate(
+        items=Count("pk"),
+        settled=Count("pk", filter=Q(state=State.SETTLED)),
+        disputed=Count("pk", filter=Q(state=State.DISPUTED)),
+        labels=Count("pk", filter=Q(asks_label=True)),
+    )
+    causes = sample.exclude(cause="").values_list("cause").annotate(Count("pk"))
+    passes = sample.filter(state=State.OPEN).values_list("passes", flat=True).distinct()
+    reviews = user in review_queue.reviewers(delivery.purchase) and delivery.is_open
+    return ReviewProgress(
+        result=result,
+        may_draw=delivery.is_open and not delivery.is_inspecting and _is_short(delivery, result),
+        routed={CAUSES[cause]: count for cause, count in sorted(causes)},
+        yours=review_queue.waiting(user, delivery).count() * reviews,
+        yours_to_calibrate=review_queue.waiting(user, delivery, Kind.CALIBRATION).count() * reviews,
+        passes=max(passes, default=0),
+        seed=None if delivery.is_open else delivery.seed,
+        **counts,
+    )
+
+
+def _is_short(delivery: Delivery, result: Reviewed | None) -> bool:
+    if result:
+        return result.stage == "to_draw" or result.labels_to_draw
+    time = delivery.inputs.durations
+    return bool(time and time.usable_s) and review.audits_labels(delivery)

@@ -1,0 +1,83 @@
+"""What a person is given to review, and what they may see of the others' verdicts."""
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from core.models import User
+from pilots.access import HANDLERS
+from pilots.models import Delivery, ReviewItem, ReviewRubric, ReviewVerdict
+from pilots.rules import sampling
+from pilots.rules.review_plan import NONE_OF_THESE
+from procurement import access
+from procurement.models import Purchase
+
+Kind, State = ReviewItem.Kind, ReviewItem.State
+
+
+def reviewers(purchase: Purchase) -> list[User]:
+    people = User.objects.filter(
+        is_active=True, pk__in=purchase.memberships.filter(role__in=HANDLERS).values("person")
+    )
+    return list(people.order_by("name", "pk"))
+
+
+def sample(delivery: Delivery) -> QuerySet[ReviewItem]:
+    return delivery.review_items.filter(kind=Kind.SAMPLE)
+
+
+def settled(delivery: Delivery) -> QuerySet[ReviewItem]:
+    """The only items of the sample whose labels and verdicts every member may read."""
+    return with_verdicts(sample(delivery).filter(state=State.SETTLED))
+
+
+def with_verdicts(items: QuerySet[ReviewItem]) -> QuerySet[ReviewItem]:
+    found = items.select_related("episode__batch")
+    return found.prefetch_related("verdicts__made_by", "adjudications__made_by")
+
+
+def waiting(user: User, delivery: Delivery, kind: str = Kind.SAMPLE) -> QuerySet[ReviewItem]:
+    found = delivery.review_items.filter(~_judged_by(user), kind=kind, state=State.OPEN)
+    return found.exclude(set_by=user)
+
+
+def yet_to_calibrate(delivery: Delivery) -> list[User]:
+    people = reviewers(delivery.purchase)
+    return [each for each in people if waiting(each, delivery, Kind.CALIBRATION).exists()]
+
+
+def given(user: User, delivery: Delivery) -> int:
+    return ReviewVerdict.objects.filter(item__delivery=delivery, made_by=user).count()
+
+
+def next_item(user: User, delivery: Delivery, skipped: int = 0) -> ReviewItem | None:
+    """Each person enters the queue at a new seeded place each time.
+
+    So people who work at once rarely meet, though nothing is claimed, and a reload changes nothing.
+    """
+    place = sampling.rank(delivery.seed, "queue", user.pk, given(user, delivery), skipped)
+
+    def pick(kind: str) -> ReviewItem | None:
+        items = waiting(user, delivery, kind).select_related("episode__batch")
+        return items.filter(key__gte=place[:32]).first() or items.first()
+
+    if calibration := pick(Kind.CALIBRATION):
+        return calibration
+    item = pick(Kind.SAMPLE)
+    gold_is_due = int(place[32:], 16) < delivery.plan.review.gold_share * 16**32
+    return (pick(Kind.GOLD) or item) if item and gold_is_due else item
+
+
+def disputes(user: User, delivery: Delivery) -> QuerySet[ReviewItem]:
+    """Those that this person may rule on: a lead their own too, if nobody else is left to."""
+    disputed = sample(delivery).filter(state=State.DISPUTED)
+    allowed = disputed.filter(~_judged_by(user))
+    if access.is_lead(user, delivery.purchase):
+        allowed |= disputed.filter(*map(_judged_by, reviewers(delivery.purchase)))
+    return allowed
+
+
+def labels_on_offer(item: ReviewItem, rubric: ReviewRubric) -> list[str]:
+    return [*(rubric.classes or item.choices), NONE_OF_THESE] if item.asks_label else []
+
+
+def _judged_by(user: User) -> Exists:
+    return Exists(ReviewVerdict.objects.filter(item=OuterRef("pk"), made_by=user))

@@ -1,0 +1,158 @@
+"""The review tab, its queue, rulings, and the sheets for those who label elsewhere."""
+
+import io
+
+from django.contrib import messages
+from django.db.models import Q
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from core.errors import StaleEdit
+from core.views.http import Request, attachment, page_of, posted, require_form_methods
+from core.views.sheet_import import SheetImport
+from pilots import access, review, review_progress, review_quality, review_queue
+from pilots.forms.review import VERDICTS, AdjudicationForm, ReviewVerdictForm
+from pilots.models import Delivery, ReviewItem, ReviewRubric
+from pilots.rules import review_sheets
+from pilots.services import review_draws, review_verdicts
+
+
+def page(request: Request, delivery: Delivery, name: str, **context: object) -> HttpResponse:
+    common = {
+        "purchase": delivery.purchase,
+        "delivery": delivery,
+        "plan": delivery.plan,
+        "back": reverse("review", args=[delivery.pk]),
+        "may_handle": access.may_handle(request.user, delivery),
+        "may_lead": access.may_lead(request.user, delivery),
+    }
+    return render(request, f"pilots/review/{name}.html", common | context)
+
+
+@require_safe
+def overview(request: Request, delivery_id: int) -> HttpResponse:
+    delivery = access.delivery(request.user, delivery_id)
+    settled = review_queue.settled(delivery).order_by("episode")
+    if only_rejected := request.GET.get("show") == "rejected":
+        settled = settled.filter(Q(asks_usable=True) & ~Q(episode__rejected_in_review=""))
+    return page(
+        request,
+        delivery,
+        "overview",
+        progress=review_progress.of(request.user, delivery),
+        is_planned=review.is_planned(delivery.plan),
+        people=len(review_queue.reviewers(delivery.purchase)),
+        may_rule=review_queue.disputes(request.user, delivery).exists(),
+        draws=delivery.draws.defer("pools").select_related("made_by"),
+        pre_labels=delivery.pre_label_sheets.defer("content").last(),
+        gold=delivery.review_items.filter(kind=ReviewItem.Kind.GOLD).count(),
+        imported_labels=delivery.label_audits.last(),
+        rubric=ReviewRubric.in_force(delivery.purchase),
+        page=page_of(request, settled, 25),
+        only_rejected=only_rejected,
+    )
+
+
+@require_POST
+def draw(request: Request, delivery_id: int) -> HttpResponse:
+    delivery = access.delivery(request.user, delivery_id, *access.HANDLERS)
+    review_draws.draw(actor=request.user, delivery=delivery)
+    messages.success(request, "The sample is drawn.")
+    return redirect("review", delivery.pk)
+
+
+@require_form_methods
+def queue(request: Request, delivery_id: int) -> HttpResponse:
+    delivery = access.delivery(request.user, delivery_id, *access.HANDLERS)
+    form, item = ReviewVerdictForm(posted(request)), None
+    if form.is_valid():
+        with form.catching_refusals():
+            try:
+                key, answer = form.cleaned_data["item"], form.answer
+                review_verdicts.give(actor=request.user, delivery=delivery, key=key, answer=answer)
+            except StaleEdit as error:
+                messages.warning(request, error.message)
+            return redirect("review_queue", delivery.pk)
+    if form.is_bound:
+        item = delivery.review_items.filter(key=form.cleaned_data.get("item", "")).first()
+    skipped = request.GET.get("skip", "")
+    skips = int(skipped) if skipped.isdecimal() and len(skipped) < 9 else 0
+    if item is None and delivery.is_open:
+        item = review_queue.next_item(request.user, delivery, skips)
+    if item is None:
+        messages.success(request, "Nothing more waits for your review.")
+        return redirect("review", delivery.pk)
+    given = review_queue.given(request.user, delivery)
+    return _judge(request, delivery, item, "queue", form=form, given=given, skip=skips + 1)
+
+
+@require_form_methods
+def adjudicate(request: Request, delivery_id: int) -> HttpResponse:
+    """The next dispute, or with `?item=` a settled item to correct."""
+    delivery = access.delivery(request.user, delivery_id, *access.HANDLERS)
+    form = AdjudicationForm(posted(request))
+    if form.is_valid():
+        values = {name: form.cleaned_data[name] for name in ("reason", "rule", "correcting")}
+        with form.catching_refusals():
+            key, answer = form.cleaned_data["item"], form.answer
+            review_verdicts.adjudicate(
+                actor=request.user, delivery=delivery, key=key, answer=answer, **values
+            )
+            messages.success(request, "The ruling is saved.")
+            return redirect("review" if values["correcting"] else "review_ruling", delivery.pk)
+    key = request.POST.get("item") or request.GET.get("item", "")
+    item = review_queue.settled(delivery).filter(key=key).first() if key.isalnum() else None
+    if key and not item:
+        item = review_verdicts.to_rule_on(request.user, delivery, key if key.isalnum() else "")
+    item = item or review_queue.disputes(request.user, delivery).first()
+    if item is None:
+        return redirect("review", delivery.pk)
+    verdicts = item.verdicts.select_related("made_by")
+    suggested = review_quality.suggestion(item, delivery) if len(verdicts) > 1 else None
+    return _judge(
+        request, delivery, item, "ruling", form=form, passes=verdicts, suggested=suggested
+    )
+
+
+@require_safe
+def export(request: Request, delivery_id: int) -> HttpResponseBase:
+    delivery = access.delivery(request.user, delivery_id, *access.HANDLERS)
+    content = review_verdicts.sample_sheet(request.user, delivery)
+    return attachment(io.BytesIO(content), f"Review sample of {delivery.in_words}.csv")
+
+
+@require_form_methods
+def import_audit(request: Request, delivery_id: int) -> HttpResponse:
+    delivery = access.delivery(request.user, delivery_id, *access.HANDLERS)
+    sheet = SheetImport(
+        request,
+        review_sheets.AUDIT,
+        lambda table: review_verdicts.read_audit(request.user, delivery, table),
+    )
+    if sheet.confirmed:
+        with sheet.catching_refusals():
+            review_verdicts.import_audit(
+                actor=request.user, delivery=delivery, table=sheet.table, file=sheet.file
+            )
+            messages.success(request, "The verdicts are imported.")
+            return redirect("review", delivery.pk)
+    return page(request, delivery, "import", sheet=sheet)
+
+
+def _judge(
+    request: Request, delivery: Delivery, item: ReviewItem, name: str, **context: object
+) -> HttpResponse:
+    rubric = ReviewRubric.in_force(delivery.purchase)
+    labels = review_queue.labels_on_offer(item, rubric)
+    return page(
+        request,
+        delivery,
+        name,
+        item=item,
+        rubric=rubric,
+        labels=labels,
+        verdicts=VERDICTS,
+        **context,
+    )
