@@ -162,9 +162,6 @@ class Audits(Endpoint):
     def post(self, request: Request, delivery_id: int) -> Response:
         """Import the filled-in sample as your own pass."""
         delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
-        body = self.read(SheetInput)
-        table = sheet_files.read(columns=review_sheets.AUDIT, **body)
-        added = review_verdicts.import_audit(
-            actor=self.actor, delivery=delivery, table=table, file=body["file"]
-        )
+        table = sheet_files.read(columns=review_sheets.AUDIT, **self.read(SheetInput))
+        added = review_verdicts.import_audit(actor=self.actor, delivery=delivery, table=table)
         return Response({"added": added}, status=201)

@@ -12,6 +12,7 @@ from core import canonical
 from core.documents import plain
 from core.errors import DomainError
 from core.models import User
+from core.services.files import stored
 from pilots.access import HANDLERS
 from pilots.models import Delivery, PreLabelSheet, ReviewItem, ReviewRubric
 from pilots.rules import review_sheets
@@ -19,7 +20,6 @@ from pilots.rules.review_plan import MOST_CLASSES, NONE_OF_THESE, ReviewAnswer
 from pilots.rules.routing import ORDINARY
 from pilots.rules.tables import _label as folded
 from pilots.services import results
-from pilots.services.batches import file_name, sha256
 from pilots.services.measuring import short
 from pilots.services.review_draws import Frame, require_inspected
 from pilots.services.transactions import begin, log
@@ -80,8 +80,7 @@ def add_pre_labels(
     *, actor: User, delivery: Delivery, table: Table, file: File[Any]
 ) -> PreLabelSheet:
     """They route the episodes that no draw covers yet."""
-    name, digest = file_name(file.name), sha256(file)
-    with transaction.atomic():
+    with stored(file) as kept, transaction.atomic():
         begin(actor, delivery, *HANDLERS)
         if not delivery.plan.review.routing:
             raise DomainError("The plan does not route by pre-labels. Switch that on first.")
@@ -94,17 +93,17 @@ def add_pre_labels(
             for pk, row in by_episode(delivery, table).items()
         }
         everything = PreLabelSheet.merged(delivery) | content
+        kept.save()
         sheet = PreLabelSheet.objects.create(
             delivery=delivery,
             content=content,
             counts=Counter(folded(str(each[0])) for each in everything.values()),
-            name=name,
-            sha256=digest,
+            file=kept,
             added_by=actor,
         )
         results.recompute(delivery)
         summary = f"imported {len(content):,} pre-labels for {delivery.in_words}"
-        log(actor, delivery, "review.pre_labels_imported", summary, sha256=digest)
+        log(actor, delivery, "review.pre_labels_imported", summary, sha256=kept.sha256)
         return sheet
 
 

@@ -2,10 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.core.files import File
 from django.db import transaction
 
 import sheets
@@ -19,7 +17,6 @@ from pilots.rules import agreement, review_sheets
 from pilots.rules.review_plan import ReviewAnswer
 from pilots.rules.tables import _label as folded
 from pilots.services import results, review_calibration, review_setup
-from pilots.services.batches import sha256
 from pilots.services.measuring import in_parts
 from pilots.services.transactions import begin, log
 from procurement import access
@@ -90,22 +87,17 @@ def read_audit(user: User, delivery: Delivery, table: sheets.Table) -> Answers:
     return found
 
 
-def import_audit(*, actor: User, delivery: Delivery, table: sheets.Table, file: File[Any]) -> int:
+@transaction.atomic
+def import_audit(*, actor: User, delivery: Delivery, table: sheets.Table) -> int:
     """The sheet counts as the importer's own pass. Returns the number of verdicts."""
-    digest = sha256(file)
-    with transaction.atomic():
-        begin(actor, delivery, *HANDLERS)
-        rubric = ReviewRubric.in_force(delivery.purchase)
-        verdicts = _record(actor, read_audit(actor, delivery, table), rubric)
-        summary = f"imported {len(verdicts):,} sealed verdicts for {delivery.in_words}"
-        # The plain hash of a short sheet could be matched by trying its few possible answers.
-        sealed = {
-            "commitment": canonical.digest([verdict.commitment for verdict in verdicts]),
-            "file_commitment": canonical.commitment(digest, verdicts[0].salt),
-        }
-        log(actor, delivery, "review.audit_imported", summary, **sealed)
-        _conclude(delivery)
-        return len(verdicts)
+    begin(actor, delivery, *HANDLERS)
+    rubric = ReviewRubric.in_force(delivery.purchase)
+    verdicts = _record(actor, read_audit(actor, delivery, table), rubric)
+    summary = f"imported {len(verdicts):,} sealed verdicts for {delivery.in_words}"
+    sealed = canonical.digest(sorted(verdict.commitment for verdict in verdicts))
+    log(actor, delivery, "review.audit_imported", summary, commitment=sealed)
+    _conclude(delivery)
+    return len(verdicts)
 
 
 def to_rule_on(user: User, delivery: Delivery, key: str) -> ReviewItem:

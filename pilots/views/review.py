@@ -133,9 +133,7 @@ def import_audit(request: Request, delivery_id: int) -> HttpResponse:
     )
     if sheet.confirmed:
         with sheet.catching_refusals():
-            review_verdicts.import_audit(
-                actor=request.user, delivery=delivery, table=sheet.table, file=sheet.file
-            )
+            review_verdicts.import_audit(actor=request.user, delivery=delivery, table=sheet.table)
             messages.success(request, "The verdicts are imported.")
             return redirect("review", delivery.pk)
     return page(request, delivery, "import", sheet=sheet)

@@ -91,7 +91,7 @@ def test_an_unfinished_review_can_fail_the_yield_but_never_pass_it():
 def test_the_sampled_yield_is_unbiased_and_covered_when_routed_episodes_are_worse(
     reviewed, population, runs
 ):
-    chance = random.Random(reviewed)  # noqa: S311
+    chance = random.Random(reviewed)
     # Sites differ in quality and in length, and long episodes fail more often.
     episodes = {}
     for n in range(population):
