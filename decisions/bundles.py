@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import IO
 from zipfile import ZipFile
 
+import pilots.record
 from core.models import StoredFile
 from decisions import keys
 from decisions.models import Record
@@ -48,13 +49,14 @@ def of(record: Record) -> tuple[IO[bytes], str]:
 
 def _files(record: Record) -> Iterator[tuple[str, StoredFile]]:
     """Recordings stay out, since one delivery can run to many gigabytes."""
-    basis, purchase = record.decision.content.basis, record.decision.purchase_id
+    basis, purchase = record.decision.content.basis, record.decision.purchase
     yield record.file.name, record.file
     for erratum in record.errata.select_related("file"):
         if erratum.file:
             yield erratum.file.name, erratum.file
     rows = Evidence.objects.filter(offer__purchase=purchase).select_related("file")
-    kept = {row.file.sha256: row.file for row in rows}
+    stored = [row.file for row in rows] + pilots.record.files(purchase)
+    kept = {file.sha256: file for file in stored}
     printed = [
         *((offer.vendor, file) for offer in basis.offers for file in offer.evidence),
         *((each.vendor, file) for each in basis.pilots.attempts for file in each.files),

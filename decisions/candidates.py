@@ -79,6 +79,11 @@ class Candidate:
         return [cell for cell in self.gate_cells if cell.judgement and cell.judgement.note]
 
     @property
+    def scorers(self) -> str:
+        lines = self.score.lines if self.score else []
+        return ", ".join(each.scorer for each in lines[0].given) if lines else ""
+
+    @property
     def remarks(self) -> list[AgreedLine]:
         """The criteria on which somebody wrote something."""
         lines = self.score.lines if self.score else []

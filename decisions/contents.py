@@ -75,7 +75,7 @@ class Present:
         return [f"{cause.rstrip('.')}." for cause in dict.fromkeys(found)]
 
     def requirements(self, terms: dict[int, Terms]) -> FollowThrough:
-        return comparison.of(self.purchase, self.offers, terms=terms)
+        return award.pooled(comparison.of(self.purchase, self.offers, terms=terms))
 
     def content(self, proposal: Proposal, author: Signatory) -> DecisionContent:
         basis = self.basis
@@ -215,5 +215,6 @@ def _offer(offer: Offer, costing: Costing) -> RecordedOffer:
             for each in offer.evidence.all()
         ],
         adjustment=costs.adjustment(offer),
+        adjustment_reason=adjusted.reason if (adjusted := costs.adjusted(offer)) else "",
         costing=costing,
     )

@@ -15,6 +15,7 @@ from core.models import Entry
 from decisions import candidates
 from decisions.candidates import Candidate
 from decisions.keys import Key
+from decisions.rules import award
 from decisions.rules.basis import Basis
 from decisions.rules.debrief import DebriefLetter
 from decisions.rules.findings import LIMITS
@@ -38,30 +39,31 @@ class Room(NamedTuple):
     characters: int
     risks: int
     offers: int
+    #: The pilot's figures, the main terms, and why an offer was out.
+    details: bool = False
 
 
-#: Tried in turn. The other offers give way first, and the reasons last.
-ROOMS = (Room(3000, 20, 8), Room(1500, 8, 3), Room(900, 6, 0), Room(450, 4, 0), Room(160, 2, 0))
+#: Tried in turn. The details give way first, and the reasons last.
+ROOMS = (
+    Room(1500, 12, 5, details=True),
+    Room(1500, 8, 3, details=True),
+    Room(1500, 8, 3),
+    Room(800, 6, 0),
+    Room(450, 4, 0),
+    Room(160, 2, 0),
+)
 
 
 def record(stated: Snapshot, chain: list[str], *, preview: bool = False) -> bytes:
     content, basis = stated.content, stated.content.basis
     field = candidates.of(basis, content.order.awards)
-    overlaps = [member for member in stated.team if len(set(member.roles) - {"Viewer"}) > 1]
     context: dict[str, Any] = {
         "snapshot": stated,
         "content": content,
         "basis": basis,
         "order": content.order,
         "candidates": field,
-        "risks": [
-            *(f"{event.by} {event.summary}." for event in stated.signing_events),
-            *content.risks,
-            *(
-                f"{each.name} held several roles: {', '.join(each.roles).lower()}."
-                for each in overlaps
-            ),
-        ],
+        "risks": stated.risks,
         "watermark": "Preview" if preview else "",
         "limits": LIMITS,
     }
@@ -73,6 +75,8 @@ def record(stated: Snapshot, chain: list[str], *, preview: bool = False) -> byte
     context |= {
         "answers": [(group, _answer_rows(basis, group)) for group in _groups(field)],
         "scored": scored,
+        "scorers": {each.scorers for each in scored},
+        "excluded": [str(each) for each in field if award.ended(basis, each.offer)],
         "answer_length": ANSWER_LENGTH,
         "long_answers": [
             (each, part.label, text)
@@ -135,6 +139,7 @@ def _page_one(context: dict[str, Any], room: Room) -> dict[str, Any]:
     shown = [(cause, _clip(text, room.characters)) for cause, text in texts]
     told = [_clip(risk, max(room.characters // 4, 160)) for risk in risks[: room.risks]]
     return {
+        "room": room,
         "reasons": shown,
         "all_reasons": texts if shown != texts else [],
         "first_risks": told,

@@ -1,6 +1,7 @@
 from django.urls import reverse
 
 from decisions.models import Decision
+from pilots.progress import lot_steps
 from procurement import standing
 from procurement.models import Purchase, Role, Stage
 from procurement.stages import Progress, State, Step
@@ -19,7 +20,7 @@ PREFETCH = (
 def stages(purchase: Purchase) -> list[Progress]:
     url = reverse("decision", args=[purchase.pk])
     state, summary, steps = _where(purchase, url)
-    return [Progress(Stage.DECISION, state, summary, url, steps)]
+    return [Progress(Stage.DECISION, state, summary, url, steps + lot_steps(purchase))]
 
 
 def _where(purchase: Purchase, url: str) -> tuple[State, str, list[Step]]:
@@ -30,6 +31,8 @@ def _where(purchase: Purchase, url: str) -> tuple[State, str, list[Step]]:
         untold = [offer for offer in standing.received(purchase) if not offer.debriefs.all()]
         steps = [Step("Debrief the vendors", f"{url}#debriefs", leads)] if untold else []
         return State.DONE, sealed[-1].order.headline if sealed else "Signed", steps
+    if purchase.state == Purchase.State.CANCELLED:
+        return State.LATER, "The purchase was cancelled", []
     if latest and latest.is_live:
         return State.ACTIVE, latest.get_state_display(), _signing_steps(purchase, latest, url)
     step = Step("Propose the decision", url, leads)

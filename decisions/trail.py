@@ -12,11 +12,24 @@ from core.templatetags.display import when
 #: By what an entry's action starts with.
 TOPICS = {
     "Purchase and team": ("purchase", "team", "job"),
-    "Spec and amendments": ("spec", "amendment", "question", "dataset", "licence", "comment"),
-    "RFP and offers": ("rfp", "offer", "vendor", "link", "clarification"),
+    "Spec and amendments": ("spec", "amendment", "question", "dataset"),
+    "RFP and offers": ("rfp", "offer", "link"),
     "Gates, flags and cost": ("gate", "evidence", "flag", "cost"),
-    "Criteria and scoring": ("criteria", "rubric", "scoring", "shortlist"),
-    "Pilots and lots": ("pilot", "sample", "delivery", "review", "lot", "contract"),
+    "Criteria and scoring": ("criteria", "scoring"),
+    "Pilots and lots": (
+        "plan",
+        "batch",
+        "inspection",
+        "episode",
+        "review",
+        "labels",
+        "trials",
+        "loader",
+        "requirement",
+        "report",
+        "lot",
+        "contract",
+    ),
     "Decision and records": ("decision", "record", "debrief", "trail"),
 }
 HEADINGS = ("Entry", "Time", "Time (UTC)", "Who", "What", "Reason", "Action", "SHA-256")

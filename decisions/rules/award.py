@@ -8,9 +8,12 @@ from pydantic import model_validator
 
 from core.documents import Document
 from decisions.rules.basis import Basis, RecordedOffer
-from procurement.rules import cost, gates
+from procurement.rules import cost, gates, limits
+from procurement.rules.comparison import FollowThrough
 from procurement.rules.flags import FlagState
 from procurement.rules.terms import Terms
+
+VOLUMES = ("usable_hours", "weekly_hours")
 
 
 class Award(Document):
@@ -56,13 +59,16 @@ def holds(offer: RecordedOffer) -> list[str]:
     ]
 
 
+def ended(basis: Basis, offer: RecordedOffer) -> list[str]:
+    score = basis.score(offer)
+    return exclusions(offer) + (score.knock_outs if score else [])
+
+
 def blocks(basis: Basis, offer: RecordedOffer) -> list[str]:
     """Why this offer cannot be awarded. No justification lifts these."""
     score = basis.score(offer)
-    if ended := exclusions(offer) + (score.knock_outs if score else []):
-        return ended
     unranked = "scoring" not in basis.skipped and not (score and score.rank)
-    return holds(offer) + (["Has no agreed score"] if unranked else [])
+    return ended(basis, offer) or holds(offer) + (["Has no agreed score"] if unranked else [])
 
 
 def to_justify(basis: Basis, offers: Sequence[RecordedOffer]) -> dict[str, str]:
@@ -112,6 +118,25 @@ def offered_price(offer: RecordedOffer) -> Decimal | None:
         offer.costing.assumptions.model_copy(update={"currency": quote.currency}),
     )
     return round(found.lines[0].per_usable_hour, 4) if found.lines else None
+
+
+def pooled(table: FollowThrough) -> FollowThrough:
+    """In a split, the spec's volume is met by all of the contracts together."""
+    rows = []
+    for row in table.rows:
+        terms = [t.contract for t in row.traces if t.contract and t.contract.value is not None]
+        if row.requirement.key in VOLUMES and len(terms) > 1:
+            total = sum((each.value or Decimal(0) for each in terms), Decimal(0))
+            met = {"meets": limits.meets(row.requirement, total, terms[0].unit)}
+            traces = [
+                t.model_copy(update={"contract": t.contract.model_copy(update=met)})
+                if t.contract
+                else t
+                for t in row.traces
+            ]
+            row = row.model_copy(update={"traces": traces})
+        rows.append(row)
+    return FollowThrough(rows=rows)
 
 
 def faults(basis: Basis, proposal: Proposal) -> dict[str, str]:

@@ -67,6 +67,7 @@ class RecordedOffer(Document):
     flags: list[RaisedFlag]
     evidence: list[RecordedEvidence]
     adjustment: CostAdjustment
+    adjustment_reason: str
     costing: Costing
 
     @property

@@ -48,7 +48,10 @@ def letter(
         purchase=basis.title,
         outcome="awarded" if offer.id in awarded else "not_awarded" if awarded else "no_award",
         message=message,
-        gates=[(titles[item.gate], item.result.label) for item in offer.judgements],
+        gates=[
+            (titles[item.gate], item.result.label.removesuffix(" with note"))
+            for item in offer.judgements
+        ],
         lines=[line for line in lines if with_marks or line.comment],
         total=score.total if score and with_marks else None,
         pilot=pilot.result.model_copy(update={"reasons": ()}) if pilot else None,

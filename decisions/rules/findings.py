@@ -6,9 +6,9 @@ from typing import NamedTuple
 from core.documents import Document
 
 LIMITS = (
-    "The seal proves that this file has not changed since the holder of that key sealed it. "
-    "It does not prove that the evidence is true or the choice wise, and the approvals in it are "
-    "the installation's word, not personal digital signatures."
+    "The seal proves that a file has not changed since the holder of the key sealed it. It does "
+    "not prove that the evidence is true or the choice wise. The approvals are vouched for by the "
+    "installation, and are not personal digital signatures."
 )
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
 from typing import Any
 
 from core import canonical
@@ -14,6 +15,7 @@ from decisions.rules.snapshot import (
     RULES,
     SNAPSHOT_FILE,
     AuditChain,
+    DecisionContent,
     Order,
     Snapshot,
     StatementSnapshot,
@@ -26,6 +28,8 @@ FORMATS: dict[str, type[Snapshot | StatementSnapshot]] = {
     "tengate-record/1": Snapshot,
     "tengate-statement/1": StatementSnapshot,
 }
+#: A measured yield is handed to the cost model with eight decimal places.
+ROUNDING = Decimal("1e-7")
 NEWER = "It was made by a later version of Tengate. Upgrade to recompute it."
 
 
@@ -46,7 +50,7 @@ def faults(attachments: Mapping[str, bytes]) -> list[str]:
             return [NEWER]
         # Of the JSON as it stands, since a later version may know more fields.
         signed = canonical.digest(stated["content"])
-        return [*_signing(snapshot, signed, texts), *_results(snapshot)]
+        return [*_signing(snapshot, signed, texts), *results(snapshot.content)]
     except (DomainError, ArithmeticError, LookupError, TypeError, ValueError) as error:
         return [f"The attached inputs cannot be used: {str(error)[:300]}"]
 
@@ -76,15 +80,18 @@ def _signing(snapshot: Snapshot, signed: str, texts: list[str]) -> Iterator[str]
             yield f"{card.vendor}: the marks of {card.scorer} are not in the audit chain."
 
 
-def _results(snapshot: Snapshot) -> Iterator[str]:
-    content, basis = snapshot.content, snapshot.content.basis
-    costs = {offer.vendor: _cost(basis, offer) for offer in basis.offers}
-    ranked = {each.vendor: each for each in cost.rank(costs.values())}
+def results(content: DecisionContent) -> Iterator[str]:
+    """Each stated result that does not follow from the stated inputs."""
+    basis = content.basis
+    costs = [cost.all_in(o.costing.quote, o.costing.assumptions) for o in basis.offers]
+    ranked = {each.vendor: each for each in cost.rank(costs)}
     for offer in basis.offers:
         if offer.verdict != _verdict(basis, offer):
             yield f"{offer.vendor}: the outcome of the gates does not follow from their results."
-        if offer.costing.cost != ranked[offer.vendor]:
+        if offer.costing.cost != ranked[offer.vendor] or not _quote_is_founded(basis, offer):
             yield f"{offer.vendor}: the cost does not follow from the offer."
+        if not _yield_is_founded(basis, offer):
+            yield f"{offer.vendor}: the cost rests on a yield that no pilot showed."
         score = basis.score(offer)
         if score and bool(score.excluded) != bool(award.exclusions(offer)):
             yield f"{offer.vendor}: the ranking does not follow from the gates and red flags."
@@ -105,8 +112,16 @@ def _verdict(basis: Basis, offer: RecordedOffer) -> gates.Verdict | None:
     )
 
 
-def _cost(basis: Basis, offer: RecordedOffer) -> cost.Cost:
-    """From the vendor's own answers, so that a stated quote cannot hide a wrong input."""
+def _yield_is_founded(basis: Basis, offer: RecordedOffer) -> bool:
+    quote = offer.costing.quote
+    if quote.yield_source != "piloted" or quote.usable_yield is None:
+        return True
+    shown = [a.result.metric("yield").value for a in basis.pilots.attempts if a.offer == offer.id]
+    return any(abs(each - quote.usable_yield) <= ROUNDING for each in shown if each is not None)
+
+
+def _quote_is_founded(basis: Basis, offer: RecordedOffer) -> bool:
+    """Whether the inputs of its cost are the vendor's answers and the buyer's plan."""
     stated = offer.costing.quote
     measured = stated.usable_yield
     quote = rate_card.quote(
@@ -119,6 +134,4 @@ def _cost(basis: Basis, offer: RecordedOffer) -> cost.Cost:
         measured={} if measured is None else {stated.yield_source: measured},
     )
     assumed = rate_card.assumptions(basis.cost_plan, basis.spec, basis.currency)
-    if (quote, assumed) != (stated, offer.costing.assumptions):
-        raise ValueError(f"the quote of {offer.vendor} is not what its answers say.")
-    return cost.all_in(quote, assumed)
+    return (quote, assumed) == (stated, offer.costing.assumptions)

@@ -17,6 +17,8 @@ from procurement.rules.terms import Terms
 
 #: A winner that a change of this many points to one weight would unseat is a narrow one.
 NARROW = Decimal(5)
+#: A longer name would push the risk itself off page one.
+NAME_LENGTH = 40
 SKIPPED = {"gates": "the ten gates", "scoring": "scoring", "pilot": "the pilot"}
 
 
@@ -34,7 +36,10 @@ def of(basis: Basis, proposal: Proposal, table: FollowThrough) -> list[str]:
             *_pilot(basis, offer),
             *_terms(basis, offer, terms),
         ]
-        found += [f"{offer.vendor}: {cause}" if len(awarded) > 1 else cause for cause in causes]
+        name = (
+            offer.vendor if len(offer.vendor) <= NAME_LENGTH else f"{offer.vendor[:NAME_LENGTH]}…"
+        )
+        found += [f"{name}: {cause}" if len(awarded) > 1 else cause for cause in causes]
     if awarded:
         found += _choice(basis, [offer for offer, _ in awarded])
         ordered = sum((terms.usable_hours for _, terms in awarded), Decimal(0))
@@ -93,11 +98,15 @@ def _pilot(basis: Basis, offer: RecordedOffer) -> Iterator[str]:
     for breach in pilot.inputs.breaches:
         if breach.waiver:
             yield f"Waived in the pilot: {breach.description}"
+    measured = {each.requirement.key for each in pilot.measured} | {"usable_hours"}
+    required = [each for each in basis.spec.requirements if each.level == Level.REQUIRED]
+    if unmeasured := [each.label.lower() for each in required if each.key not in measured]:
+        yield f"Required, and not measured in the pilot: {listed(unmeasured)}."
     if pilot.self_reported:
-        yield "The pilot's yield rests on the vendor's own QA sheet."
+        yield "The pilot’s yield rests on the vendor’s own QA sheet."
     metrics = pilot.result.metrics
     if waived := [NAMES[m.key].lower() for m in metrics if m.verdict == "waived"]:
-        yield f"The pilot's plan waived {listed(waived)}."
+        yield f"The pilot’s plan waived {listed(waived)}."
     if close := [NAMES[m.key].lower() for m in metrics if m.verdict == "pass" and m.straddles]:
         yield f"The pilot passed on {listed(close)}, but its sample is too small to be sure."
 
@@ -119,8 +128,8 @@ def _choice(basis: Basis, awarded: list[RecordedOffer]) -> Iterator[str]:
     flip = basis.scoring.flip
     if flip and abs(flip.ties_at - flip.weight) <= NARROW:
         yield (
-            f"The lead is narrow: {flip.rival} draws level with {flip.winner} if "
-            f"“{flip.name}” weighs {flip.ties_at:.1f} in place of {plain(flip.weight)}."
+            f"The win is narrow: {flip.rival} draws level with {flip.winner} if "
+            f"“{flip.name}” weighs {flip.ties_at:.1f}, not {plain(flip.weight)}."
         )
     costs = {
         offer.id: cost

@@ -131,6 +131,16 @@ class Snapshot(Document):
     signing_events: list[Happening]
     chain: ChainEnd
 
+    @property
+    def risks(self) -> list[str]:
+        """The content's, with those of the signing and the team."""
+        overlapping = [each for each in self.team if len(set(each.roles) - {"Viewer"}) > 1]
+        return [
+            *(f"{event.by} {event.summary}." for event in self.signing_events),
+            *self.content.risks,
+            *(f"{m.name} held several roles: {', '.join(m.roles).lower()}." for m in overlapping),
+        ]
+
 
 class StatementSnapshot(Document):
     """The snapshot.json of an erratum, or of an audit trail, which corrects nothing."""

@@ -11,7 +11,7 @@ from core.models import Job, User
 from core.services import audit, jobs, mail
 from decisions import contents
 from decisions.models import Decision, ProposalDraft
-from decisions.rules import award
+from decisions.rules import award, recompute
 from decisions.rules.award import Proposal
 from decisions.rules.basis import Basis
 from procurement.models import Purchase, Role
@@ -49,6 +49,9 @@ def propose(*, actor: User, purchase: Purchase, proposal: Proposal) -> Decision:
     if faults := award.faults(present.basis, proposal):
         raise DomainError(" ".join(faults.values()), fields=faults)
     content = present.content(_completed(present.basis, proposal), contents.signatory(actor))
+    # Nobody should be asked to sign what would then fail its own verification.
+    if wrong := list(recompute.results(content)):
+        raise DomainError(f"The evidence does not add up. {' '.join(wrong)}")
     text = canonical.dumps(content)
     decision = Decision(
         purchase=purchase,

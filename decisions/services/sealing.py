@@ -22,7 +22,7 @@ def seal(run: Run) -> None:
     with run.fenced():
         if not _still_stands(decision):
             return
-        stated = _snapshot(decision)
+        stated = snapshot(decision)
     key = keys.load()
     run.progress(1, 3, "Drawing the pages")
     pdf = printing.record(stated, _chain_texts(decision.purchase, stated.chain.length))
@@ -39,10 +39,10 @@ def seal(run: Run) -> None:
 
 def preview(decision: Decision) -> bytes:
     """The pages as they would be sealed now, watermarked."""
-    return printing.record(_snapshot(decision), [], preview=True)
+    return printing.record(snapshot(decision), [], preview=True)
 
 
-def _snapshot(decision: Decision) -> Snapshot:
+def snapshot(decision: Decision) -> Snapshot:
     """With the signatures so far, and the chain as it stands."""
     purchase = Purchase.objects.select_related("chain").get(pk=decision.purchase_id)
     events = purchase.chain.entries.filter(action__in=SIGNING_EVENTS)

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.db import transaction
+from django.db.models import prefetch_related_objects
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -19,8 +20,10 @@ from core.views.http import (
 from decisions import access, attempts, candidates, contents
 from decisions.forms import ProposalForm, SignatureForm, SignerForm
 from decisions.models import Decision, ProposalDraft
-from decisions.services import proposals, signing
+from decisions.rules import award
+from decisions.services import proposals, sealing, signing
 from procurement import access as purchases
+from procurement import comparison
 from procurement.models import Purchase, Role
 from procurement.services.transactions import require_open
 
@@ -61,6 +64,15 @@ def _decision(request: Request, purchase: Purchase) -> dict[str, Any]:
         field = candidates.of(basis, shown.order.awards)
         told = purchase.offers.filter(debriefs__isnull=False).values_list("pk", flat=True)
         context |= {"may_sign": _may_sign(request, shown), "debriefed": set(told)}
+        if shown.is_live:
+            context["risks"] = sealing.snapshot(shown).risks
+        else:
+            # As it stands today, with the lots that have come since.
+            prefetch_related_objects([purchase], *comparison.PURCHASE_PREFETCH)
+            offers = purchases.offers(request.user, purchase)
+            loaded = offers.prefetch_related(*comparison.OFFER_PREFETCH)
+            table = award.pooled(comparison.of(purchase, loaded))
+            context["risks"] = shown.content.risks
     else:
         present = contents.Present(purchase)
         basis, table = present.basis, present.requirements({})
@@ -72,7 +84,7 @@ def _decision(request: Request, purchase: Purchase) -> dict[str, Any]:
     return context | {
         "candidates": field,
         "suggested": min(awardable, key=lambda each: each.piloted.tone != "good", default=None),
-        "requirements": candidates.narrowed(table, finalists) if field else None,
+        "requirements": candidates.narrowed(table, finalists).findings_first if field else None,
     }
 
 
@@ -143,6 +155,7 @@ def sign(request: Request, decision_id: int) -> HttpResponse:
         "purchase": decision.purchase,
         "decision": decision,
         "form": form,
+        "risks": sealing.snapshot(decision).risks,
         "candidates": candidates.of(decision.content.basis, decision.order.awards),
     }
     return render(request, "decisions/sign.html", context, status=status)
