@@ -1,0 +1,54 @@
+"""Reading a PDF as its recipients would: with poppler, and with `tengate verify`."""
+
+import json
+import shutil
+import subprocess
+import tempfile
+from io import BytesIO
+from pathlib import Path
+
+from click.testing import CliRunner
+from pypdf import PdfReader
+
+from tengate.cli import main
+from tests.needs import missing
+
+SAMPLE = Path(__file__).parent / "sample"
+SCHEMA = Path(__file__).parents[2] / "docs" / "record-1.schema.json"
+
+
+def poppler(tool, pdf, *options, then=()):
+    if not shutil.which(tool):
+        missing(f"poppler's {tool} is not on PATH")
+    with tempfile.NamedTemporaryFile(suffix=".pdf") as file:
+        file.write(pdf)
+        file.flush()
+        command = [tool, *options, file.name, *then]
+        return subprocess.run(command, capture_output=True, text=True, check=False).stdout
+
+
+def pages(pdf):
+    """Each page's words, on one line."""
+    text = poppler("pdftotext", pdf, "-raw", then=["-"])
+    return [" ".join(page.split()) for page in text.split("\f")[:-1]]
+
+
+def attached(pdf):
+    return {name: json.loads(f[0]) for name, f in PdfReader(BytesIO(pdf)).attachments.items()}
+
+
+def verify(pdf, trust):
+    """The command's exit code, its three answers, and its faults."""
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder) / "record.pdf").write_bytes(pdf)
+        options = ["--trust", str(trust)] if trust else []
+        result = CliRunner().invoke(main, ["verify", "--json", str(path), *options])
+    found = json.loads(result.stdout)
+    return (
+        result.exit_code,
+        [found[k] for k in ("intact", "trusted", "recomputed")],
+        found["faults"],
+    )
+
+
+GOOD = (0, [True, True, True], [])

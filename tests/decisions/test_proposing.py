@@ -1,0 +1,156 @@
+from datetime import timedelta
+from decimal import Decimal
+
+import pytest
+from django.utils import timezone
+
+from core.errors import DomainError
+from decisions import contents
+from decisions.rules import award
+from decisions.services import proposals
+from procurement.rules.gates import Result
+from procurement.services import flags, gates, team
+from tests.decisions import build
+from tests.pilots import build as pilots
+from tests.procurement import build as procurement
+from tests.scorecards import build as scoring
+
+
+def refusal(cast, purchase, offers, **options):
+    with pytest.raises(DomainError) as caught:
+        build.proposed(cast, purchase, offers, **options)
+    return caught.value
+
+
+def test_a_failed_gate_a_hold_and_an_ending_flag_each_block_an_award(cast):
+    purchase = procurement.locked(cast)
+    failed, held = (procurement.offer(cast, purchase, name) for name in ("Failed", "Held"))
+    flagged = procurement.cleared_offer(cast, purchase, "Flagged")
+    gates.judge(actor=cast.lead, offer=failed, gate=8, result=Result.FAIL, note="No consent")
+    gates.pass_several(actor=cast.lead, offer=held, gates=[1, 2, 3, 5, 6, 8, 9])
+    flags.decide(
+        actor=cast.lead, offer=flagged, flag="broad_reuse", confirmed=True, reason="Resale"
+    )
+
+    error = refusal(cast, purchase, [failed, held, flagged], pilot_justification="No time")
+
+    assert error.fields["awards.0.offer"] == "Failed cannot be awarded. Failed required gate 8."
+    assert error.fields["awards.1.offer"] == "Held cannot be awarded. On hold for gate 7."
+    assert error.fields["awards.2.offer"].startswith("Flagged cannot be awarded. Has the red flag")
+    assert build.proposed(cast, purchase, []).order.headline == "No award"
+
+
+def test_a_knock_out_blocks_and_departing_from_rank_or_pilot_needs_a_justification(cast):
+    purchase, (first, knocked_out, second) = scoring.example(cast)
+    scoring.shortlist(cast, purchase, [first, second])
+    pilots.failed(cast, second)
+    basis = contents.Present(purchase).basis
+
+    assert award.blocks(basis, basis.offer(knocked_out.pk)) == [
+        "Licensing, consent and provenance is marked 2, under the knock-out of 3"
+    ]
+    assert award.to_justify(basis, [basis.offer(first.pk)]) == {
+        "pilot_justification": "Arcline Robotics was not piloted."
+    }
+    assert refusal(cast, purchase, [second]).fields == {
+        "rank_justification": "Arcline Robotics ranked first, and is passed over. "
+        "Say why the award is still right.",
+        "pilot_justification": "The pilot of Corvid Data failed. Say why the award is still right.",
+    }
+    content = build.proposed(
+        cast, purchase, [second], rank_justification="Capacity", pilot_justification="Rig mended"
+    ).content
+    assert [text for _, text in content.justifications] == ["Capacity", "Rig mended"]
+    assert content.risks[0] == "Usable-hour yield was claimed as 88%; the pilot showed 70%."
+
+
+def test_terms_are_proposed_from_the_pilot_and_carry_the_gates_conditions(cast, api):
+    purchase = procurement.locked(cast)
+    offer = procurement.offer(cast, purchase, committed_yield="95")
+    gates.pass_several(actor=cast.lead, offer=offer, gates=[1, 2, 3, 4, 6, 7, 8, 9, 10])
+    note = {"result": Result.PASS_WITH_NOTE, "note": "Three sites", "is_condition": True}
+    gates.judge(actor=cast.lead, offer=offer, gate=5, **note)
+    pilots.passed(cast, offer)
+    lead, root = api(cast.lead), f"/api/v1/purchases/{purchase.pk}"
+
+    terms = lead.get(f"{root}/decision-readiness/").json()["offers"][0]["proposed_terms"]
+
+    assert terms == {
+        "usable_hours": "1000",
+        "weekly_hours": "90",
+        "end_date": str(timezone.localdate() + timedelta(weeks=12)),
+        "price": "40",
+        "price_per": "raw_hour",
+        "currency": "USD",
+        "committed_yield": "90",
+        "recollection_threshold": "15",
+        "label_accuracy": "97",
+        "delivery_format": "LeRobot",
+        "conditions": ["Gate 5: Three sites"],
+        "may_reaudit": True,
+    }
+    agreed = terms | {"usable_hours": "900", "price": "36", "conditions": ["Weekly logs"]}
+    body = {"awards": [{"offer": offer.pk, "terms": agreed}], "reason": "It passed."}
+    order = lead.post(f"{root}/decisions/", body).json()["order"]
+    # 1,000 raw hours, at 36 for capture and 5 for QA.
+    assert order["total"] == "41000"
+    assert order["awards"][0]["terms"]["conditions"] == ["Gate 5: Three sites", "Weekly logs"]
+    assert purchase.decisions.get().content.risks[-2:] == [
+        "The contract price is 36.00, against 40.00 in the offer.",
+        "The spec needs 1,000 usable hours; 900 are ordered.",
+    ]
+
+
+def test_an_award_that_cannot_be_costed_says_what_is_missing(cast):
+    purchase = procurement.published(cast, approach="informal")
+    offer = procurement.offer(cast, purchase, committed_yield="")
+
+    error = refusal(cast, purchase, [offer], terms={"committed_yield": None})
+
+    assert error.fields == {
+        "awards.0.terms.committed_yield": "The award to Arcline Robotics cannot be costed. "
+        "The yield is not stated."
+    }
+    decision = build.proposed(cast, purchase, [offer], terms={"committed_yield": Decimal(90)})
+    assert decision.order.total == 50_000
+
+
+def test_what_is_stale_or_unscored_blocks_any_proposal(cast, web):
+    purchase = scoring.locked(cast, approach="rfp")
+    offer = procurement.cleared_offer(cast, purchase)
+    round = scoring.start_round(cast, purchase, [offer])
+    scoring.submit(cast.scorer1, round, {offer: [4] * 10}, note="The log looks copied")
+    procurement.amended(cast, purchase)
+
+    message = refusal(cast, purchase, []).message
+
+    assert "Arcline Robotics: An amendment has overtaken the answers on" in message
+    assert "The marks of Arcline Robotics are not final" in message
+    page = web(cast.viewer).get(f"/purchases/{purchase.pk}/decision/").text
+    assert "Nothing can be proposed yet" in page
+    assert "Not scored" in page
+    assert "looks copied" not in page
+
+
+def test_somebody_other_than_the_author_must_sign_and_one_proposal_waits_at_a_time(cast):
+    purchase, offers = build.informal(cast)
+    decision = build.proposed(cast, purchase, offers)
+
+    assert "Withdraw it first" in refusal(cast, purchase, []).message
+
+    proposals.withdraw(actor=cast.lead, decision=decision, reason="Too early")
+    team.set_roles(actor=cast.lead, purchase=purchase, person=cast.approver, roles=[])
+    team.set_roles(actor=cast.lead, purchase=purchase, person=cast.lead, roles=["lead", "approver"])
+
+    assert "an approver other than the decision's author" in refusal(cast, purchase, []).message
+
+
+def test_a_split_meets_the_specs_volume_with_its_contracts_together(cast):
+    purchase, offers = build.informal(cast, "Arcline Robotics", "Corvid Data")
+
+    content = build.proposed(cast, purchase, offers).content
+
+    (row,) = [row for row in content.requirements.rows if row.requirement.key == "usable_hours"]
+    assert [(t.contract.value, t.contract.meets) for t in row.traces] == [(500, True)] * 2
+    assert content.order.headline == "Split between Arcline Robotics and Corvid Data"
+    assert content.order.usable_hours == 1000

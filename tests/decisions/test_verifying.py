@@ -1,0 +1,162 @@
+"""Against the kept sample, which every later version must still verify."""
+
+import json
+import os
+import subprocess
+import sys
+from io import BytesIO
+
+import pytest
+from click.testing import CliRunner
+from django.core.files.base import ContentFile
+from pypdf import PdfWriter
+
+from core import canonical, pdf
+from decisions import checking, keys, printing
+from decisions.rules import recompute
+from decisions.rules.snapshot import Snapshot
+from tengate.cli import main
+from tests.decisions import pdfs
+from tests.decisions.pdfs import SCHEMA
+
+RECORD = (pdfs.SAMPLE / "record.pdf").read_bytes()
+TRUST = pdfs.SAMPLE / "certificates.pem"
+CHANGED = "The file was changed after it was sealed."
+ADDED = "Something was added to the file, or taken from it, after it was sealed."
+
+
+def test_the_kept_sample_verifies_without_django_or_a_data_folder(tmp_path):
+    script = (
+        "import atexit, sys; from tengate.cli import main; "
+        "atexit.register(lambda: print('django' in sys.modules)); main()"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script, "verify", pdfs.SAMPLE / "record.pdf", "--trust", TRUST],
+        env=os.environ | {"TENGATE_DATA_DIR": str(tmp_path / "data")},
+        capture_output=True,
+        text=True,
+    )
+
+    assert (done.returncode, done.stderr) == (0, "")
+    answers = [line.split()[:2] for line in done.stdout.splitlines() if "  yes " in line]
+    assert answers == [["Intact", "yes"], ["Trusted", "yes"], ["Recomputed", "yes"]]
+    assert done.stdout.endswith("False\n")
+    assert not (tmp_path / "data").exists()
+
+
+def with_byte_changed(at):
+    return RECORD[:at] + (b"2" if RECORD[at : at + 1] == b"1" else b"1") + RECORD[at + 1 :]
+
+
+def retitled():
+    writer, target = PdfWriter(BytesIO(RECORD), incremental=True), BytesIO()
+    writer.add_metadata({"/Title": "Another title"})
+    writer.write(target)
+    assert target.getvalue().startswith(RECORD)
+    return target.getvalue()
+
+
+SIGNATURE = RECORD.rindex(b"/Contents <") + len(b"/Contents <")
+
+
+def with_longer_envelope():
+    """The signature's own bytes are not signed. This one takes in two bytes of its padding."""
+    start, end = SIGNATURE + 4, SIGNATURE + 8
+    return RECORD[:start] + b"%04X" % (int(RECORD[start:end], 16) + 2) + RECORD[end:]
+
+
+@pytest.mark.parametrize(
+    ("damage", "fault"),
+    [
+        (lambda: with_byte_changed(2000), CHANGED),
+        (with_longer_envelope, CHANGED),
+        (lambda: with_byte_changed(RECORD.index(b">", SIGNATURE) - 1), CHANGED),
+        (lambda: RECORD + b"\n", ADDED),
+        (retitled, ADDED),
+        (lambda: RECORD[: RECORD.index(b"%%EOF") + 6], "The file has no seal."),
+        (lambda: RECORD[:-900], "The file is damaged or cut short, so its seal cannot be read."),
+    ],
+    ids=["page", "envelope", "padding", "appended", "incremental", "unsigned", "cut"],
+)
+def test_a_file_that_is_not_as_sealed_is_refused(damage, fault):
+    assert pdfs.verify(damage(), TRUST) == (1, [False, False, False], [fault])
+
+
+def test_a_record_sealed_by_another_key_is_untrusted(own_key):
+    assert pdfs.verify(RECORD, keys.certificate_path()) == (1, [True, False, True], [])
+    assert pdfs.verify(RECORD, None) == (1, [True, False, True], [])
+
+
+def edited(path, value):
+    """The sample's attachments, with one value of its snapshot changed."""
+    files = pdfs.attached(RECORD)
+    *steps, last = [int(step) if step.isdigit() else step for step in path.split(".")]
+    place = files["snapshot.json"]
+    for step in steps:
+        place = place[step]
+    place[last] = value
+    return {name: canonical.dumps(data).encode() for name, data in files.items()}
+
+
+def test_a_correctly_sealed_record_whose_total_is_wrong_is_not_recomputed(own_key):
+    files = edited("content.basis.scoring.offers.0.total", "88.8")
+    attachments = [pdf.Attachment(name, "", data) for name, data in files.items()]
+    drawn = pdf.render("pdf/base.html", {}, attachments=attachments)
+
+    code, answers, faults = pdfs.verify(
+        printing.sealed(drawn, keys.load(), reason="Test"), keys.certificate_path()
+    )
+
+    assert (code, answers) == (1, [True, True, False])
+    assert "Arcline Robotics: the total does not follow from the marks." in faults
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "fault"),
+    [
+        ("content.proposal.reason", "Another", "The content is not what the approvers signed."),
+        ("content.order.total", "60000", "The total of the award does not follow from its terms."),
+        ("content.basis.offers.0.judgements.0.result", "fail", "the gates does not follow"),
+        ("content.basis.offers.1.costing.cost.total", "1", "the cost does not follow"),
+        ("content.basis.offers.1.answers.values.capture_rate", "1", "the cost does not follow"),
+        ("content.basis.offers.2.costing.quote.usable_yield", "0.9", "no pilot showed"),
+        ("content.basis.scoring.offers.1.rank", 1, "the rank does not follow"),
+        ("content.basis.pilots.attempts.1.result.verdict", "pass", "recomputes as fail"),
+        ("content.rules", 2, "later version of Tengate"),
+        ("signatures.0.signer.id", 999, "The signature of Approver is not in the audit chain."),
+        ("signatures", [], "Nobody but the decision's author has signed."),
+        ("chain.head", "0" * 64, "The audit chain does not end in the stated hash."),
+        ("content", None, "The attached inputs cannot be used"),
+    ],
+)
+def test_each_result_is_recomputed_from_the_inputs(path, value, fault):
+    assert fault in " ".join(recompute.faults(edited(path, value)))
+
+
+def test_input_that_cannot_be_used_gets_one_message(tmp_path):
+    (notes := tmp_path / "notes.txt").write_text("Not a PDF")
+    record = str(pdfs.SAMPLE / "record.pdf")
+
+    results = [
+        CliRunner().invoke(main, ["verify", "--json", *arguments])
+        for arguments in ([str(notes)], [record, "--trust", str(notes)])
+    ]
+
+    assert [(each.exit_code, each.stdout, each.stderr) for each in results] == [
+        (2, "", f"Error: {notes}: This is not a PDF.\n"),
+        (2, "", f"Error: {notes}: This file holds no certificate.\n"),
+    ]
+
+
+def test_checking_an_upload_stops_at_its_time_limit(cast, api, monkeypatch):
+    monkeypatch.setattr(checking, "SECONDS", 0.01)
+
+    reply = api(cast.outsider).post(
+        "/api/v1/verification/", {"file": ContentFile(RECORD, "record.pdf")}, format="multipart"
+    )
+
+    assert reply.json()["error"]["message"] == "Checking was stopped at the limit of 0.01 seconds."
+
+
+def test_the_published_schema_is_that_of_the_code():
+    assert json.loads(SCHEMA.read_text()) == Snapshot.model_json_schema(mode="serialization")
