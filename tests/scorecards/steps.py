@@ -11,12 +11,14 @@ NAMES = [criterion.name for criterion in RUBRIC.scored]
 
 def open_stage(page, name):
     page.get_by_role("navigation", name="This purchase").get_by_role("link", name=name).click()
-    page.get_by_role("heading", level=1).wait_for()
+    page.wait_for_load_state()
 
 
 def open_scoring(page, tab="Marks"):
     open_stage(page, "Scoring")
-    page.get_by_role("navigation", name="Scoring").get_by_role("link", name=tab).click()
+    link = page.get_by_role("navigation", name="Scoring").get_by_role("link", name=tab)
+    if not link.get_attribute("aria-current"):
+        link.click()
 
 
 def lock_criteria(page, best="40", worst="90"):
@@ -79,9 +81,15 @@ def submit(page):
 
 
 def open_marks(page, vendor):
-    open_scoring(page)
-    page.get_by_role("link", name=vendor, exact=True).click()
-    expect(page.get_by_role("heading", level=1)).to_have_text(f"Marks of {vendor}")
+    """Confirming one offer leads to the next, so the page may be there already."""
+    heading = page.get_by_role("heading", level=1)
+    if not (
+        heading.inner_text() == f"Marks of {vendor}"
+        and page.get_by_text("You have confirmed").count()
+    ):
+        open_scoring(page)
+        page.get_by_role("link", name=vendor, exact=True).click()
+    expect(heading).to_have_text(f"Marks of {vendor}")
 
 
 def reconcile(page, vendor, agreed, reason="We read the evidence again together"):
