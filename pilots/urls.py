@@ -1,9 +1,12 @@
 from django.urls import include, path
 
-from pilots.views import batches, deliveries, episodes, evidence, lots, plans, reports
+from pilots.views import batches, deliveries, episodes, evidence, lots, plans, reports, stages
 
 of_a_delivery = [
     path("", deliveries.delivery, name="delivery"),
+    path("breakdown/", stages.breakdown, name="delivery_breakdown"),
+    path("breakdown/counts/", stages.counts, name="stage_counts"),
+    path("breakdown/counts/import/", stages.import_counts, name="stage_counts_import"),
     path("data/", batches.data, name="delivery_data"),
     path("data/sheet/", batches.sheet, name="delivery_sheet"),
     path("decision/", lots.decide, name="lot_decision"),
@@ -13,6 +16,8 @@ of_a_delivery = [
     path("inspection/resume/", deliveries.resume, name="inspection_resume"),
     path("labels/import/", evidence.labels, name="labels_import"),
     path("loader/", evidence.loader, name="delivery_loader"),
+    path("pipeline/", stages.pipeline, name="delivery_pipeline"),
+    path("pipeline/<slug:key>/", stages.attest, name="pipeline_attest"),
     path("plan/", plans.plan, name="delivery_plan"),
     path("plan/amend/", plans.amend, name="plan_amend"),
     path("plan/joints/", plans.joints, name="delivery_joints"),

@@ -1,11 +1,12 @@
 from django.urls import include, path
 
-from pilots.api import batches, deliveries, episodes, evidence, lots, reports
+from pilots.api import batches, deliveries, episodes, evidence, lots, reports, stages
 
 of_a_delivery = [
     path("", deliveries.OneDelivery.as_view(), name="delivery"),
     path("amendments/", deliveries.PlanAmendments.as_view(), name="plan_amendments"),
     path("batches/", batches.Batches.as_view(), name="batches"),
+    path("breakdown/", stages.DeliveryBreakdown.as_view(), name="delivery_breakdown"),
     path("decision/", lots.LotDecision.as_view(), name="lot_decision"),
     path("episodes/", episodes.Episodes.as_view(), name="episodes"),
     path("evaluations/", evidence.Evaluations.as_view(), name="evaluations"),
@@ -24,6 +25,7 @@ of_a_delivery = [
     path("label-audits/", evidence.LabelAudits.as_view(), name="label_audits"),
     path("loader-times/", evidence.LoaderTimes.as_view(), name="loader_times"),
     path("locations/", batches.Locations.as_view(), name="delivery_locations"),
+    path("pipeline/", stages.Pipeline.as_view(), name="delivery_pipeline"),
     path("qa-sheets/", batches.QaSheets.as_view(), name="qa_sheets"),
     path("report/evidence/", reports.ReportAsEvidence.as_view(), name="report_evidence"),
     path("report/pdf/", reports.ReportPdf.as_view(), name="delivery_report_pdf"),

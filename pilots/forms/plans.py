@@ -64,6 +64,16 @@ class PlanForm(Form):
         CHECKS.items(),
         "Hours on which one of them could not run are unverified, never usable.",
     )
+    pipeline_gates = forms.BooleanField(
+        label="Hold it to the four pipeline gates",
+        required=False,
+        help_text="Ingest, pre-label, review and delivery. A failed gate cannot be waived.",
+    )
+    yield_tree = forms.BooleanField(
+        label="Follow the yield through all six stages",
+        required=False,
+        help_text="For data that you go on to track, reconstruct and retarget.",
+    )
     urdf = forms.FileField(label="URDF", required=False, help_text="For the joint limits.")
     profile = forms.FileField(
         label="Inspection profile",

@@ -12,6 +12,7 @@ from core import canonical
 from core.models import User
 from pilots.rules.evidence import PilotInputs
 from pilots.rules.metrics import PilotResult
+from pilots.rules.pipeline import PipelineGate
 from pilots.rules.plan import Plan
 from pilots.rules.requirements import Measured
 from pilots.rules.tally import Tally, hours
@@ -146,6 +147,10 @@ class Delivery(models.Model):
         return Tally.model_validate(self.computed["tally"])
 
     @property
+    def pipeline_gates(self) -> list[PipelineGate]:
+        return [PipelineGate.model_validate(item) for item in self.computed["gates"]]
+
+    @property
     def self_reported(self) -> bool:
         return self.computed["self_reported"]
 
@@ -158,6 +163,11 @@ class Delivery(models.Model):
     def hours(self) -> Decimal:
         durations = self.inputs.durations
         return hours(durations.total_s) if durations else Decimal(0)
+
+    @property
+    def is_short(self) -> bool:
+        """Whether it is so much smaller than planned that a reader should be told."""
+        return 0 < self.hours < self.plan.hours * Decimal("0.9")
 
     @property
     def usable_hours(self) -> Decimal | None:

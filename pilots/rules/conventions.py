@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from pilots.rules.requirements import RATE_TOLERANCE
+from pilots.rules.requirements import RATE_TOLERANCE, row_rate
 
 NAMES = {
     "rate": "Control rate",
@@ -37,7 +37,7 @@ def describe(channels: Sequence[Channel]) -> dict[str, str]:
 
 
 def of(report: Mapping[str, Any]) -> dict[str, str]:
-    rate = report["facts"]["rate_hz"]["measured"] if report else None
+    rate = row_rate(report)[0] if report else None
     return ({"rate": f"{rate:g} Hz"} if rate else {}) | report.get("conventions", {})
 
 

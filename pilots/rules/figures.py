@@ -1,5 +1,6 @@
 """A metric in words and as a drawing, alike on the page and in a PDF."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
 
@@ -14,7 +15,7 @@ TONES = {
     "not_measured": "idle",
     "waived": "off",
 }
-WIDTH, MARGIN = 300, 6
+MARGIN = 6
 
 
 @dataclass(frozen=True)
@@ -54,13 +55,11 @@ class Shown:
         side = "at most" if self.metric.key == "loader_days" else "at least"
         return f"{side} {self._exact(self.metric.threshold)}"
 
-    @property
-    def drawing(self) -> dict[str, str]:
-        """Places along the axis, and the words at its ends."""
-        metric = self.metric
-        marks = {name: getattr(metric, name) for name in ("value", "low", "high", "threshold")}
-        marks = {name: number for name, number in marks.items() if number is not None}
-        least, most = min(marks.values()), max(marks.values())
+    def drawing(self, among: Sequence[Metric], width: int) -> dict[str, str]:
+        """Places along the axis, and the words at its ends. Metrics `among` share its scale."""
+        metric, marks = self.metric, _marks(self.metric)
+        numbers = [number for each in (metric, *among) for number in _marks(each).values()]
+        least, most = min(numbers), max(numbers)
         if metric.key == "loader_days":
             start, end = Decimal(0), (most * Decimal("1.25")).to_integral(ROUND_CEILING) or 1
         else:
@@ -68,7 +67,7 @@ class Shown:
             start = max(((least * 20 - 1).to_integral(ROUND_FLOOR)) / 20, floor)
             end = min(((most * 20 + 1).to_integral(ROUND_CEILING)) / 20, 1)
         places = {
-            name: f"{MARGIN + (WIDTH - 2 * MARGIN) * (number - start) / (end - start):.1f}"
+            name: f"{MARGIN + (width - 2 * MARGIN) * (number - start) / (end - start):.1f}"
             for name, number in marks.items()
         }
         at = float(places["threshold"])
@@ -76,7 +75,7 @@ class Shown:
             "start": self._exact(Decimal(start)),
             "end": self._exact(Decimal(end)),
             "limit": self._exact(metric.threshold),
-            "anchor": "start" if at < 40 else "end" if at > WIDTH - 40 else "middle",
+            "anchor": "start" if at < 40 else "end" if at > width - 40 else "middle",
         }
 
     def _text(self, number: Decimal, places: int) -> str:
@@ -94,3 +93,8 @@ class Shown:
         if self.metric.key == "loader_days":
             return " day" if number == 1 else " days"
         return " points" if self.metric.key == "policy_delta" else "%"
+
+
+def _marks(metric: Metric) -> dict[str, Decimal]:
+    marks = {name: getattr(metric, name) for name in ("value", "low", "high", "threshold")}
+    return {name: number for name, number in marks.items() if number is not None}

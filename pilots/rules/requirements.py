@@ -71,8 +71,8 @@ def breaches(
     return tuple(
         Breach(
             key=item.requirement.key,
-            description=f"{item.requirement.label} is measured as {item.figure}, "
-            f"and must be {item.requirement.limit}. {item.note}".strip(),
+            description=f"{item.requirement.label}: measured {item.figure}; "
+            f"needs {item.requirement.limit}. {item.note}".strip(),
             waiver=waivers.get(item.requirement.key, ""),
         )
         for item in measured
@@ -99,7 +99,7 @@ def _inspected(item: Requirement, report: Mapping[str, Any]) -> Measured | None:
     cameras = [each for each in facts["cameras"].values() if each["episodes"] and not each["depth"]]
     match item.key:
         case "control_rate":
-            return _rate(item, facts["rate_hz"]["measured"], "Hz")
+            return _control_rate(item, report)
         case "camera_rate":
             rates = [each["effective_hz"] for each in cameras if each["effective_hz"] is not None]
             return _rate(item, min(rates, default=None), "fps")
@@ -136,6 +136,25 @@ def _rate(item: Requirement, number: float | None, unit: str) -> Measured | None
     else:
         met = meets(item, slower, unit) or meets(item, faster, unit)
     return Measured(requirement=item, value=value, unit=unit, meets_limit=met)
+
+
+def row_rate(report: Mapping[str, Any]) -> tuple[float | None, bool]:
+    """The rate, and whether it was measured on real clocks rather than declared."""
+    rates = report["facts"]["rate_hz"]
+    if rates["measured"] and report["checked_share"]["timestamps"] >= 0.5:
+        return rates["measured"], True
+    return rates["declared"], False
+
+
+def _control_rate(item: Requirement, report: Mapping[str, Any]) -> Measured | None:
+    """A declared rate can miss the limit, and cannot prove it."""
+    rate, is_measured = row_rate(report)
+    found = _rate(item, rate, "Hz")
+    if found is None or is_measured:
+        return found
+    note = "This is the declared rate: the delivery has no measured timestamps."
+    met = False if found.meets_limit is False else None
+    return found.model_copy(update={"meets_limit": met, "note": note})
 
 
 def _sync(item: Requirement, lags: Mapping[str, Any]) -> Measured | None:

@@ -56,6 +56,7 @@ class Tally(Document):
     """Repeats are counted here alone, and in no other figure."""
 
     episodes: int = 0
+    seconds: Number = Decimal(0)
     repeats: int = 0
     losses: tuple[Loss, ...] = ()
     #: By "operator", "rig", "site" and "task", largest first.

@@ -13,6 +13,7 @@ from pilots.rules.metrics import Metric, evaluate
 from sheets import Table
 
 ARMS = ("candidate", "baseline")
+MOST_TASKS = 100
 
 
 class Rollout(NamedTuple):
@@ -112,4 +113,5 @@ def _by_task(candidate: Sequence[Rollout], baseline: Sequence[Rollout]) -> dict[
         for each in arm:
             if each.task:
                 tasks[each.task][place].append(each)
-    return {name: _counted(*both) for name, both in tasks.items()}
+    largest = sorted(tasks, key=lambda name: -sum(map(len, tasks[name])))[:MOST_TASKS]
+    return {name: _counted(*tasks[name]) for name in largest}

@@ -49,6 +49,8 @@ def decide(*, actor: User, lot: Delivery, accept: bool, reason: str = "") -> Del
     account, reason = orders.account(lot), reason.strip()
     if accept and account is None:
         raise DomainError("The usable hours are not known yet, so nothing can be paid for.")
+    if accept and (shut := [gate.name for gate in lot.pipeline_gates if not gate.passed]):
+        raise DomainError(f"No reason can stand in for a pipeline gate: {', '.join(shut)}.")
     if not reason and not (accept and lot.verdict == Delivery.Verdict.PASS):
         act = "accepting a lot that did not pass" if accept else "sending the lot back"
         raise DomainError.at("reason", f"Give the reason for {act}.")

@@ -1,15 +1,16 @@
 """From a delivery's episodes and evidence to its verdict, and to the purchase's measurements."""
 
 from collections import Counter
+from collections.abc import Sequence
 from decimal import Decimal
 
 from django.db.models import Count, Q, QuerySet, Sum
 
 from pilots import review
 from pilots.models import Batch, Delivery, Episode, LoaderTime
-from pilots.rules import requirements
-from pilots.rules.evidence import Durations, PilotInputs
-from pilots.rules.metrics import evaluate
+from pilots.rules import pipeline, requirements
+from pilots.rules.evidence import Breach, Durations, PilotInputs
+from pilots.rules.metrics import PilotResult, evaluate
 from pilots.rules.tally import Loss, Slice, Tally
 from pilots.services import measurements
 
@@ -42,9 +43,10 @@ def recompute(delivery: Delivery) -> None:
     metrics = evaluate(inputs)
     measured = requirements.measure(plan.requirements, delivery.report, metrics)
     waivers = {row.requirement: row.reason for row in delivery.waivers.all()}
-    inputs = inputs.model_copy(
-        update={"breaches": requirements.breaches(measured, metrics, waivers)}
-    )
+    breaches = requirements.breaches(measured, metrics, waivers)
+    inputs = inputs.model_copy(update={"breaches": breaches})
+    gates = _pipeline_gates(delivery, metrics, tally, breaches) if plan.pipeline_gates else ()
+    inputs = pipeline.held_to(inputs, gates)
     result = evaluate(inputs)
     delivery.verdict = result.verdict
     delivery.computed = {
@@ -52,11 +54,23 @@ def recompute(delivery: Delivery) -> None:
         "result": result.to_json(),
         "measured": [item.to_json() for item in measured],
         "tally": tally.to_json(),
+        "gates": [gate.to_json() for gate in gates],
         "inspecting": inspecting,
         "self_reported": any(batch.source == Batch.Source.SHEET for batch in batches),
     }
     delivery.save(update_fields=["verdict", "computed"])
     measurements.publish(delivery)
+
+
+def _pipeline_gates(
+    delivery: Delivery, metrics: PilotResult, tally: Tally, breaches: Sequence[Breach]
+) -> tuple[pipeline.PipelineGate, ...]:
+    words = {
+        row.condition: (row.holds, f"{row.note} ({row.made_by})")
+        for row in delivery.attestations.select_related("made_by")
+    }
+    found = pipeline.findings(delivery.plan, delivery.report, metrics, tally, breaches)
+    return pipeline.gates(found, words)
 
 
 def _seconds(microseconds: int | None) -> Decimal:
@@ -86,6 +100,7 @@ def _count(episodes: QuerySet[Episode]) -> tuple[Durations | None, Tally]:
     causes = sorted(lost_time, key=lambda cause: (-lost_time[cause], cause))
     return durations, Tally(
         episodes=numbers.total() - numbers[Status.REPEAT],
+        seconds=durations.total_s,
         repeats=numbers[Status.REPEAT],
         losses=tuple(
             Loss(cause=cause, episodes=lost_numbers[cause], seconds=_seconds(lost_time[cause]))

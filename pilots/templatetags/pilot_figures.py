@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from decimal import Decimal
 
 from django import template
@@ -25,6 +26,11 @@ TONES = figures.TONES | {
 @register.filter
 def shown(metric: Metric) -> figures.Shown:
     return figures.Shown(metric)
+
+
+@register.simple_tag
+def drawing(metric: Metric, among: Sequence[Metric], width: str) -> dict[str, str]:
+    return figures.Shown(metric).drawing(among, int(width))
 
 
 @register.filter

@@ -42,12 +42,17 @@ def trials(request: Request, delivery_id: int) -> HttpResponse:
     limits, whole = delivery.plan.thresholds, latest.pop(None, None)
     parts = {"All tasks": whole.results.overall, **whole.results.tasks} if whole else {}
     probes = {str(row.batch): row.results.overall for row in latest.values()}
+    tasks, probed = (
+        [(name, rules.arms(each), rules.delta(each, limits)) for name, each in named.items()]
+        for named in (parts, probes)
+    )
     context = {
         "purchase": delivery.purchase,
         "delivery": delivery,
         "whole": whole,
-        "tasks": [(name, rules.arms(t), rules.delta(t, limits)) for name, t in parts.items()],
-        "probes": [(name, rules.arms(t), rules.delta(t, limits)) for name, t in probes.items()],
+        "tasks": tasks,
+        "probes": probed,
+        "deltas": [delta for _, _, delta in (*tasks, *probed)],
         "batches": delivery.batches.filter(state=Batch.State.LISTED),
         "may_handle": access.may_handle(request.user, delivery),
     }

@@ -1,6 +1,7 @@
 """Samples, pilots and lots, built through the services."""
 
 import io
+import subprocess
 import tempfile
 from decimal import Decimal
 from pathlib import Path
@@ -132,6 +133,12 @@ def lot(cast, offer, usable=90, rejected=10, **options):
     """An open lot under the offer's contract, from a QA sheet of one-hour episodes."""
     opened = lots.open_lot(actor=cast.lead, offer=offer)
     return reported(cast, opened, usable, rejected, **{"seconds": 3600, **options})
+
+
+def pdf_text(content):
+    return subprocess.run(
+        ["pdftotext", "-", "-"], input=content, capture_output=True, check=True
+    ).stdout.decode()
 
 
 def _sheet(name, heading, rows):

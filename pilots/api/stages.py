@@ -1,0 +1,69 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.api.base import DocumentField, Endpoint
+from pilots import access, breakdown
+from pilots.models import Delivery
+from pilots.rules.evidence import Count
+from pilots.rules.pipeline import CONDITIONS, PipelineGate
+from pilots.rules.yield_tree import PLACES, UnitCost, YieldTree
+from pilots.services import stages
+
+
+class StageCountsInput(serializers.Serializer[Any]):
+    counts = serializers.DictField(
+        child=DocumentField(Count), help_text="By stage: `hits` came out of `total`."
+    )
+    earliest_check = serializers.ChoiceField(list(PLACES), required=False, allow_blank=True)
+
+
+class AttestationInput(serializers.Serializer[Any]):
+    condition = serializers.ChoiceField(list(CONDITIONS))
+    holds = serializers.BooleanField()
+    note = serializers.CharField()
+
+
+class BreakdownSerializer(serializers.Serializer[breakdown.Breakdown]):
+    tree = DocumentField(YieldTree)
+    measured_at = serializers.DictField(child=serializers.DateTimeField())
+    earliest_check = serializers.CharField()
+    unit_costs = serializers.ListField(child=DocumentField(UnitCost))
+    currency = serializers.CharField()
+
+
+class PipelineSerializer(serializers.Serializer[Delivery]):
+    gates = serializers.ListField(child=DocumentField(PipelineGate), source="pipeline_gates")
+
+
+class DeliveryBreakdown(Endpoint):
+    serializer_class = BreakdownSerializer
+
+    def get(self, request: Request, delivery_id: int) -> Response:
+        """The yield tree and the unit costs."""
+        return self.one(breakdown.of(access.delivery(self.actor, delivery_id)))
+
+    @extend_schema(request=StageCountsInput)
+    def post(self, request: Request, delivery_id: int) -> Response:
+        """Give the counts of the later stages."""
+        delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
+        stages.count(actor=self.actor, delivery=delivery, **self.read(StageCountsInput))
+        return self.one(breakdown.of(delivery))
+
+
+class Pipeline(Endpoint):
+    serializer_class = PipelineSerializer
+
+    def get(self, request: Request, delivery_id: int) -> Response:
+        """The four pipeline gates, if the plan has them."""
+        return self.one(access.delivery(self.actor, delivery_id))
+
+    @extend_schema(request=AttestationInput)
+    def post(self, request: Request, delivery_id: int) -> Response:
+        """Give your word on a condition that is not measured."""
+        delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
+        stages.attest(actor=self.actor, delivery=delivery, **self.read(AttestationInput))
+        return self.one(delivery)

@@ -1,0 +1,62 @@
+from typing import Any
+
+from django import forms
+
+from core.forms import Form, NumberField, TextField
+from pilots.models import Delivery
+from pilots.rules import yield_tree
+from pilots.rules.evidence import Count
+from pilots.rules.yield_tree import COUNTED, PLACES, STAGES
+
+SIDES = ("in", "out")
+
+
+class WhatIfForm(Form):
+    stage = forms.ChoiceField(
+        label="What if", choices=[(key, name) for key, (name, _) in STAGES.items()]
+    )
+    rate = NumberField(label="Passed", unit="%", min_value=0, max_value=100)
+
+
+class CountsForm(Form):
+    earliest_check = forms.ChoiceField(
+        label="Where does the vendor’s earliest check run?",
+        choices=[("", "Not known"), *PLACES.items()],
+        required=False,
+    )
+
+    def __init__(self, *args: Any, delivery: Delivery, **kwargs: Any) -> None:
+        initial: dict[str, Any] = {"earliest_check": delivery.earliest_check}
+        for row in delivery.stage_counts.all():
+            initial |= {f"{row.stage}_in": row.went_in, f"{row.stage}_out": row.came_out}
+        super().__init__(*args, initial=initial, **kwargs)
+        for stage in COUNTED:
+            for side in SIDES:
+                label = f"{STAGES[stage][0]}, {side}"
+                field = forms.IntegerField(label=label, required=False, min_value=0)
+                field.widget.attrs["aria-label"] = label
+                self.fields[f"{stage}_{side}"] = field
+
+    def rows(self) -> list[tuple[str, str, list[forms.BoundField]]]:
+        return [(*STAGES[key], [self[f"{key}_{side}"] for side in SIDES]) for key in COUNTED]
+
+    def counts(self) -> dict[str, Count]:
+        """Those that changed, so that the others keep their dates."""
+        found = {}
+        for stage in COUNTED:
+            names = [f"{stage}_{side}" for side in SIDES]
+            if set(names) & set(self.changed_data):
+                went_in, came_out = (self.cleaned_data[name] for name in names)
+                came_out = -1 if came_out is None else came_out
+                found[stage] = yield_tree.checked_count(stage, went_in or 0, came_out)
+        return found
+
+
+class AttestationForm(Form):
+    holds = forms.TypedChoiceField(
+        label="Does it hold?",
+        choices=[("yes", "Yes"), ("no", "No")],
+        coerce=lambda value: value == "yes",
+        widget=forms.RadioSelect({"class": "inline"}),
+    )
+    note = TextField(label="What you looked at")

@@ -1,0 +1,59 @@
+"""What people tell of the stages that Tengate cannot measure: counts, and gates' conditions."""
+
+from collections.abc import Mapping
+
+from django.db import transaction
+
+from core.errors import DomainError
+from core.models import User
+from pilots.access import HANDLERS
+from pilots.models import Attestation, Delivery, StageCount
+from pilots.rules import pipeline, yield_tree
+from pilots.rules.evidence import Count
+from pilots.services import results
+from pilots.services.transactions import begin, log
+
+
+@transaction.atomic
+def count(
+    *,
+    actor: User,
+    delivery: Delivery,
+    counts: Mapping[str, Count],
+    earliest_check: str | None = None,
+) -> None:
+    """A stage that is left out keeps its counts."""
+    begin(actor, delivery, *HANDLERS)
+    if not delivery.plan.yield_tree:
+        raise DomainError("The plan does not follow the six stages. Amend it to switch that on.")
+    if earliest_check and earliest_check not in yield_tree.PLACES:
+        raise DomainError.at("earliest_check", f"Choose one of {', '.join(yield_tree.PLACES)}.")
+    for stage, each in counts.items():
+        yield_tree.checked_count(stage, each.total, each.hits)
+        StageCount.objects.create(
+            delivery=delivery, stage=stage, went_in=each.total, came_out=each.hits, made_by=actor
+        )
+    if earliest_check is not None:
+        delivery.earliest_check = earliest_check
+        delivery.save(update_fields=["earliest_check"])
+    summary = f"updated the yield tree of {delivery.in_words}"
+    log(actor, delivery, "stages.counted", summary, counts=counts, place=delivery.earliest_check)
+
+
+@transaction.atomic
+def attest(*, actor: User, delivery: Delivery, condition: str, holds: bool, note: str) -> None:
+    begin(actor, delivery, *HANDLERS)
+    known = {each.key: each for gate in delivery.pipeline_gates for each in gate.conditions}
+    if condition not in known:
+        raise DomainError("The plan has no pipeline gate with this condition.")
+    if known[condition].measured:
+        raise DomainError("This condition is measured, so nobody's word replaces it.")
+    if not note.strip():
+        raise DomainError.at("note", "Say what you looked at.")
+    Attestation.objects.create(
+        delivery=delivery, condition=condition, holds=holds, note=note.strip(), made_by=actor
+    )
+    results.recompute(delivery)
+    summary = f"{'confirmed' if holds else 'denied'} for {delivery.in_words}: "
+    summary += pipeline.CONDITIONS[condition].lower()
+    log(actor, delivery, "pipeline.attested", summary, key=condition, holds=holds, reason=note)

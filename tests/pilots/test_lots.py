@@ -1,0 +1,89 @@
+from decimal import Decimal as D
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from core.errors import DomainError
+from pilots import orders, progress
+from pilots.services import lots
+from procurement.models import Purchase
+from tests.pilots import build
+
+
+def awarded(cast, offer, **terms):
+    build.contract(offer, **terms)
+    Purchase.objects.update(state="decided", closed_at=timezone.now())
+    return offer
+
+
+def test_lots_are_paid_by_the_contract_and_add_up_to_the_order(cast, api, web):
+    offer, lead, pages = build.offer(cast), api(cast.lead), web(cast.lead)
+    pilot = build.passed(cast, offer)
+    refused = lead.post(f"/api/v1/offers/{offer.pk}/lots/").json()["error"]
+    assert refused["message"] == "No contract with Arcline Robotics is in force."
+    awarded(cast, offer, committed_yield=88)
+    with pytest.raises(DomainError, match="The decision is signed"):
+        build.audited(cast, pilot)
+
+    def decide(lot, **body):
+        return lead.post(f"/api/v1/deliveries/{lot.pk}/decision/", body)
+
+    def queries():
+        with CaptureQueriesContext(connection) as captured:
+            assert pages.get(f"/purchases/{offer.purchase_id}/lots/").status_code == 200
+        return len(captured)
+
+    good = build.lot(cast, offer, 88, 12)
+    assert [step.text for step in progress.lot_steps(offer.purchase)] == [
+        "Accept or send back lot 1 of Arcline Robotics"
+    ]
+    assert decide(good, accept=True).json()["state"] == "accepted"
+    with_one = queries()
+    poor = build.lot(cast, offer, 68, 32)
+    assert list(decide(poor, accept=True).json()["error"]["fields"]) == ["reason"]
+    pages.post(f"/deliveries/{poor.pk}/decision/", {"accept": "yes", "reason": "Needed now"})
+    assert decide(build.lot(cast, offer, 54, 46), accept=False, reason="Desync").status_code == 200
+    assert decide(good, accept=False, reason="Second thoughts").status_code == 400
+    empty = lots.open_lot(actor=cast.lead, offer=offer)
+    assert "not known yet" in decide(empty, accept=True, reason="Trust").json()["error"]["message"]
+    assert queries() == with_one
+
+    (order,) = (
+        api(cast.viewer).get(f"/api/v1/purchases/{offer.purchase_id}/orders/").json()["results"]
+    )
+    assert order["lots"][1]["account"] == {
+        "raw_hours": "100",
+        "usable_hours": "68",
+        "payable_hours": "80",
+        "owed_hours": "20",
+        "amount": "3200",
+        "currency": "USD",
+    }
+    assert [line["drift"] for line in order["lots"]] == ["-2.00", "-22.00", "-36.00", None]
+    assert (D(order["payable_hours"]), order["forecast"]["accepted_hours"]) == (180, "156")
+    delivered = offer.measurements.filter(source="lots").values_list("requirement", "value")
+    assert dict(delivered) == {"usable_yield": 70, "usable_hours": 156}
+
+    pages.post(f"/offers/{offer.pk}/contract/end/", {"reason": "The yield keeps falling"})
+    with pytest.raises(DomainError, match="No contract"):
+        lots.open_lot(actor=cast.lead, offer=offer)
+    build.contract(offer, price=99)
+    assert orders.of(offer).amounts == {"USD": 7200}
+
+
+def test_a_lot_keeps_the_pilots_baseline_and_no_episode_is_paid_twice(cast):
+    offer, small = build.offer(cast), {"cameras": ()}
+    pilot = build.planned(cast, offer, must_run=["structure"])
+    build.inspected(cast, pilot, episodes=5, seed=1, **small)
+    awarded(cast, offer)
+    first = build.inspected(cast, lots.open_lot(actor=cast.lead, offer=offer), episodes=2, **small)
+    second = build.inspected(cast, lots.open_lot(actor=cast.lead, offer=offer), episodes=3, **small)
+    assert second.profile["baseline"] == pilot.report["baseline"]
+    assert pilot.report["baseline"]["action_lag_ms"]
+    assert (second.tally.episodes, second.tally.repeats) == (1, 2)
+
+    lots.decide(actor=cast.lead, lot=first, accept=False, reason="No cameras")
+
+    assert (build.settled(second).tally.episodes, second.tally.repeats) == (3, 0)
