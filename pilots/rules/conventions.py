@@ -18,12 +18,13 @@ class Channel(NamedTuple):
     gripper: bool
     low: float
     high: float
-    #: Whether most episodes reach its lowest value before its highest.
-    starts_low: bool
 
 
-def describe(channels: Sequence[Channel]) -> dict[str, str]:
-    """Told from the values, since recordings seldom say."""
+def describe(channels: Sequence[Channel], first_swings: Sequence[float]) -> dict[str, str]:
+    """Told from the values, since recordings seldom say.
+
+    `first_swings` is the gripper's first change of command in each episode: as a rule, its closing.
+    """
     found = {}
     if joints := [each for each in channels if not each.gripper]:
         reach = max(max(abs(each.low), abs(each.high)) for each in joints)
@@ -32,7 +33,10 @@ def describe(channels: Sequence[Channel]) -> dict[str, str]:
         reach = max(abs(gripper.low), abs(gripper.high))
         scales = ((0.2, "metres"), (3.5, "about 1"), (130, "about 100"))
         found["gripper_scale"] = next((name for most, name in scales if reach <= most), "ticks")
-        found["gripper_sense"] = "starts low" if gripper.starts_low else "starts high"
+    if first_swings:
+        rising = sum(swing > 0 for swing in first_swings) / len(first_swings)
+        if not 0.25 < rising < 0.75:
+            found["gripper_sense"] = "rises to close" if rising > 0.5 else "falls to close"
     return found
 
 

@@ -108,17 +108,27 @@ def findings(
     return found
 
 
-def gates(measured: Found, attested: Found) -> tuple[PipelineGate, ...]:
+def gates(
+    measured: Found, attested: Found, reviewed: Mapping[str, Sequence[tuple[str, bool | None]]]
+) -> tuple[PipelineGate, ...]:
+    """Where the review is run in Tengate, its own conditions stand for the two middle gates."""
+
     def condition(key: str) -> GateCondition:
         holds, grounds = measured.get(key) or attested.get(key) or (None, "")
         return GateCondition(
             key=key, text=CONDITIONS[key], holds=holds, grounds=grounds, measured=key in measured
         )
 
-    return tuple(
-        PipelineGate(key=key, name=name, returns_to=back, conditions=tuple(map(condition, texts)))
-        for key, (name, back, texts) in GATES.items()
-    )
+    found = []
+    for key, (name, back, texts) in GATES.items():
+        of_review = [
+            GateCondition(key=f"{key}_{n}", text=text, holds=holds, grounds="", measured=True)
+            for n, (text, holds) in enumerate(reviewed.get(key, ()))
+        ]
+        own = [] if of_review and key in ("pre_label", "review") else map(condition, texts)
+        conditions = (*own, *of_review)
+        found.append(PipelineGate(key=key, name=name, returns_to=back, conditions=conditions))
+    return tuple(found)
 
 
 def held_to(inputs: PilotInputs, gates: Sequence[PipelineGate]) -> PilotInputs:

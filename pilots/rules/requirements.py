@@ -12,6 +12,8 @@ from procurement.rules.spec import Comparison, Level, Requirement, with_unit
 
 #: A rate within this share of its limit meets it: 29.97 frames a second is sold as 30.
 RATE_TOLERANCE = Decimal("0.02")
+#: A healthy camera seems to repeat a few frames, where the arm barely moves in its picture.
+REPEATS_AS_NOISE = 0.05
 METRICS: dict[str, MetricKey] = {"usable_yield": "yield", "label_accuracy": "label_accuracy"}
 #: What the readers can recognise. The absence of any other stream proves nothing.
 KNOWN_STREAMS = {
@@ -101,7 +103,7 @@ def _inspected(item: Requirement, report: Mapping[str, Any]) -> Measured | None:
         case "control_rate":
             return _control_rate(item, report)
         case "camera_rate":
-            rates = [each["effective_hz"] for each in cameras if each["effective_hz"] is not None]
+            rates = [_new_frames(each) for each in cameras if each["effective_hz"] is not None]
             return _rate(item, min(rates, default=None), "fps")
         case "camera_count":
             return _exact(item, len(cameras), "")
@@ -127,7 +129,7 @@ def _exact(item: Requirement, number: int | None, unit: str) -> Measured | None:
 def _rate(item: Requirement, number: float | None, unit: str) -> Measured | None:
     if number is None:
         return None
-    value = Decimal(f"{number:.2f}")
+    value = Decimal(f"{number:.1f}")
     slower, faster = (value * (1 + sign * RATE_TOLERANCE) for sign in (-1, 1))
     if item.comparison == Comparison.EXACTLY:
         floor = item.model_copy(update={"comparison": Comparison.AT_LEAST})
@@ -136,6 +138,11 @@ def _rate(item: Requirement, number: float | None, unit: str) -> Measured | None
     else:
         met = meets(item, slower, unit) or meets(item, faster, unit)
     return Measured(requirement=item, value=value, unit=unit, meets_limit=met)
+
+
+def _new_frames(camera: Mapping[str, Any]) -> float:
+    repeats = camera["repeated_share"] or 0
+    return camera["effective_hz"] / (1 - repeats if repeats <= REPEATS_AS_NOISE else 1)
 
 
 def row_rate(report: Mapping[str, Any]) -> tuple[float | None, bool]:

@@ -128,7 +128,7 @@ def _summary(readings: Sequence[Reading], report: inspection.Report) -> dict[str
         "manifest": hashlib.sha256(listing.encode()).hexdigest(),
         "streams": _streams(readings),
         "channels": list(dict.fromkeys(name for state in states for name in state["names"])),
-        "conventions": _conventions(states),
+        "conventions": _conventions(readings, states),
         "estimate": _estimate(readings),
     }
 
@@ -158,7 +158,7 @@ def _has_gripper(names: tuple[str, ...]) -> bool:
     return any(map(is_gripper, names))
 
 
-def _conventions(states: Sequence[dict[str, Any]]) -> dict[str, str]:
+def _conventions(readings: Sequence[Reading], states: Sequence[dict[str, Any]]) -> dict[str, str]:
     alike = [state for state in states[:500] if state["names"] == states[0]["names"]]
     if not alike:
         return {}
@@ -167,11 +167,11 @@ def _conventions(states: Sequence[dict[str, Any]]) -> dict[str, str]:
             gripper=is_gripper(name),
             low=min(state["low"][at] for state in alike),
             high=max(state["high"][at] for state in alike),
-            starts_low=2 * sum(s["low_at"][at] < s["high_at"][at] for s in alike) > len(alike),
         )
         for at, name in enumerate(alike[0]["names"])
     ]
-    return conventions.describe(channels)
+    grippers = [gripper for each in readings for gripper in (each.rows or {}).get("grippers", [])]
+    return conventions.describe(channels, [g["swings"][0][2] for g in grippers if g.get("swings")])
 
 
 def _estimate(readings: Sequence[Reading]) -> dict[str, Any] | None:

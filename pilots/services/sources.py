@@ -78,7 +78,7 @@ def _store() -> Any:
     """Credentials and region are always explicit, so that the client asks no metadata service."""
     from pyarrow import fs
 
-    os.environ.setdefault("AWS_EC2_METADATA_DISABLED", "true")
+    os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
     key, secret = settings.DELIVERY_S3_ACCESS_KEY, settings.DELIVERY_S3_SECRET_KEY
     return fs.S3FileSystem(
         region=settings.DELIVERY_S3_REGION,

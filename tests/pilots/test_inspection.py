@@ -186,7 +186,7 @@ def test_a_format_without_a_rate_has_no_hours_until_the_plan_gives_one(cast, api
     (folder := tmp_path / "pilot").mkdir()
     take = deliveries.take(0, cameras=())
     with h5py.File(folder / "episode_0.hdf5", "w") as file:
-        file["observations/qpos"], file["action"] = take.state, take.action
+        file["state"], file["action"] = take.state, take.action
     pilot = build.planned(cast, build.offer(cast), must_run=["structure"])
     build.upload(cast, pilot, deliveries.zipped(folder))
     build.settled(pilot)

@@ -102,14 +102,14 @@ def test_a_requirement_is_met_only_on_evidence(requirement, measured, clocked, m
 
 
 def test_vendors_that_write_their_numbers_differently_are_told_apart():
-    def ways(reach, grip, starts_low, rate):
-        joint = conventions.Channel(False, -reach, reach, True)
-        gripper = conventions.Channel(True, 0, grip, starts_low)
-        return conventions.describe([joint, gripper]) | {"rate": f"{rate} Hz"}
+    def ways(reach, grip, swing, rate):
+        joint = conventions.Channel(False, -reach, reach)
+        gripper = conventions.Channel(True, 0, grip)
+        return conventions.describe([joint, gripper], [swing]) | {"rate": f"{rate} Hz"}
 
-    usual = ways(2.5, 1, True, 30)
-    assert conventions.differing([usual, ways(3.1, 0.9, True, 29.97), {}]) == []
-    assert conventions.differing([usual, ways(140, 100, False, 15)]) == list(conventions.NAMES)
+    usual = ways(2.5, 1, 1, 30)
+    assert conventions.differing([usual, ways(3.1, 0.9, 0.9, 29.97), {}]) == []
+    assert conventions.differing([usual, ways(140, 100, -100, 15)]) == list(conventions.NAMES)
 
 
 def test_a_multi_task_evaluation_is_broken_down_by_task():

@@ -1,0 +1,83 @@
+import json
+import shutil
+import signal
+import socket
+
+import pytest
+
+from core.errors import DomainError
+from pilots import inspecting
+from pilots.services import batches
+from tests.inspection import deliveries
+from tests.needs import missing
+from tests.pilots import build
+from tests.servers import free_port, running, wait_for
+
+KEYS = {"accessKey": "tengate", "secretKey": "a throwaway secret"}
+
+
+@pytest.fixture
+def store(tmp_path, settings, monkeypatch):
+    """A SeaweedFS of the test's own on loopback, which the settings point at."""
+    weed = shutil.which("weed") or missing("SeaweedFS (weed) is not on PATH")
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    from pyarrow import fs
+
+    identity = {"name": "tests", "credentials": [KEYS], "actions": ["Admin"]}
+    (tmp_path / "s3.json").write_text(json.dumps({"identities": [identity]}))
+    parts = ("master", "volume", "filer", "s3")
+    ports = {f"{part}.port{grpc}": free_port() for part in parts for grpc in ("", ".grpc")}
+    options = ports | {
+        "dir": tmp_path,
+        "ip": "127.0.0.1",
+        "ip.bind": "127.0.0.1",
+        "master.telemetry": "false",
+        "master.volumeSizeLimitMB": 16,
+        "volume.minFreeSpace": 0,
+        "s3": "true",
+        "s3.config": tmp_path / "s3.json",
+        "s3.ip.bind": "127.0.0.1",
+        "s3.port.iceberg": 0,
+    }
+    settings.DELIVERY_S3_ENDPOINT = f"http://127.0.0.1:{ports['s3.port']}"
+    settings.DELIVERY_S3_ACCESS_KEY, settings.DELIVERY_S3_SECRET_KEY = KEYS.values()
+
+    def listens():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", ports["s3.port"])) == 0
+
+    command = [weed, "server", *(f"-{name}={value}" for name, value in options.items())]
+    with running(command, lambda: None, stop=signal.SIGKILL, cwd=tmp_path):
+        wait_for(listens, "SeaweedFS")
+        yield fs.S3FileSystem(
+            access_key=KEYS["accessKey"],
+            secret_key=KEYS["secretKey"],
+            region="us-east-1",
+            endpoint_override=settings.DELIVERY_S3_ENDPOINT,
+            allow_bucket_creation=True,
+        )
+
+
+@pytest.mark.system
+def test_a_prefix_within_the_allowed_ones_is_copied_and_inspected(cast, store, settings, tmp_path):
+    folder = deliveries.delivery(tmp_path / "pilot", episodes=2, cameras=())
+    store.create_dir("bought")
+    for file in filter(lambda path: path.is_file(), folder.rglob("*")):
+        with store.open_output_stream(f"bought/in/pilot/{file.relative_to(folder)}", None) as out:
+            out.write(file.read_bytes())
+    settings.DELIVERY_S3_PREFIXES = ["s3://bought/in"]
+    pilot = build.planned(cast, build.offer(cast), must_run=["structure"])
+
+    def add(location):
+        return batches.add_location(actor=cast.lead, delivery=pilot, location=location)
+
+    for outside in ("s3://bought/internal", "s3://bought/in/../internal", "s3://other/in"):
+        with pytest.raises(DomainError, match="Give a prefix within s3://bought/in/"):
+            add(outside)
+    add("s3://bought/in/pilot")
+    add("s3://bought/in/absent")
+
+    assert build.settled(pilot).inputs.durations.usable_s == 8
+    assert inspecting.of(pilot).failures == [
+        "Batch 2: There is nothing under s3://bought/in/absent/."
+    ]
