@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from pilots.rules.requirements import RATE_TOLERANCE, row_rate
 
+#: A quick first swing goes unseen, so a few episodes prove nothing.
+FEWEST_SWINGS = 5
 NAMES = {
     "rate": "Control rate",
     "units": "Joint units",
@@ -33,7 +35,7 @@ def describe(channels: Sequence[Channel], first_swings: Sequence[float]) -> dict
         reach = max(abs(gripper.low), abs(gripper.high))
         scales = ((0.2, "metres"), (3.5, "about 1"), (130, "about 100"))
         found["gripper_scale"] = next((name for most, name in scales if reach <= most), "ticks")
-    if first_swings:
+    if len(first_swings) >= FEWEST_SWINGS:
         rising = sum(swing > 0 for swing in first_swings) / len(first_swings)
         if not 0.25 < rising < 0.75:
             found["gripper_sense"] = "rises to close" if rising > 0.5 else "falls to close"

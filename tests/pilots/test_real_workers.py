@@ -1,13 +1,9 @@
 import json
 
 import psutil
-import pytest
 
 from tests.inspection import deliveries
 from tests.servers import wait_for
-from tests.system.installation import workspace  # noqa: F401
-
-pytestmark = pytest.mark.system
 
 SET_UP = """
 import json
@@ -37,7 +33,7 @@ def decoding_worker(site):
         return None
 
 
-def test_a_killed_worker_and_a_task_delivered_twice_change_no_total(workspace, tmp_path):  # noqa: F811
+def test_a_killed_worker_and_a_task_delivered_twice_change_no_total(workspace, tmp_path):
     folder = deliveries.delivery(tmp_path / "in" / "pilot", episodes=9, faults={2: "frozen"})
     workspace.env["TENGATE_DELIVERY_ROOTS"] = str(folder.parent)
     workspace.env["TENGATE_JOB_HEARTBEAT_SECONDS"] = "0.7"

@@ -58,7 +58,6 @@ def store(tmp_path, settings, monkeypatch):
         )
 
 
-@pytest.mark.system
 def test_a_prefix_within_the_allowed_ones_is_copied_and_inspected(cast, store, settings, tmp_path):
     folder = deliveries.delivery(tmp_path / "pilot", episodes=2, cameras=())
     store.create_dir("bought")

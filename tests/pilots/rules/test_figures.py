@@ -105,7 +105,7 @@ def test_vendors_that_write_their_numbers_differently_are_told_apart():
     def ways(reach, grip, swing, rate):
         joint = conventions.Channel(False, -reach, reach)
         gripper = conventions.Channel(True, 0, grip)
-        return conventions.describe([joint, gripper], [swing]) | {"rate": f"{rate} Hz"}
+        return conventions.describe([joint, gripper], [swing] * 5) | {"rate": f"{rate} Hz"}
 
     usual = ways(2.5, 1, 1, 30)
     assert conventions.differing([usual, ways(3.1, 0.9, 0.9, 29.97), {}]) == []
