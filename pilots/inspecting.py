@@ -1,7 +1,6 @@
 """How far a delivery's inspection has come."""
 
 from dataclasses import dataclass
-from datetime import timedelta
 
 from django.db.models import Count, Q, Sum
 from django.utils import timezone
@@ -81,5 +80,5 @@ def _seconds_left(delivery: Delivery, video: Counted) -> int | None:
     recent = list(decoded.values_list("size", "job__started_at")[:PACE_CHUNKS])
     if not recent or video.done == video.total:
         return None
-    spent: timedelta = timezone.now() - min(started for _, started in recent)
+    spent = timezone.now() - min(started for _, started in recent if started)
     return round(spent.total_seconds() * (video.total - video.done) / sum(n for n, _ in recent))

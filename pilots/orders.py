@@ -96,9 +96,9 @@ def of(offer: Offer) -> Order:
 
 
 def account(lot: Delivery) -> LotAccount | None:
-    """Under the terms with which the lot was opened. None until its yield is measured."""
+    """Under the terms with which the lot was opened. None until its yield is final."""
     usable = lot.usable_hours
-    if usable is None or lot.is_inspecting or lot.contract is None:
+    if usable is None or lot.is_inspecting or lot.is_in_review or lot.contract is None:
         return None
     return rules.account(lot.hours, usable, lot.contract.terms)
 

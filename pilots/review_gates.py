@@ -6,7 +6,7 @@ from core.documents import plain
 from pilots import review_quality, review_queue
 from pilots.models import Delivery, ReviewItem, ReviewRubric
 from pilots.rules.review_plan import ReviewPlan
-from pilots.rules.tables import _label as folded
+from pilots.rules.tables import folded
 
 Condition = tuple[str, bool | None]
 State = ReviewItem.State

@@ -15,7 +15,7 @@ from pilots.models import CalibrationRound, Delivery, ReviewItem, ReviewVerdict
 from pilots.rules import agreement
 from pilots.rules.agreement import Accuracy, Agreement
 from pilots.rules.review_plan import MOST_CLASSES, ReviewAnswer
-from pilots.rules.tables import _label as folded
+from pilots.rules.tables import folded
 from procurement import access
 
 Kind, State = ReviewItem.Kind, ReviewItem.State

@@ -16,7 +16,8 @@ class JointsForm(Form):
     revision = forms.IntegerField(widget=forms.HiddenInput)
 
     def __init__(self, *args: Any, delivery: Delivery, **kwargs: Any) -> None:
-        super().__init__(*args, initial={"revision": delivery.revision}, **kwargs)
+        super().__init__(*args, **kwargs)
+        self.initial = {"revision": delivery.revision}
         self.channels: list[str] = delivery.report["channels"]
         proposed = delivery.profile.get("joints") or delivery.report["proposed_profile"]["joints"]
         names = [("", "Not a joint"), *((n, n) for n in inspection.urdf_joints(delivery.urdf))]

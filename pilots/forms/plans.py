@@ -99,7 +99,8 @@ class PlanForm(Form):
             **{name: plain(getattr(plan, name) * 100) for name in SHARES},
             "fps": self.base_profile.fps,
         }
-        super().__init__(*args, initial=initial | kwargs.pop("initial", {}), **kwargs)
+        super().__init__(*args, **kwargs)
+        self.initial = {**initial, **self.initial}
 
     def clean_urdf(self) -> str | None:
         content = self._content("urdf")

@@ -29,7 +29,8 @@ class CountsForm(Form):
         initial: dict[str, Any] = {"earliest_check": delivery.earliest_check}
         for row in delivery.stage_counts.all():
             initial |= {f"{row.stage}_in": row.went_in, f"{row.stage}_out": row.came_out}
-        super().__init__(*args, initial=initial, **kwargs)
+        super().__init__(*args, **kwargs)
+        self.initial = initial
         for stage in COUNTED:
             for side in SIDES:
                 label = f"{STAGES[stage][0]}, {side}"

@@ -160,6 +160,11 @@ class Delivery(models.Model):
         return self.computed["inspecting"]
 
     @property
+    def is_in_review(self) -> bool:
+        review = self.inputs.review
+        return review is not None and review.stage != "finished"
+
+    @property
     def hours(self) -> Decimal:
         durations = self.inputs.durations
         return hours(durations.total_s) if durations else Decimal(0)

@@ -13,7 +13,7 @@ from pilots.models.evidence import Imported
 from pilots.rules.agreement import unanimous
 from pilots.rules.review_plan import GUIDANCE, ReviewAnswer
 from pilots.rules.routing import CAUSES, PreLabel
-from pilots.rules.tables import _label as folded
+from pilots.rules.tables import folded
 from procurement.models import Purchase
 
 

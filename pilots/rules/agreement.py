@@ -10,7 +10,7 @@ from core.documents import Document, Number
 from pilots.rules import statistics
 from pilots.rules.evidence import Count
 from pilots.rules.review_plan import ReviewAnswer
-from pilots.rules.tables import _label as folded
+from pilots.rules.tables import folded
 
 #: Gold items to a point of a reviewer's accuracy over time.
 STRETCH = 10

@@ -61,19 +61,20 @@ class Shown:
         numbers = [number for each in (metric, *among) for number in _marks(each).values()]
         least, most = min(numbers), max(numbers)
         if metric.key == "loader_days":
-            start, end = Decimal(0), (most * Decimal("1.25")).to_integral(ROUND_CEILING) or 1
+            start = Decimal(0)
+            end = max((most * Decimal("1.25")).to_integral(ROUND_CEILING), Decimal(1))
         else:
             floor = -1 if metric.key == "policy_delta" else 0
-            start = max(((least * 20 - 1).to_integral(ROUND_FLOOR)) / 20, floor)
-            end = min(((most * 20 + 1).to_integral(ROUND_CEILING)) / 20, 1)
+            start = max((least * 20 - 1).to_integral(ROUND_FLOOR) / 20, Decimal(floor))
+            end = min((most * 20 + 1).to_integral(ROUND_CEILING) / 20, Decimal(1))
         places = {
             name: f"{MARGIN + (width - 2 * MARGIN) * (number - start) / (end - start):.1f}"
             for name, number in marks.items()
         }
         at = float(places["threshold"])
         return places | {
-            "start": self._exact(Decimal(start)),
-            "end": self._exact(Decimal(end)),
+            "start": self._exact(start),
+            "end": self._exact(end),
             "limit": self._exact(metric.threshold),
             "anchor": "start" if at < 40 else "end" if at > width - 40 else "middle",
         }

@@ -65,6 +65,10 @@ def faults(section: PilotsSection) -> list[str]:
         result = evaluate(attempt.inputs)
         if attempt.inputs.thresholds != attempt.plan.thresholds:
             found.append(f"{name} was not judged by the thresholds of its plan.")
+        time, plan = attempt.inputs.durations, attempt.plan
+        reviewable = time and time.usable_s and "yield" not in plan.thresholds.waived
+        if plan.review_share and reviewable and attempt.inputs.review is None:
+            found.append(f"{name} leaves out the review that its plan asks for.")
         stated = {metric.key: metric for metric in attempt.result.metrics}
         found += [
             f"{name}: {NAMES[metric.key].lower()} does not follow from its inputs."

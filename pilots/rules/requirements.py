@@ -148,7 +148,7 @@ def _new_frames(camera: Mapping[str, Any]) -> float:
 def row_rate(report: Mapping[str, Any]) -> tuple[float | None, bool]:
     """The rate, and whether it was measured on real clocks rather than declared."""
     rates = report["facts"]["rate_hz"]
-    if rates["measured"] and report["checked_share"]["timestamps"] >= 0.5:
+    if rates["measured"]:
         return rates["measured"], True
     return rates["declared"], False
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from pilots.rules.review_plan import REASONS, ReviewAnswer
-from pilots.rules.tables import _label as folded
+from pilots.rules.tables import folded
 from sheets import Column, Fault, Row, SheetError, Table
 
 _EPISODE = (

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from pilots.rules.review_plan import ReviewPlan
-from pilots.rules.tables import _label as folded
+from pilots.rules.tables import folded
 
 #: The pools of a draw. The routed are all reviewed; the other two are sampled.
 ROUTED, ORDINARY, STATIC = "routed", "ordinary", "static"

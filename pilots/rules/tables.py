@@ -41,12 +41,12 @@ def durations(table: Table) -> Durations:
 def labels(table: Table) -> Count:
     """Case, spacing and a full stop are no error; a label that the vendor left out is one."""
     hits = sum(
-        _label(row["vendor_label"] or "") == _label(row["audit_label"]) for row in table.rows
+        folded(row["vendor_label"] or "") == folded(row["audit_label"]) for row in table.rows
     )
     return Count(hits=hits, total=len(table.rows))
 
 
-def _label(text: str) -> str:
+def folded(text: str) -> str:
     words = unicodedata.normalize("NFKC", text).casefold().split()
     return " ".join(words).removesuffix(".") or text
 

@@ -1,7 +1,6 @@
 """What people add to a delivery: audits, trials, loader time, waivers and rulings."""
 
 import json
-from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -62,12 +61,11 @@ def add_trials(
     actor: User,
     delivery: Delivery,
     trials: TrialResults,
-    file: File[Any] | None = None,
-    files: Sequence[File[Any]] = (),
+    file: File[Any],
     batch: Batch | None = None,
 ) -> TrialSet:
     """With a batch they are a probe of it. Without, they take the place of the trials before."""
-    with stored(file or files[0]) as kept, transaction.atomic():
+    with stored(file) as kept, transaction.atomic():
         begin(actor, delivery, *HANDLERS)
         if batch and not delivery.episodes.filter(batch=batch).exists():
             raise DomainError.at("batch", f"Choose a batch of {delivery.in_words} that is open.")

@@ -70,7 +70,7 @@ def _pipeline_gates(
         for row in delivery.attestations.select_related("made_by")
     }
     found = pipeline.findings(delivery.plan, delivery.report, metrics, tally, breaches)
-    return pipeline.gates(found, words, {})
+    return pipeline.gates(found, words, review.gate_conditions(delivery))
 
 
 def _seconds(microseconds: int | None) -> Decimal:

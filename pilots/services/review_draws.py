@@ -16,7 +16,7 @@ from pilots.access import HANDLERS
 from pilots.models import Batch, Delivery, Draw, Episode, PreLabelSheet, Reading, ReviewItem
 from pilots.rules import sampling
 from pilots.rules.routing import ROUTED, Route, Router
-from pilots.rules.tables import _label as folded
+from pilots.rules.tables import folded
 from pilots.services import results
 from pilots.services.measuring import short
 from pilots.services.transactions import begin, log

@@ -18,7 +18,7 @@ from pilots.models import Delivery, PreLabelSheet, ReviewItem, ReviewRubric
 from pilots.rules import review_sheets
 from pilots.rules.review_plan import MOST_CLASSES, NONE_OF_THESE, ReviewAnswer
 from pilots.rules.routing import ORDINARY
-from pilots.rules.tables import _label as folded
+from pilots.rules.tables import folded
 from pilots.services import results
 from pilots.services.measuring import short
 from pilots.services.review_draws import Frame, require_inspected

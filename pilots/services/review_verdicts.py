@@ -15,7 +15,7 @@ from pilots.access import HANDLERS
 from pilots.models import Adjudication, Delivery, Episode, ReviewItem, ReviewRubric, ReviewVerdict
 from pilots.rules import agreement, review_sheets
 from pilots.rules.review_plan import ReviewAnswer
-from pilots.rules.tables import _label as folded
+from pilots.rules.tables import folded
 from pilots.services import results, review_calibration, review_setup
 from pilots.services.measuring import in_parts
 from pilots.services.transactions import begin, log

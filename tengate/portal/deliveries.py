@@ -7,7 +7,7 @@ from typing import Any, Literal
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import include, path, reverse
+from django.urls import URLPattern, URLResolver, include, path, reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from core.errors import DomainError, StaleEdit, shape
@@ -113,7 +113,7 @@ _of_a_delivery = [
     path("report/pdf/", report, {"suffix": "pdf"}, name="portal_report_pdf"),
     path("report/sheet/", report, {"suffix": "xlsx"}, name="portal_report_sheet"),
 ]
-patterns = [
+patterns: list[URLPattern | URLResolver] = [
     path("<str:token>/deliveries/", deliveries, name="portal_deliveries"),
     path("<str:token>/deliveries/<slug:kind>/<int:number>/", include(_of_a_delivery)),
 ]

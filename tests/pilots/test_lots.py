@@ -87,3 +87,11 @@ def test_a_lot_keeps_the_pilots_baseline_and_no_episode_is_paid_twice(cast):
     lots.decide(actor=cast.lead, lot=first, accept=False, reason="No cameras")
 
     assert (build.settled(second).tally.episodes, second.tally.repeats) == (3, 0)
+
+
+def test_a_lot_is_not_paid_for_before_its_review_has_finished(cast):
+    offer = awarded(cast, build.offer(cast))
+    lot = build.lot(cast, offer, 6, 4)
+    assert (lot.verdict, lot.usable_hours, orders.account(lot)) == ("fail", 6, None)
+    with pytest.raises(DomainError, match="not known yet"):
+        lots.decide(actor=cast.lead, lot=lot, accept=True, reason="Needed now")

@@ -78,22 +78,21 @@ def test_a_figure_that_misses_its_threshold_never_reads_as_the_threshold(value, 
 
 
 @pytest.mark.parametrize(
-    ("requirement", "measured", "clocked", "met"),
+    ("requirement", "measured", "met"),
     [
-        ({"key": "control_rate", "comparison": "at_least", "value": 30}, 29.97, 1, True),
-        ({"key": "control_rate", "comparison": "exactly", "value": 30}, 29.97, 1, True),
-        ({"key": "control_rate", "comparison": "at_least", "value": 30}, 29, 1, False),
-        ({"key": "control_rate", "comparison": "at_least", "value": 30}, 24, 0.1, None),
-        ({"key": "control_rate", "comparison": "at_least", "value": 50}, None, 0, False),
-        ({"key": "streams", "comparison": "all_of", "options": ["Actions"]}, 30, 1, True),
-        ({"key": "streams", "comparison": "all_of", "options": ["Depth", "Audio"]}, 30, 1, False),
-        ({"key": "streams", "comparison": "all_of", "options": ["Actions", "Audio"]}, 30, 1, None),
+        ({"key": "control_rate", "comparison": "at_least", "value": 30}, 29.97, True),
+        ({"key": "control_rate", "comparison": "exactly", "value": 30}, 29.97, True),
+        ({"key": "control_rate", "comparison": "at_least", "value": 30}, 29, False),
+        ({"key": "control_rate", "comparison": "at_least", "value": 30}, None, None),
+        ({"key": "control_rate", "comparison": "at_least", "value": 50}, None, False),
+        ({"key": "streams", "comparison": "all_of", "options": ["Actions"]}, 30, True),
+        ({"key": "streams", "comparison": "all_of", "options": ["Depth", "Audio"]}, 30, False),
+        ({"key": "streams", "comparison": "all_of", "options": ["Actions", "Audio"]}, 30, None),
     ],
 )
-def test_a_requirement_is_met_only_on_evidence(requirement, measured, clocked, met):
+def test_a_requirement_is_met_only_on_evidence(requirement, measured, met):
     report = {
         "facts": {"cameras": {}, "rate_hz": {"declared": 30, "measured": measured}},
-        "checked_share": {"timestamps": clocked},
         "streams": ["Actions"],
     }
     limit = Requirement.parse({"label": "Limit", "unit": "Hz", **requirement})
