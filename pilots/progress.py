@@ -1,5 +1,6 @@
 from django.urls import reverse
 
+from pilots import review_progress
 from pilots.models import Delivery
 from procurement import standing
 from procurement.models import Offer, Purchase, Role, Stage
@@ -17,7 +18,7 @@ def stages(purchase: Purchase) -> list[Progress]:
         if each.kind == Delivery.Kind.PILOT and each.state == Delivery.State.OPEN
     ]
     leads = purchase.holders(Role.LEAD)
-    steps = [
+    steps = review_progress.steps(purchase, attempts) + [
         Step(text, each.get_absolute_url(), leads)
         for each in attempts
         if each.is_open and (text := next_step(each))
@@ -38,7 +39,8 @@ def stages(purchase: Purchase) -> list[Progress]:
 
 def lot_steps(purchase: Purchase) -> list[Step]:
     """For the decision's stage, which no approach skips."""
-    return [
+    lots = [lot for offer in purchase.offers.all() for lot in offer.deliveries.all() if lot.is_lot]
+    return review_progress.steps(purchase, lots) + [
         Step(text, lot.get_absolute_url(), purchase.holders(Role.LEAD))
         for offer in purchase.offers.all()
         for lot in offer.deliveries.all()

@@ -1,15 +1,23 @@
 """Where a review stands. It tells nothing of any verdict."""
 
+from collections.abc import Iterable
+
 from django.db.models import Count, Q
+from django.urls import reverse
 
 from core.documents import Document
 from core.models import User
 from pilots import review, review_queue
+from pilots.access import HANDLERS
 from pilots.models import Delivery, ReviewItem
 from pilots.rules.evidence import Reviewed
 from pilots.rules.routing import CAUSES
+from procurement.models import Purchase
+from procurement.stages import Step
 
 Kind, State = ReviewItem.Kind, ReviewItem.State
+
+TO_DO = {"to_draw": "Draw the sample for review of", "reviewing": "Review the sample of"}
 
 
 class ReviewProgress(Document):
@@ -53,6 +61,19 @@ def of(user: User, delivery: Delivery) -> ReviewProgress:
         seed=None if delivery.is_open else delivery.seed,
         **counts,
     )
+
+
+def steps(purchase: Purchase, deliveries: Iterable[Delivery]) -> list[Step]:
+    """For the home page of everybody who can review. It makes no query."""
+    people = list(dict.fromkeys(each for role in HANDLERS for each in purchase.holders(role)))
+    return [
+        Step(f"{TO_DO[result.stage]} {each.in_words}", reverse("review", args=[each.pk]), people)
+        for each in deliveries
+        if each.is_open and not each.is_inspecting
+        if (result := each.inputs.review) and result.stage in TO_DO
+        # Nobody need be asked to draw from what has already failed.
+        if result.stage == "reviewing" or each.verdict != Delivery.Verdict.FAIL
+    ]
 
 
 def _is_short(delivery: Delivery, result: Reviewed | None) -> bool:

@@ -79,5 +79,11 @@ def labels_on_offer(item: ReviewItem, rubric: ReviewRubric) -> list[str]:
     return [*(rubric.classes or item.choices), NONE_OF_THESE] if item.asks_label else []
 
 
+def task_to_show(item: ReviewItem) -> str:
+    """A reviewer needs the task, but it may be the very label that is yet to be audited."""
+    audited = item.episode.review_items.filter(asks_label=True).exclude(state=State.SETTLED)
+    return "" if item.asks_label or audited.exists() else item.episode.task
+
+
 def _judged_by(user: User) -> Exists:
     return Exists(ReviewVerdict.objects.filter(item=OuterRef("pk"), made_by=user))

@@ -86,6 +86,9 @@ def _yield(inputs: PilotInputs) -> Metric:
             note += f" Before review it stands at {float(least):.1%}."
             return Metric(key="yield", threshold=limit, note=note)
         note += " The review has not finished, and can only lower it."
+    if estimate.unseen and not estimate.size:
+        note = "The reviewed sample holds no time to estimate the rest from. Review more."
+        return Metric(key="yield", threshold=limit, note=note)
     if estimate.size:
         drawn = sum(pool.drawn for pool in review.pools)
         metric = _sampled("yield", inputs.thresholds, least, estimate.interval, drawn, "episodes")

@@ -40,6 +40,9 @@ def matched(table: Table, episodes: Iterable[tuple[int, int, str]], of: str) -> 
     known: dict[str, dict[int, int]] = {}
     for pk, batch, name in episodes:
         known.setdefault(name, {})[batch] = pk
+    # Spreadsheets drop leading zeros, and an export guards a name that looks like a formula.
+    for name in list(known):
+        known.setdefault(name.lstrip("0") or "0" if name.isdecimal() else f"'{name}", known[name])
     rows: dict[int, Row] = {}
     faults = []
     for row in table.rows:

@@ -46,7 +46,7 @@ def give(*, actor: User, delivery: Delivery, key: str, answer: ReviewAnswer) -> 
     if item.round:
         review_calibration.close_if_done(item.round, delivery)
     elif item.answered and item.kind == Kind.SAMPLE:
-        _conclude(delivery)
+        _conclude(delivery, [item])
     return verdict
 
 
@@ -96,7 +96,7 @@ def import_audit(*, actor: User, delivery: Delivery, table: sheets.Table) -> int
     summary = f"imported {len(verdicts):,} sealed verdicts for {delivery.in_words}"
     sealed = canonical.digest(sorted(verdict.commitment for verdict in verdicts))
     log(actor, delivery, "review.audit_imported", summary, commitment=sealed)
-    _conclude(delivery)
+    _conclude(delivery, [verdict.item for verdict in verdicts])
     return len(verdicts)
 
 
@@ -144,7 +144,7 @@ def adjudicate(
     _settle([(item, answer)])
     summary = f"{act} episode {item.episode.name} of {delivery.in_words}"
     log(actor, delivery, "review.adjudicated", summary, item=key, answer=answer, reason=reason)
-    _conclude(delivery)
+    _conclude(delivery, [item])
     return ruling
 
 
@@ -198,15 +198,12 @@ def _settle(answers: Answers) -> None:
             episodes.update(rejected_in_review="" if outcome.usable else outcome.in_words)
 
 
-def _conclude(delivery: Delivery) -> None:
-    """Recompute once a metric's sample is whole. Doing so for each verdict would slow the queue."""
+def _conclude(delivery: Delivery, items: Sequence[ReviewItem]) -> None:
+    """Recompute when these make a metric's sample whole. Doing so always would slow the queue."""
     unsettled = review_queue.sample(delivery).filter(state__in=[State.OPEN, State.DISPUTED])
-    before = delivery.inputs.review
-    labels_due = before and not before.labels and not unsettled.filter(asks_label=True).exists()
-    if labels_due:
-        labels_due = review_queue.sample(delivery).filter(asks_label=True).exists()
-    if labels_due or not unsettled.filter(asks_usable=True).exists():
+    asked = {ask for item in items for ask in ("asks_usable", "asks_label") if getattr(item, ask)}
+    if any(not unsettled.filter(**{ask: True}).exists() for ask in asked):
         results.recompute(delivery)
-        if not unsettled.exists() and (after := delivery.inputs.review) != before:
+        if not unsettled.exists():
             summary = f"worked out the results of the review of {delivery.in_words}"
-            log(None, delivery, "review.finished", summary, review=after)
+            log(None, delivery, "review.finished", summary, review=delivery.inputs.review)

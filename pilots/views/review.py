@@ -151,6 +151,7 @@ def _judge(
         item=item,
         rubric=rubric,
         labels=labels,
+        task=review_queue.task_to_show(item),
         verdicts=VERDICTS,
         **context,
     )

@@ -47,6 +47,9 @@ def test_the_sample_decides_the_yield_and_the_labels_and_the_record_recomputes(c
         wrong = {"label": "None of these"} if episode == relabelled[0] else {}
         return wrong | (REJECTED if episode in judged[:2] else {})
 
+    shown = {(item.asks_label, review_queue.task_to_show(item) in TASKS) for item in items}
+    assert shown == {(True, False), (False, True)}
+
     review_build.work(cast.reviewer, delivery, judge, most=19)
     assert "The review has not finished." in delivery.result.reasons
     assert delivery.result.metric("yield").value is None
@@ -97,7 +100,9 @@ def test_a_new_batch_or_a_raised_rate_adds_to_the_sample_and_nothing_is_redrawn(
 def test_the_queue_hides_the_vendors_label_and_keeps_what_was_typed(cast, web, api):
     delivery = review_build.delivered(cast, episodes=3, review_share=1, label_share=1)
     client, url = web(cast.reviewer), reverse("review_queue", args=[delivery.pk])
+    assert "Draw the sample for review of pilot 1 of Arcline Robotics" in client.get("/").text
     client.post(reverse("review_draw", args=[delivery.pk]))
+    assert "Review the sample of pilot 1 of Arcline Robotics" in client.get("/").text
     shown = client.get(url)
     item = shown.context["item"]
     assert {shown.text.count(task) for task in TASKS} == {2}

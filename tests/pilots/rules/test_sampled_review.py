@@ -85,6 +85,8 @@ def test_an_unfinished_review_can_fail_the_yield_but_never_pass_it():
     waiting = Reviewed(stage="reviewing")
     assert (yield_of(waiting).verdict, yield_of(waiting).value) == ("not_measured", None)
     assert yield_of(waiting, usable=5040).verdict == "fail"
+    empty = Reviewed(stage="finished", unseen_s=6000, pools=(pool(10, [0], [0]),))
+    assert yield_of(empty).verdict == "not_measured"
 
 
 @pytest.mark.parametrize(("reviewed", "population", "runs"), [(30, 300, 1500), (600, 3000, 300)])
