@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from django.db import transaction
-from django.db.models.fields.json import KT
+from django.db.models.fields.json import KeyTextTransform, KeyTransform
 
 from core import canonical
 from core.errors import DomainError
@@ -30,7 +30,8 @@ class Frame:
         self.candidates: dict[int, sampling.Candidate] = {}
         self.labels: dict[int, str] = {}
         self.usable: list[int] = []
-        rows = delivery.episodes.annotate(label=KT("reading__entry__labels__label")).values_list(
+        stated = KeyTextTransform("label", KeyTransform("labels", "reading__entry"))
+        rows = delivery.episodes.annotate(label=stated).values_list(
             "pk", "batch__number", "name", "site", "operator", "rig", "status", "label", "task"
         )
         for pk, batch, name, site, operator, rig, status, label, task in rows:

@@ -124,6 +124,19 @@ def test_routed_episodes_count_by_their_own_verdicts_and_stay_out_of_the_estimat
     ]
 
 
+def test_a_recordings_own_label_is_audited_and_a_warning_routes_it(cast):
+    options = {"review": {"route_warnings": True}, "enforced": ["structure"], "label_share": 1}
+    delivery = build.planned(cast, build.offer(cast), **options)
+    labels = [{"label": "grasp"}, {"label": "7"}, {}]
+    build.inspected(cast, delivery, episodes=3, faults={1: "black"}, labels=labels.__getitem__)
+    items = review_build.drawn(cast, delivery).review_items.order_by("episode__index")
+    assert list(items.values_list("vendor_label", "cause", "asks_usable")) == [
+        ("grasp", "", False),
+        ("7", "warning", True),
+        ("Put the block in the tray", "", False),
+    ]
+
+
 def test_gold_items_come_unmarked_and_measure_the_reviewer_but_no_metric(cast, web, api):
     options = {"gold_share": "0.5"}
     delivery = review_build.delivered(cast, review_share=1, label_share=0, review=options)
@@ -189,7 +202,12 @@ def test_a_calibration_round_comes_first_is_sealed_until_it_closes_and_changes_n
 def test_agreement_is_by_class_and_a_later_calibration_round_reopens_the_gate(cast):
     rules = [{"name": name, "passes": 2} for name in TASKS[:2]]
     delivery = review_build.delivered(
-        cast, episodes=30, review_share=1, label_share=0, review={"classes": rules}
+        cast,
+        episodes=30,
+        review_share=1,
+        label_share=0,
+        review={"classes": rules},
+        pipeline_gates=True,
     )
     review_build.reviewed(cast, delivery)
     review_build.work(cast.lead, delivery, lambda episode: episode.index in (0, 3) and SECRET)
@@ -201,12 +219,12 @@ def test_agreement_is_by_class_and_a_later_calibration_round_reopens_the_gate(ca
         (TASKS[0], Decimal("0.8"), "below"),
         (TASKS[1], 1, "meets"),
     ]
-    assert review.gate_conditions(delivery)["review"][1][1] is False
+    assert [breach.key for breach in delivery.inputs.breaches] == ["pipeline-review"]
 
     review_calibration.call(actor=cast.lead, delivery=delivery)
     for person in (cast.reviewer, cast.lead):
         review_build.work(person, delivery)
-    assert review.gate_conditions(delivery)["review"][1][1] is True
+    assert delivery.inputs.breaches == ()
 
 
 def test_the_rubrics_classes_are_the_labels_on_offer_and_each_verdict_keeps_its_version(cast, web):
