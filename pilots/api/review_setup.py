@@ -10,7 +10,7 @@ from core.api.base import DocumentField, Endpoint, ReasonInput, SheetInput
 from core.services import sheet_files
 from pilots import access, review_quality, review_queue
 from pilots.api.review import ADDED, SettledItemSerializer
-from pilots.models import CalibrationRound, ReviewRubric
+from pilots.models import CalibrationRound, ReviewItem, ReviewRubric
 from pilots.review_quality import ClassAgreement
 from pilots.rules import review_sheets
 from pilots.rules.agreement import Accuracy
@@ -45,7 +45,7 @@ class CalibrationRoundSerializer(serializers.ModelSerializer[CalibrationRound]):
 
     @extend_schema_field(SettledItemSerializer(many=True))
     def get_items(self, called: CalibrationRound) -> Any:
-        items = review_queue.with_verdicts(called.items.all()) if called.closed_at else []
+        items = review_queue.with_verdicts(called.items.filter(state=ReviewItem.State.SETTLED))
         return SettledItemSerializer(items, many=True).data
 
 

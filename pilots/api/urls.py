@@ -31,7 +31,6 @@ of_a_delivery = [
     path("report/pdf/", reports.ReportPdf.as_view(), name="delivery_report_pdf"),
     path("report/sharing/", reports.ReportSharing.as_view(), name="report_sharing"),
     path("report/sheet/", reports.ReportSheet.as_view(), name="delivery_report_sheet"),
-    path("review/", include("pilots.api.review_urls")),
     path("trials/", evidence.TrialSets.as_view(), name="trial_sets"),
     path("waivers/", evidence.Waivers.as_view(), name="waivers"),
 ]
@@ -53,6 +52,7 @@ urlpatterns = [
         name="offer_deliveries",
     ),
     path("deliveries/<int:delivery_id>/", include(of_a_delivery)),
+    path("deliveries/<int:delivery_id>/review/", include("pilots.api.review_urls")),
     path("purchases/<int:purchase_id>/orders/", lots.Orders.as_view(), name="orders"),
     path("offers/<int:offer_id>/lots/", lots.Lots.as_view(), name="lots"),
     path("offers/<int:offer_id>/contract/end/", lots.ContractEnd.as_view(), name="contract_end"),

@@ -2,6 +2,7 @@ from decimal import Decimal
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 
 from core.documents import plain
 from core.forms import Form, NumberField, TextField
@@ -100,12 +101,12 @@ class ReviewPlanForm(Form):
         rows=2, help_text="Printed on the record.", error_messages={"required": "Give the reason."}
     )
 
-    def __init__(self, *args: Any, plan: ReviewPlan, revision: int) -> None:
+    def __init__(self, data: QueryDict | None, *, plan: ReviewPlan, revision: int) -> None:
         initial = plan.to_json() | {name: _percent(getattr(plan, name)) for name in SHARES}
         for at, rule in enumerate(plan.classes):
             shares = {name: _percent(getattr(rule, name)) for name in ("confidence", "expected")}
             initial |= {f"{name}_{at}": value for name, value in (rule.to_json() | shares).items()}
-        super().__init__(*args, initial=initial | {"revision": revision})
+        super().__init__(data, initial=initial | {"revision": revision})
         self.places = range(min(len(plan.classes) + SPARE_CLASS_ROWS, MOST_CLASSES))
         for at in self.places:
             of = f"class {at + 1}"

@@ -54,7 +54,7 @@ def sample_sheet(user: User, delivery: Delivery) -> bytes:
     """What waits for this person, to be filled in elsewhere. It holds nobody's label or verdict."""
     rubric = ReviewRubric.in_force(delivery.purchase)
     items = review_queue.waiting(user, delivery).select_related("episode__batch")
-    rows = []
+    rows: list[list[str | int]] = []
     for item in items.order_by("episode"):
         asked = ["usable"] * item.asks_usable + ["audit_label"] * item.asks_label
         labels = " | ".join(review_queue.labels_on_offer(item, rubric))
