@@ -115,3 +115,35 @@ def test_the_example_is_scored_through_the_api(cast, api):
     tried = call(approver, "post", f"{root}/ranking/what-if/", weights={"throughput": "20"})
     assert [(x["vendor"], x["total"]) for x in tried["offers"]] == [(C, "79.8182"), (A, "77.0909")]
     assert call(approver, "get", f"{root}/ranking/") == report
+
+
+def test_the_library_takes_a_rubric_without_its_anchors(cast, api):
+    lead, outsider = api(cast.lead), api(cast.outsider)
+    saved = call(lead, "post", "rubrics/", 201, rubric=build.RUBRIC.to_json() | {"title": "Ours"})
+    listed = call(outsider, "get", "rubrics/")["results"]
+    assert [item["key"] for item in listed] == ["balanced", "early_stage", "scaling", saved["key"]]
+    assert listed[-1]["rubric"]["best_price"] is None
+    call(outsider, "delete", f"rubrics/{saved['key']}/", 403)
+    call(lead, "delete", f"rubrics/{saved['key']}/", 204)
+
+
+def test_a_deputy_and_a_third_person_are_named_through_the_api(cast, api, round, offers):
+    offer, first = offers[0], api(cast.scorer1)
+    path = f"scoring-rounds/{round.pk}"
+    for mark in (True, 6, 2.5):
+        cards = [{"offer": offer.pk, "marks": {"price": {"mark": mark}}}]
+        call(first, "patch", f"{path}/marks/", 400, scorecards=cards)
+    assert call(first, "get", f"{path}/marks/")["scorecards"][0]["suggested_price_mark"] == 4
+    build.submit(cast.scorer1, round, dict.fromkeys(offers, [4] * 10))
+    build.submit(cast.scorer2, round, dict.fromkeys(offers, [5] * 10))
+
+    who = {"scorer": cast.scorer2.pk, "replacement": cast.reviewer.pk}
+    asked = call(
+        api(cast.lead), "post", f"{path}/changes/", 201, offers=[offer.pk], reason="Away", **who
+    )
+    call(api(cast.approver), "post", f"round-changes/{asked['id']}/decision/", confirm=True)
+    path = f"offers/{offer.pk}/reconciliation"
+    assert call(first, "get", f"{path}/")["awaited"] == [cast.scorer1.pk, cast.reviewer.pk]
+    call(first, "post", f"{path}/deadlock/", 400, referee=cast.reviewer.pk, reason="Stuck")
+    state = call(first, "post", f"{path}/deadlock/", referee=cast.viewer.pk, reason="Stuck")
+    assert (state["referee"], state["awaited"]) == (cast.viewer.pk, [cast.viewer.pk])

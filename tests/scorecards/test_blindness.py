@@ -20,7 +20,6 @@ from scorecards.api import urls as api_urls
 from scorecards.models import Submission
 from scorecards.services import changes, marks, rounds
 from scorecards.urls import urlpatterns
-from tengate.templatetags import navigation
 from tests.procurement import build as early
 from tests.scorecards import build
 
@@ -71,21 +70,8 @@ def pdf_as_its_source(monkeypatch):
     )
 
 
-@pytest.fixture
-def side_bar(monkeypatch):
-    """Its stages are the same for everybody and take most of a page's time, so they are kept."""
-    kept, overviews = [], navigation.overviews
-
-    def once(purchases):
-        kept[:] = kept or overviews(purchases)
-        return kept
-
-    monkeypatch.setattr(navigation, "overviews", once)
-    return kept
-
-
 def test_nothing_that_others_get_depends_on_sealed_marks(
-    cast, web, api, run_jobs, settings, time_machine, pdf_as_its_source, side_bar
+    cast, web, api, run_jobs, settings, time_machine, pdf_as_its_source
 ):
     time_machine.move_to(timezone.now(), tick=False)
     settings.MAIL_IS_SET_UP = True
@@ -125,7 +111,6 @@ def test_nothing_that_others_get_depends_on_sealed_marks(
     def world(row, note, begun):
         """All that others get, and then the first scorer's own page, after they mark this way."""
         cache.clear()
-        side_bar.clear()
         mail.outbox.clear()
         with transaction.atomic():
             build.submit(first, one, {submitted: row}, note=note)
