@@ -71,7 +71,17 @@ class Document(pydantic.BaseModel):
         if not isinstance(data, dict):
             raise DomainError("The file holds no YAML fields, such as `format: …`.")
         check_tree(data, max_depth=max_depth, max_text=max_text)
-        return cls.parse(data)
+        try:
+            return cls.parse(data)
+        except DomainError as error:
+            if not error.fields:
+                raise
+            root = yaml.compose(source, Loader=_Loader)
+            faults = [
+                f"Line {_line_of(root, path)}, {path.rpartition('.')[2]}: {text}"
+                for path, text in error.fields.items()
+            ]
+            raise DomainError("; ".join(faults), fields=error.fields) from error
 
     def to_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json")
@@ -117,6 +127,21 @@ class _Loader(yaml.BaseLoader):
 class _Dumper(yaml.SafeDumper):
     def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
         return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
+
+def _line_of(node: yaml.Node, path: str) -> int:
+    """Of the value at `path`, or of the nearest thing around it that the file has."""
+    for step in path.split("."):
+        if isinstance(node, yaml.MappingNode):
+            children = {str(key.value): value for key, value in node.value}
+        elif isinstance(node, yaml.SequenceNode):
+            children = {str(at): value for at, value in enumerate(node.value)}
+        else:
+            break
+        if step not in children:
+            break
+        node = children[step]
+    return node.start_mark.line + 1
 
 
 def _load_yaml(source: str | bytes, max_bytes: int, max_depth: int) -> object:

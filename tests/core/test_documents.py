@@ -28,7 +28,7 @@ def test_yaml_keeps_decimals_exact_and_words_as_words():
         ("[" * 33 + "]" * 33, "limit of 32 levels"),
         ("country: " + "x" * 2_000_000, "limit of 2,000,000 bytes"),
         ("country: [", "not valid YAML"),
-        ("country: x\nweight: 1e999999", "weight: This number is too large"),
+        ("country: x\nweight: 1e999999", "Line 2, weight: This number is too large"),
         ("country: x\nweight: NaN", "weight: Input should be a finite number"),
         ("country: x\nweight: 1\ncolour: red", "colour: Extra inputs"),
         ("country: x\nweight: 1\nweight: 2", "Line 3 repeats the key “weight”"),
