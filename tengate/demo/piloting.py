@@ -14,7 +14,7 @@ from core.services import jobs, sheet_files
 from inspection import synthetic
 from pilots.models import Delivery
 from pilots.rules import tables, trials
-from pilots.services import batches, evidence, plans
+from pilots.services import batches, evidence, lots, plans
 from procurement.models import Offer
 from tengate.demo.cast import Cast
 
@@ -96,6 +96,16 @@ def try_out(cast: Cast, delivery: Delivery, *, successes: int, loader_hours: int
     results = trials.from_table(sheet_files.read(file, tables.TRIALS))
     evidence.add_trials(actor=cast.lead, delivery=delivery, trials=results, file=file)
     evidence.log_loader_time(actor=cast.lead, delivery=delivery, hours=Decimal(loader_hours))
+
+
+def deliver(cast: Cast, offer: Offer) -> None:
+    """One lot that is accepted, and a worse one that waits for the lead."""
+    for rejection in (0.09, 0.2):
+        lot = lots.open_lot(actor=cast.lead, offer=offer)
+        report(cast, lot, rejection=rejection)
+        audit(cast, lot, right=295)
+        if lot.verdict == Delivery.Verdict.PASS:
+            lots.decide(actor=cast.lead, lot=lot, accept=True)
 
 
 def _sheet(

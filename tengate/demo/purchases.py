@@ -3,6 +3,7 @@
 from decimal import Decimal
 
 from decisions.models import Record
+from pilots.services import review_draws
 from procurement.models import Offer, Purchase
 from scorecards.services import shortlist
 from tengate.demo import deciding, piloting, scoring, sourcing, vendors
@@ -22,7 +23,9 @@ TITLES = {
 
 def build(cast: Cast) -> Record:
     """The furthest comes first, so that the list, newest first, follows the stages."""
-    record = deciding.sign(cast, deciding.propose(cast, _piloted(cast, TITLES["signed"])))
+    winner = _piloted(cast, TITLES["signed"])
+    record = deciding.sign(cast, deciding.propose(cast, winner))
+    piloting.deliver(cast, winner)
     deciding.propose(cast, _piloted(cast, TITLES["decision"]))
     _in_pilot(cast, TITLES["pilot"])
     scoring.leave_half_done(cast, *_gated(cast, TITLES["scoring"]))
@@ -55,7 +58,9 @@ def _in_pilot(cast: Cast, title: str) -> None:
     offers = sourcing.enter(cast, purchase, vendors.everybody()[::2])
     for offer, lag in zip(offers, (0, 66), strict=True):
         sourcing.clear(cast, offer)
-        piloting.inspect(cast, piloting.plan(cast, offer), camera_lag_ms=lag)
+        pilot = piloting.plan(cast, offer, review_share=Decimal("0.5"))
+        piloting.inspect(cast, pilot, camera_lag_ms=lag)
+        review_draws.draw(actor=cast.lead, delivery=pilot)
 
 
 def _piloted(cast: Cast, title: str) -> Offer:
