@@ -160,7 +160,7 @@ def discard(*, actor: User | None, batch: Batch) -> None:
     summary = f"discarded batch {batch.number} ({batch.name}) of {delivery.in_words} unopened"
     transaction.on_commit(partial(shutil.rmtree, batch.folder, ignore_errors=True))
     batch.delete()
-    # A last judging may have been waiting for this batch.
+    # A last judging, or another batch, may have been waiting for this one.
     chunks.judge_again(delivery)
     results.recompute(delivery)
     log(actor or str(delivery.offer), delivery, "batch.discarded", summary)

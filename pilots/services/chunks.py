@@ -61,7 +61,7 @@ def release(delivery: Delivery) -> None:
 def judge_again(delivery: Delivery) -> None:
     if Reading.objects.filter(episode__delivery=delivery).exists():
         _add_judging(delivery)
-        release(delivery)
+    release(delivery)
 
 
 def measure_again(delivery: Delivery) -> None:

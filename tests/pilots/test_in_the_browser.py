@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from pilots.models import Batch
@@ -49,3 +50,10 @@ def test_a_lead_takes_a_pilot_from_its_plan_to_a_pass_over_a_broken_connection(
             "0.5 days",
         ]
     )
+
+    steps.tab(page, "Episodes")
+    page.get_by_role("link", name="1", exact=True).click()
+    video = page.locator("video")
+    expect(video).to_have_js_property("readyState", 4, timeout=60_000)
+    page.locator(".signal").first.click(timeout=60_000)
+    assert video.evaluate("video => video.currentTime") == pytest.approx(2, abs=0.1)
