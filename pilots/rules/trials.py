@@ -72,6 +72,10 @@ def read_eval_info(content: bytes, field: str) -> list[Rollout]:
     """LeRobot's `eval_info.json`: `per_episode`, or `per_task` since its multi-task evaluation."""
     try:
         rollouts = _rollouts(json.loads(content))
+    except json.JSONDecodeError as error:
+        raise DomainError.at(
+            field, f"This file is not valid JSON, at line {error.lineno}."
+        ) from error
     except (ValueError, RecursionError) as error:
         raise DomainError.at(field, "This file is not valid JSON.") from error
     except (KeyError, TypeError, AttributeError) as error:
@@ -86,17 +90,18 @@ def read_eval_info(content: bytes, field: str) -> list[Rollout]:
 
 def _rollouts(info: dict[str, Any]) -> list[Rollout]:
     if "per_episode" in info:
-        return [
-            Rollout(
-                "", each["success"], seed if isinstance(seed := each.get("seed"), int) else None
-            )
-            for each in info["per_episode"]
-        ]
+        return [Rollout("", each["success"], _seed(each)) for each in info["per_episode"]]
     return [
         Rollout(UNSTORABLE.sub("", f"{task['task_group']} {task['task_id']}")[:200], success)
         for task in info["per_task"]
         for success in task["metrics"]["successes"]
     ]
+
+
+def _seed(trial: dict[str, Any]) -> int | None:
+    """Other tools rewrite 7 as 7.0 or "7"."""
+    text = str(trial.get("seed")).removesuffix(".0")
+    return int(text) if text.isdecimal() else None
 
 
 def _counted(candidate: Sequence[Rollout], baseline: Sequence[Rollout]) -> Trials:

@@ -155,7 +155,9 @@ def test_evaluations_from_the_same_seeds_are_paired_and_a_probe_decides_nothing(
     send(evaluation([False] * 4), evaluation([True] * 5), batch=pilot.batches.get().pk)
     refused = send(evaluation([True]), build.trials_sheet())
 
-    assert refused.json()["error"]["fields"] == {"baseline": "This file is not valid JSON."}
+    assert refused.json()["error"]["fields"] == {
+        "baseline": "This file is not valid JSON, at line 1."
+    }
     page = web(cast.viewer).get(f"/deliveries/{pilot.pk}/trials/")
     assert "paired, mid-p 0.0213" in page.text
     assert [(name, delta.value) for name, _, delta in page.context["probes"]] == [("Batch 1", -1)]

@@ -134,3 +134,9 @@ def test_a_multi_task_evaluation_is_broken_down_by_task():
 def test_what_is_no_evaluation_is_refused(content):
     with pytest.raises(DomainError):
         trials.read_eval_info(content, "file")
+
+
+def test_a_seed_is_read_however_it_is_written():
+    episodes = [{"seed": seed, "success": True} for seed in (7, 7.0, "7", None)]
+    rollouts = trials.read_eval_info(json.dumps({"per_episode": episodes}).encode(), "file")
+    assert [each.seed for each in rollouts] == [7, 7, 7, None]
