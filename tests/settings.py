@@ -21,3 +21,5 @@ CELERY_BROKER_URL = "memory://"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 # A heartbeat has its own connection, which would wait on the test's open transaction.
 JOB_HEARTBEAT_SECONDS = 600
+# Otherwise each test client scans every static file as it starts.
+WHITENOISE_AUTOREFRESH = True
