@@ -13,6 +13,8 @@ import pilots.record
 from core.models import StoredFile
 from decisions import keys
 from decisions.models import Record
+from decisions.rules.basis import RecordedEvidence
+from pilots.rules.record import RecordedFile
 from procurement.models import Evidence
 
 FORMAT = "tengate-bundle/1"
@@ -57,7 +59,7 @@ def _files(record: Record) -> Iterator[tuple[str, StoredFile]]:
     rows = Evidence.objects.filter(offer__purchase=purchase).select_related("file")
     stored = [row.file for row in rows] + pilots.record.files(purchase)
     kept = {file.sha256: file for file in stored}
-    printed = [
+    printed: list[tuple[str, RecordedEvidence | RecordedFile]] = [
         *((offer.vendor, file) for offer in basis.offers for file in offer.evidence),
         *((each.vendor, file) for each in basis.pilots.attempts for file in each.files),
     ]

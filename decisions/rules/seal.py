@@ -1,5 +1,6 @@
 """The PAdES seal over a whole PDF: making it, and checking it."""
 
+import codecs
 import re
 import warnings
 from collections.abc import Sequence
@@ -70,6 +71,10 @@ def apply(
 def certificates(source: bytes) -> list[x509.Certificate]:
     """Every certificate of a PEM file, or the one of a DER file."""
     try:
+        # Windows editors and shells mark or widen the text that they save.
+        if source.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            source = source.decode("utf-16").encode()
+        source = source.removeprefix(codecs.BOM_UTF8)
         blocks = pem.unarmor(source, multiple=True) if pem.detect(source) else None
         found = [source] if blocks is None else [b for k, _, b in blocks if k == "CERTIFICATE"]
         loaded = [x509.Certificate.load(block) for block in found]

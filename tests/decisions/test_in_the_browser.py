@@ -20,6 +20,7 @@ def test_a_split_is_proposed_refused_proposed_again_signed_and_verified(
     approver.get_by_role("link", name="Sign or refuse").click()
     approver.get_by_label("Comment").fill("One vendor is enough.")
     approver.get_by_label("Your password").fill(PASSWORD)
+    approver.get_by_label("Your password").press("Enter")
     approver.get_by_role("button", name="Refuse").click()
     expect(approver.get_by_text("Proposal 1: refused by Approver.")).to_be_visible()
 

@@ -1,9 +1,12 @@
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from threading import Barrier
 
 import pytest
 import time_machine
 from django.core.exceptions import PermissionDenied
-from django.db import DatabaseError, transaction
+from django.db import DatabaseError, connection, transaction
 from django.utils import timezone
 
 from core import pdf
@@ -11,7 +14,7 @@ from core.errors import DomainError, StaleEdit
 from core.models import Job, StoredFile
 from core.services import jobs
 from decisions import keys, printing, progress
-from decisions.models import Record
+from decisions.models import Decision, Record
 from decisions.services import proposals
 from procurement.models import Contract, Purchase
 from procurement.rules.questions import Answers
@@ -70,6 +73,26 @@ def test_the_time_of_a_signature_is_when_it_was_given(cast, web, decision):
     assert decision.approvals.get().given_at == later
     with pytest.raises(DomainError, match="signed this already"):
         build.sign(cast.approver, decision)
+
+
+def test_signatures_given_at_the_same_moment_start_one_sealing(transactional_db, cast, decision):
+    together = Barrier(3)
+
+    def sign(person):
+        own = Decision.objects.get(pk=decision.pk)
+        together.wait()
+        try:
+            return build.sign(person, own).signed
+        except DomainError as error:
+            return error.message
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(3) as threads:
+        answers = list(threads.map(sign, [cast.approver, cast.approver, cast.viewer]))
+
+    assert Counter(answers) == {True: 2, "You have signed this already.": 1}
+    assert Job.objects.get().args == {"decision": decision.pk}
 
 
 def test_a_change_voids_the_signatures_so_far(cast, web, decision):

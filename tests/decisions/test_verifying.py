@@ -87,6 +87,13 @@ def test_a_record_sealed_by_another_key_is_untrusted(own_key):
     assert pdfs.verify(RECORD, None) == (1, [True, False, True], [])
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_certificates_are_read_as_windows_saves_them(encoding, tmp_path):
+    (saved := tmp_path / "saved.pem").write_text(TRUST.read_text(), encoding, newline="\r\n")
+
+    assert pdfs.verify(RECORD, saved) == pdfs.GOOD
+
+
 def edited(path, value):
     """The sample's attachments, with one value of its snapshot changed."""
     files = pdfs.attached(RECORD)
