@@ -1,8 +1,8 @@
 """How often `camera_sync` catches a known shift, and how often it cries wolf.
 
-    python benchmarks/inspect_lag.py [--deliveries 3] [--seed 100]
+    python benchmarks/inspect_lag.py [real] [arm] [block] [wrist] [--deliveries 3] [--seed 100]
 
-Rendered scenes are always measured, and the public recordings too if TENGATE_RECORDINGS is set.
+The real recordings are those under TENGATE_RECORDINGS. The other scenes are rendered.
 Each episode in turn is shifted, both ways, and judged among its untouched neighbours.
 """
 
@@ -148,6 +148,7 @@ def trial(bench, tally):
             tally["whole shift, worst error, ms"].append(
                 None if None in (moved, base) else abs(moved - base - shift)
             )
+    tally["250 ms: fail"] += [outcome == "fail" for outcome in singly(bench.measure(250))]
     for swap in (1, 2, 3):
         wrong = bench.measure(swap=swap)
         found = singly(wrong)
@@ -173,13 +174,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--deliveries", type=int, default=3, help="of each rendered kind")
     parser.add_argument("--seed", type=int, default=100)
+    parser.add_argument("parts", nargs="*", default=["real", "arm", "block", "wrist"])
     options = parser.parse_args()
-    if recordings := os.environ.get("TENGATE_RECORDINGS"):
+    if "real" in options.parts and (recordings := os.environ.get("TENGATE_RECORDINGS")):
         for name in ("g1", "cr5", "gr1-sim"):
             tally = defaultdict(list)
             trial(Bench(Path(recordings, name)), tally)
             show(name, tally)
-    for scene in (arm, block, wrist) * bool(options.deliveries):
+    for scene in (s for s in (arm, block, wrist) if s.__name__ in options.parts):
         for motion in (reaches, waves):
             tally = defaultdict(list)
             for seed in range(options.seed, options.seed + options.deliveries):

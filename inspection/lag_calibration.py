@@ -18,6 +18,9 @@ MAX_ERROR_MS = 40.0
 MIN_LEAD = 0.5
 # Below this share of the rig's usual fit, the picture may belong to another episode.
 MIN_FIT = 0.55
+# A chance match can lie anywhere in the search, so one far from the rig's lag needs more proof.
+FAR_MS = 120.0
+FAR_FIT = 0.8
 
 
 @dataclass(frozen=True)
@@ -88,10 +91,14 @@ class Rig:
         peers = [vote for vote in votes if vote.error < 1.5 * best.error]
         near = [v for v in peers if abs(v.departure - best.departure) < 3.5 * best.error]
         fit = fmean([vote.fit for vote in votes], [vote.error**-2 for vote in votes])
+        weak = fit < MIN_FIT or not any(vote.convincing for vote in near)
+        if abs(best.departure) > FAR_MS:
+            seconded = sum(abs(v.departure - best.departure) < 3.5 * v.error for v in votes) > 1
+            weak |= fit < FAR_FIT or (len(self.tracks) > 1 and not seconded)
         return Reading(
             departure=fmean([v.departure for v in near], [v.error**-2 for v in near]),
             error=best.error,
-            weak=fit < MIN_FIT or not any(vote.convincing for vote in near),
+            weak=weak,
             disputed=any(vote.lead > best.lead - 0.1 for vote in peers if vote not in near),
         )
 
