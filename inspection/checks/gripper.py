@@ -30,8 +30,9 @@ def measure(episode: Episode, layout: Layout) -> list[Json]:
     grippers = []
     for name, (i, j) in layout.grippers.items():
         found = _gripper(state[i], action[j], fps)
-        for swing in found.get("swings", []) if times is not None else ():
-            swing[:2] = (episode.row_at(times[at]) for at in swing[:2])
+        if times is not None:
+            for swing in found.get("swings", []):
+                swing[:2] = [episode.row_at(times[at]) for at in swing[:2]]
         grippers.append({"name": name, **found})
     return grippers
 

@@ -38,7 +38,7 @@ def _stream(stream: Stream, smooth: list[int]) -> Json:
     low_at, high_at = values.argmin(axis=1), values.argmax(axis=1)
     if not np.isfinite(values[channels, high_at] - values[channels, low_at]).all():
         finite = np.isfinite(values)
-        broken = longest(~finite.all(axis=0))
+        broken = longest(finite.sum(axis=0) < len(values))
         first = values[channels, finite.argmax(axis=1)]
         values = np.where(finite, values, np.where(np.isfinite(first), first, 0)[:, None])
         low_at, high_at = values.argmin(axis=1), values.argmax(axis=1)
