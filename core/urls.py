@@ -1,32 +1,36 @@
 from allauth.account import views as allauth
 from django.urls import path, re_path
+from django.views.decorators.http import require_safe
 
 from core.views import account
+from core.views.http import require_form_methods as form
 
 # Only these of allauth's routes exist: there is no sign-up, and nobody changes their own address.
 urlpatterns = [
     path("accounts/", account.account, name="account"),
-    path("accounts/login/", allauth.login, name="account_login"),
-    path("accounts/logout/", allauth.logout, name="account_logout"),
-    path("accounts/inactive/", allauth.account_inactive, name="account_inactive"),
+    path("accounts/login/", form(allauth.login), name="account_login"),
+    path("accounts/logout/", form(allauth.logout), name="account_logout"),
+    path("accounts/inactive/", require_safe(allauth.account_inactive), name="account_inactive"),
     path("accounts/join/<str:token>/", account.join, name="join"),
     path("accounts/resume/", account.resume, name="resume"),
     path("accounts/tokens/<int:token_id>/revoke/", account.revoke_token, name="token_revoke"),
-    path("accounts/password/change/", allauth.password_change, name="account_change_password"),
+    path(
+        "accounts/password/change/", form(allauth.password_change), name="account_change_password"
+    ),
     path("accounts/password/reset/", account.forgotten_password, name="account_reset_password"),
     path(
         "accounts/password/reset/sent/",
-        allauth.password_reset_done,
+        require_safe(allauth.password_reset_done),
         name="account_reset_password_done",
     ),
     path(
         "accounts/password/reset/done/",
-        allauth.password_reset_from_key_done,
+        require_safe(allauth.password_reset_from_key_done),
         name="account_reset_password_from_key_done",
     ),
     re_path(
         r"^accounts/password/reset/key/(?P<uidb36>[0-9A-Za-z]+)-(?P<key>.+)/$",
-        allauth.password_reset_from_key,
+        form(allauth.password_reset_from_key),
         name="account_reset_password_from_key",
     ),
 ]

@@ -1,3 +1,5 @@
+import gc
+
 from django.apps import AppConfig
 
 
@@ -5,5 +7,8 @@ class TengateConfig(AppConfig):
     name = "tengate"
 
     def ready(self) -> None:
+        # Queries, templates and PDF layout make many short-lived objects. At the default of 700,
+        # looking for cycles among them takes a good part of the time.
+        gc.set_threshold(50_000, 20, 20)
         # Here and not in `__init__`, so that the offline commands start without Celery.
         import tengate.celery  # noqa: F401

@@ -1,0 +1,157 @@
+"""Every role on every route with every method, against table.txt."""
+
+import copy
+from pathlib import Path
+
+import pytest
+from django.core.cache import cache
+from django.db import transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver, reverse
+
+from core import pdf
+from tengate.overview import overviews
+
+pytestmark = pytest.mark.django_db
+
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+ROLES = (
+    "nobody",
+    "vendor",
+    "outsider",
+    "admin",
+    "viewer",
+    "reviewer",
+    "scorer",
+    "approver",
+    "lead",
+)
+SECRET_NOTE = "calibration log looks copied"
+
+
+def read_table():
+    lines = Path(__file__).with_name("table.txt").read_text().splitlines()
+    rows = [line.split() for line in lines if line and not line.startswith("#")]
+    return [
+        (route, method, scene, dict(zip(ROLES, cells, strict=True)))
+        for route, methods, scene, *cells in rows
+        for method in methods.split(",")
+    ]
+
+
+def read_routes(patterns=None, namespace="", parameters=()):
+    """Each route's name, with the names of its parameters."""
+    for entry in get_resolver().url_patterns if patterns is None else patterns:
+        names = (*parameters, *entry.pattern.regex.groupindex)
+        if isinstance(entry, URLResolver):
+            prefix = f"{entry.namespace}:" if entry.namespace else ""
+            yield from read_routes(entry.url_patterns, namespace + prefix, names)
+        else:
+            yield f"{namespace}{entry.name}", names
+
+
+TABLE = read_table()
+ROUTES = dict(read_routes())
+
+
+def person_of(world, role):
+    # The second scorer is the one who has not submitted.
+    return world.cast.accounts.get("scorer2" if role == "scorer" else role)
+
+
+class Visitor:
+    """One role's browser and API token. Each request is undone afterwards."""
+
+    def __init__(self, world, role):
+        self.world, self.role, self.account = world, role, person_of(world, role)
+        self.client = Client()
+        if self.account:
+            self.client.force_login(self.account.person)
+        self.cookies = copy.deepcopy(self.client.cookies)
+
+    def send(self, route, method, scene):
+        values = self.world.scenes.get(scene, {})
+        path = reverse(route, kwargs={name: values[name] for name in ROUTES[route]})
+        headers, self.client.cookies = {}, copy.deepcopy(self.cookies)
+        if route.startswith("api:"):
+            self.client.cookies.clear()
+            if self.account:
+                headers["Authorization"] = f"Bearer {self.account.token}"
+        elif self.role == "vendor":
+            unlocked = self.world.vendor_cookies
+            self.client.cookies = copy.deepcopy(unlocked.get(values.get("token"), self.cookies))
+        with transaction.atomic():
+            response = self.client.generic(method, path, headers=headers)
+            response.body = b"".join(response) if response.streaming else response.content
+            transaction.set_rollback(True)
+        return response
+
+
+def outcome(response):
+    """An empty form or body is often refused with 400. That comes after being let in."""
+    status, target = response.status_code, response.get("Location", "")
+    asks_who = "/accounts/login/?next=" in target or target.endswith("/passphrase/")
+    if status == 401 or (asks_who and response.resolver_match.url_name != "portal_leave"):
+        return "401"
+    return "ok" if status < 400 or status in (400, 409) else str(status)
+
+
+@pytest.fixture(autouse=True)
+def fresh_rate_limits():
+    cache.clear()
+
+
+@pytest.fixture(autouse=True)
+def quick_pdfs(monkeypatch):
+    """Who gets a PDF is the question here. Drawing them has its own tests, and takes seconds."""
+    monkeypatch.setattr(pdf, "render", lambda *args, **kwargs: b"%PDF")
+    monkeypatch.setattr(pdf, "count_pages", lambda *args, **kwargs: 1)
+
+
+def test_the_table_lists_every_route_and_no_other():
+    names = [name for name, _ in read_routes()]
+
+    assert sorted(names) == sorted({route for route, *_ in TABLE})
+
+
+def test_a_method_that_the_table_does_not_list_is_not_allowed(world):
+    visitors = {role: Visitor(world, role) for role in ROLES}
+    listed = {(route, method) for route, method, *_ in TABLE}
+    allowed = []
+    for route, (scene, cells) in {route: rest for route, _, *rest in TABLE}.items():
+        visitor = visitors[next((role for role in reversed(ROLES) if cells[role] == "ok"), "lead")]
+        for method in METHODS:
+            if (route, method) not in listed and visitor.send(
+                route, method, scene
+            ).status_code != 405:
+                allowed.append(f"{route} {method}")
+
+    assert not allowed, "\n".join(allowed)
+
+
+@pytest.mark.parametrize("role", ROLES)
+def test_each_role_gets_what_the_table_says(world, role):
+    visitor, wrong = Visitor(world, role), []
+    for route, method, scene, cells in TABLE:
+        response = visitor.send(route, method, scene)
+        if outcome(response) != cells[role]:
+            wrong.append(f"{route} {method} ({scene}): {outcome(response)}, not {cells[role]}")
+        if SECRET_NOTE.encode() in response.body:
+            wrong.append(f"{route} {method} ({scene}) shows the first scorer's sealed note")
+
+    assert not wrong, "\n".join(wrong)
+
+
+def test_the_sealed_note_is_there_for_its_author_to_see(world):
+    response = Visitor(world, "scorer1").send("api:marks", "GET", "scoring")
+
+    assert SECRET_NOTE.encode() in response.body
+
+
+def test_the_demo_holds_a_purchase_at_each_stage(world):
+    stages = {
+        key: overview.current.stage if overview.purchase.is_open else "signed"
+        for key, overview in zip(world.purchases, overviews(world.purchases.values()), strict=True)
+    }
+
+    assert stages == {key: key for key in world.purchases}

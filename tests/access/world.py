@@ -1,0 +1,178 @@
+"""The demo workspace, with one of each further thing that a route can name."""
+
+from decimal import Decimal
+
+from django.core.files.base import ContentFile
+from django.test import Client
+
+from core.models import Job
+from core.services import jobs, people
+from decisions import keys
+from decisions.services import debriefs, statements
+from pilots.models import Episode
+from pilots.services import batches, evidence, reports
+from procurement import defaults
+from procurement.models import Purchase
+from procurement.services import (
+    banks,
+    evidence_requests,
+    licences,
+    links,
+    purchases,
+    spec_notes,
+    submissions,
+)
+from scorecards import access as scorecards
+from scorecards.models import Round
+from scorecards.services import changes, rubrics
+from tengate.demo import purchases as demo
+from tengate.demo.cast import Cast
+from tests.procurement.vendors import PASSPHRASE
+
+
+class World:
+    """`scenes` holds, by name, the values for a route's parameters."""
+
+    def __init__(self):
+        keys.ensure()
+        self.cast = Cast()
+        self.record = demo.build(self.cast)
+        self.purchases = {key: Purchase.objects.get(title=it) for key, it in demo.TITLES.items()}
+        self.vendor_cookies = {}
+        self.scenes = {
+            "decision": self._decision(),
+            "signed": self._signed(),
+            "pilot": self._pilot(),
+            "scoring": self._scoring(),
+            "gates": self._gates(),
+            "offers": self._offers(),
+            "spec": self._spec(),
+            "library": self._library(),
+            "people": self._people(),
+        }
+        self.scenes["attest"] = self.scenes["pilot"] | {"key": "consent"}
+
+    def _basics(self, key):
+        purchase = self.purchases[key]
+        offer = purchase.offers.first()
+        ids = {"purchase_id": purchase.pk, "number": 1, "person_id": self.cast["viewer"].pk}
+        if offer:
+            ids |= {"offer_id": offer.pk, "vendor_id": offer.vendor_id}
+        return purchase, offer, ids
+
+    def _vendor(self, offer):
+        """The token of a link that the vendor's browser has unlocked."""
+        link = links.grant(actor=self.cast.lead, offer=offer)
+        client, form = Client(), {"passphrase": PASSPHRASE, "again": PASSPHRASE}
+        assert client.post(f"{link.get_absolute_url()}passphrase/", form).status_code == 302
+        self.vendor_cookies[link.token] = client.cookies
+        offer.refresh_from_db()
+        return link.token
+
+    def _decision(self):
+        purchase, offer, ids = self._basics("decision")
+        failed = jobs.enqueue(task="example", label="Example", args={}, chain_id=purchase.chain_id)
+        Job.objects.filter(pk=failed.pk).update(state=Job.State.FAILED)
+        return ids | {
+            "decision_id": purchase.decisions.get().pk,
+            "evidence_id": offer.evidence.first().pk,
+            "job_id": failed.pk,
+            "key": "no_pilot",
+        }
+
+    def _signed(self):
+        _, offer, ids = self._basics("signed")
+        token = self._vendor(offer)
+        debriefs.release(actor=self.cast.lead, offer=offer)
+        erratum = statements.issue_erratum(
+            actor=self.cast.lead, record=self.record, correction="The title lacks a word."
+        )
+        jobs.run_queued_here()
+        lot = offer.deliveries.filter(kind="lot").last()
+        return ids | {
+            "delivery_id": lot.pk,
+            "record_id": self.record.pk,
+            "statement_id": erratum.pk,
+            "token": token,
+        }
+
+    def _pilot(self):
+        _, offer, ids = self._basics("pilot")
+        lead, delivery = self.cast.lead, offer.deliveries.get()
+        batch = batches.start_upload(actor=lead, delivery=delivery, name="more.zip", size=100)
+        entry = evidence.log_loader_time(actor=lead, delivery=delivery, hours=Decimal(1))
+        token = self._vendor(offer)
+        delivery.refresh_from_db()
+        theirs = batches.start_upload(actor=None, delivery=delivery, name="own.zip", size=100)
+        reports.share(actor=lead, delivery=delivery)
+        return ids | {
+            "episode_id": Episode.objects.filter(batch__delivery=delivery).first().pk,
+            "kind": "pilot",
+            "batch": theirs.number,
+            "delivery_id": delivery.pk,
+            "batch_id": batch.pk,
+            "entry_id": entry.pk,
+            "key": "camera_height",
+            "token": token,
+        }
+
+    def _scoring(self):
+        purchase, offer, ids = self._basics("scoring")
+        round = Round.objects.get(purchase=purchase)
+        change = changes.ask(actor=self.cast.lead, round=round, offers=[offer], reason="It is late")
+        return ids | {"round_id": round.pk, "change_id": change.pk, "key": "price"}
+
+    def _gates(self):
+        """No scorer has declared their interests here."""
+        _, offer, ids = self._basics("gates")
+        token = self._vendor(offer)
+        evidence_requests.request(actor=self.cast.lead, offer=offer, gates=[1], message="More")
+        return ids | {"token": token, "evidence_id": offer.evidence.first().pk}
+
+    def _offers(self):
+        purchase, _, ids = self._basics("offers")
+        offer = purchase.offers.last()
+        token = self._vendor(offer)
+        submissions.attach(offer=offer, upload=ContentFile(b"A datasheet", name="sheet.txt"))
+        asked = purchase.offers.exclude(clarifications=None).get().clarifications.get()
+        return ids | {
+            "offer_id": offer.pk,
+            "token": token,
+            "attachment_id": offer.attachments.get().uuid,
+            "clarification_id": asked.pk,
+        }
+
+    def _spec(self):
+        lead, (purchase, _, ids) = self.cast.lead, self._basics("criteria")
+        settings = {"title": purchase.title, "approach": purchase.approach, "currency": "USD"}
+        purchases.edit(actor=lead, purchase=purchase, tops_up_open_data=True, **settings)
+        release = spec_notes.tie_release(actor=lead, version=purchase.spec, name="Policy 2")
+        return ids | {
+            "comment_id": spec_notes.comment(actor=lead, purchase=purchase, text="Why?").pk,
+            "release_id": release.pk,
+            "dataset_id": licences.add(actor=lead, purchase=purchase, name="DROID").pk,
+        }
+
+    def _library(self):
+        lead, rubric = self.cast.lead, scorecards.rubric(self.purchases["scoring"])
+        return {
+            "bank_id": banks.create(actor=lead, bank=defaults.bank()).pk,
+            "rubric_id": rubrics.save_to_library(actor=lead, name="Ours", rubric=rubric).pk,
+            "name": "default",
+            "key": "balanced",
+        }
+
+    def _people(self):
+        admin = self.cast["admin"]
+        left = people.invite(actor=admin, name="Former lead", email="former@example.com").person
+        orphan = purchases.start(actor=left, title="Orphan", spec=defaults.starter("annotation"))
+        people.set_active(actor=admin, person=left, active=False)
+        invited = people.invite(actor=admin, name="Newcomer", email="new@example.com")
+        return {
+            "purchase_id": orphan.pk,
+            "person_id": invited.person.pk,
+            "token": invited.link.token,
+            "token_id": self.cast.lead.api_tokens.get().pk,
+            "uidb36": "1",
+            "key": "expired",
+        }
