@@ -129,7 +129,7 @@ class _Dumper(yaml.SafeDumper):
         return super().represent_scalar(tag, value, "|" if "\n" in value else style)
 
 
-def _line_of(node: yaml.Node, path: str) -> int:
+def _line_of(node: yaml.Node | None, path: str) -> int:
     """Of the value at `path`, or of the nearest thing around it that the file has."""
     for step in path.split("."):
         if isinstance(node, yaml.MappingNode):
@@ -141,7 +141,7 @@ def _line_of(node: yaml.Node, path: str) -> int:
         if step not in children:
             break
         node = children[step]
-    return node.start_mark.line + 1
+    return node.start_mark.line + 1 if node else 1
 
 
 def _load_yaml(source: str | bytes, max_bytes: int, max_depth: int) -> object:

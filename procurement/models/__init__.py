@@ -1,9 +1,10 @@
-from procurement.models import banks, planning, rfp  # noqa: F401
+from procurement.models.banks import QuestionBank
 from procurement.models.costs import CostAdjustmentVersion, CostPlanVersion
 from procurement.models.flags import FlagDecision
 from procurement.models.gates import GateAssignment, GateJudgement
 from procurement.models.handovers import Contract, Criteria, Declaration, Measurement
 from procurement.models.offers import Evidence, Offer, OfferRevision, Vendor
+from procurement.models.planning import OpenDataset
 from procurement.models.purchases import (
     Amendment,
     Approach,
@@ -12,17 +13,30 @@ from procurement.models.purchases import (
     Role,
     Stage,
 )
+from procurement.models.rfp import (
+    AnswerDraft,
+    Attachment,
+    Clarification,
+    EvidenceRequest,
+    Rfp,
+    Submission,
+    VendorLink,
+)
 from procurement.models.specs import SpecDraft, SpecVersion
 
 __all__ = [
     "Amendment",
+    "AnswerDraft",
     "Approach",
+    "Attachment",
+    "Clarification",
     "Contract",
     "CostAdjustmentVersion",
     "CostPlanVersion",
     "Criteria",
     "Declaration",
     "Evidence",
+    "EvidenceRequest",
     "FlagDecision",
     "GateAssignment",
     "GateJudgement",
@@ -30,10 +44,15 @@ __all__ = [
     "Membership",
     "Offer",
     "OfferRevision",
+    "OpenDataset",
     "Purchase",
+    "QuestionBank",
+    "Rfp",
     "Role",
     "SpecDraft",
     "SpecVersion",
     "Stage",
+    "Submission",
     "Vendor",
+    "VendorLink",
 ]

@@ -21,7 +21,8 @@ REASON = (
 
 def propose(cast: Cast, offer: Offer) -> Decision:
     basis = contents.Present(offer.purchase).basis
-    terms = proposed_terms.of(basis, basis.offer(offer.pk), today=timezone.localdate(), shares=1)
+    [recorded] = [item for item in basis.offers if item.id == offer.pk]
+    terms = proposed_terms.of(basis, recorded, today=timezone.localdate(), shares=1)
     proposal = Proposal.parse({"awards": [{"offer": offer.pk, "terms": terms}], "reason": REASON})
     return proposals.propose(actor=cast.lead, purchase=offer.purchase, proposal=proposal)
 
