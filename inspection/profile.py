@@ -84,6 +84,8 @@ class Profile(_Section):
             if path.stat().st_size > MAX_PROFILE_BYTES:
                 raise InspectionError("it is over the limit of 2 MB")
             document = parse_yaml(decode(path.read_bytes()))
+            if document is None:
+                raise InspectionError("it is empty")
         except (OSError, InspectionError) as error:
             raise InspectionError(f"The profile cannot be read: {cause(error)}.") from error
-        return cls.from_json({} if document is None else document)
+        return cls.from_json(document)

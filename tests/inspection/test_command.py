@@ -103,6 +103,7 @@ def test_it_writes_a_sheet_a_manifest_and_a_profile_that_it_takes_back(tmp_path,
         (["lot", "--urdf", "nowhere"], "The URDF nowhere cannot be read"),
         (["lot", "--profile", "bad.yaml"], "thresholds.max_gap: extra inputs are not permitted"),
         (["lot", "--profile", "alias.yaml"], "uses YAML aliases"),
+        (["lot", "--profile", "blank.yaml"], "it is empty"),
         (["lot", "--sheet", "nowhere/out.csv"], "its folder does not exist"),
     ],
 )
@@ -112,6 +113,7 @@ def test_input_that_cannot_be_used_gets_one_message_and_exit_2(
     monkeypatch.chdir(tmp_path)
     delivery(tmp_path / "lot", episodes=1, cameras=())
     (tmp_path / "empty").mkdir()
+    (tmp_path / "blank.yaml").touch()
     for name in ("bad.yaml", "fake.zip", "old.bag"):
         (tmp_path / name).write_text("thresholds: {max_gap: 1}")
     (tmp_path / "alias.yaml").write_text("state: &a [x]\naction: *a")
