@@ -8,19 +8,25 @@ from django.http import FileResponse
 from core.views.http import attachment
 from procurement import comparison, cost_bars, costs
 from procurement.models import Offer, Purchase
+from procurement.rules import quote_sheet
 from procurement.rules.comparison import Reading
+from procurement.rules.cost import Cost
 from sheets import Tab, write_xlsx
 
 _VERDICTS = {True: "meets", False: "misses", None: "not settled"}
 
 
 def download(purchase: Purchase, offers: Sequence[Offer]) -> FileResponse:
-    content = write_xlsx(_costs(purchase, offers), _requirements(purchase, offers))
+    costings = costs.ranked(offers)
+    content = write_xlsx(
+        _costs(purchase, [costing.cost for costing in costings]),
+        _requirements(purchase, offers),
+        quote_sheet.tab([costing.quote for costing in costings], costs.assumptions(purchase)),
+    )
     return attachment(BytesIO(content), "comparison.xlsx")
 
 
-def _costs(purchase: Purchase, offers: Sequence[Offer]) -> Tab:
-    ranked = [costing.cost for costing in costs.ranked(offers)]
+def _costs(purchase: Purchase, ranked: list[Cost]) -> Tab:
     lines = cost_bars.chart(ranked).lines
     amounts = [*(name for name, _ in lines), "All in", "Whole order"]
     hours = costs.assumptions(purchase).usable_hours

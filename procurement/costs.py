@@ -52,6 +52,14 @@ def risk_notes(offer: Offer) -> list[risks.RiskNote]:
     return risks.notes(purchase.bank, answers, spec, plan(purchase), purchase.currency)
 
 
+def uncounted(offer: Offer) -> list[risks.RiskNote]:
+    """The risk notes that belong beside the figure itself."""
+    purchase = offer.purchase
+    if not (offer.answers and purchase.spec):
+        return []
+    return risks.uncounted(purchase.bank, offer.answers, purchase.spec.document, plan(purchase))
+
+
 def assumptions(purchase: Purchase) -> Assumptions:
     spec = purchase.spec.document if purchase.spec else None
     return rate_card.assumptions(plan(purchase), spec, purchase.currency)

@@ -6,6 +6,7 @@ from procurement import defaults
 from procurement.models import FlagDecision, Offer
 from procurement.rules import checklist as checklists
 from procurement.rules import flags as rules
+from procurement.rules import outsourced_qa
 from procurement.rules.flags import Flag, FlagState, RaisedFlag
 from procurement.rules.questions import Answers
 
@@ -66,3 +67,7 @@ def raised(offer: Offer) -> list[Line]:
 def checklist(offer: Offer) -> checklists.Checklist:
     purchase = offer.purchase
     return checklists.fill(purchase.bank, offer.answers or Answers(currency=purchase.currency))
+
+
+def qa_verdict(offer: Offer) -> outsourced_qa.QaVerdict | None:
+    return outsourced_qa.verdict(offer.purchase.bank, offer.answers) if offer.answers else None

@@ -25,6 +25,13 @@ class Tab:
     title: Sequence[str] = ()
     #: Excel number formats by heading, such as "0.0%".
     formats: Mapping[str, str] = field(default_factory=dict)
+    #: Drop-down lists, by the index of the row and the heading.
+    choices: Mapping[tuple[int, str], Sequence[str]] = field(default_factory=dict)
+
+    @property
+    def top(self) -> int:
+        """The index of the row of headings."""
+        return len(self.title) + 1 if self.title else 0
 
 
 def write_csv(headings: Sequence[str], rows: Iterable[Sequence[Value]]) -> bytes:
@@ -62,7 +69,27 @@ def write_xlsx(*tabs: Tab) -> bytes:
             if name.lower() in (sheet.name.lower() for sheet in book.worksheets()):
                 name = f"{name[:26]} {place}"
             _fill(book, book.add_worksheet(name), tab)
+        if any(tab.choices for tab in tabs):
+            _add_drop_downs(book, tabs)
     return out.getvalue()
+
+
+def _add_drop_downs(book: Any, tabs: Sequence[Tab]) -> None:
+    """From a hidden tab, since a list in the rule itself takes no comma and 255 characters."""
+    from xlsxwriter.utility import xl_range_abs
+
+    cells = [
+        (sheet, tab.top + 1 + index, tab.headings.index(heading), options)
+        for sheet, tab in zip(book.worksheets(), tabs, strict=True)
+        for (index, heading), options in tab.choices.items()
+    ]
+    lists = book.add_worksheet("_lists")
+    lists.hide()
+    for place, (sheet, row, column, options) in enumerate(cells):
+        for index, option in enumerate(options):
+            lists.write_string(index, place, option)
+        source = f"=_lists!{xl_range_abs(0, place, len(options) - 1, place)}"
+        sheet.data_validation(row, column, row, column, {"validate": "list", "source": source})
 
 
 def _fill(book: Any, sheet: Any, tab: Tab) -> None:
@@ -75,7 +102,7 @@ def _fill(book: Any, sheet: Any, tab: Tab) -> None:
     ]
     for row, line in enumerate(tab.title):
         sheet.write_string(row, 0, line, None if row else bold)
-    top = len(tab.title) + 1 if tab.title else 0
+    top = tab.top
     widths = [len(heading) for heading in tab.headings]
     for column, heading in enumerate(tab.headings):
         sheet.write_string(top, column, heading, bold)

@@ -11,6 +11,7 @@ from procurement.access import comparison as compared
 from procurement.models import FlagDecision, Role
 from procurement.rules.checklist import Checklist
 from procurement.rules.flags import Flag
+from procurement.rules.outsourced_qa import QaVerdict
 from procurement.services import flags
 
 
@@ -38,6 +39,7 @@ class OfferStandingSerializer(serializers.Serializer[Any]):
     stale = serializers.ListField(child=serializers.CharField(), source="standing.stale")
     checklist = DocumentField(Checklist)
     checklist_warns = serializers.BooleanField(source="checklist.warns")
+    outsourced_qa = DocumentField(QaVerdict, allow_null=True)
 
 
 class Flags(Endpoint):
@@ -64,6 +66,12 @@ class Standing(Endpoint):
     serializer_class = OfferStandingSerializer
 
     def get(self, request: Request, offer_id: int) -> Response:
-        """What ends or holds the offer, and its pre-signature checklist."""
+        """What ends or holds the offer, its checklist, and whether its QA can be verified."""
         offer = compared.answered_offer(self.actor, offer_id)
-        return self.one({"standing": standing.of(offer), "checklist": red_flags.checklist(offer)})
+        return self.one(
+            {
+                "standing": standing.of(offer),
+                "checklist": red_flags.checklist(offer),
+                "outsourced_qa": red_flags.qa_verdict(offer),
+            }
+        )

@@ -137,6 +137,15 @@ def payable(raw: Decimal, usable: Decimal, recollect_above: Decimal | None) -> P
     return Payable(payable_hours=exact(paid), owed_hours=exact(F(raw) - paid))
 
 
+def net_rate(quote: Quote, assumptions: Assumptions) -> F:
+    """The capture rate as it is quoted, after the task mix and any volume tier."""
+    rate = _rate(quote, assumptions) or F(0)
+    reached = [tier for tier in quote.tiers if tier.from_hours <= assumptions.usable_hours]
+    if reached:
+        rate *= 1 - F(max(reached, key=lambda tier: tier.from_hours).discount)
+    return rate
+
+
 def exact(number: F) -> Decimal:
     return Decimal(plain(Context(prec=28).divide(number.numerator, number.denominator)))
 
@@ -186,12 +195,9 @@ def _lines(
     raw = usable / good
     exchange = _exchange(quote, assumptions)
     fx = F(exchange.rate) if exchange else F(1)
-    rate = (_rate(quote, assumptions) or F(0)) * fx
+    rate = net_rate(quote, assumptions) * fx
     if quote.is_per_episode and quote.episode_seconds:
         rate *= 3600 / F(quote.episode_seconds)
-    reached = [tier for tier in quote.tiers if tier.from_hours <= assumptions.usable_hours]
-    if reached:
-        rate *= 1 - F(max(reached, key=lambda tier: tier.from_hours).discount)
     threshold = F(1 if quote.recollect_above is None else quote.recollect_above)
     capture = rate * usable / (1 if quote.is_for_usable else max(good, 1 - threshold))
     read = F(assumptions.terabytes) * F(assumptions.full_reads)

@@ -38,6 +38,8 @@ PASSES = {
     "subtask_rate": "Subtask segments",
     "mask_rate": "Masks and contact",
 }
+#: A blank one is taken to be inside the capture rate.
+EXTRA_PRICES = {"qa_rate", *PASSES, "storage_share", "setup_fee"}
 _BASES: dict[str, Unit] = {
     "Per raw hour": "raw_hour",
     "Per usable hour": "usable_hour",
@@ -144,6 +146,9 @@ def quote(
     unit = _BASES.get(str(answers.values.get("price_basis")))
     if unit == "raw_episode" and adjustment.usable_episodes_only:
         unit = "usable_episode"
+    captures = prices.keys() & CAPTURE_RATES.values()
+    if buys_labels_alone(spec) and prices.keys() & PASSES and not captures:
+        prices["capture_rate"], unit = Decimal(0), "usable_hour"
     labelled = (plan.language_share, plan.subtask_share, plan.mask_share)
     payers = {"The vendor for all": Decimal(0), "The buyer": None}
     vendor_pays_egress = answers.values.get("egress_payer") == "The vendor"
@@ -173,6 +178,12 @@ def quote(
         fees=(Charge(name="One-off fees", amount=fee),) if fee else (),
         own_lines=adjustment.own_lines,
     )
+
+
+def buys_labels_alone(spec: Spec | None) -> bool:
+    """Then nothing is recorded, and an offer needs no capture rate."""
+    streams = spec.requirement("streams") if spec and not spec.needs_actions else None
+    return streams is not None and list(streams.options) == ["Language labels"]
 
 
 def format_suits(bank: Bank, answers: Answers, spec: Spec | None) -> bool | None:

@@ -37,7 +37,20 @@ def notes(
         found.append(_rigs(numbers, plan, currency))
     if "operator_hours" in asked:
         found.append(_operators(numbers))
-    found += _promises(numbers)
+    return [*found, *_promises(numbers), *uncounted(bank, answers, spec, plan)]
+
+
+def uncounted(bank: Bank, answers: Answers, spec: Spec | None, plan: CostPlan) -> list[RiskNote]:
+    """What the cost takes as nothing for want of a figure, so that the true one may be higher."""
+    found = []
+    if any(
+        question.key in answers.withheld
+        and part.key in rate_card.EXTRA_PRICES - set(answers.values)
+        for question in bank.questions
+        for part in question.parts
+    ):
+        text = "The vendor will not state some of its prices, and those are not counted."
+        found.append(RiskNote(topic="Prices", text=text, is_risk=True))
     if answers.values.get("egress_payer") == "The buyer":
         gap = "its price is not stated" if "egress_price" not in answers.values else ""
         if gap := gap or ("" if plan.terabytes else "the assumptions give no size in terabytes"):

@@ -54,8 +54,14 @@ def write(
     ]
     answer = "Answer (type yours in this column)"
     headings = ("Question", "Item", answer, "How to fill it in", "Our spec", "Key")
+    single = {p.key: p.choices for p in bank.parts if p.kind in (Kind.CHOICE, Kind.YES_NO)}
+    choices = {
+        (index, answer): [*single[key], WITHHELD]
+        for index, (*_, key) in enumerate(rows)
+        if key in single
+    }
     tabs = [
-        Tab("Answers", headings, rows, title=[*title, advice]),
+        Tab("Answers", headings, rows, title=[*title, advice], choices=choices),
         Tab(
             "Spec",
             ("Section", "Text or requirement", "Limit", "Level", "Verified by"),

@@ -14,6 +14,12 @@ from procurement.services import notices
 from procurement.services.links import begin_as_vendor
 from procurement.services.transactions import begin, log
 
+#: What people leave off a company's name: "Arcline Robotics, Inc." is "Arcline".
+_TRADE_WORDS = re.compile(
+    r"(,? (robotics|data|labs?|ai|systems|technologies|group|co|corp|inc|llc|ltd|gmbh)\.?)+$",
+    re.IGNORECASE,
+)
+
 
 def may_ask(offer: Offer) -> bool:
     rfp = Rfp.of(offer.purchase)
@@ -60,4 +66,8 @@ def _vendor_named(purchase: Purchase, text: str) -> str | None:
         for name in filter(None, (offer.vendor.name, offer.contact_name, offer.contact_email)):
             if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.IGNORECASE):
                 return name
+        # In its own case alone, since a short name may also be an ordinary word.
+        short = _TRADE_WORDS.sub("", offer.vendor.name)
+        if len(short) > 2 and re.search(rf"(?<!\w){re.escape(short)}(?!\w)", text):
+            return short
     return None

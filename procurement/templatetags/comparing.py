@@ -22,5 +22,7 @@ def offer_checks(user: User, offer: Offer) -> dict[str, Any]:
         "cost": costs.of(offer).cost,
         "flags": red_flags.raised(offer),
         "checklist": red_flags.checklist(offer),
+        "qa": red_flags.qa_verdict(offer),
+        "uncounted": costs.uncounted(offer),
         "may_run": offer.is_received and access.may_run(user, offer.purchase),
     }

@@ -15,7 +15,10 @@ def page(request: Request, purchase_id: int) -> HttpResponse:
     costings = {costing.offer: costing for costing in costs.ranked(offers)}
     context = {
         "purchase": purchase,
-        "columns": [(offer, costings[offer.pk].cost, standing.of(offer)) for offer in offers],
+        "columns": [
+            (offer, costings[offer.pk].cost, standing.of(offer), costs.uncounted(offer))
+            for offer in offers
+        ],
         "claims": comparison.of(purchase, offers),
         "followed": comparison.of(purchase, followed) if followed else None,
         "undeclared": len(standing.received(purchase)) > len(offers),

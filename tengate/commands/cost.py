@@ -2,6 +2,7 @@
 
 import json
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 
 import click
@@ -9,7 +10,6 @@ import click
 from core.errors import DomainError
 from procurement.rules import quote_sheet
 from procurement.rules.cost import cents, compare
-from procurement.rules.quote import Assumptions
 from tengate.commands import Unusable
 from tengate.sheet_options import SHEET, amount, answer_option, json_option, load
 
@@ -29,25 +29,29 @@ def command(
     answers: tuple[str, ...],
     as_json: bool,
 ) -> None:
-    """Compare the quotes in a sheet with the columns vendor, rate and yield."""
+    """Compare the quotes in a sheet with the columns vendor, rate and yield.
+
+    A workbook that was exported from a purchase's comparison is such a sheet.
+    """
     if hours == 0:
         raise Unusable("--hours must be above 0.")
     given = {"triage": triage, "usable_hours": hours, "terabytes": terabytes}
     assumed = {name: value for name, value in given.items() if value is not None}
     try:
-        quotes = load(sheet, quote_sheet.COLUMNS, quote_sheet.quotes, answers)
-        currency = quotes[0].currency
-        costs = compare(quotes, Assumptions.parse(assumed | {"currency": currency}))
+        read = partial(quote_sheet.read, given=assumed)
+        quotes, assumptions = load(sheet, quote_sheet.COLUMNS, read, answers)
+        costs, currency = compare(quotes, assumptions), assumptions.currency
     except DomainError as error:
         raise Unusable(f"{sheet}: {error.message}") from None
     if gaps := [f"{cost.vendor}: {' '.join(cost.missing)}" for cost in costs if cost.missing]:
-        advice = "Convert the rates to one currency, and give episode_seconds for episode prices."
+        advice = "Add the columns exchange_rate and exchange_date, or episode_seconds, as needed."
         raise Unusable("\n".join([f"{sheet}: These quotes cannot be ranked.", *gaps, advice]))
     priced = [(c, str(cents(c.per_usable_hour))) for c in costs if c.per_usable_hour is not None]
     if as_json:
         rows = [{"vendor": c.vendor, "per_usable_hour": p, "rank": c.rank} for c, p in priced]
         click.echo(json.dumps({"quotes": rows, "currency": currency or None}, indent=2))
         return
-    click.echo(f"Rank  {(currency or 'Cost') + ' a usable hour':>18}  Claimed yield  Vendor")
+    click.echo(f"Rank  {(currency or 'Cost') + ' a usable hour':>18}  {'Yield':>16}  Vendor")
     for cost, price in priced:
-        click.echo(f"{cost.rank:>4}  {price:>18}  {cost.usable_yield:>13.1%}  {cost.vendor}")
+        used = f"{cost.usable_yield:.1%} {cost.yield_source}"
+        click.echo(f"{cost.rank:>4}  {price:>18}  {used:>16}  {cost.vendor}")

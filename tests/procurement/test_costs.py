@@ -1,14 +1,20 @@
+import json
 from decimal import Decimal as D
 
 import pytest
+from click.testing import CliRunner
 
 from core.errors import DomainError, StaleEdit
 from procurement import costs
 from procurement.rules.cost import all_in, cents
+from procurement.rules.questions import Answers
 from procurement.rules.rate_card import CostAdjustment, Costing, CostPlan
 from procurement.services import costs as service
+from procurement.services import offers
+from tengate.commands.cost import command
 from tests.procurement import build
 from tests.procurement.measured import measure
+from tests.procurement.reading import words
 
 PLAIN = {"qa_rate": "", "recollection_payer": "The buyer"}
 
@@ -110,3 +116,67 @@ def test_each_term_of_an_offer_reaches_its_cost(cast):
     ):
         offer = build.offer(cast, purchase, f"V{number}", committed_yield="80", **PLAIN | answers)
         assert costs.of(offer).cost.total == total, answers
+
+
+def test_the_command_gives_the_pages_figures_from_the_exported_workbook(cast, web, tmp_path):
+    purchase = build.locked(cast, currency="EUR")
+    card = {"language_rate": "10", "mask_rate": "20", "storage_share": "4", "setup_fee": "1500"}
+    card |= {"egress_payer": "The buyer", "egress_price": "90", "delivery_format": ["HDF5"]}
+    full = build.offer(cast, purchase, "=1+1", capture_rate_complex="61", **card)
+    own = [{"name": per, "amount": 3, "per": per} for per in ("once", "raw_hour", "rejected_hour")]
+    adjust(cast, full, tiers=[{"from_hours": 500, "discount": "0.07"}], own_lines=own)
+    measure(full, "usable_yield", "71.234567", "%", meets=False)
+    each = build.offer(
+        cast, purchase, "Yen", currency="JPY", price_basis="Per episode", capture_rate="125"
+    )
+    adjust(cast, each, episode_seconds=70, assumed_yield="1")
+    build.offer(cast, purchase, "Unranked", committed_yield="")
+    plan = CostPlan(
+        usable_hours=750,
+        task_mix={"standard": "0.7", "complex": "0.3"},
+        exchange_rates=[
+            {"currency": "JPY", "rate": "0.006125", "on": "2030-01-02"},
+            {"currency": "USD", "rate": "0.925", "on": "2030-01-02"},
+        ],
+        terabytes=30,
+        full_reads=2,
+        conversion_share="0.15",
+        triage=25,
+        own_lines=[{"name": "Relabelling", "amount": "1.25", "per": "usable_hour"}],
+    )
+    service.save_plan(actor=cast.lead, purchase=purchase, plan=plan)
+    lead, book = web(cast.lead), tmp_path / "comparison.xlsx"
+    book.write_bytes(lead.get(f"/purchases/{purchase.pk}/comparison/workbook/").getvalue())
+
+    result = json.loads(CliRunner().invoke(command, [str(book), "--json"]).stdout)
+
+    ranked = [costing.cost for costing in costs.of_purchase(purchase) if costing.cost.rank]
+    figures = [(cost.vendor, str(cents(cost.per_usable_hour))) for cost in ranked]
+    assert [(quote["vendor"], quote["per_usable_hour"]) for quote in result["quotes"]] == figures
+    assert (result["currency"], figures[0]) == ("EUR", ("Yen", "40.66"))
+    page = lead.get(f"/purchases/{purchase.pk}/costs/").text
+    assert [figure in page for _, figure in figures] == [True, True]
+
+
+def test_labels_alone_are_costed_without_a_capture_rate(cast):
+    card = PLAIN | {
+        "price_basis": "",
+        "capture_rate": "",
+        "language_rate": "9",
+        "subtask_rate": "12",
+    }
+    labels = build.offer(cast, build.locked(cast, starter="annotation"), **card)
+    video = build.offer(cast, build.locked(cast, starter="egocentric"), **card)
+    assert costs.of(labels).cost.per_usable_hour == 12
+    assert costs.of(video).cost.missing == ("The rate is not stated.",)
+
+
+def test_a_withheld_price_is_named_beside_the_figure_that_leaves_it_out(cast, web):
+    purchase = build.locked(cast)
+    assert costs.uncounted(build.offer(cast, purchase, "Open")) == []
+    offer = offers.add_vendor(actor=cast.lead, purchase=purchase, name="Coy")
+    answers = Answers(currency="USD", values=build.ANSWERS | PLAIN, withheld=["rates"])
+    offers.enter_answers(actor=cast.lead, offer=offer, answers=answers)
+    for path in (f"/purchases/{purchase.pk}/comparison/", offer.get_absolute_url()):
+        page = words(web(cast.lead).get(path))
+        assert page.count("May cost more The vendor will not state some of its prices") == 1

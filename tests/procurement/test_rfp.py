@@ -152,7 +152,8 @@ def test_an_answer_goes_to_every_vendor_and_may_name_none(
     cast, api, settings, run_jobs, mailoutbox
 ):
     purchase = build.locked(cast)
-    asker, other = (portal(cast, o) for o in vendors.issued(cast, purchase, "Arcline", "Tessera"))
+    names = ("Arcline", "Tessera Data, Inc.")
+    asker, other = (portal(cast, o) for o in vendors.issued(cast, purchase, *names))
     settings.MAIL_IS_SET_UP = True
     for _ in range(2):
         asker.post(f"{asker.root}questions/", {"question": "May ARCLINE use a third camera?"})
@@ -162,6 +163,8 @@ def test_an_answer_goes_to_every_vendor_and_may_name_none(
     path, reply = f"/api/v1/clarifications/{asked.pk}/answer/", {"answer": "Yes."}
     named = lead.post(path, reply | {"wording": asked.question})
     assert refusal(named) == "Every vendor reads this, so take out “Arcline”."
+    shortened = lead.post(path, {"wording": "A third camera?", "answer": "Tessera has one."})
+    assert refusal(shortened) == "Every vendor reads this, so take out “Tessera”."
     lead.post(path, reply | {"wording": "Is a third camera allowed?"})
     run_jobs()
     assert [m.to[0] for m in mailoutbox] == [

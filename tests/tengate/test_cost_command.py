@@ -47,3 +47,19 @@ def test_a_whole_rate_card_gives_the_worked_example(tmp_path):
 
     sheet.write_text(headings + "A,$40,75%,€5,,,,,")
     assert "Give it in USD, as the rate is." in CliRunner().invoke(command, flags).stderr
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        ("B,JPY 5000,1,0.007,2030-01-01,", "35.00    100.0% claimed  B"),
+        ("B,JPY 5000,1,0.007,,", "Row 3, exchange_date: An exchange rate needs its date."),
+        ("B,5000,1,0.007,2030-01-01,", "Row 3, rate: Name its currency"),
+        ("B,$35,1,,,600", "Row 3, order_hours: Give every row the same value."),
+    ],
+)
+def test_a_sheet_converts_a_currency_at_a_dated_rate(tmp_path, row, words):
+    sheet = tmp_path / "quotes.csv"
+    headings = "Vendor,Rate,Yield,Exchange rate,Exchange date,Order hours"
+    sheet.write_text(f"{headings}\nA,$40,1,,,500\n{row}")
+    assert words in CliRunner().invoke(command, [str(sheet)]).output

@@ -33,13 +33,26 @@ def read(values, **settled):
 def test_the_exported_workbook_comes_back_with_every_answer_and_holds_no_formula():
     content = exported("=1+1")
     book = openpyxl.load_workbook(io.BytesIO(content))
-    assert book.sheetnames == ["Answers", "Spec", "Gates"]
+    shown = [tab.title for tab in book if tab.sheet_state == "visible"]
+    assert shown == ["Answers", "Spec", "Gates"]
     assert (book["Answers"]["A1"].value, book["Answers"]["A1"].data_type) == ("=1+1", "s")
     table = sheets.read(filled_workbook(content, ANSWERS), workbook.COLUMNS)
     filled = workbook.read(table, BANK, {})
     assert (filled.answers.values, filled.reference, filled.spec_version) == (ANSWERS, "RFP-1", 3)
     with pytest.raises(sheets.SheetError, match="No question is answered"):
         workbook.read(sheets.read(content, workbook.COLUMNS), BANK, {})
+
+
+def test_each_single_choice_has_a_drop_down_in_its_answer_cell():
+    book = openpyxl.load_workbook(io.BytesIO(exported()))
+    offered = {}
+    for rule in book["Answers"].data_validations.dataValidation:
+        tab, cells = rule.formula1.split("!")
+        key = book["Answers"][str(rule.sqref)].offset(column=3).value
+        offered[key] = [cell.value for (cell,) in book[tab][cells]]
+    assert list(offered) == [part.key for part in BANK.parts if part.kind in ("choice", "yes_no")]
+    assert offered["egress_payer"] == ["The vendor", "The buyer", "Will not state"]
+    assert offered["pilot_offered"] == ["Yes", "No", "Will not state"]
 
 
 def test_answers_are_read_as_people_write_them():
