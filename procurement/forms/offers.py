@@ -75,10 +75,11 @@ class AnswersForm(Form):
             self.fields[f"withheld-{question.key}"] = forms.BooleanField(
                 label="Will not state", required=False, initial=question.key in answers.withheld
             )
+        spec = purchase.spec
         for part in self.parts:
             field = self.fields[f"answer-{part.key}"] = _field(part)
             field.initial = answers.values.get(part.key)
-            if purchase.spec and (wanted := purchase.spec.document.requirement(part.requirement)):
+            if spec and (wanted := spec.document.requirement(part.requirement)):
                 field.help_text = f"Spec: {wanted.limit}"
         if draft:
             for name, field in self._drafted().items():

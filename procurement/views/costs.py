@@ -27,6 +27,7 @@ def detail(request: Request, purchase_id: int) -> HttpResponse:
         "costings": costings,
         "costs": [costing.cost for costing in costings],
         "excluded": excluded,
+        "uncounted": [(offer, costs.uncounted(offer)) for offer in ranked],
         "undeclared": len(standing.received(purchase)) > len(offers),
         "plan": costs.plan(purchase),
         "assumed": costs.assumptions(purchase),

@@ -39,6 +39,7 @@ def listing(request: Request, purchase_id: int) -> HttpResponse:
         "may_run": may_run,
         "may_enter": may_run and purchase.spec and not needs_lock,
         "may_open": bidding.may_be_opened(purchase),
+        "has_received": bool(standing.received(purchase)),
         "needs_lock": needs_lock,
         "unanswered": len(bidding.unanswered_questions(purchase)),
         "cancellation_notice": notices.CANCELLED,

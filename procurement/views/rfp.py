@@ -10,7 +10,7 @@ from core.views.http import Request, posted, require_form_methods
 from procurement import access
 from procurement.access import rfp as rfp_access
 from procurement.forms.rfp import ClarificationForm, EvidenceRequestForm, ExtensionForm, IssueForm
-from procurement.models import Offer, Role
+from procurement.models import Offer, Role, Stage
 from procurement.models.rfp import Rfp
 from procurement.rules.gates import Result
 from procurement.services import clarifications, evidence_requests, rfps
@@ -33,7 +33,12 @@ def issue(request: Request, purchase_id: int) -> HttpResponse:
             report_mail(request, sent)
             return redirect("offers", purchase.pk)
     invited = access.offers(request.user, purchase).filter(state=Offer.State.AWAITED)
-    context = {"purchase": purchase, "form": form, "invited": invited}
+    context = {
+        "purchase": purchase,
+        "form": form,
+        "invited": invited,
+        "has_gates": purchase.has_stage(Stage.GATES),
+    }
     return render(request, "procurement/rfp/issue.html", context)
 
 

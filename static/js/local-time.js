@@ -5,6 +5,8 @@ const format = new Intl.DateTimeFormat("en-GB", {
 });
 
 for (const note of document.querySelectorAll("[data-local-time]")) {
-  note.textContent = `Where you are: ${format.format(new Date(note.dataset.localTime))}`;
-  note.hidden = false;
+  const local = format.format(new Date(note.dataset.localTime));
+  note.textContent = `Where you are: ${local}`;
+  // In the same zone it would only repeat the line above.
+  note.hidden = note.previousElementSibling?.textContent.replaceAll("\u00a0", " ").trim() === local;
 }

@@ -187,6 +187,8 @@ def test_a_scorer_compares_only_the_offers_that_they_have_declared_on(cast, web,
     seen = build.offer(cast, purchase, "Seen")
     hidden = build.offer(cast, purchase, "Hidden", capture_rate="1")
     seen.declarations.create(person=cast.scorer1)
+    purchase.approach = "hybrid"  # Only where offers are scored is there anything to declare.
+    purchase.save()
     scorer, root = web(cast.scorer1), f"/purchases/{purchase.pk}/"
     pair = {"first": seen.pk, "second": hidden.pk}
 

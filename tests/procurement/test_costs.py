@@ -180,3 +180,4 @@ def test_a_withheld_price_is_named_beside_the_figure_that_leaves_it_out(cast, we
     for path in (f"/purchases/{purchase.pk}/comparison/", offer.get_absolute_url()):
         page = words(web(cast.lead).get(path))
         assert page.count("May cost more The vendor will not state some of its prices") == 1
+    assert "May cost more Coy: " in words(web(cast.lead).get(f"/purchases/{purchase.pk}/costs/"))

@@ -2,6 +2,7 @@ import pytest
 
 from core.errors import DomainError
 from procurement import offer_events, standing
+from procurement.forms.offers import AnswersForm
 from procurement.models import Offer, Vendor
 from procurement.services import links, offers
 from tests.procurement import build, vendors
@@ -113,3 +114,12 @@ def test_a_yield_of_nothing_or_left_blank_gives_words_and_no_cost(cast, web, com
     offer = build.offer(cast, build.locked(cast), committed_yield=committed, rejection_rate="")
     page = web(cast.lead).get(offer.get_absolute_url()).text
     assert ("Not ranked" in page, "a usable hour, at" in page) == (True, False)
+
+
+def test_the_form_reads_the_spec_once_however_many_questions_it_asks(
+    cast, django_assert_num_queries
+):
+    offer = offers.add_vendor(actor=cast.lead, purchase=build.locked(cast), name="Arcline")
+    with django_assert_num_queries(1):
+        form = AnswersForm(None, offer=offer)
+    assert form["answer-sync_error"].help_text == "Spec: at most 10\N{NO-BREAK SPACE}ms"
