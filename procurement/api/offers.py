@@ -32,7 +32,13 @@ class CircumstancesInput(serializers.Serializer[Any]):
     late = serializers.BooleanField(default=False, help_text="It arrived after the deadline.")
 
 
-class AnswersInput(CircumstancesInput):
+class TypedInput(CircumstancesInput):
+    confirms_stale = serializers.BooleanField(
+        default=False, help_text="The vendor stands by the stale answers that this repeats."
+    )
+
+
+class AnswersInput(TypedInput):
     answers = DocumentField(Answers)
 
 
@@ -40,7 +46,7 @@ class WorkbookInput(SheetInput, CircumstancesInput):
     pass
 
 
-class AnswerFileInput(CircumstancesInput):
+class AnswerFileInput(TypedInput):
     question = serializers.CharField(help_text="The key of a question that asks for a file.")
     file = serializers.FileField()
 

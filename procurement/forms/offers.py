@@ -12,6 +12,7 @@ from django.utils.datastructures import MultiValueDict
 from core.documents import plain
 from core.errors import DomainError
 from core.forms import Form, NumberField, TextField
+from procurement import standing
 from procurement.models import Offer
 from procurement.models.rfp import AnswerDraft, Rfp
 from procurement.rules.questions import Answers, Kind, Part, Question
@@ -141,6 +142,8 @@ class AnswersForm(Form):
             name: field
             for name, field in self.fields.items()
             if not (field.widget.is_hidden or isinstance(field, forms.FileField))
+            # A later amendment must not find this ticked already.
+            and name != "confirms_stale"
         }
 
 
@@ -166,16 +169,22 @@ class CircumstancesForm(Form):
         return self
 
     def circumstances(self) -> dict[str, Any]:
-        names = CircumstancesForm.base_fields
+        names = {*CircumstancesForm.base_fields, "confirms_stale"}
         return {name: value for name, value in self.cleaned_data.items() if name in names}
 
 
 class EntryForm(AnswersForm, CircumstancesForm):
     """The buyer's copy of the form, which can also revise an offer."""
 
+    confirms_stale = forms.BooleanField(
+        label="The vendor stands by the stale answers that I leave as they are", required=False
+    )
+
     def __init__(self, data: QueryDict | None, *, offer: Offer, **kwargs: Any) -> None:
         super().__init__(data, offer=offer, **kwargs)
         self.suit(offer)
+        if not standing.stale_questions(offer):
+            del self.fields["confirms_stale"]
         for question in self.asked:
             if part := question.file_part:
                 held = offer.answers and offer.answers.values.get(part.key)

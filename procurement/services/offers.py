@@ -72,11 +72,13 @@ def enter_answers(
     replaces: int = 0,
     reason: str = "",
     late: bool = False,
+    confirms_stale: bool = False,
     source: Source = Source.TYPED,
 ) -> OfferRevision:
     """Record answers on the vendor's behalf. `replaces` is the revision that they change.
 
     Once an RFP has closed, a first entry needs a reason, and `late` says whether it came too late.
+    A revision renews every answer, so `confirms_stale` must vouch for stale ones that it repeats.
     """
     spec = begin_entry(actor, offer)
     purchase, before = offer.purchase, offer.current
@@ -88,14 +90,27 @@ def enter_answers(
     require_revision(replaces, before.number if before else 0, "The offer")
     if not answers.values and not answers.withheld:
         raise DomainError("No question is answered.")
+    repeated = []
     if before:
         reason = require_reason(reason)
+        changed = changed_questions(purchase.bank, before.answers, answers)
+        stale = standing.stale_questions(offer).difference(changed)
+        repeated = [item.title for item in purchase.bank.questions if item.key in stale]
+        # A workbook names the version of the spec that the vendor answered.
+        if repeated and not confirms_stale and source != Source.WORKBOOK:
+            raise DomainError.at(
+                "confirms_stale",
+                f"These answers are stale: {', '.join(repeated)}. "
+                "Change them, or say that the vendor stands by them.",
+            )
     elif (rfp := Rfp.of(purchase)) and not rfp.takes_offers:
         reason = require_reason(reason)
         _enter_after_deadline(actor, offer, rfp, reason, late or bool(offer.admitted_until))
     revision = put_in_force(offer, answers, spec=spec, source=source, reason=reason, by=actor)
+    offer.drafts.filter(by_vendor=False).delete()
     verb = "revised" if before else "entered"
-    log_revision(actor, revision, f"offer.{verb}", f"{verb} the offer of {offer}")
+    also = ", and reconfirmed its stale answers" if repeated else ""
+    log_revision(actor, revision, f"offer.{verb}", f"{verb} the offer of {offer}{also}")
     return revision
 
 
@@ -212,7 +227,9 @@ def put_in_force(
     )
     offer.current, offer.state = revision, Offer.State.RECEIVED
     offer.save()
-    offer.drafts.filter(by_vendor=False).delete()
+    if revision.changed or revision.number == 1:
+        # The buyer's draft holds the whole form, and would put the old answers back.
+        offer.drafts.filter(by_vendor=False).delete()
     return revision
 
 

@@ -1,12 +1,10 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
-from playwright.sync_api import expect
 
-from procurement import answers, defaults
+from procurement import defaults
 from procurement.models import Offer, Purchase
 from procurement.models.banks import QuestionBank
-from procurement.rules.questions import Answers
-from procurement.services import banks, offers, rfps, specs
+from procurement.services import banks, rfps, specs
 from tests.procurement import build, vendors
 
 SHEET = b"Question,Kind,Unit\nSites,Number,sites\nInsurer,,\n"
@@ -19,43 +17,6 @@ def titles(bank):
 def import_sheet(client, url, content=SHEET):
     preview = client.post(url, {"file": SimpleUploadedFile("Site visit.csv", content)})
     return client.post(url, {"ticket": preview.context["sheet"].ticket, "confirm": ""})
-
-
-def test_a_lead_chooses_rewords_and_writes_questions_whose_answers_are_checked(browse, cast):
-    purchase = build.published(cast, approach="informal")
-    page = browse(cast.lead)
-    page.goto(f"/purchases/{purchase.pk}/spec/")
-    page.get_by_role("link", name="Questions").click()
-
-    page.get_by_role("link", name="Add from a bank").click()
-    page.locator("summary", has_text="Asked now (15)").click()
-    page.get_by_role("checkbox", name="Operators How").uncheck()
-    page.locator("summary", has_text="Supplier diligence (8)").click()
-    page.get_by_role("checkbox", name="Our own sample").check()
-    page.get_by_role("button", name="Save the questions").click()
-    page.get_by_role("link", name="Edit Rate card").click()
-    page.get_by_label("Wording").fill("Prices before tax, please.")
-    page.get_by_role("button", name="Save the question").click()
-    page.get_by_role("link", name="Write a question").click()
-    page.get_by_label("Title").fill("Sites")
-    page.get_by_role("button", name="Save the question").click()
-    expect(page.get_by_role("alert")).to_contain_text("Name at least one thing")
-    page.get_by_role("group", name="Field 1").get_by_label("Field").fill("How many")
-    page.get_by_role("button", name="Save the question").click()
-    page.get_by_role("button", name="Ask for it (Usable hours)").click()
-    page.get_by_role("button", name="Move up Usable hours").click()
-    expect(page.get_by_role("heading", name="16. Usable hours")).to_be_visible()
-
-    bank = Purchase.objects.get().bank
-    assert titles(bank)[-4:] == ["Paid pilot", "Our own sample", "Usable hours", "Sites"]
-    assert "Operators" not in titles(bank)
-    reworded = {"text": "Prices before tax, please."}
-    assert bank.questions[9] == defaults.bank().questions[10].model_copy(update=reworded)
-    offer = offers.add_vendor(actor=cast.lead, purchase=purchase, name="Arcline Robotics")
-    claims = Answers(currency="USD", values={"own_usable_hours": "800"})
-    offers.enter_answers(actor=cast.lead, offer=offer, answers=claims)
-    (line,) = answers.of(Offer.objects.get())[-2].lines
-    assert (line.requirement.key, line.meets) == ("usable_hours", False)
 
 
 def test_a_purchase_keeps_its_wording_whatever_becomes_of_the_bank(cast, web, api):

@@ -1,6 +1,7 @@
 import pytest
 
 from core.errors import DomainError
+from core.models import Entry
 from procurement import offer_events, standing
 from procurement.forms.offers import AnswersForm
 from procurement.models import Offer, Vendor
@@ -86,6 +87,34 @@ def test_reconfirming_clears_stale_answers_and_keeps_who_entered_them(cast, web,
         (standing.stale_questions(o), o.current.source, o.current.entered_by, o.answers.values)
         for o in Offer.objects.all()
     ] == [(set(), "typed", cast.lead, build.ANSWERS), (set(), "typed", None, build.ANSWERS)]
+
+
+def test_a_new_price_does_not_quietly_clear_a_stale_answer(cast, web):
+    purchase, lead = build.locked(cast), web(cast.lead)
+    offer = build.offer(cast, purchase)
+    build.amended(cast, purchase)
+    path = f"/offers/{offer.pk}/enter/"
+    form = typed(capture_rate="36") | {"replaces": 1, "reason": "Second round"}
+
+    refused = lead.post(path, form)
+    assert "These answers are stale: Synchronisation." in refused.text
+    assert ('value="36"' in refused.text, 'name="confirms_stale"' in refused.text) == (True, True)
+    assert standing.stale_questions(Offer.objects.get()) == {"sync"}
+
+    assert lead.post(path, form | {"confirms_stale": "on"}).status_code == 302
+    assert standing.stale_questions(Offer.objects.get()) == set()
+    assert "and reconfirmed its stale answers" in Entry.objects.latest("pk").text
+
+
+def test_the_leads_draft_outlives_a_reconfirmation_that_changes_nothing(cast, web):
+    purchase = build.locked(cast)
+    offer, lead = build.offer(cast, purchase), web(cast.lead)
+    path = f"/offers/{offer.pk}/enter/"
+    lead.post(path, typed(capture_rate="36.5") | {"replaces": 1}, headers=AUTOSAVE)
+    build.amended(cast, purchase)
+    vendor = portal(cast, offer)
+    vendor.post(f"{vendor.root}offer/reconfirm/", typed() | {"spec_version": 2})
+    assert (offer.revisions.count(), 'value="36.5"' in lead.get(path).text) == (2, True)
 
 
 def test_typing_cannot_overwrite_a_sealed_offer_and_is_explained_after_the_deadline(cast, api):

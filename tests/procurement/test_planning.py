@@ -1,35 +1,7 @@
-from playwright.sync_api import expect
-
 from procurement import licences, progress
 from procurement.models import Purchase, Stage
 from procurement.models.planning import OpenDataset
 from tests.procurement import build, licence_steps
-
-
-def test_the_calculators_follow_the_typing(browse, cast):
-    page = browse(cast.outsider)
-    page.get_by_role("link", name="Planning").click()
-    advice, rig = page.locator("#advice-result"), page.locator("#rig-result")
-
-    expect(advice).to_contain_text("Hybrid")
-    page.get_by_label("Vendors that you already trust").fill("2")
-    page.get_by_label("We can pretrain on open datasets").check()
-    expect(advice).to_contain_text("Expect to buy 100 to 300 of the hours")
-    for at in (0, 1):
-        page.get_by_role("radio", name="No", exact=True).nth(at).check()
-    expect(page.locator("#diagnosis-result")).to_contain_text("holding you back")
-    expect(advice).to_contain_text("Pilot first")
-
-    page.get_by_role("link", name="QA and rigs").click()
-    expect(page.locator("#qa-result")).to_contain_text("USD 1,000–2,400")
-    expect(rig).to_contain_text("USD 4.51")
-    page.get_by_label("Shifts a day").fill("1")
-    page.get_by_label("Time spent recording").fill("50")
-    expect(rig).to_contain_text("USD 12.63")
-    page.get_by_label("Time spent recording").fill("0")
-    expect(rig).to_have_text(
-        "Time spent recording: Ensure this value is greater than or equal to 0.01."
-    )
 
 
 def test_the_api_gives_the_same_figures(cast, api):

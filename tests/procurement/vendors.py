@@ -19,6 +19,7 @@ PASSPHRASE = "seven brass lanterns"
 def portal(cast, offer):
     """The client of a vendor who has set their passphrase. `root` is the path of their link."""
     client = Client()
+    client.offer = offer
     client.root = links.grant(actor=cast.lead, offer=offer).get_absolute_url()
     reply = client.post(
         f"{client.root}passphrase/", {"passphrase": PASSPHRASE, "again": PASSPHRASE}
@@ -52,8 +53,9 @@ def hidden(page, name):
 
 def checked(vendor, **values):
     """Save the answers, and return what the button of the page that checks them would post."""
-    edit = f"{vendor.root}offer/"
-    page = vendor.post(edit, typed(hidden(vendor.get(edit), "revision"), **values), follow=True)
+    draft = vendor.offer.drafts.filter(by_vendor=True).first()
+    form = typed(draft.revision if draft else 0, **values)
+    page = vendor.post(f"{vendor.root}offer/", form, follow=True)
     return {"seen": hidden(page, "seen")}
 
 

@@ -4,6 +4,7 @@ import zipfile
 
 import pytest
 from django.urls import get_resolver
+from pypdf import PdfReader
 
 from core.models import Entry, Job, StoredFile
 from procurement.models import Role
@@ -45,6 +46,10 @@ def read(client, paths):
         if body.startswith(b"PK"):
             with zipfile.ZipFile(io.BytesIO(body)) as book:
                 body = b"".join(map(book.read, book.namelist()))
+        elif body.startswith(b"%PDF"):
+            body = "".join(
+                page.extract_text() for page in PdfReader(io.BytesIO(body)).pages
+            ).encode()
         texts.append(body.decode(errors="ignore"))
     return "\n".join(texts)
 

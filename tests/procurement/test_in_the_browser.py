@@ -1,0 +1,184 @@
+"""In one module, so that they share a browser."""
+
+from playwright.sync_api import expect
+
+from procurement import answers, defaults, standing
+from procurement.models import Offer, Purchase, SpecDraft
+from procurement.rules.questions import Answers
+from procurement.services import offers
+from tests.procurement import build, gate_steps
+from tests.procurement import spec_steps as steps
+
+
+def saved():
+    return SpecDraft.objects.get().document
+
+
+def test_a_lead_starts_edits_publishes_and_amends_by_clicking(browse, cast):
+    page = browse(cast.lead)
+    steps.start_purchase(page, "Tote picking")
+    steps.set_limit(page, "Camera-to-joint offset", "8")
+    page.reload()
+    expect(steps.limit_of(page, "Camera-to-joint offset")).to_have_value("8")
+    steps.publish(page)
+    steps.open_editor(page)
+    steps.set_limit(page, "Camera-to-joint offset", "5")
+    steps.publish(page, number=2, reason="A faster policy")
+
+    versions = Purchase.objects.get().spec_versions.all()
+    assert [item.document.requirement("sync_error").value for item in versions] == [8, 5]
+
+
+def test_no_slip_in_the_editor_loses_anything(browse, cast):
+    purchase = build.started(cast)
+    page = browse(cast.lead)
+    page.goto(f"/purchases/{purchase.pk}/spec/edit/")
+    rate = page.get_by_role("group", name="Frame rate")
+
+    # Enter saves, and presses no Remove button.
+    with page.expect_navigation():
+        rate.get_by_label("Limit").press("Enter")
+    assert saved() == defaults.starter("teleoperated")
+
+    rate.get_by_role("button", name="Remove").click()
+    expect(rate).to_have_count(0)
+    page.get_by_role("button", name="Remove section").first.click()
+    expect(page.get_by_label("Heading").first).to_have_value("Robot and actions")
+    page.get_by_label("Title").fill("Typed meanwhile")
+    page.get_by_role("button", name="Put back “Intended use”").click()
+    page.get_by_role("button", name="Put back “Frame rate”").click()
+    expect(rate).to_have_count(1)
+    assert saved() == defaults.starter("teleoperated").model_copy(
+        update={"title": "Typed meanwhile"}
+    )
+
+    page.get_by_role("button", name="Add a requirement").first.click()
+    new = page.get_by_role("group", name="New requirement")
+    expect(new.get_by_label("Requirement")).to_be_focused()
+    new.get_by_label("Requirement").fill("Sites")
+    new.get_by_label("Limit").fill("1,5")
+    expect(page.locator("[data-save-state]")).to_contain_text(
+        "Not saved. Limit: “Sites”: Use digits"
+    )
+    new.get_by_label("Limit").fill("3")
+    # Leaving at once, before the pause has passed.
+    page.get_by_role("link", name="Overview").click()
+    expect(page).to_have_url(f"/purchases/{purchase.pk}/")
+    (added,) = saved().sections[0].requirements
+    assert (added.label, added.limit) == ("Sites", "at least 3")
+
+
+def test_a_stale_edit_from_a_second_tab_is_refused_kept_and_can_be_chosen(browse, cast):
+    purchase = build.started(cast)
+    first = browse(cast.lead)
+    second = first.context.new_page()
+    for page in (first, second):
+        page.goto(f"/purchases/{purchase.pk}/spec/edit/")
+
+    steps.set_limit(first, "Frame rate", "60")
+    steps.limit_of(second, "Frame rate").fill("50")
+    expect(second.locator("[data-save-state]")).to_contain_text("changed elsewhere")
+    second.get_by_role("button", name="Preview").click()
+
+    expect(second.locator("del")).to_contain_text("60")
+    expect(second.locator("ins")).to_contain_text("50")
+    expect(steps.limit_of(second, "Frame rate")).to_have_value("50")
+    assert saved().requirement("camera_rate").value == 60
+    with second.expect_navigation():
+        second.get_by_role("button", name="Save mine over it").click()
+    assert saved().requirement("camera_rate").value == 50
+
+
+def test_a_lead_chooses_rewords_and_writes_questions_whose_answers_are_checked(browse, cast):
+    purchase = build.published(cast, approach="informal")
+    page = browse(cast.lead)
+    page.goto(f"/purchases/{purchase.pk}/spec/")
+    page.get_by_role("link", name="Questions").click()
+
+    page.get_by_role("link", name="Add from a bank").click()
+    page.locator("summary", has_text="Asked now (15)").click()
+    page.get_by_role("checkbox", name="Operators How").uncheck()
+    page.locator("summary", has_text="Supplier diligence (8)").click()
+    page.get_by_role("checkbox", name="Our own sample").check()
+    page.get_by_role("button", name="Save the questions").click()
+    page.get_by_role("link", name="Edit Rate card").click()
+    page.get_by_label("Wording").fill("Prices before tax, please.")
+    page.get_by_role("button", name="Save the question").click()
+    page.get_by_role("link", name="Write a question").click()
+    page.get_by_label("Title").fill("Sites")
+    page.get_by_role("button", name="Save the question").click()
+    expect(page.get_by_role("alert")).to_contain_text("Name at least one thing")
+    page.get_by_role("group", name="Field 1").get_by_label("Field").fill("How many")
+    page.get_by_role("button", name="Save the question").click()
+    page.get_by_role("button", name="Ask for it (Usable hours)").click()
+    page.get_by_role("button", name="Move up Usable hours").click()
+    expect(page.get_by_role("heading", name="16. Usable hours")).to_be_visible()
+
+    bank = Purchase.objects.get().bank
+    titles = [question.title for question in bank.questions]
+    assert titles[-4:] == ["Paid pilot", "Our own sample", "Usable hours", "Sites"]
+    assert "Operators" not in titles
+    reworded = {"text": "Prices before tax, please."}
+    assert bank.questions[9] == defaults.bank().questions[10].model_copy(update=reworded)
+    offer = offers.add_vendor(actor=cast.lead, purchase=purchase, name="Arcline Robotics")
+    claims = Answers(currency="USD", values={"own_usable_hours": "800"})
+    offers.enter_answers(actor=cast.lead, offer=offer, answers=claims)
+    (line,) = answers.of(Offer.objects.get())[-2].lines
+    assert (line.requirement.key, line.meets) == ("usable_hours", False)
+
+
+def test_the_calculators_follow_the_typing(browse, cast):
+    page = browse(cast.outsider)
+    page.get_by_role("link", name="Planning").click()
+    advice, rig = page.locator("#advice-result"), page.locator("#rig-result")
+
+    expect(advice).to_contain_text("Hybrid")
+    page.get_by_label("Vendors that you already trust").fill("2")
+    page.get_by_label("We can pretrain on open datasets").check()
+    expect(advice).to_contain_text("Expect to buy 100 to 300 of the hours")
+    for at in (0, 1):
+        page.get_by_role("radio", name="No", exact=True).nth(at).check()
+    expect(page.locator("#diagnosis-result")).to_contain_text("holding you back")
+    expect(advice).to_contain_text("Pilot first")
+
+    page.get_by_role("link", name="QA and rigs").click()
+    expect(page.locator("#qa-result")).to_contain_text("USD 1,000–2,400")
+    expect(rig).to_contain_text("USD 4.51")
+    page.get_by_label("Shifts a day").fill("1")
+    page.get_by_label("Time spent recording").fill("50")
+    expect(rig).to_contain_text("USD 12.63")
+    page.get_by_label("Time spent recording").fill("0")
+    expect(rig).to_have_text(
+        "Time spent recording: Ensure this value is greater than or equal to 0.01."
+    )
+
+
+def test_a_lead_judges_gates_decides_a_flag_and_converts_a_quote(browse, cast):
+    purchase = build.locked(cast)
+    offer = build.offer(cast, purchase, "Arcline Robotics", pilot_offered="No")
+    terms = {"price_basis": "Per episode", "committed_yield": "100", "qa_rate": ""}
+    build.offer(cast, purchase, "Tessera Data", currency="JPY", capture_rate="125", **terms)
+    page = browse(cast.lead)
+    page.goto(purchase.get_absolute_url())
+
+    gate_steps.clear_gates(page, "Arcline Robotics")
+    page.get_by_role("link", name="Decide on No paid pilot").click()
+    page.get_by_role("radio", name="Dismiss").check()
+    page.get_by_label("Reason").fill("They have since agreed to one.")
+    page.get_by_role("button", name="Record the decision").click()
+    expect(page.get_by_text("“No paid pilot” is dismissed.")).to_be_visible()
+    assert standing.of(offer) == standing.Standing([], [], [])
+
+    page.get_by_role("link", name="Comparison").click()
+    page.get_by_role("link", name="Cost", exact=True).click()
+    page.get_by_role("link", name="Record an exchange rate for Tessera Data").click()
+    page.get_by_label("1 JPY costs").fill("0.007")
+    page.get_by_label("Date of the JPY rate").fill("2030-01-01")
+    page.get_by_role("button", name="Save assumptions").click()
+    page.get_by_role("link", name="Give the length of an episode for Tessera Data").click()
+    page.get_by_label("Mean length of an episode").fill("90")
+    page.get_by_label("Reason").fill("The mean of their sample.")
+    page.get_by_role("button", name="Save adjustment").click()
+
+    expect(page.get_by_role("img", name="Capture 35.00")).to_be_visible()
+    expect(page.locator("#break-even")).to_contain_text("Tessera Data is cheaper by USD 16.14")
