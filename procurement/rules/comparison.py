@@ -1,13 +1,12 @@
 """One number, followed through: limit, claim, measurement, contract term and delivered lots."""
 
 from collections.abc import Mapping
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from typing import Literal
 
 from core.documents import Document, Number, plain
 from procurement.rules import limits, units
-from procurement.rules.cost import cents
 from procurement.rules.spec import Comparison, Requirement, with_unit
 from procurement.rules.terms import Terms
 
@@ -165,6 +164,11 @@ def contradicts(requirement: Requirement, claim: Reading, measured: Reading) -> 
 
 
 def _shown(number: Decimal) -> str:
-    """To two places, unless that would pass 84.996 off as a round 85."""
-    rounded = cents(number)
-    return plain(number if abs(number) < 1 or rounded == rounded.to_integral_value() else rounded)
+    """To two places, or the fewest more that do not pass 84.996 off as a round 85."""
+    if abs(number) < 1:
+        return plain(number)
+    for places in range(2, 13):
+        rounded = number.quantize(Decimal(10) ** -places, ROUND_HALF_UP, Context(prec=60))
+        if rounded != rounded.to_integral_value():
+            return plain(rounded)
+    return plain(number)

@@ -51,3 +51,8 @@ def test_a_claim_is_contradicted_only_beyond_doubt_and_rounding(key, claimed, me
 def test_rounding_never_shows_a_near_miss_as_the_limit():
     shown = [Reading(value=value, unit="%").text for value in ("84.996", "86.2134", "85.000000")]
     assert shown == ["84.996%", "86.21%", "85%"]
+
+
+def test_a_near_miss_takes_no_more_places_than_it_needs():
+    shown = [Reading(value=value).text for value in ("75.996108", "84.99996", "85.0041", "85.000")]
+    assert shown == ["75.996", "84.99996", "85.004", "85"]
