@@ -10,7 +10,7 @@ BIN := .venv/bin
 UV := $(shell command -v uv || echo .tools/uv/bin/uv)
 # The tests choose their own database, broker and mail.
 CLEAN := env -u DATABASE_URL -u REDIS_URL -u EMAIL_URL
-PYTEST := pytest -n logical --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+PYTEST := pytest -q -n logical --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 .PHONY: demo run test setup setup-tests lint
 .NOTPARALLEL:

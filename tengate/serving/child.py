@@ -6,6 +6,7 @@ import signal
 import socket
 import sys
 import threading
+import warnings
 
 
 def end_with_supervisor() -> None:
@@ -42,6 +43,8 @@ def celery(role: str) -> None:
     from tengate.celery import app
 
     os.environ["CELERY_SKIP_CHECKS"] = "1"
+    # `serve` warns of this once, in place of a paragraph from each worker.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     if role == "scheduler":
         app.start(["--quiet", "beat"])
         return

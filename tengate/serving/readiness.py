@@ -1,5 +1,7 @@
 """What `serve` makes sure of before its processes start, and what it tells the operator."""
 
+import os
+
 from django.conf import settings
 from django.db import connections
 
@@ -15,6 +17,8 @@ def prepare() -> None:
 
 def greeting() -> str:
     lines = [f"Tengate is at {settings.SITE_URL}/", f"Its data is in {settings.DATA_DIR}"]
+    if os.geteuid() == 0:
+        lines.append("It is running as root. For real use, run it as an ordinary user.")
     if link := people.offer_setup():
         lines += ["", "Create the first administrator with this link, which works once:", link.url]
     connections.close_all()
