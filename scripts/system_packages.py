@@ -73,9 +73,10 @@ TEST = [
         "browser tests",
         lambda: (
             os.environ.get("TENGATE_CHROMIUM")
-            or program("chromium", "chromium-browser", "google-chrome")
+            or program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
         ),
-        "chromium",
+        # As a pattern, so that Ubuntu, which lacks it, still installs the rest.
+        '"?exact-name(chromium-headless-shell)"',
         "chromium",
         "chromium",
     ),

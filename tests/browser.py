@@ -9,7 +9,8 @@ from playwright.sync_api import sync_playwright
 from tests.cast import PASSWORD
 from tests.needs import missing
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+# The headless shell needs a third of the processor time of the whole browser.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
 
 @pytest.fixture(scope="module")
