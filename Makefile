@@ -10,10 +10,8 @@ BIN := .venv/bin
 UV := $(shell command -v uv || echo .tools/uv/bin/uv)
 # The tests choose their own database, broker and mail.
 CLEAN := env -u DATABASE_URL -u REDIS_URL -u EMAIL_URL
-PYTEST := pytest -q -n logical --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo run test setup setup-tests lint
-.NOTPARALLEL:
+.PHONY: demo run test setup setup-tests lint test-sqlite test-postgres test-offline
 
 demo: setup
 	@folder=$$(mktemp -d) && trap 'rm -rf "$$folder"' EXIT && trap : INT TERM && \
@@ -23,11 +21,22 @@ demo: setup
 run: setup
 	@exec $(BIN)/tengate serve --host $(HOST) --port $(PORT)
 
-test: lint
-	$(CLEAN) $(BIN)/$(PYTEST)
-	$(CLEAN) $(BIN)/python -m tests.servers $(PYTEST) -m database
+# Three at a time keep two cores busy. Each part prints when it ends.
+test: setup-tests
+	@$(MAKE) --no-print-directory -k -j3 $(if $(filter output-sync,$(.FEATURES)),-O) \
+		test-postgres test-sqlite lint test-offline
 
-lint: setup-tests
+test-sqlite:
+	$(CLEAN) $(BIN)/pytest -q -m database
+
+test-postgres:
+	$(CLEAN) $(BIN)/python -m tests.servers pytest -q -m database
+
+# The tests that touch no database.
+test-offline:
+	$(CLEAN) $(BIN)/pytest -q -m "not database"
+
+lint:
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(CLEAN) $(BIN)/mypy

@@ -4,10 +4,13 @@ import os
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.cast import PASSWORD
 from tests.needs import missing
+
+# Other test runs share the machine, so a page may take a while.
+expect.set_options(timeout=30_000)
 
 # The headless shell needs a third of the processor time of the whole browser.
 BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
