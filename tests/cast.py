@@ -4,18 +4,9 @@ from dataclasses import dataclass
 
 from core.models import User
 from procurement.models import Role
+from tengate.demo.cast import NAMES
 
 PASSWORD = "correct horse battery"
-NAMES = {
-    "admin": "Administrator",
-    "lead": "Lead",
-    "scorer1": "First scorer",
-    "scorer2": "Second scorer",
-    "reviewer": "Reviewer",
-    "approver": "Approver",
-    "viewer": "Viewer",
-    "outsider": "Outsider",
-}
 #: The lead leads by starting the purchase. The administrator and the outsider hold no role.
 ROLES = {
     "scorer1": Role.SCORER,

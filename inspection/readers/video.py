@@ -1,5 +1,6 @@
 """Decodes video files and single images. Only the worker process calls these."""
 
+import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -14,7 +15,8 @@ if TYPE_CHECKING:
     from av import VideoCodecContext, VideoFrame
     from av.container import InputContainer
 
-MAX_SIDE = 8192
+# From the environment, which also reaches the decoding processes and the offline command.
+MAX_SIDE = int(os.environ.get("TENGATE_MAX_FRAME_PIXELS", "8192"))
 # FFmpeg tells formats by content, and its playlists would open other files and addresses.
 CONTAINERS = {"format_whitelist": "mov,matroska,avi,mpegts,ivf", "protocol_whitelist": "file"}
 DECODING = {"max_pixels": str(MAX_SIDE * MAX_SIDE)}
