@@ -1,10 +1,12 @@
-"""Finding a delivery's episodes."""
+"""Finding a delivery's episodes, without telling anybody a label that they are to audit blind."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from django.db.models import Q, QuerySet
 
 from core.documents import UNSTORABLE
+from core.models import User
+from pilots import review_queue
 from pilots.models import Delivery, Episode
 
 EXACT = ("cause", "task", "operator", "rig", "site")
@@ -15,14 +17,22 @@ def chosen(query: Mapping[str, object]) -> dict[str, str]:
     return {name: UNSTORABLE.sub("", str(query[name])) for name in FILTERS if query.get(name)}
 
 
-def episodes(delivery: Delivery, filters: Mapping[str, str]) -> QuerySet[Episode]:
+def episodes(user: User, delivery: Delivery, filters: Mapping[str, str]) -> QuerySet[Episode]:
     found = delivery.episodes.filter(**{key: filters[key] for key in EXACT if key in filters})
+    if "task" in filters:
+        found = found.exclude(pk__in=review_queue.blind_for(user, delivery).values("episode"))
     if name := filters.get("name"):
         found = found.filter(name__icontains=name)
     if outcome := filters.get("outcome"):
         rejected = Q(status=Episode.Status.REJECTED) | ~Q(cause="")
         found = found.filter(rejected if outcome == "rejected" else Q(status=outcome, cause=""))
     return found
+
+
+def hidden_tasks(user: User, delivery: Delivery, among: Iterable[Episode]) -> set[int]:
+    """The keys of those episodes whose task this person may not see yet."""
+    items = review_queue.blind_for(user, delivery).filter(episode__in=list(among))
+    return set(items.values_list("episode", flat=True))
 
 
 def neighbours(episode: Episode, among: QuerySet[Episode]) -> tuple[int | None, int | None]:

@@ -1,9 +1,9 @@
 """What a person is given to review, and what they may see of the others' verdicts."""
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from core.models import User
-from pilots.access import HANDLERS
+from pilots.access import HANDLERS, may_handle
 from pilots.models import Delivery, ReviewItem, ReviewRubric, ReviewVerdict
 from pilots.rules import sampling
 from pilots.rules.review_plan import NONE_OF_THESE
@@ -83,6 +83,16 @@ def task_to_show(item: ReviewItem) -> str:
     """A reviewer needs the task, but it may be the very label that is yet to be audited."""
     audited = item.episode.review_items.filter(asks_label=True).exclude(state=State.SETTLED)
     return "" if item.asks_label or audited.exists() else item.episode.task
+
+
+def blind_for(user: User, delivery: Delivery) -> QuerySet[ReviewItem]:
+    """The items that this person may yet have to label, so must not know the vendor's label of."""
+    if not may_handle(user, delivery):
+        return ReviewItem.objects.none()
+    asked = delivery.review_items.filter(~_judged_by(user), asks_label=True).exclude(set_by=user)
+    unsettled = asked.exclude(state=State.SETTLED)
+    # Gold is never settled, and comes only while some of the sample waits.
+    return unsettled.filter(~Q(kind=Kind.GOLD) | Exists(waiting(user, delivery)))
 
 
 def _judged_by(user: User) -> Exists:

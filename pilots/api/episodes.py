@@ -25,6 +25,7 @@ class EpisodeRowSerializer(serializers.ModelSerializer[Episode]):
     seconds = serializers.DecimalField(None, 6)
     outcome = serializers.ChoiceField(Episode.Status.choices)
     cause = serializers.CharField()
+    task = serializers.SerializerMethodField(help_text="Null while you may have to relabel it.")
 
     class Meta:
         model = Episode
@@ -32,6 +33,9 @@ class EpisodeRowSerializer(serializers.ModelSerializer[Episode]):
             *("id", "batch", "name", "seconds", "outcome", "cause"),
             *("task", "site", "operator", "rig"),
         ]
+
+    def get_task(self, episode: Episode) -> str | None:
+        return None if episode.pk in self.context["hidden"] else episode.task
 
 
 class EpisodeSerializer(EpisodeRowSerializer):
@@ -54,14 +58,20 @@ class Episodes(Endpoint):
     )
     def get(self, request: Request, delivery_id: int) -> Response:
         delivery = access.delivery(self.actor, delivery_id)
-        return self.many(explorer.episodes(delivery, explorer.chosen(request.query_params)))
+        found = explorer.episodes(self.actor, delivery, explorer.chosen(request.query_params))
+        page = self.paginate_queryset(found) or []
+        context = {"hidden": explorer.hidden_tasks(self.actor, delivery, page)}
+        rows = self.get_serializer(page, many=True, context=context)
+        return self.get_paginated_response(rows.data)
 
 
 class OneEpisode(Endpoint):
     serializer_class = EpisodeSerializer
 
     def get(self, request: Request, episode_id: int) -> Response:
-        return self.one(access.episode(self.actor, episode_id))
+        episode = access.episode(self.actor, episode_id)
+        context = {"hidden": explorer.hidden_tasks(self.actor, episode.delivery, [episode])}
+        return Response(self.get_serializer(episode, context=context).data)
 
 
 class Rulings(Endpoint):

@@ -24,6 +24,7 @@ MOST_RANGE_BYTES = 4_000_000
 def explorer(request: Request, delivery_id: int) -> HttpResponse:
     delivery = access.delivery(request.user, delivery_id)
     filters, tally = finding.chosen(request.GET), delivery.tally
+    page = page_of(request, finding.episodes(request.user, delivery, filters))
     choices = {
         "outcome": Episode.Status.choices,
         "cause": [(loss.cause, loss.label) for loss in tally.losses if loss.cause],
@@ -35,7 +36,8 @@ def explorer(request: Request, delivery_id: int) -> HttpResponse:
     context = {
         "purchase": delivery.purchase,
         "delivery": delivery,
-        "page": page_of(request, finding.episodes(delivery, filters)),
+        "page": page,
+        "hidden": finding.hidden_tasks(request.user, delivery, page),
         "filters": filters,
         "choices": {name: options for name, options in choices.items() if options},
         "batch_numbers": dict(delivery.batches.values_list("pk", "number")),
@@ -53,7 +55,7 @@ def episode(request: Request, episode_id: int) -> HttpResponse:
             evidence.overrule(actor=request.user, episode=episode, **form.cleaned_data)
             messages.success(request, "The checks are overruled.")
             return redirect(request.get_full_path())
-    among = finding.episodes(delivery, finding.chosen(request.GET))
+    among = finding.episodes(request.user, delivery, finding.chosen(request.GET))
     previous, following = finding.neighbours(episode, among)
     reading = playback.reading_of(episode)
     findings = reading.findings if reading else {}
@@ -61,6 +63,7 @@ def episode(request: Request, episode_id: int) -> HttpResponse:
         "purchase": delivery.purchase,
         "delivery": delivery,
         "episode": episode,
+        "hidden": finding.hidden_tasks(request.user, delivery, [episode]),
         "findings": [(key, findings[key]) for key in CHECKS if key in findings],
         "enforced": delivery.plan.enforced,
         "rulings": episode.rulings.select_related("made_by"),

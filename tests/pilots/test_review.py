@@ -9,7 +9,7 @@ import pytest
 from django.urls import reverse
 
 from core.errors import DomainError, StaleEdit
-from pilots import record, review_queue
+from pilots import record, review_queue, vendor_report
 from pilots.models import ReviewItem
 from pilots.rules import record as record_rules
 from pilots.rules.evidence import Count
@@ -187,3 +187,32 @@ def test_no_sample_is_drawn_before_there_is_something_to_draw_from(cast):
         review_draws.draw(actor=cast.lead, delivery=delivery)
     assert (delivery.verdict, delivery.inputs.pending) == ("fail", ())
     assert not ReviewItem.objects.exists()
+
+
+def test_no_page_tells_a_reviewer_a_label_that_they_have_yet_to_audit(cast, web, api):
+    delivery = review_build.delivered(cast, episodes=2, label_share="0.5", review={"passes": 2})
+    blind = review_build.drawn(cast, delivery).review_items.get(asks_label=True).episode
+    evidence.overrule(actor=cast.lead, episode=blind, usable=False, reason="Listed in the report")
+    client, token = web(cast.reviewer), api(cast.reviewer)
+    listing = f"/deliveries/{delivery.pk}/episodes/"
+
+    def tells():
+        rows = {row["id"]: row for row in token.get(f"/api/v1{listing}").json()["results"]}
+        return [
+            f"<td>{blind.task}</td>" in client.get(listing).text,
+            blind in client.get(listing, {"task": blind.task}).context["page"],
+            blind.task in client.get(blind.get_absolute_url()).text,
+            rows[blind.pk]["task"] == blind.task,
+            token.get(f"/api/v1{listing}", {"task": blind.task}).json()["results"] != [],
+            blind.task in token.get(f"/api/v1/episodes/{blind.pk}/").text,
+        ]
+
+    assert tells() == [False] * 6
+    assert f"<td>{TASKS[1 - blind.index]}</td>" in client.get(listing).text
+    assert blind.task in web(cast.viewer).get(blind.get_absolute_url()).text
+    [reported] = vendor_report.rejections(delivery)
+    assert (reported.episode, blind.task in str(reported)) == (blind.name, False)
+
+    review_build.work(cast.reviewer, delivery)
+    assert tells() == [True] * 6
+    assert blind.task not in web(cast.lead).get(blind.get_absolute_url()).text
