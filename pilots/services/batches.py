@@ -140,8 +140,11 @@ def add_sheet(
             begin(actor, delivery, *HANDLERS)
             if same := delivery.batches.filter(sha256=digest).first():
                 raise DomainError(f"This sheet is already batch {same.number}.")
-            if delivery.batches.filter(source=Batch.Source.SHEET, state="arrived").exists():
+            lots = _other_lots(delivery)
+            sheets = Batch.objects.filter(source=Batch.Source.SHEET, delivery__in=[delivery, *lots])
+            if sheets.filter(state=Batch.State.ARRIVED).exists():
                 raise DomainError("The sheet before is still being read. Try again in a moment.")
+            _refuse_those_of(lots, episodes)
             name, fields = _file_name(file.name), {"uuid": held.uuid, "sha256": digest}
             return _arrived(actor, _create(actor, delivery, Batch.Source.SHEET, name, **fields))
     except BaseException:
@@ -164,6 +167,24 @@ def discard(*, actor: User | None, batch: Batch) -> None:
     chunks.judge_again(delivery)
     results.recompute(delivery)
     log(actor or str(delivery.offer), delivery, "batch.discarded", summary)
+
+
+def _other_lots(delivery: Delivery) -> list[Delivery]:
+    """For a lot: the vendor's others that are paid for, or may yet be."""
+    lots = delivery.offer.deliveries.filter(kind=Delivery.Kind.LOT).exclude(pk=delivery.pk)
+    counting = lots.exclude(state=Delivery.State.SENT_BACK).only("kind", "number", "offer")
+    return list(counting) if delivery.is_lot else []
+
+
+def _refuse_those_of(lots: list[Delivery], episodes: list[dict[str, Any]]) -> None:
+    """A row has no fingerprint, and ids may start again in each lot, so its length counts too."""
+    rows = {(each["name"], each["microseconds"]) for each in episodes}
+    for lot in lots:
+        if again := rows.intersection(lot.episodes.values_list("name", "microseconds")):
+            raise DomainError(
+                f"{lot.title} already holds {len(again):,} of these episodes, with the same id and "
+                f"length, such as “{min(again)[0]}”. Take them out, or they would be paid twice."
+            )
 
 
 def _file_name(name: str | None) -> str:

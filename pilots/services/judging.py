@@ -7,7 +7,7 @@ from functools import lru_cache
 from statistics import median
 from typing import Any
 
-from django.db.models import F
+from django.db.models import F, Q
 
 import inspection
 from core.services.runs import Run
@@ -81,7 +81,7 @@ def _apply(
     delivery: Delivery, readings: Sequence[Reading], report: inspection.Report
 ) -> Iterator[Reading]:
     """Set each episode's verdict under the plan, and yield those that change."""
-    plan, earlier = delivery.plan, _in_earlier_lots(delivery)
+    plan, earlier = delivery.plan, _in_other_lots(delivery)
     # Counted as nothing, an unreadable file of unknown length would cost the vendor no yield.
     typical = median([result.hours for result in report.episodes if result.hours] or [0])
     for reading, result in zip(readings, report.episodes, strict=True):
@@ -105,11 +105,14 @@ def _verdict(result: inspection.EpisodeResult, plan: Plan) -> tuple[str, str]:
     return Status.UNVERIFIED if unchecked else Status.USABLE, ""
 
 
-def _in_earlier_lots(delivery: Delivery) -> set[str]:
+def _in_other_lots(delivery: Delivery) -> set[str]:
+    """The fingerprints that an accepted lot has counted, or an earlier open one holds."""
     if not delivery.is_lot:
         return set()
-    lots = delivery.offer.deliveries.filter(kind=delivery.kind, number__lt=delivery.number)
-    paid = Episode.objects.filter(delivery__in=lots.exclude(state=Delivery.State.SENT_BACK))
+    earlier = Q(delivery__state=Delivery.State.OPEN, delivery__number__lt=delivery.number)
+    accepted = Q(delivery__state=Delivery.State.ACCEPTED) & ~Q(checked=Status.REPEAT)
+    lots = delivery.offer.deliveries.filter(kind=delivery.kind)
+    paid = Episode.objects.filter(earlier | accepted, delivery__in=lots)
     return set(paid.exclude(fingerprint="").values_list("fingerprint", flat=True))
 
 

@@ -7,7 +7,7 @@ import inspection
 from core.errors import DomainError
 from core.models import User
 from pilots import orders
-from pilots.models import Delivery
+from pilots.models import Delivery, Episode
 from pilots.rules import plan as rules
 from pilots.services import chunks, measurements, plans, results
 from pilots.services.transactions import begin, log
@@ -60,8 +60,7 @@ def decide(*, actor: User, lot: Delivery, accept: bool, reason: str = "") -> Del
     lot.shared = True
     lot.save()
     measurements.publish(lot)
-    if not accept:
-        _free_its_episodes(lot)
+    _recount_others(lot)
     verb = "accepted" if accept else "sent back"
     text = f"{lot.title} was {verb}. Its report is under Deliveries, through your link."
     notices.tell(lot.offer, subject=f"{lot.title} was {verb}", text=text)
@@ -96,10 +95,13 @@ def _frozen_profile(pilot: Delivery | None) -> dict[str, object]:
     return profile | ({"baseline": pilot.report["baseline"]} if pilot and pilot.report else {})
 
 
-def _free_its_episodes(lot: Delivery) -> None:
-    """In a later lot, they were repeats until now."""
-    later = lot.offer.deliveries.filter(kind=lot.kind, number__gt=lot.number)
-    for each in later.filter(state=Delivery.State.OPEN):
-        if each.tally.repeats or each.is_inspecting:
+def _recount_others(lot: Delivery) -> None:
+    """In another open lot, its episodes now count if it was sent back, and never if accepted."""
+    shared = lot.episodes.exclude(fingerprint="").values("fingerprint")
+    for each in lot.offer.deliveries.filter(kind=lot.kind, state=Delivery.State.OPEN):
+        copies = each.episodes.filter(fingerprint__in=shared)
+        if lot.state == Delivery.State.ACCEPTED:
+            copies = copies.exclude(checked=Episode.Status.REPEAT)
+        if each.is_inspecting or copies.exists():
             chunks.judge_again(each)
             results.recompute(each)

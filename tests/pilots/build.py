@@ -132,7 +132,8 @@ def contract(offer, **terms):
 def lot(cast, offer, usable=90, rejected=10, **options):
     """An open lot under the offer's contract, from a QA sheet of one-hour episodes."""
     opened = lots.open_lot(actor=cast.lead, offer=offer)
-    return reported(cast, opened, usable, rejected, **{"seconds": 3600, **options})
+    usual = {"seconds": 3600, "first": 1000 * opened.number}
+    return reported(cast, opened, usable, rejected, **usual | options)
 
 
 def pdf_text(content):

@@ -95,3 +95,30 @@ def test_a_lot_is_not_paid_for_before_its_review_has_finished(cast):
     assert (lot.verdict, lot.usable_hours, orders.account(lot)) == ("fail", 6, None)
     with pytest.raises(DomainError, match="not known yet"):
         lots.decide(actor=cast.lead, lot=lot, accept=True, reason="Needed now")
+
+
+def test_lots_that_arrive_out_of_order_pay_for_no_episode_twice(cast):
+    offer, small = build.offer(cast), {"cameras": (), "episodes": 1}
+    build.planned(cast, offer, must_run=["structure"])
+    awarded(cast, offer)
+    first = build.inspected(cast, lots.open_lot(actor=cast.lead, offer=offer), seed=1, **small)
+    second = build.inspected(cast, lots.open_lot(actor=cast.lead, offer=offer), **small)
+    build.inspected(cast, first, **small)
+
+    lots.decide(actor=cast.lead, lot=second, accept=True, reason="Needed now")
+
+    with pytest.raises(DomainError, match="not known yet"):
+        lots.decide(actor=cast.lead, lot=first, accept=True, reason="Needed too")
+    assert (build.settled(first).tally.episodes, first.tally.repeats) == (1, 1)
+
+
+def test_a_sheet_that_repeats_another_lot_is_refused_until_that_is_sent_back(cast):
+    offer = awarded(cast, build.offer(cast))
+    first, second = build.lot(cast, offer, 3, 0), lots.open_lot(actor=cast.lead, offer=offer)
+    with pytest.raises(DomainError, match=r"Lot 1 already holds 2 of these .* “ep_1001”"):
+        build.reported(cast, second, 4, 0, seconds=3600, first=1001)
+    assert build.reported(cast, second, 1, 0, seconds=1800, first=1000).hours == D("0.5")
+
+    lots.decide(actor=cast.lead, lot=first, accept=False, reason="Desync")
+
+    assert build.reported(cast, second, 4, 0, seconds=3600, first=1001).hours == D("4.5")
