@@ -1,10 +1,11 @@
 """The four pipeline gates. Failing one returns the batch to the stage before."""
 
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from typing import Any
 
 from core.documents import Document
-from pilots.rules.evidence import Breach, PilotInputs
+from pilots.rules.evidence import Breach, Count, PilotInputs
 from pilots.rules.metrics import PilotResult
 from pilots.rules.plan import Plan
 from pilots.rules.tally import Tally
@@ -49,6 +50,8 @@ GATES: dict[str, tuple[str, str, dict[str, str]]] = {
     ),
 }
 CONDITIONS = {key: text for _, _, texts in GATES.values() for key, text in texts.items()}
+#: A further condition of the ingest gate, where the vendor gave any.
+CHECKSUMS = "The files match the vendor’s checksums"
 #: Whether a condition holds, and on what grounds.
 Found = Mapping[str, tuple[bool, str]]
 
@@ -81,7 +84,10 @@ def findings(
     tally: Tally,
     breaches: Sequence[Breach],
 ) -> dict[str, tuple[bool, str]]:
-    """A cause fails its condition when it alone loses more hours than the yield allows."""
+    """A cause fails its condition when it alone loses more hours than the yield allows.
+
+    Where the hours that its checks did not reach could tip that, nothing is found.
+    """
     found = {}
     audit = metrics.metric("label_accuracy")
     if audit.verdict in ("pass", "fail"):
@@ -95,12 +101,13 @@ def findings(
     }
     allowed = 1 - plan.thresholds.usable_yield
     for key, checks in causes.items():
-        if any(report["checked_share"][check] and check in plan.enforced for check in checks):
+        shares = [report["checked_share"][check] for check in checks if check in plan.enforced]
+        if checked := round(Decimal(max(shares, default=0)), 6):
             lost = sum(each.seconds for each in tally.losses if each.cause in checks)
-            grounds = (
-                f"{lost / tally.seconds:.1%} of the hours fail; the yield allows {allowed:.1%}."
-            )
-            found[key] = (lost <= allowed * tally.seconds, grounds)
+            share = lost / tally.seconds
+            grounds = f"{share:.1%} of the hours fail; the yield allows {allowed:.1%}."
+            if share > allowed or share + 1 - checked <= allowed:
+                found[key] = (share <= allowed, grounds)
     failing = {"sync_error": "sync", "camera_rate": "frame_drops", "delivery_format": "schema"}
     for breach in breaches:
         if breach.key in failing:
@@ -129,6 +136,19 @@ def gates(
         conditions = (*own, *of_review)
         found.append(PipelineGate(key=key, name=name, returns_to=back, conditions=conditions))
     return tuple(found)
+
+
+def wrong_checksums(sums: Mapping[int, Count], waivers: Mapping[str, str]) -> tuple[Breach, ...]:
+    """One for each batch, with the gates on or off, so that a waiver covers no later batch."""
+    return tuple(
+        Breach(
+            key=f"checksums-{number}",
+            description=f"Batch {number}: {count.hits:,} of {count.total:,} checksums match.",
+            waiver=waivers.get(f"checksums-{number}", ""),
+        )
+        for number, count in sums.items()
+        if count.hits < count.total
+    )
 
 
 def held_to(inputs: PilotInputs, gates: Sequence[PipelineGate]) -> PilotInputs:

@@ -142,7 +142,7 @@ def waive(*, actor: User, delivery: Delivery, requirement: str, reason: str) -> 
         raise DomainError(
             "Only a required requirement that is out of its limit can be waived, once."
         )
-    if not delivery.plan.requirement(requirement):
+    if requirement.startswith("pipeline-"):
         raise DomainError("A pipeline gate cannot be waived.")
     waiver = Waiver.objects.create(
         delivery=delivery,

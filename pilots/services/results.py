@@ -10,6 +10,7 @@ from pilots import review
 from pilots.models import Batch, Delivery, Episode, LoaderTime
 from pilots.rules import pipeline, requirements
 from pilots.rules.evidence import Breach, Durations, PilotInputs
+from pilots.rules.evidence import Count as Matches
 from pilots.rules.metrics import PilotResult, evaluate
 from pilots.rules.tally import Loss, Slice, Tally
 from pilots.services import measurements
@@ -44,8 +45,9 @@ def recompute(delivery: Delivery) -> None:
     measured = requirements.measure(plan.requirements, delivery.report, metrics)
     waivers = {row.requirement: row.reason for row in delivery.waivers.all()}
     breaches = requirements.breaches(measured, metrics, waivers)
+    breaches += pipeline.wrong_checksums(_checksums(batches), waivers)
     inputs = inputs.model_copy(update={"breaches": breaches})
-    gates = _pipeline_gates(delivery, metrics, tally, breaches) if plan.pipeline_gates else ()
+    gates = _gates(delivery, batches, metrics, tally, breaches) if plan.pipeline_gates else ()
     inputs = pipeline.held_to(inputs, gates)
     result = evaluate(inputs)
     delivery.verdict = result.verdict
@@ -62,15 +64,34 @@ def recompute(delivery: Delivery) -> None:
     measurements.publish(delivery)
 
 
-def _pipeline_gates(
-    delivery: Delivery, metrics: PilotResult, tally: Tally, breaches: Sequence[Breach]
+def _gates(
+    delivery: Delivery,
+    batches: Sequence[Batch],
+    metrics: PilotResult,
+    tally: Tally,
+    breaches: Sequence[Breach],
 ) -> tuple[pipeline.PipelineGate, ...]:
+    latest = {row.condition: row for row in delivery.attestations.select_related("made_by")}
     words = {
-        row.condition: (row.holds, f"{row.note} ({row.made_by})")
-        for row in delivery.attestations.select_related("made_by")
+        key: (row.holds, f"{row.note} ({row.made_by})")
+        for key, row in latest.items()
+        # Nobody has vouched for a batch that came after they looked.
+        if not row.holds or all(batch.added_at <= row.made_at for batch in batches)
     }
     found = pipeline.findings(delivery.plan, delivery.report, metrics, tally, breaches)
-    return pipeline.gates(found, words, review.gate_conditions(delivery))
+    more = review.gate_conditions(delivery)
+    if sums := _checksums(batches).values():
+        more["ingest"] = [(pipeline.CHECKSUMS, all(each.hits == each.total for each in sums))]
+    return pipeline.gates(found, words, more)
+
+
+def _checksums(batches: Sequence[Batch]) -> dict[int, Matches]:
+    """By the number of each batch that came with any."""
+    return {
+        batch.number: Matches(hits=sums["matched"], total=sums["listed"])
+        for batch in batches
+        if (sums := batch.files.get("checksums")) and sums["listed"]
+    }
 
 
 def _seconds(microseconds: int | None) -> Decimal:

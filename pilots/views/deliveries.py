@@ -50,6 +50,7 @@ def delivery(request: Request, delivery_id: int) -> HttpResponse:
         "inputs": inputs,
         "tally": delivery.tally,
         "breaches": {breach.key: breach for breach in inputs.breaches},
+        "wrong_checksums": [each for each in inputs.breaches if each.key.startswith("checksums-")],
         "claims": _claims(delivery),
         "account": orders.account(delivery) if delivery.is_lot else None,
         "inspection": inspecting.of(delivery),

@@ -7,7 +7,7 @@ from django.core.files.base import ContentFile
 from core.errors import DomainError
 from pilots import inspecting
 from pilots.models import Batch
-from pilots.services import batches, reports
+from pilots.services import batches, plans, reports
 from tests.inspection import deliveries
 from tests.pilots import build
 from tests.procurement import build as procurement
@@ -100,6 +100,28 @@ def test_a_folder_is_read_only_within_the_allowed_roots(cast, web, pilot, folder
     assert not batch.folder.exists()
     with pytest.raises(DomainError, match="already batch 1"):
         add(folder)
+
+
+def test_a_wrong_checksum_fails_until_it_is_waived_and_always_fails_the_ingest_gate(
+    cast, web, pilot, folder
+):
+    (folder / "SHA256SUMS").write_text(f"{'0' * 64}  meta/info.json\n")
+    build.upload(cast, pilot, deliveries.zipped(folder))
+    reason, lead = "Batch 1: 0 of 1 checksums match.", web(cast.lead)
+    assert (build.settled(pilot).verdict, reason in pilot.result.reasons) == ("fail", True)
+    url = f"/deliveries/{pilot.pk}/waive/checksums-1/"
+    assert url in lead.get(pilot.get_absolute_url()).text
+    lead.post(url, {"reason": "They edited the description"})
+    assert reason not in build.settled(pilot).result.reasons
+
+    plan = pilot.plan.model_copy(update={"pipeline_gates": True})
+    plans.amend(actor=cast.lead, delivery=pilot, revision=1, plan=plan, reason="Stricter")
+
+    ingest = build.settled(pilot).pipeline_gates[0]
+    assert [each.text for each in ingest.conditions if each.holds is False] == [
+        "The files match the vendor’s checksums"
+    ]
+    assert "The ingest gate fails: back to capture." in pilot.result.reasons
 
 
 def test_a_vendor_uploads_to_its_own_pilot_and_reads_only_a_shared_report(cast, pilot, folder):

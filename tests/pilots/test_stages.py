@@ -57,6 +57,11 @@ def test_no_waiver_or_reason_gets_a_lot_past_a_pipeline_gate(cast, web):
     body = {"holds": "yes", "note": "The forms came"}
     page = web(cast.reviewer).post(f"/deliveries/{lot.pk}/pipeline/consent/", body, follow=True)
     assert "The forms came (Reviewer)" in page.text
+
+    build.reported(cast, lot, 10, 0)
+    assert lot.result.reasons[0] == "The ingest gate is not settled."
+    for condition in CONDITIONS.keys() - {"audit"}:
+        attest(condition)
     assert lots.decide(actor=cast.lead, lot=lot, accept=True).verdict == "pass"
 
 
