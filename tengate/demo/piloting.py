@@ -100,7 +100,7 @@ def try_out(cast: Cast, delivery: Delivery, *, successes: int, loader_hours: int
 
 def deliver(cast: Cast, offer: Offer) -> None:
     """One lot that is accepted, and a worse one that waits for the lead."""
-    for rejection in (0.09, 0.2):
+    for rejection in (0.09, 0.24):
         lot = lots.open_lot(actor=cast.lead, offer=offer)
         report(cast, lot, rejection=rejection)
         audit(cast, lot, right=295)
