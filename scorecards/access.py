@@ -12,7 +12,7 @@ from procurement import access, defaults
 from procurement.models import Declaration, Offer, Purchase, Role, Stage
 from procurement.rules.spec import Level
 from scorecards import presets, results
-from scorecards.models import CriteriaDraft, Round, RoundChange, SavedRubric, Scorecard
+from scorecards.models import CriteriaDraft, Referral, Round, RoundChange, SavedRubric, Scorecard
 from scorecards.rules.rubric import Rubric
 
 DECLARE_FIRST = "Declare any conflict of interest before you mark. Open Scoring to do that."
@@ -73,6 +73,24 @@ def declarations(user: User, purchase: Purchase) -> QuerySet[Declaration]:
     access.require(user, purchase)
     rows = Declaration.objects.filter(offer__purchase=purchase)
     return rows.select_related("person", "offer__vendor")
+
+
+def declares(user: User, purchase: Purchase) -> bool:
+    """Scorers do, and so does whoever is asked to settle a deadlock."""
+    return (
+        Role.SCORER in access.roles(user, purchase)
+        or Referral.objects.filter(offer__purchase=purchase, referee=user).exists()
+    )
+
+
+def require_declarer(user: User, purchase: Purchase) -> None:
+    access.require(user, purchase, *([] if declares(user, purchase) else [Role.SCORER]))
+
+
+def purchase_to_declare(user: User, pk: int) -> Purchase:
+    found = access.purchase(user, pk)
+    require_declarer(user, found)
+    return found
 
 
 def undeclared(user: User, purchase: Purchase) -> QuerySet[Offer]:
@@ -146,6 +164,8 @@ def require_decider(user: User, result: results.Result) -> None:
         if user != result.referral.referee:
             raise PermissionDenied(f"This offer is with {result.referral.referee}, to settle.")
         access.require(user, purchase)
+        if not result.is_declared_by(user):
+            raise PermissionDenied(DECLARE_FIRST)
     else:
         require_reconciler(user, result)
 
@@ -164,7 +184,7 @@ def require_reconciler(user: User, result: results.Result) -> None:
     blind = [card.scorer for card in result.cards if card.counts and card.round.is_blind]
     if user not in result.reconcilers + blind:
         raise PermissionDenied("This is for the scorers of the offer, or their deputies.")
-    if all(item.person_id != user.pk for item in result.offer.declarations.all()):
+    if not result.is_declared_by(user):
         raise PermissionDenied(DECLARE_FIRST)
 
 

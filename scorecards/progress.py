@@ -38,7 +38,12 @@ def _scoring(purchase: Purchase) -> Progress:
     if not found:
         return Progress(Stage.SCORING, State.LATER, "After the first offer is in", url)
     due = [result for result in found if result.is_due]
-    work = [*_round_steps(purchase, found, url), *_reconciling_steps(due, url)]
+    reconciling = [result for result in due if result.state == results.State.RECONCILING]
+    work = [
+        *_round_steps(purchase, found, url),
+        *_reconciling_steps(reconciling, url),
+        *_absence_steps(purchase, reconciling),
+    ]
     if due or work:
         blind = sum(result.state == results.State.BLIND for result in found)
         done = sum(result.state == results.State.CONFIRMED for result in found)
@@ -98,16 +103,35 @@ def _steps_of(round: Round, found: list[Result], url: str) -> Iterator[Step]:
             yield Step(f"Replace {person}, who cannot score", replace, purchase.holders(Role.LEAD))
 
 
-def _reconciling_steps(due: list[Result], url: str) -> Iterator[Step]:
+def _reconciling_steps(reconciling: list[Result], url: str) -> Iterator[Step]:
     # A step for each set of people, and not for each offer, keeps the home page short.
     waiting: dict[tuple[User, ...], list[Result]] = {}
-    for result in due:
-        if result.state == results.State.RECONCILING:
-            waiting.setdefault(tuple(result.awaited), []).append(result)
+    for result in reconciling:
+        waiting.setdefault(tuple(result.awaited), []).append(result)
     for people, group in waiting.items():
         verb = "Reconcile" if any(result.unsettled for result in group) else "Confirm"
         one = reverse("reconcile", args=[group[0].offer.pk])
         yield Step(f"{verb} the marks of {_which(group)}", url if group[1:] else one, people)
+
+
+def _absence_steps(purchase: Purchase, reconciling: list[Result]) -> Iterator[Step]:
+    """Otherwise an offer would wait, unnoticed, for somebody who can no longer act on it."""
+    scorers = purchase.holders(Role.SCORER)
+    gone: dict[tuple[User, Round], None] = {}
+    for result in reconciling:
+        if result.referral:
+            referee = result.referral.referee
+            if not (referee.is_active and referee in purchase.team):
+                text = f"Ask somebody in place of {referee} to settle {result.offer}"
+                yield Step(text, reverse("deadlock", args=[result.offer.pk]), result.reconcilers)
+            continue
+        for card in result.counting:
+            if card.reconciler not in scorers and card.reconciler in result.awaited:
+                gone[card.reconciler, card.round] = None
+    for person, round in gone:
+        replace = reverse("round_replace", args=[round.pk], query={"scorer": person.pk})
+        text = f"Name a deputy for {person} in round {round.number}"
+        yield Step(text, replace, purchase.holders(Role.LEAD))
 
 
 def _which(group: list[Result]) -> str:

@@ -158,7 +158,7 @@ class Result:
                 (line.criterion.name, card.opened_marks[line.criterion.key])
                 for line in self.lines
                 if line.criterion.key in card.opened_marks
-                and not (self.is_open and card in line.cards)
+                and not (line.is_marked and card in line.cards)
             ]
             if past:
                 found.append((card, past))
@@ -191,6 +191,9 @@ class Result:
     @property
     def deciders(self) -> list[User]:
         return [self.referral.referee] if self.referral else self.reconcilers
+
+    def is_declared_by(self, person: User) -> bool:
+        return any(item.person_id == person.pk for item in self.offer.declarations.all())
 
     @cached_property
     def fingerprint(self) -> str:

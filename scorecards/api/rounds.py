@@ -91,7 +91,7 @@ class Declarations(Endpoint):
     @extend_schema(request=DeclarationInput, responses={204: None})
     def post(self, request: Request, purchase_id: int) -> Response:
         """A conflict recuses you from that offer, and cannot be taken back."""
-        purchase = any_purchase(self.actor, purchase_id, Role.SCORER)
+        purchase = access.purchase_to_declare(self.actor, purchase_id)
         conflicts = {x["offer"]: x["conflict"] for x in self.read(DeclarationInput)["declarations"]}
         declarations.declare(actor=self.actor, purchase=purchase, conflicts=conflicts)
         return Response(status=204)

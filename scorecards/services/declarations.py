@@ -9,6 +9,7 @@ from core.errors import DomainError
 from core.models import User
 from procurement.models import Declaration, Purchase, Role
 from procurement.services.transactions import begin, log
+from scorecards import access
 from scorecards.models import Scorecard
 from scorecards.services import notices
 
@@ -19,7 +20,8 @@ def declare(*, actor: User, purchase: Purchase, conflicts: Mapping[int, str]) ->
 
     A conflict recuses the person from that offer at once, and cannot be taken back.
     """
-    begin(actor, purchase, Role.SCORER, after_decision=not any(conflicts.values()))
+    begin(actor, purchase, after_decision=not any(conflicts.values()))
+    access.require_declarer(actor, purchase)
     offers = {offer.pk: offer for offer in purchase.offers.all()}
     if not conflicts or not conflicts.keys() <= offers.keys():
         raise DomainError("Name the offers of this purchase that you are declaring on.")
@@ -39,7 +41,8 @@ def declare(*, actor: User, purchase: Purchase, conflicts: Mapping[int, str]) ->
         if not conflict:
             clear.append(offer)
             continue
-        Scorecard.objects.filter(offer=offer, scorer=actor).update(recused=True)
+        # Their deputy has nothing left to reconcile, and is free to mark in their place.
+        Scorecard.objects.filter(offer=offer, scorer=actor).update(recused=True, deputy=None)
         Scorecard.objects.filter(offer=offer, deputy=actor).update(deputy=None)
         summary = f"declared a conflict of interest with {offer}, and is recused from its scoring"
         log(actor, purchase, "scoring.conflict_declared", summary, offer=pk, reason=conflict)

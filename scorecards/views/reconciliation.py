@@ -52,6 +52,9 @@ def reconcile(request: Request, offer_id: int) -> HttpResponse:
         "knock_outs": totals.knock_outs(result.rubric, agreed),
         "agreement": marks.agreement(line.marks for line in lines),
         "may_decide": may_decide,
+        "must_declare": offer.purchase.is_open
+        and request.user in result.deciders
+        and not result.is_declared_by(request.user),
         "may_refer": offer.purchase.is_open
         and result.is_due
         and request.user in result.reconcilers,

@@ -6,7 +6,6 @@ from django.views.decorators.http import require_POST, require_safe
 
 from core.views.http import Request, posted, require_form_methods
 from procurement.access import may_run, roles
-from procurement.access import purchase as any_purchase
 from procurement.models import Offer, Role, Stage
 from scorecards import access, results, turnout
 from scorecards.forms.rounds import DeclarationForm, DropForm, ReplaceForm, StartForm
@@ -21,12 +20,14 @@ def scoring(request: Request, purchase_id: int) -> HttpResponse:
     found = results.of_purchase(purchase)
     turnouts = [turnout.of(round) for round in access.rounds(user, purchase)]
     is_scorer = Role.SCORER in roles(user, purchase)
+    declares = access.declares(user, purchase)
     context = {
         "purchase": purchase,
         "rows": [(r, access.may_decide(user, r) and user in r.awaited and r.is_due) for r in found],
         "turnouts": turnouts[::-1],
         "is_scorer": is_scorer,
-        "undeclared": is_scorer and access.undeclared(user, purchase).exists(),
+        "declares": declares,
+        "undeclared": declares and access.undeclared(user, purchase).exists(),
         "conflicts": access.declarations(user, purchase).exclude(conflict=""),
         "may_run": may_run(user, purchase),
         "may_start": any(result.markable for result in found),
@@ -37,7 +38,7 @@ def scoring(request: Request, purchase_id: int) -> HttpResponse:
 @require_form_methods
 def declare(request: Request, purchase_id: int) -> HttpResponse:
     """Also where the approach has no scoring, since a scorer reads no offer without it."""
-    purchase = any_purchase(request.user, purchase_id, Role.SCORER)
+    purchase = access.purchase_to_declare(request.user, purchase_id)
     conflicts = (
         access.declarations(request.user, purchase).filter(person=request.user).exclude(conflict="")
     )

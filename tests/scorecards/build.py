@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from scorecards import access, presets
+from scorecards import access, presets, progress, results
 from scorecards.rules.editing import GENERAL_LEVELS
 from scorecards.rules.marks import Mark, Settlement
 from scorecards.rules.rubric import Criterion, Rubric
@@ -103,6 +103,11 @@ def shortlist(cast, purchase, offers):
     shortlists.choose(actor=cast.lead, purchase=purchase, offers=offers)
     for offer in offers:
         offer.refresh_from_db()
+
+
+def steps(purchase):
+    found = progress.stages(results.loaded(purchase))[1].steps
+    return [(step.text, [str(person) for person in step.holders]) for step in found]
 
 
 def weighted(*weights):

@@ -3,24 +3,32 @@
 import io
 import re
 import zipfile
+from contextlib import contextmanager
 
 import pytest
+from django.apps import apps
 from django.core import mail
 from django.core.cache import cache
-from django.db import transaction
+from django.core.management.color import no_style
+from django.db import connection, transaction
 from django.template.loader import render_to_string
 from django.urls import NoReverseMatch, URLResolver, get_resolver, reverse
 from django.utils import timezone
 
 from core import canonical, pdf
 from core.models import Entry
+from decisions import printing
+from decisions.services import debriefs
 from procurement.services import team
 from scorecards import record
 from scorecards.api import urls as api_urls
 from scorecards.models import Submission
 from scorecards.services import changes, marks, rounds
 from scorecards.urls import urlpatterns
+from tests.decisions import build as decisions
+from tests.pilots import build as pilots
 from tests.procurement import build as early
+from tests.procurement import vendors
 from tests.scorecards import build
 
 #: Salted hashes, whole or shortened, and CSRF tokens. The clock stands still.
@@ -40,11 +48,12 @@ def routes(patterns, prefix="", parameters=frozenset()):
             yield prefix + item.name, names
 
 
-def addresses(values):
-    """Of every route that these values can fill in."""
+def addresses(values, naming=()):
+    """Of every route that these values can fill in; or of those that take one of `naming`."""
     found = {}
     for name, parameters in routes(get_resolver().url_patterns):
-        if name not in STATIC and parameters <= values.keys():
+        wanted = not naming or not parameters.isdisjoint(naming)
+        if wanted and name not in STATIC and parameters <= values.keys():
             try:
                 found[reverse(name, kwargs={key: values[key] for key in parameters})] = name
             except NoReverseMatch:
@@ -64,10 +73,46 @@ def content(reply):
 
 @pytest.fixture
 def pdf_as_its_source(monkeypatch):
-    """A PDF shows nothing that its HTML does not hold, and takes seconds longer to make."""
-    monkeypatch.setattr(
-        pdf, "render", lambda name, context, **_: render_to_string(name, context).encode()
-    )
+    """A PDF shows nothing that its HTML and attachments lack, and takes seconds longer to make."""
+
+    def render(name, context, attachments=()):
+        context = {"organisation": "", "printed_at": timezone.now(), **context}
+        return b"".join(
+            [render_to_string(name, context).encode(), *(x.content for x in attachments)]
+        )
+
+    monkeypatch.setattr(pdf, "render", render)
+    monkeypatch.setattr(pdf, "count_pages", lambda name, context: 1)
+    monkeypatch.setattr(printing, "sealed", lambda content, key, reason: content)
+
+
+@contextmanager
+def undone():
+    """What happens inside leaves no trace, so that the next run gets the same ids."""
+    cache.clear()
+    mail.outbox.clear()
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_sql(no_style(), apps.get_models()):
+            cursor.execute(statement)
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
+
+
+def crawl(clients, urls):
+    """`clients` holds each person's browser and API client."""
+    return {
+        (str(person), url): content(pair[url.startswith("/api/")].get(url))
+        for person, pair in clients.items()
+        for url in urls
+    }
+
+
+def sent_and_logged():
+    return {
+        "mail": [(item.to, item.subject, item.body) for item in mail.outbox],
+        "activity": [VOLATILE.sub("…", entry.text) for entry in Entry.objects.all()],
+    }
 
 
 def test_nothing_that_others_get_depends_on_sealed_marks(
@@ -110,9 +155,7 @@ def test_nothing_that_others_get_depends_on_sealed_marks(
 
     def world(row, note, begun):
         """All that others get, and then the first scorer's own page, after they mark this way."""
-        cache.clear()
-        mail.outbox.clear()
-        with transaction.atomic():
+        with undone():
             build.submit(first, one, {submitted: row}, note=note)
             for key in build.KEYS[:begun]:
                 build.mark(first, two, {drafted: {key: row[0]}}, note=note)
@@ -126,18 +169,11 @@ def test_nothing_that_others_get_depends_on_sealed_marks(
             rounds.remind(actor=cast.lead, round=two)
             run_jobs()
 
-            seen = {
-                (str(person), url): content(pair[url.startswith("/api/")].get(url))
-                for person, pair in clients.items()
-                for url in everywhere
-            }
-            seen["mail"] = [(item.to, item.subject, item.body) for item in mail.outbox]
-            seen["activity"] = [VOLATILE.sub("…", entry.text) for entry in Entry.objects.all()]
+            seen = crawl(clients, everywhere) | sent_and_logged()
             seen["record"] = VOLATILE.sub(
                 "…", canonical.dumps([record.section(purchase), record.blockers(purchase)])
             )
             own = web(first).get(reverse("marks_submit", args=[one.pk])).text
-            transaction.set_rollback(True)
         return seen, own
 
     high, own_high = world([5] * 10, "Flawless in every way", begun=0)
@@ -147,6 +183,55 @@ def test_nothing_that_others_get_depends_on_sealed_marks(
     assert "The log looks copied" in own_low
     assert len(high["mail"]) == 4
     assert sum(str(reply).startswith("200") for reply in high.values()) > 150
+    assert [place for place in high if high[place] != low[place]] == []
+
+
+def test_no_pilot_decision_record_or_vendor_page_depends_on_sealed_marks(
+    cast, web, api, settings, time_machine, pdf_as_its_source
+):
+    time_machine.move_to(timezone.now(), tick=False)
+    settings.MAIL_IS_SET_UP = True
+    purchase = build.locked(cast)
+    winner, sealed = (early.cleared_offer(cast, purchase, name) for name in ("Arcline", "Borealis"))
+    build.scored(cast, purchase, {winner: [4] * 10})
+    round = build.start_round(cast, purchase, [sealed])
+    pilot, vendor = pilots.passed(cast, sealed), vendors.portal(cast, sealed)
+    pilots.passed(cast, winner)
+    drop = changes.ask(actor=cast.lead, round=round, offers=[sealed], reason="Too dear")
+    values = {
+        "delivery_id": pilot.pk,
+        "vendor_id": sealed.vendor_id,
+        "token": sealed.link.token,
+        "kind": "pilot",
+        "number": 1,
+    }
+    # The lead reads all that any role does on these pages, but for the approver's.
+    team, signer = ({who: (web(who), api(who))} for who in (cast.lead, cast.approver))
+
+    def look(moment, clients, urls):
+        return {(moment, *place): reply for place, reply in crawl(clients, urls).items()}
+
+    def world(mark, note):
+        with undone():
+            build.submit(cast.scorer1, round, {sealed: [mark] * 10}, note=note)
+            seen = look("blind", team, addresses(values, ["delivery_id", "vendor_id"]))
+
+            changes.decide(actor=cast.approver, change=drop, confirm=True)
+            decision = decisions.proposed(cast, purchase, [winner])
+            urls = addresses({"decision_id": decision.pk}, ["decision_id"])
+            seen |= look("proposed", team | signer, [decision.get_absolute_url(), *urls])
+
+            signed = decisions.seal(decision)
+            debriefs.release(actor=cast.lead, offer=sealed)
+            urls = addresses(values | {"record_id": signed.pk}, ["record_id", "vendor_id"])
+            seen |= look("signed", team, [decision.get_absolute_url(), *urls])
+            seen |= look("signed", {"Vendor": (vendor, vendor)}, addresses(values, ["token"]))
+            assert "Borealis" in seen["signed", "Lead", reverse("record_pdf", args=[signed.pk])]
+            return seen | sent_and_logged()
+
+    high, low = world(5, "Flawless in every way"), world(0, "The log looks copied")
+    assert high["signed", "Vendor", f"{vendor.root}debrief/"].startswith("200")
+    assert sum(str(reply).startswith("200") for reply in high.values()) > 30
     assert [place for place in high if high[place] != low[place]] == []
 
 

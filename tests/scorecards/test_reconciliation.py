@@ -6,9 +6,10 @@ from django.core.exceptions import PermissionDenied
 from core.errors import DomainError
 from procurement.rules.questions import Answers
 from procurement.services import offers as offer_services
+from procurement.services import team
 from scorecards import access, ranking, record
 from scorecards.rules.record import faults
-from scorecards.services import reconciliation
+from scorecards.services import declarations, reconciliation
 from tests.procurement import build as early
 from tests.scorecards import build
 
@@ -90,10 +91,16 @@ def test_somebody_who_did_not_score_settles_a_deadlock(cast, offer, web):
     assert standing(offer) == "In deadlock, with Approver"
     with pytest.raises(PermissionDenied, match="is with Approver"):
         build.agree(cast.scorer1, offer, modality=4)
+
+    client = web(cast.approver)
+    with pytest.raises(PermissionDenied, match="Declare any conflict"):
+        build.agree(cast.approver, offer, modality=4)
+    declare = f"{offer.purchase.get_absolute_url()}scoring/declare/"
+    assert declare in client.get(page).text
+    client.post(declare, build.as_shown(client.get(declare).context["form"]) | {"none": "on"})
     with pytest.raises(DomainError, match="Give the reason for the mark on Modality"):
         build.agree(cast.approver, offer, modality=4)
 
-    client = web(cast.approver)
     ruling = {"data_quality.mark": 2, "data_quality.reason": "No commitment", "confirm": ""}
     client.post(page, {"fingerprint": client.get(page).context["result"].fingerprint, **ruling})
     section = record.section(offer.purchase)
@@ -109,6 +116,26 @@ def test_somebody_who_did_not_score_settles_a_deadlock(cast, offer, web):
     build.agree(cast.scorer1, offer, price=4)
     with pytest.raises(DomainError, match="was settled by Approver"):
         build.agree(cast.scorer1, offer, data_quality=3)
+
+
+def test_no_offer_waits_for_somebody_who_has_an_interest_or_has_left(cast, offer):
+    purchase, interest = offer.purchase, {offer.pk: "I advise them"}
+    with pytest.raises(PermissionDenied, match="scorer role"):
+        declarations.declare(actor=cast.viewer, purchase=purchase, conflicts=interest)
+    reconciliation.refer(actor=cast.scorer1, offer=offer, referee=cast.viewer, reason="Stuck")
+    build.declare(cast.viewer, purchase)
+    build.agree(cast.viewer, offer, modality={"mark": 5, "reason": "They have every stream"})
+    declarations.declare(actor=cast.viewer, purchase=purchase, conflicts=interest)
+    assert standing(offer) == "3 differences to reconcile"
+
+    team.set_roles(actor=cast.lead, purchase=purchase, person=cast.scorer2, roles=["viewer"])
+    assert build.steps(purchase)[-1] == ("Name a deputy for Second scorer in round 1", ["Lead"])
+    reconciliation.refer(actor=cast.scorer1, offer=offer, referee=cast.approver, reason="Stuck")
+    team.set_roles(actor=cast.lead, purchase=purchase, person=cast.approver, roles=[])
+    assert build.steps(purchase)[-1] == (
+        "Ask somebody in place of Approver to settle Arcline Robotics",
+        ["First scorer", "Second scorer"],
+    )
 
 
 def test_a_negotiated_price_reopens_price_alone(cast, offer, offers):
@@ -165,4 +192,6 @@ def test_an_amendment_reopens_only_the_marks_that_rested_on_it(cast, offer, offe
         reason="New",
     )
     assert standing(b) == "Needs a new blind round"
-    assert [c.key for c in access.result(cast.lead, b.pk).markable] == ["format", "own_1"]
+    result = access.result(cast.lead, b.pk)
+    assert [c.key for c in result.markable] == ["format", "own_1"]
+    assert result.history == []  # The other marks still count.

@@ -6,7 +6,7 @@ from core.errors import DomainError
 from core.models import Entry
 from procurement.rules.gates import Result
 from procurement.services import gates, team
-from scorecards import access, progress, ranking, record, results
+from scorecards import access, ranking, record
 from scorecards.models import Round, Submission
 from scorecards.rules.record import faults
 from scorecards.services import changes, declarations, marks, rounds
@@ -18,11 +18,6 @@ FOURS, THREES = [4] * 10, [3] * 10
 
 def is_open(round):
     return not Round.objects.get(pk=round.pk).is_blind
-
-
-def steps(purchase):
-    found = progress.stages(results.loaded(purchase))[1].steps
-    return [(step.text, [str(person) for person in step.holders]) for step in found]
 
 
 def change(cast, round, offers, **who):
@@ -50,7 +45,7 @@ def test_a_blank_blocks_submission_and_submitted_marks_never_change(cast, round,
     build.submit(cast.scorer1, round, {b: {"operators": 0}}, note="")
 
     assert not is_open(round)
-    assert steps(round.purchase) == [("Mark the offers, blind", ["Second scorer"])]
+    assert build.steps(round.purchase) == [("Mark the offers, blind", ["Second scorer"])]
     with pytest.raises(DomainError, match="submitted marks never change"):
         build.mark(cast.scorer1, round, {a: THREES})
     with pytest.raises(DatabaseError, match="append-only"), transaction.atomic():
@@ -108,7 +103,7 @@ def test_nobody_can_force_the_marks_open(cast, round, offers):
     changes.decide(actor=cast.lead, change=asked, confirm=False)
 
     team.set_roles(actor=cast.lead, purchase=purchase, person=cast.scorer2, roles=[])
-    assert steps(purchase) == [("Replace Second scorer, who cannot score", ["Lead"])]
+    assert build.steps(purchase) == [("Replace Second scorer, who cannot score", ["Lead"])]
     change(cast, round, offers)
     assert not is_open(round)
     assert record.section(purchase).scorecards == []
@@ -143,7 +138,7 @@ def test_an_absent_scorer_is_replaced_and_one_who_submitted_gets_a_deputy(cast, 
     }
     web(cast.lead).post(f"/scoring-rounds/{round.pk}/replace/", form)
     asked, approver = round.changes.get(), web(cast.approver)
-    assert steps(round.purchase)[0] == (
+    assert build.steps(round.purchase)[0] == (
         "Decide whether to replace Second scorer by Reviewer on Arcline Robotics in round 1",
         ["Approver"],
     )
@@ -169,10 +164,12 @@ def test_an_absent_scorer_is_replaced_and_one_who_submitted_gets_a_deputy(cast, 
 def test_a_recused_scorer_holds_the_round_and_their_marks_become_history(cast, round, offers, web):
     (a, b), purchase = offers, round.purchase
     build.submit(cast.scorer1, round, {a: [5] * 10, b: FOURS}, note="The best by far")
+    # Having been their deputy does not bar the reviewer from replacing them later.
+    change(cast, round, [a], scorer=cast.scorer1, replacement=cast.reviewer)
     recuse(cast.scorer1, a)
     build.submit(cast.scorer2, round, {a: THREES, b: FOURS})
     assert not is_open(round)
-    assert steps(purchase) == [("Replace First scorer, who cannot score", ["Lead"])]
+    assert build.steps(purchase) == [("Replace First scorer, who cannot score", ["Lead"])]
     with pytest.raises(DomainError, match="that stands"):
         declarations.declare(actor=cast.scorer1, purchase=purchase, conflicts={a.pk: ""})
 
@@ -220,6 +217,6 @@ def test_the_lead_reminds_those_who_have_not_submitted(
     assert [(mail.to, mail.subject) for mail in mailoutbox] == [
         ([cast.scorer2.email], "[Tengate] Your marks are awaited: Tote picking")
     ]
-    assert steps(round.purchase) == [
+    assert build.steps(round.purchase) == [
         ("Mark the offers, blind (the lead sent a reminder)", ["Second scorer"])
     ]
