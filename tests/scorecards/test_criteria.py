@@ -64,7 +64,7 @@ def test_a_rubric_is_edited_saved_and_used_again(cast, web):
     assert outsider.post(f"/rubrics/{saved.pk}/remove/").status_code == 403
     lead.post(f"/rubrics/{saved.pk}/remove/")
     bad = SimpleUploadedFile("ours.yaml", file.replace(b"knock_out: 3", b"knock_out: 9"))
-    assert "criteria.0.knock_out" in outsider.post("/rubrics/", {"file": bad}).text
+    assert ", knock_out: Input should be less" in outsider.post("/rubrics/", {"file": bad}).text
     outsider.post("/rubrics/", {"file": SimpleUploadedFile("ours.yaml", file)})
     again = press(lead, early.published(cast), "start", start=SavedRubric.objects.get().pk)
     assert again.rubric == saved.rubric
