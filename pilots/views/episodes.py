@@ -18,6 +18,8 @@ from pilots.services import evidence
 
 RANGE = re.compile(r"bytes=(\d{1,18})-(\d{0,18})")
 MOST_RANGE_BYTES = 4_000_000
+#: What else a vendor may say of an episode, without giving away its label or its success.
+STATED = ("scene", "time", "date", "licence", "license", "consent", "taxonomy")
 
 
 @require_safe
@@ -59,12 +61,14 @@ def episode(request: Request, episode_id: int) -> HttpResponse:
     previous, following = finding.neighbours(episode, among)
     reading = playback.reading_of(episode)
     findings = reading.findings if reading else {}
+    labels = reading.entry.get("labels", {}) if reading else {}
     context = {
         "purchase": delivery.purchase,
         "delivery": delivery,
         "episode": episode,
         "hidden": finding.hidden_tasks(request.user, delivery, [episode]),
         "findings": [(key, findings[key]) for key in CHECKS if key in findings],
+        "stated": [(key, text) for key, text in labels.items() if key.casefold() in STATED],
         "enforced": delivery.plan.enforced,
         "rulings": episode.rulings.select_related("made_by"),
         "previous": previous,

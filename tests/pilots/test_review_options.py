@@ -124,10 +124,10 @@ def test_routed_episodes_count_by_their_own_verdicts_and_stay_out_of_the_estimat
     ]
 
 
-def test_a_recordings_own_label_is_audited_and_a_warning_routes_it(cast):
+def test_a_recordings_own_label_is_audited_and_a_warning_routes_it(cast, web):
     options = {"review": {"route_warnings": True}, "enforced": ["structure"], "label_share": 1}
     delivery = build.planned(cast, build.offer(cast), **options)
-    labels = [{"label": "grasp"}, {"label": "7"}, {}]
+    labels = [{"label": "grasp", "scene": "Dock"}, {"label": "7"}, {}]
     build.inspected(cast, delivery, episodes=3, faults={1: "black"}, labels=labels.__getitem__)
     items = review_build.drawn(cast, delivery).review_items.order_by("episode__index")
     assert list(items.values_list("vendor_label", "cause", "asks_usable")) == [
@@ -135,6 +135,8 @@ def test_a_recordings_own_label_is_audited_and_a_warning_routes_it(cast):
         ("7", "warning", True),
         ("Put the block in the tray", "", False),
     ]
+    page = web(cast.reviewer).get(items[0].episode.get_absolute_url()).text
+    assert ("<dt>Scene</dt><dd>Dock</dd>" in page, "grasp" in page) == (True, False)
 
 
 def test_gold_items_come_unmarked_and_measure_the_reviewer_but_no_metric(cast, web, api):
