@@ -40,7 +40,10 @@ def may_read(user: User, purchase: Purchase) -> bool:
     access.require(user, purchase)
     if not (purchase.is_open and purchase.has_stage(Stage.SCORING)):
         return True
-    if not access.must_declare(user, purchase) or Role.APPROVER in access.roles(user, purchase):
+    if not access.must_declare(user, purchase):
+        return True
+    # Nobody can sign what they may not read.
+    if Role.APPROVER in access.roles(user, purchase) and purchase.decisions.all():
         return True
     return all(
         any(each.person_id == user.pk for each in offer.declarations.all())

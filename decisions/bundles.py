@@ -13,7 +13,7 @@ import pilots.record
 from core.models import StoredFile
 from decisions import keys
 from decisions.models import Record
-from decisions.rules.basis import RecordedEvidence
+from decisions.rules.basis import Basis, RecordedEvidence
 from pilots.rules.record import RecordedFile
 from procurement.models import Evidence
 
@@ -37,9 +37,8 @@ def of(record: Record) -> tuple[IO[bytes], str]:
             "record": reference,
             "files": [{"path": path, "sha256": sha256} for path, sha256 in hashes.items()],
             "not_included": [
-                {"vendor": attempt.vendor, "name": file.name, "sha256": file.sha256}
-                for attempt in record.decision.content.basis.pilots.attempts
-                for file in attempt.files
+                {"vendor": vendor, "name": file.name, "sha256": file.sha256}
+                for vendor, file in _printed(record.decision.content.basis)
                 if file.sha256 not in hashes.values()
             ],
         }
@@ -59,14 +58,17 @@ def _files(record: Record) -> Iterator[tuple[str, StoredFile]]:
     rows = Evidence.objects.filter(offer__purchase=purchase).select_related("file")
     stored = [row.file for row in rows] + pilots.record.files(purchase)
     kept = {file.sha256: file for file in stored}
-    printed: list[tuple[str, RecordedEvidence | RecordedFile]] = [
-        *((offer.vendor, file) for offer in basis.offers for file in offer.evidence),
-        *((each.vendor, file) for each in basis.pilots.attempts for file in each.files),
-    ]
-    for vendor, file in printed:
+    for vendor, file in _printed(basis):
         if file.sha256 in kept:
             path = f"evidence/{_safe(vendor)}/{file.sha256[:8]}-{_safe(file.name)}"
             yield path, kept[file.sha256]
+
+
+def _printed(basis: Basis) -> list[tuple[str, RecordedEvidence | RecordedFile]]:
+    return [
+        *((offer.vendor, file) for offer in basis.offers for file in offer.evidence),
+        *((each.vendor, file) for each in basis.pilots.attempts for file in each.files),
+    ]
 
 
 def _safe(name: str) -> str:

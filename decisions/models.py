@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from core.models import AppendOnlyModel, Job, StoredFile, User
-from decisions.rules.debrief import DebriefLetter
+from decisions.rules.debrief import DebriefLetter, outcome
 from decisions.rules.snapshot import DecisionContent, Order
 from procurement.models import Offer, Purchase
 
@@ -99,6 +99,11 @@ class Decision(models.Model):
     def awaited(self) -> list[User]:
         answered = {approval.person_id for approval in self.approvals.all()}
         return [person for person in self.signers.all() if person.pk not in answered]
+
+    def is_told_to(self, offer: Offer) -> bool:
+        """Whether the vendor's last letter gives this outcome, and not a superseded one."""
+        letters = list(offer.debriefs.all())
+        return bool(letters) and letters[-1].content["outcome"] == outcome(self.order, offer.pk)
 
 
 class Approval(AppendOnlyModel):

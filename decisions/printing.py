@@ -27,10 +27,14 @@ from decisions.rules.snapshot import (
     StatementSnapshot,
 )
 
+RECORD = "decisions/pdf/record.html"
+PAGE_ONE = "decisions/pdf/summary_alone.html"
 #: More vendors than this cannot stand side by side on a page.
 COLUMNS = 4
 #: A longer answer is cut short in the table, and printed in full below it.
 ANSWER_LENGTH = 140
+#: Likewise a vendor's name on page one.
+NAME_LENGTH = 64
 
 
 class Room(NamedTuple):
@@ -69,7 +73,7 @@ def record(stated: Snapshot, chain: list[str], *, preview: bool = False) -> byte
     }
     for room in ROOMS:
         context |= _page_one(context, room)
-        if pdf.count_pages("decisions/pdf/summary_alone.html", context) == 1:
+        if room is ROOMS[-1] or pdf.count_pages(PAGE_ONE, context) == 1:
             break
     scored = [each for each in field if each.score and each.score.lines]
     context |= {
@@ -98,7 +102,7 @@ def record(stated: Snapshot, chain: list[str], *, preview: bool = False) -> byte
         "has_files": any(offer.evidence for offer in basis.offers) or basis.pilots.attempts,
     }
     attached = () if preview else _attachments(stated, chain)
-    return pdf.render("decisions/pdf/record.html", context, attachments=attached)
+    return pdf.render(RECORD, context, attachments=attached)
 
 
 def statement(stated: StatementSnapshot, entries: Sequence[Entry]) -> bytes:
@@ -134,7 +138,7 @@ def _attachments(stated: Document, chain: list[str]) -> list[pdf.Attachment]:
 
 
 def _page_one(context: dict[str, Any], room: Room) -> dict[str, Any]:
-    content, risks = context["content"], context["risks"]
+    content, risks, field = context["content"], context["risks"], context["candidates"]
     texts = [("", content.proposal.reason), *content.justifications]
     shown = [(cause, _clip(text, room.characters)) for cause, text in texts]
     told = [_clip(risk, max(room.characters // 4, 160)) for risk in risks[: room.risks]]
@@ -145,7 +149,11 @@ def _page_one(context: dict[str, Any], room: Room) -> dict[str, Any]:
         "first_risks": told,
         "more_risks": len(risks) - len(told),
         "risks_go_on": told != risks,
-        "first_offers": context["candidates"][: room.offers],
+        "first_offers": field[: room.offers],
+        "offers_go_on": not room.details
+        or len(field) > room.offers
+        or any(len(each.offer.vendor) > NAME_LENGTH for each in field),
+        "name_length": NAME_LENGTH,
     }
 
 
@@ -167,7 +175,15 @@ def _groups(field: list[Candidate]) -> list[list[Candidate]]:
 
 
 def _by_cost(field: list[Candidate]) -> list[Candidate]:
-    return sorted(field, key=lambda each: each.offer.costing.cost.rank or len(field) + 1)
+    """Cheapest first, but the low price of an offer that cannot win does not lead."""
+    last = len(field) + 1
+    return sorted(
+        field,
+        key=lambda each: (
+            bool(award.ended(each.basis, each.offer)),
+            each.offer.costing.cost.rank or last,
+        ),
+    )
 
 
 def _answer_rows(basis: Basis, group: list[Candidate]) -> list[tuple[str, list[Any]]]:

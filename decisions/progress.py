@@ -8,6 +8,7 @@ from procurement.stages import Progress, State, Step
 from scorecards import ranking
 
 PREFETCH = (
+    *standing.PREFETCH,
     *ranking.PREFETCH,
     "chain",
     "decisions__signers",
@@ -28,7 +29,7 @@ def _where(purchase: Purchase, url: str) -> tuple[State, str, list[Step]]:
     latest = max(purchase.decisions.all(), key=lambda each: each.number, default=None)
     if purchase.state == Purchase.State.DECIDED:
         sealed = [each for each in purchase.decisions.all() if each.state == Decision.State.SEALED]
-        untold = [offer for offer in standing.received(purchase) if not offer.debriefs.all()]
+        untold = sealed and not all(map(sealed[-1].is_told_to, standing.received(purchase)))
         steps = [Step("Debrief the vendors", f"{url}#debriefs", leads)] if untold else []
         return State.DONE, sealed[-1].order.headline if sealed else "Signed", steps
     if purchase.state == Purchase.State.CANCELLED:
@@ -60,11 +61,14 @@ def _signing_steps(purchase: Purchase, decision: Decision, url: str) -> list[Ste
 
 
 def _is_due(purchase: Purchase) -> bool:
-    """Whether the last stage before the decision has something to decide on."""
+    """Whether the last stage before the decision is over."""
     offers = standing.received(purchase)
     if purchase.has_stage(Stage.PILOT):
-        pilots = [each for o in offers for each in o.deliveries.all() if each.kind == "pilot"]
-        return any(each.verdict != "incomplete" for each in pilots)
+        deliveries = [each for offer in offers for each in offer.deliveries.all()]
+        pilots = [each for each in deliveries if each.kind == "pilot" and each.state == "open"]
+        unfinished = [each for each in pilots if each.verdict == "incomplete"]
+        # Nobody finishes the pilot of an offer that has dropped out since.
+        return bool(pilots) and all(standing.of(each.offer).excluded for each in unfinished)
     if purchase.has_stage(Stage.SCORING):
         scored = ranking.of(purchase)
         return bool(scored) and not any(each.pending and not each.excluded for each in scored)

@@ -5,8 +5,10 @@ from typing import Literal
 
 from core.documents import Document, Number
 from decisions.rules.basis import Basis, RecordedOffer
-from decisions.rules.snapshot import DecisionContent
+from decisions.rules.snapshot import DecisionContent, Order
 from pilots.rules.metrics import PilotResult
+
+Outcome = Literal["awarded", "not_awarded", "no_award"]
 
 
 class DebriefLine(Document):
@@ -20,7 +22,7 @@ class DebriefLetter(Document):
     format: Literal["tengate-debrief/1"] = "tengate-debrief/1"
     vendor: str
     purchase: str
-    outcome: Literal["awarded", "not_awarded", "no_award"]
+    outcome: Outcome
     message: str
     #: The title and result of each gate that was judged. The notes are the team's own.
     gates: list[tuple[str, str]]
@@ -32,7 +34,7 @@ class DebriefLetter(Document):
 def letter(
     content: DecisionContent, offer: RecordedOffer, *, message: str = "", with_marks: bool = True
 ) -> DebriefLetter:
-    basis, awarded = content.basis, [each.offer for each in content.order.awards]
+    basis = content.basis
     score, pilot = basis.score(offer), basis.pilot(offer)
     titles = {gate.number: f"{gate.number}. {gate.title}" for gate in basis.gates}
     lines = [
@@ -46,7 +48,7 @@ def letter(
     return DebriefLetter(
         vendor=offer.vendor,
         purchase=basis.title,
-        outcome="awarded" if offer.id in awarded else "not_awarded" if awarded else "no_award",
+        outcome=outcome(content.order, offer.id),
         message=message,
         gates=[
             (titles[item.gate], item.result.label.removesuffix(" with note"))
@@ -56,6 +58,11 @@ def letter(
         total=score.total if score and with_marks else None,
         pilot=pilot.result.model_copy(update={"reasons": ()}) if pilot else None,
     )
+
+
+def outcome(order: Order, offer: int) -> Outcome:
+    awarded = [each.offer for each in order.awards]
+    return "awarded" if offer in awarded else "not_awarded" if awarded else "no_award"
 
 
 def held_back(basis: Basis, offer: RecordedOffer) -> list[str]:
@@ -75,7 +82,8 @@ def rival_in(text: str, basis: Basis, offer: RecordedOffer) -> str | None:
             rest = re.sub(re.escape(offer.vendor), "", text, flags=re.IGNORECASE)
         first = rival.split()[0]
         distinctive = len(first) >= 5 and first not in offer.vendor
-        if _names(rest, rival, re.IGNORECASE) or (distinctive and _names(rest, first, re.NOFLAG)):
+        short = any(_names(rest, word, re.NOFLAG) for word in (first, first.upper()))
+        if _names(rest, rival, re.IGNORECASE) or (distinctive and short):
             return rival
     return None
 

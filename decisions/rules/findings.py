@@ -53,7 +53,7 @@ class Findings(Document):
             authority = "a trusted" if self.timestamp_trusted else "an unknown"
             moment = f"{self.timestamp.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
             sealer.append(f"Timestamped at {moment} by {authority} authority.")
-        follows = ["The audit chain holds, and each stated result follows from the inputs."]
+        follows = ["The audit chain holds, and the stated results follow from the inputs."]
         return [
             Line("Intact", True, ["No byte has changed since it was sealed."]),
             Line("Trusted", self.trusted, sealer),

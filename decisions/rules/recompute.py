@@ -8,7 +8,7 @@ from typing import Any
 from core import canonical
 from core.errors import DomainError
 from core.rules import chain
-from decisions.rules import award
+from decisions.rules import award, recompute_table
 from decisions.rules.basis import Basis, RecordedOffer
 from decisions.rules.snapshot import (
     CHAIN_FILE,
@@ -63,13 +63,17 @@ def _signing(snapshot: Snapshot, signed: str, texts: list[str]) -> Iterator[str]
     if any(entry["chain"] != content.purchase for entry in entries):
         yield "The audit chain is of another purchase."
     logged = {
-        (entry["actor"]["id"], entry["data"]["content_hash"])
+        (entry["actor"]["id"], entry["at"], entry["data"]["reason"])
         for entry in entries
         if entry["action"] == "decision.signed"
+        and entry["data"]["content_hash"] == snapshot.content_hash
     }
-    for signature in snapshot.signatures:
-        if (signature.signer.id, snapshot.content_hash) not in logged:
-            yield f"The signature of {signature.signer.name} is not in the audit chain."
+    for each in snapshot.signatures:
+        if (each.signer.id, canonical.jsonable(each.at), each.comment) not in logged:
+            yield f"The signature of {each.signer.name} is not in the audit chain."
+    asked = [e["data"]["signers"] for e in entries if e["action"] == "decision.proposed"]
+    if not asked or len({each.signer.id for each in snapshot.signatures}) != len(asked[-1]):
+        yield "Not every approver who was asked has signed."
     if all(each.signer.id == content.author.id for each in snapshot.signatures):
         yield "Nobody but the decision's author has signed."
     whole, scores = "".join(texts), content.basis.scoring
@@ -90,14 +94,18 @@ def results(content: DecisionContent) -> Iterator[str]:
             yield f"{offer.vendor}: the outcome of the gates does not follow from their results."
         if offer.costing.cost != ranked[offer.vendor] or not _quote_is_founded(basis, offer):
             yield f"{offer.vendor}: the cost does not follow from the offer."
-        if not _yield_is_founded(basis, offer):
-            yield f"{offer.vendor}: the cost rests on a yield that no pilot showed."
+        if not _yield_is_founded(content, offer):
+            yield f"{offer.vendor}: the cost does not rest on the yield of the pilot that counts."
         score = basis.score(offer)
         if score and bool(score.excluded) != bool(award.exclusions(offer)):
             yield f"{offer.vendor}: the ranking does not follow from the gates and red flags."
     yield from scoring.faults(basis.scoring)
     yield from pilots.faults(basis.pilots)
     yield from award.faults(basis, content.proposal).values()
+    awarded = [offer for each in content.proposal.awards if (offer := basis.offer(each.offer))]
+    if content.departures.keys() != award.to_justify(basis, awarded).keys():
+        yield "The stated departures from the rank and the pilots are not those of the award."
+    yield from recompute_table.faults(content)
     if content.order != Order.of(basis, content.proposal):
         yield "The total of the award does not follow from its terms."
 
@@ -112,12 +120,15 @@ def _verdict(basis: Basis, offer: RecordedOffer) -> gates.Verdict | None:
     )
 
 
-def _yield_is_founded(basis: Basis, offer: RecordedOffer) -> bool:
-    quote = offer.costing.quote
-    if quote.yield_source != "piloted" or quote.usable_yield is None:
-        return True
-    shown = [a.result.metric("yield").value for a in basis.pilots.attempts if a.offer == offer.id]
-    return any(abs(each - quote.usable_yield) <= ROUNDING for each in shown if each is not None)
+def _yield_is_founded(content: DecisionContent, offer: RecordedOffer) -> bool:
+    quote, pilot = offer.costing.quote, content.basis.pilot(offer)
+    if quote.yield_source == "delivered":
+        # Only an earlier record can have led to lots.
+        return content.supersedes is not None
+    shown = pilot.result.metric("yield").value if pilot else None
+    if shown is None or quote.usable_yield is None:
+        return shown is None and quote.yield_source != "piloted"
+    return quote.yield_source == "piloted" and abs(shown - quote.usable_yield) <= ROUNDING
 
 
 def _quote_is_founded(basis: Basis, offer: RecordedOffer) -> bool:

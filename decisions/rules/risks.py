@@ -118,6 +118,8 @@ def _terms(basis: Basis, offer: RecordedOffer, terms: Terms) -> Iterator[str]:
     offered = award.offered_price(offer)
     if offered is not None and cents(offered) != cents(terms.price):
         yield f"The contract price is {cents(terms.price)}, against {cents(offered)} in the offer."
+    if offer.costing.quote.is_for_usable and terms.price_per == "raw_hour":
+        yield "The offer is priced by the usable hour, but the contract pays for every raw hour."
     if terms.recollection_threshold is None and terms.price_per == "raw_hour":
         yield "No recollection clause: rejected hours are paid for in full."
     if not terms.may_reaudit:

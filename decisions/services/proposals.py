@@ -9,6 +9,7 @@ from core import canonical
 from core.errors import DomainError
 from core.models import Job, User
 from core.services import audit, jobs, mail
+from core.templatetags.display import day
 from decisions import contents
 from decisions.models import Decision, ProposalDraft
 from decisions.rules import award, recompute
@@ -46,7 +47,7 @@ def propose(*, actor: User, purchase: Purchase, proposal: Proposal) -> Decision:
     present = contents.Present(purchase)
     if blockers := present.blockers() + signer_gaps(actor, purchase):
         raise DomainError(f"Nothing can be proposed yet. {' '.join(blockers)}")
-    if faults := award.faults(present.basis, proposal):
+    if faults := award.faults(present.basis, proposal) or _past_end_dates(purchase, proposal):
         raise DomainError(" ".join(faults.values()), fields=faults)
     content = present.content(_completed(present.basis, proposal), contents.signatory(actor))
     # Nobody should be asked to sign what would then fail its own verification.
@@ -169,6 +170,17 @@ def void(decision: Decision, change: str) -> None:
 def end(decision: Decision, state: Decision.State, reason: str) -> None:
     decision.state, decision.end_reason = state, reason
     decision.save(update_fields=["state", "end_reason"])
+
+
+def _past_end_dates(purchase: Purchase, proposal: Proposal) -> dict[str, str]:
+    """A superseding record may correct a contract that has already run its course."""
+    if contents.record_in_force(purchase):
+        return {}
+    return {
+        f"awards.{index}.terms.end_date": f"The end date, {day(end)}, has passed."
+        for index, each in enumerate(proposal.awards)
+        if (end := each.terms.end_date) and end < timezone.localdate()
+    }
 
 
 def _completed(basis: Basis, proposal: Proposal) -> Proposal:

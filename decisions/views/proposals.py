@@ -62,8 +62,8 @@ def _decision(request: Request, purchase: Purchase) -> dict[str, Any]:
     if shown:
         basis, table = shown.content.basis, shown.content.requirements
         field = candidates.of(basis, shown.order.awards)
-        told = purchase.offers.filter(debriefs__isnull=False).values_list("pk", flat=True)
-        context |= {"may_sign": _may_sign(request, shown), "debriefed": set(told)}
+        told = [o.pk for o in purchase.offers.prefetch_related("debriefs") if shown.is_told_to(o)]
+        context |= {"may_sign": _may_sign(request, shown), "debriefed": told}
         if shown.is_live:
             context["risks"] = sealing.snapshot(shown).risks
         else:
@@ -90,7 +90,8 @@ def _decision(request: Request, purchase: Purchase) -> dict[str, Any]:
 
 def _may_sign(request: Request, decision: Decision) -> bool:
     held = purchases.roles(request.user, decision.purchase)
-    return decision.is_live and request.user in decision.awaited and Role.APPROVER in held
+    waiting = decision.is_live and decision.purchase.is_open
+    return waiting and request.user in decision.awaited and Role.APPROVER in held
 
 
 @require_form_methods

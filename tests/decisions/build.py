@@ -2,10 +2,11 @@
 
 from django.utils import timezone
 
-from decisions import contents, keys
+from decisions import contents, keys, progress
 from decisions.rules import proposed_terms
 from decisions.rules.award import Proposal
 from decisions.services import proposals, signing
+from procurement.models import Purchase
 from tests.cast import PASSWORD
 from tests.conftest import run_queued_jobs
 from tests.procurement import build
@@ -61,6 +62,11 @@ def sealed(cast, purchase, offers, **options):
     record = seal(proposed(cast, purchase, offers, **options))
     purchase.refresh_from_db()
     return record
+
+
+def next_steps(purchase):
+    (stage,) = progress.stages(Purchase.objects.get(pk=purchase.pk))
+    return [(step.text, list(step.holders)) for step in stage.steps]
 
 
 def read(file):

@@ -1,6 +1,6 @@
 import pytest
 
-from decisions import keys
+from decisions import keys, printing
 from procurement.services import team
 
 
@@ -9,6 +9,13 @@ def own_key(settings, tmp_path):
     """A signing key that the test may lose or replace."""
     settings.DATA_DIR = tmp_path
     keys.ensure()
+
+
+@pytest.fixture
+def short_records(monkeypatch):
+    """Records of page one alone, with their attachments and seal. The other pages take seconds."""
+    monkeypatch.setattr(printing, "RECORD", printing.PAGE_ONE)
+    monkeypatch.setattr(printing, "ROOMS", printing.ROOMS[-1:])
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from decisions.services import debriefs, proposals
 from procurement.rules.gates import Result
 from procurement.services import gates
 from tests.decisions import build, pdfs
@@ -10,7 +11,7 @@ from tests.procurement import vendors
 from tests.scorecards import build as scoring
 
 
-def test_a_debrief_holds_no_rivals_data_and_no_internal_note(cast, api):
+def test_a_debrief_holds_no_rivals_data_and_no_internal_note(cast, api, short_records):
     purchase = scoring.locked(cast, approach="rfp")
     winner = procurement.cleared_offer(cast, purchase, "Arcline Robotics", capture_rate="43.21")
     loser = procurement.offer(cast, purchase, "Corvid Data")
@@ -33,6 +34,8 @@ def test_a_debrief_holds_no_rivals_data_and_no_internal_note(cast, api):
         "message": "This names Arcline Robotics. A letter may not speak of a rival."
     }
 
+    assert lead.post(url, {"message": "ARCLINE was cheaper."}).status_code == 400
+
     lead.post(url, {"message": "Do bid again."})
 
     page = theirs.get(f"{theirs.root}debrief/").text
@@ -51,7 +54,24 @@ def test_a_debrief_holds_no_rivals_data_and_no_internal_note(cast, api):
     assert rivals.get(f"{rivals.root}debrief/").status_code == 404
 
 
-def test_portfolio_and_track_record_show_only_the_purchases_of_the_reader(cast, api, web):
+def test_a_vendor_whose_outcome_is_superseded_is_due_another_debrief(cast, web, short_records):
+    purchase, offers = build.informal(cast, "Arcline Robotics", "Corvid Data", "Gantry Works")
+    build.sealed(cast, purchase, offers[:1])
+    for offer in offers:
+        debriefs.release(actor=cast.lead, offer=offer)
+    assert build.next_steps(purchase) == []
+
+    proposals.reopen(actor=cast.lead, purchase=purchase, reason="The wrong vendor")
+    build.sealed(cast, purchase, offers[1:2])
+
+    assert ("Debrief the vendors", [cast.lead]) in build.next_steps(purchase)
+    page = web(cast.lead).get(f"/purchases/{purchase.pk}/decision/")
+    assert page.context["debriefed"] == [offers[2].pk]
+
+
+def test_portfolio_and_track_record_show_only_the_purchases_of_the_reader(
+    cast, api, web, short_records
+):
     offer = pilots.offer(cast)
     pilots.passed(cast, offer)
     build.sealed(cast, offer.purchase, [offer])

@@ -7,7 +7,7 @@ from tests.decisions import build, steps
 
 
 def test_a_split_is_proposed_refused_proposed_again_signed_and_verified(
-    browse, cast, run_jobs, tmp_path
+    browse, cast, run_jobs, short_records, tmp_path
 ):
     keys.ensure()
     purchase, _ = build.informal(cast, "Arcline Robotics", "Corvid Data")

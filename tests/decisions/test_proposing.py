@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from core.errors import DomainError
-from decisions import contents
+from decisions import access, contents
 from decisions.rules import award
 from decisions.services import proposals
 from procurement.rules.gates import Result
@@ -113,6 +113,55 @@ def test_an_award_that_cannot_be_costed_says_what_is_missing(cast):
     }
     decision = build.proposed(cast, purchase, [offer], terms={"committed_yield": Decimal(90)})
     assert decision.order.total == 50_000
+
+
+def test_a_past_end_date_is_refused_and_paying_for_raw_hours_instead_is_a_risk(cast):
+    purchase = procurement.published(cast, approach="informal")
+    offer = procurement.offer(cast, purchase, price_basis="Per usable hour")
+
+    assert refusal(cast, purchase, [offer], terms={"end_date": "2020-03-19"}).fields == {
+        "awards.0.terms.end_date": "The end date, 19 Mar 2020, has passed."
+    }
+    risks = build.proposed(cast, purchase, [offer], terms={"price_per": "raw_hour"}).content.risks
+    assert risks[-1] == (
+        "The offer is priced by the usable hour, but the contract pays for every raw hour."
+    )
+
+
+def test_the_decision_is_due_once_no_pilot_is_unfinished(cast):
+    first = pilots.offer(cast)
+    purchase = first.purchase
+    second = procurement.cleared_offer(cast, purchase, "Corvid Data")
+    pilots.failed(cast, first)
+    due = [("Propose the decision", [cast.lead])]
+    assert build.next_steps(purchase) == due
+
+    pilots.planned(cast, second)
+    assert build.next_steps(purchase) == []
+
+    gates.judge(actor=cast.lead, offer=second, gate=8, result=Result.FAIL, note="No consent")
+    assert build.next_steps(purchase) == due
+
+    # The new attempt has no yield yet, so the cost goes back to the claim.
+    pilots.planned(cast, first)
+    decision = build.proposed(cast, purchase, [first], pilot_justification="No time")
+    assert decision.content.departures == {
+        "pilot_justification": "The pilot of Arcline Robotics is incomplete."
+    }
+    assert decision.order.awards[0].cost.yield_source == "claimed"
+
+
+def test_an_approver_who_also_scores_reads_no_offer_early_without_declaring(cast):
+    purchase = scoring.locked(cast, approach="rfp")
+    offer = procurement.offer(cast, purchase)
+    gates.judge(actor=cast.lead, offer=offer, gate=8, result=Result.FAIL, note="No consent")
+    roles = ["approver", "scorer"]
+    team.set_roles(actor=cast.lead, purchase=purchase, person=cast.approver, roles=roles)
+    assert not access.may_read(cast.approver, purchase)
+
+    build.proposed(cast, purchase, [])
+
+    assert access.may_read(cast.approver, purchase)
 
 
 def test_what_is_stale_or_unscored_blocks_any_proposal(cast, web):

@@ -13,13 +13,13 @@ from core import pdf
 from core.errors import DomainError, StaleEdit
 from core.models import Job, StoredFile
 from core.services import jobs
-from decisions import keys, printing, progress
+from decisions import keys, printing
 from decisions.models import Decision, Record
 from decisions.services import proposals
 from procurement.models import Contract, Purchase
 from procurement.rules.questions import Answers
+from procurement.services import cancellation, team
 from procurement.services import offers as offer_services
-from procurement.services import team
 from tests.cast import PASSWORD
 from tests.decisions import build, pdfs
 from tests.procurement.build import ANSWERS
@@ -39,11 +39,6 @@ def negotiate(cast, purchase):
     offer_services.enter_answers(
         actor=cast.lead, offer=offer, answers=answers, reason="A call", replaces=1
     )
-
-
-def steps(decision):
-    (stage,) = progress.stages(Purchase.objects.get(pk=decision.purchase_id))
-    return [(step.text, list(step.holders)) for step in stage.steps]
 
 
 def test_a_signature_needs_the_password_and_the_hash_and_guessing_is_limited(
@@ -100,7 +95,9 @@ def test_a_change_voids_the_signatures_so_far(cast, web, decision):
     build.sign(cast.approver, decision)
     negotiate(cast, purchase)
 
-    assert ("Check that the proposal still stands", [cast.lead]) in steps(decision)
+    assert ("Check that the proposal still stands", [cast.lead]) in build.next_steps(
+        decision.purchase
+    )
     page = web(cast.viewer).get(decision.get_absolute_url()).text
     assert "Proposal 1 and its signatures are void." in page
     with pytest.raises(
@@ -136,7 +133,7 @@ def test_a_change_while_the_pages_are_drawn_seals_nothing(
 
 
 def test_a_missing_key_shows_keeps_the_signatures_and_a_retry_seals_one_pdf(
-    cast, web, decision, own_key, run_jobs
+    cast, web, decision, own_key, run_jobs, short_records
 ):
     keys.key_path().unlink()
     keys.ensure()
@@ -149,7 +146,7 @@ def test_a_missing_key_shows_keeps_the_signatures_and_a_retry_seals_one_pdf(
 
     assert "The signing key is missing from the server" in page
     assert decision.approvals.count() == 2
-    assert steps(decision) == [("Seal the record again", [cast.lead])]
+    assert build.next_steps(decision.purchase) == [("Seal the record again", [cast.lead])]
 
     keys.rotate()
     lead.post(f"/jobs/{decision.job_id}/retry/")
@@ -170,13 +167,23 @@ def test_a_missing_key_shows_keeps_the_signatures_and_a_retry_seals_one_pdf(
         Record.objects.update(sealed_at=timezone.now())
 
 
+def test_a_cancelled_purchase_asks_for_no_signature(cast, web, decision):
+    cancellation.cancel(actor=cast.lead, purchase=decision.purchase, reason="No budget")
+
+    reply = web(cast.approver).get(f"/decisions/{decision.pk}/sign/")
+
+    assert reply.url == decision.get_absolute_url()
+
+
 def test_an_approver_who_is_away_is_replaced_and_the_other_signature_stands(
     cast, decision, second_approver
 ):
     build.sign(cast.approver, decision)
     team.set_roles(actor=cast.lead, purchase=decision.purchase, person=cast.viewer, roles=[])
     deputy = second_approver(decision.purchase, cast.outsider)
-    assert steps(decision) == [("Replace an approver who cannot sign", [cast.lead])]
+    assert build.next_steps(decision.purchase) == [
+        ("Replace an approver who cannot sign", [cast.lead])
+    ]
     with pytest.raises(PermissionDenied, match="names other approvers"):
         build.sign(deputy, decision)
 
@@ -184,6 +191,6 @@ def test_an_approver_who_is_away_is_replaced_and_the_other_signature_stands(
         actor=cast.lead, decision=decision, absent=cast.viewer, deputy=deputy, reason="On leave"
     )
 
-    assert steps(decision) == [("Sign or refuse the decision", [deputy])]
+    assert build.next_steps(decision.purchase) == [("Sign or refuse the decision", [deputy])]
     build.sign(deputy, decision)
     assert decision.state == "sealing"

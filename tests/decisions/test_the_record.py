@@ -10,7 +10,7 @@ from django.core.files.base import ContentFile
 from pypdf import PdfReader
 
 from core.errors import DomainError
-from decisions import checking, keys, trail
+from decisions import keys, trail
 from decisions.services import proposals, statements
 from procurement.models import Contract
 from procurement.services import gates, team
@@ -51,6 +51,8 @@ def test_a_whole_purchase_is_sealed_as_one_readable_pdf(cast, web, own_key, sett
     ):
         assert words in first
     assert all(name in first for name in NAMES)
+    cost = " ".join(rest).partition("Where they are priced")[2]
+    assert sorted(NAMES, key=cost.index) == [NAMES[n] for n in (0, 2, 1, 3)]
     assert "The licence chain stops at a subcontractor." in " ".join(rest)
     assert set(re.findall(r"\d{4}, \d\d:\d\d (\w+)", " ".join(pages))) == {"JST"}
     assert re.findall(r"\b\d\d:\d\d\b(?! JST)", " ".join(pages)) == []
@@ -97,7 +99,7 @@ def test_other_alphabets_have_their_letters_and_typed_text_fetches_nothing(
 
 
 def test_a_record_gets_an_erratum_and_is_superseded_by_one_that_names_it(
-    cast, api, own_key, run_jobs
+    cast, api, own_key, run_jobs, short_records
 ):
     purchase = procurement.locked(cast)
     offer = procurement.cleared_offer(cast, purchase, "../Arcline")
@@ -130,6 +132,10 @@ def test_a_record_gets_an_erratum_and_is_superseded_by_one_that_names_it(
     gates.add_evidence(actor=cast.lead, offer=offer, gate=1, upload=ContentFile(b"new", "new.txt"))
     with pytest.raises(DomainError, match="needs a superseding record"):
         proposals.keep_record(actor=cast.lead, purchase=purchase)
+    gates.remove_evidence(actor=cast.lead, evidence=offer.evidence.get(gate=2), reason="Misfiled")
+    bundle = ZipFile(BytesIO(content(viewer.get(f"/api/v1/records/{first.pk}/bundle/"))))
+    left_out = json.loads(bundle.read("manifest.json"))["not_included"]
+    assert [each["name"] for each in left_out] == ["a b.txt"]
     keys.rotate()
     second = build.sealed(
         cast, purchase, [offer], terms={"price": "38"}, pilot_justification="Known to us"
@@ -138,9 +144,15 @@ def test_a_record_gets_an_erratum_and_is_superseded_by_one_that_names_it(
     assert f"This supersedes record {name}." in pdfs.pages(build.read(second.file))[0]
     contracts = [(each.terms.price, each.end_reason) for each in Contract.objects.all()]
     assert contracts == [(40, f"Superseded by record {second.decision.reference}"), (38, "")]
-    checked = checking.check(cast.outsider, ContentFile(build.read(first.file), "first.pdf"))
+    upload = {"file": ContentFile(build.read(first.file), "first.pdf")}
+    reply = api(cast.outsider).post("/api/v1/verification/", upload, format="multipart")
+    checked = reply.data.serializer.instance
     assert checked.findings.is_good
-    assert (checked.superseded, checked.errata, checked.is_member) == (True, 1, False)
+    assert (reply.json()["superseded"], reply.json()["errata"], checked.is_member) == (
+        True,
+        1,
+        False,
+    )
 
 
 def test_the_trail_is_filtered_and_exported_without_what_is_still_sealed(

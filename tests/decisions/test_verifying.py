@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from copy import deepcopy
 from io import BytesIO
 
 import pytest
@@ -11,7 +12,9 @@ from click.testing import CliRunner
 from django.core.files.base import ContentFile
 from pypdf import PdfWriter
 
-from core import canonical, pdf
+from core import pdf
+from core.errors import DomainError
+from core.models import User
 from decisions import checking, keys, printing
 from decisions.rules import recompute
 from decisions.rules.snapshot import Snapshot
@@ -20,6 +23,7 @@ from tests.decisions import pdfs
 from tests.decisions.pdfs import SCHEMA
 
 RECORD = (pdfs.SAMPLE / "record.pdf").read_bytes()
+ATTACHED = pdfs.attached(RECORD)
 TRUST = pdfs.SAMPLE / "certificates.pem"
 CHANGED = "The file was changed after it was sealed."
 ADDED = "Something was added to the file, or taken from it, after it was sealed."
@@ -96,13 +100,13 @@ def test_certificates_are_read_as_windows_saves_them(encoding, tmp_path):
 
 def edited(path, value):
     """The sample's attachments, with one value of its snapshot changed."""
-    files = pdfs.attached(RECORD)
+    files = deepcopy(ATTACHED)
     *steps, last = [int(step) if step.isdigit() else step for step in path.split(".")]
     place = files["snapshot.json"]
     for step in steps:
         place = place[step]
     place[last] = value
-    return {name: canonical.dumps(data).encode() for name, data in files.items()}
+    return {name: json.dumps(data).encode() for name, data in files.items()}
 
 
 def test_a_correctly_sealed_record_whose_total_is_wrong_is_not_recomputed(own_key):
@@ -118,6 +122,12 @@ def test_a_correctly_sealed_record_whose_total_is_wrong_is_not_recomputed(own_ke
     assert "Arcline Robotics: the total does not follow from the marks." in faults
 
 
+ROWS = ATTACHED["snapshot.json"]["content"]["requirements"]["rows"]
+KEYS = [row["requirement"]["key"] for row in ROWS]
+YIELD = f"content.requirements.rows.{KEYS.index('usable_yield')}"
+ROW = "the row for “Usable-hour yield” does not follow"
+
+
 @pytest.mark.parametrize(
     ("path", "value", "fault"),
     [
@@ -126,7 +136,17 @@ def test_a_correctly_sealed_record_whose_total_is_wrong_is_not_recomputed(own_ke
         ("content.basis.offers.0.judgements.0.result", "fail", "the gates does not follow"),
         ("content.basis.offers.1.costing.cost.total", "1", "the cost does not follow"),
         ("content.basis.offers.1.answers.values.capture_rate", "1", "the cost does not follow"),
-        ("content.basis.offers.2.costing.quote.usable_yield", "0.9", "no pilot showed"),
+        ("content.basis.offers.2.costing.quote.usable_yield", "0.9", "the pilot that counts"),
+        ("content.basis.offers.2.costing.quote.yield_source", "delivered", "the pilot that counts"),
+        ("content.departures", {"rank_justification": "None"}, "The stated departures"),
+        ("content.requirements.rows", [], "does not cover the spec and the offers"),
+        (f"{YIELD}.traces.2.contradicted_by", [], f"Corvid Data: {ROW}"),
+        (f"{YIELD}.traces.2.pilot.value", "71", f"Corvid Data: {ROW}"),
+        (f"{YIELD}.traces.3.claim.meets", True, f"Dunlin Teleoperation: {ROW}"),
+        (f"{YIELD}.traces.0.contract.value", "95", f"Arcline Robotics: {ROW}"),
+        ("signatures.0.at", "2020-01-01T00:00:00Z", "The signature of Approver is not in"),
+        ("signatures.0.comment", "Gladly", "The signature of Approver is not in"),
+        ("signatures", [], "Not every approver who was asked has signed."),
         ("content.basis.scoring.offers.1.rank", 1, "the rank does not follow"),
         ("content.basis.pilots.attempts.1.result.verdict", "pass", "recomputes as fail"),
         ("content.rules", 2, "later version of Tengate"),
@@ -155,14 +175,13 @@ def test_input_that_cannot_be_used_gets_one_message(tmp_path):
     ]
 
 
-def test_checking_an_upload_stops_at_its_time_limit(cast, api, monkeypatch):
+def test_checking_an_upload_stops_at_its_time_limit(monkeypatch):
     monkeypatch.setattr(checking, "SECONDS", 0.01)
 
-    reply = api(cast.outsider).post(
-        "/api/v1/verification/", {"file": ContentFile(RECORD, "record.pdf")}, format="multipart"
-    )
+    with pytest.raises(DomainError) as caught:
+        checking.check(User(), ContentFile(RECORD, "record.pdf"))
 
-    assert reply.json()["error"]["message"] == "Checking was stopped at the limit of 0.01 seconds."
+    assert caught.value.message == "Checking was stopped at the limit of 0.01 seconds."
 
 
 def test_the_published_schema_is_that_of_the_code():
