@@ -1,5 +1,6 @@
 """PDFs from templates that extend pdf/base.html."""
 
+import threading
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ NO_PANGO = (
     "with “apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0” or "
     "“brew install pango”, and start Tengate again."
 )
+_thread = threading.local()
 
 
 @dataclass(frozen=True)
@@ -65,15 +67,12 @@ def _lay_out(template: str, context: Mapping[str, object]) -> Any:
     paper = settings.PAPER_SIZE.capitalize()
     if paper not in PAPER_SIZES:
         raise DomainError(f"TENGATE_PAPER_SIZE is “{settings.PAPER_SIZE}”. Use A4 or Letter.")
-    # The default fetcher would read local files and the network.
-    fetcher = weasyprint.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
     shared = {"organisation": settings.ORGANISATION, "printed_at": timezone.now()}
     source = render_to_string(template, {**shared, **context})
-    page = weasyprint.HTML(string=source, url_fetcher=fetcher)
+    page = weasyprint.HTML(string=source, url_fetcher=_fetcher())
     _style_charts(page.etree_element)
-    style = f"@page {{ size: {paper} }}\n{_stylesheet('print.css')}"
     try:
-        return page.render(stylesheets=[weasyprint.CSS(string=style, url_fetcher=fetcher)])
+        return page.render(stylesheets=[_page_style(paper)], font_config=_fonts())
     # It is a BaseException, which would end the worker.
     except weasyprint.urls.FatalURLFetchingError as error:
         raise DomainError(f"A PDF may not load a file or an address. {error}.") from error
@@ -88,6 +87,24 @@ def _weasyprint() -> ModuleType:
     # WeasyPrint leaves its own colour profile for the collector to close.
     warnings.filterwarnings("ignore", r"unclosed file .*sRGB2014\.icc", ResourceWarning)
     return weasyprint
+
+
+def _fetcher() -> Any:
+    """The default one would read local files and the network."""
+    return _weasyprint().URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
+
+
+def _fonts() -> Any:
+    """Finding and loading fonts is slow, and Pango cannot share them between threads."""
+    if not hasattr(_thread, "fonts"):
+        _thread.fonts = _weasyprint().text.fonts.FontConfiguration()
+    return _thread.fonts
+
+
+@cache
+def _page_style(paper: str) -> Any:
+    style = f"@page {{ size: {paper} }}\n{_stylesheet('print.css')}"
+    return _weasyprint().CSS(string=style, url_fetcher=_fetcher())
 
 
 @cache
