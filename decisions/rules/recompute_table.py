@@ -41,7 +41,7 @@ def faults(content: DecisionContent) -> Iterator[str]:
                 and _was_claimed(basis, offer, limit, trace.claim)
                 and _was_piloted(basis, offer, limit, trace.pilot)
             ):
-                yield f"{offer.vendor}: the row for “{limit.label}” does not follow from its inputs."
+                yield f"{offer.vendor}: the row for “{limit.label}” does not recompute."
 
 
 def _judged(limit: Requirement, trace: Trace, terms: Terms | None) -> Trace:

@@ -131,7 +131,7 @@ def test_a_past_end_date_is_refused_and_paying_for_raw_hours_instead_is_a_risk(c
 def test_the_decision_is_due_once_no_pilot_is_unfinished(cast):
     first = pilots.offer(cast)
     purchase = first.purchase
-    second = procurement.cleared_offer(cast, purchase, "Corvid Data")
+    second = procurement.offer(cast, purchase, "Corvid Data")
     pilots.failed(cast, first)
     due = [("Propose the decision", [cast.lead])]
     assert build.next_steps(purchase) == due

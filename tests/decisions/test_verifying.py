@@ -125,7 +125,7 @@ def test_a_correctly_sealed_record_whose_total_is_wrong_is_not_recomputed(own_ke
 ROWS = ATTACHED["snapshot.json"]["content"]["requirements"]["rows"]
 KEYS = [row["requirement"]["key"] for row in ROWS]
 YIELD = f"content.requirements.rows.{KEYS.index('usable_yield')}"
-ROW = "the row for “Usable-hour yield” does not follow"
+ROW = "the row for “Usable-hour yield” does not recompute"
 
 
 @pytest.mark.parametrize(
