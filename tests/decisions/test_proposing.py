@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from core.errors import DomainError
 from decisions import access, contents
-from decisions.rules import award
+from decisions.rules import award, recompute
 from decisions.services import proposals
 from procurement.rules.gates import Result
 from procurement.services import flags, gates, team
@@ -203,3 +203,20 @@ def test_a_split_meets_the_specs_volume_with_its_contracts_together(cast):
     assert [(t.contract.value, t.contract.meets) for t in row.traces] == [(500, True)] * 2
     assert content.order.headline == "Split between Arcline Robotics and Corvid Data"
     assert content.order.usable_hours == 1000
+
+
+def test_what_an_inspection_and_lots_measured_recomputes(cast, short_records):
+    offer = pilots.offer(cast)
+    purchase = offer.purchase
+    attempt = pilots.inspected(cast, pilots.planned(cast, offer), episodes=2)
+    pilots.with_evidence(cast, pilots.waive_all(cast, attempt))
+    build.sealed(cast, purchase, [offer], pilot_justification="A small pilot")
+    pilots.lot(cast, offer, 80, 20)
+    proposals.reopen(actor=cast.lead, purchase=purchase, reason="The price was mistyped")
+
+    content = build.proposed(cast, purchase, [offer], pilot_justification="A small pilot").content
+
+    traces = {row.requirement.key: row.traces[0] for row in content.requirements.rows}
+    assert (traces["camera_count"].pilot.value, traces["usable_yield"].lots.value) == (1, 80)
+    assert content.order.awards[0].cost.yield_source == "delivered"
+    assert list(recompute.results(content)) == []
