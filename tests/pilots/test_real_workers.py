@@ -1,26 +1,20 @@
-import json
+import os
 
 import psutil
+from django.db import connection
 
+from core.models import Job
+from core.services import tokens
+from pilots import inspecting
 from tests.inspection import deliveries
+from tests.pilots import build
 from tests.servers import wait_for
 
-SET_UP = """
-import json
-from core.services import tokens
-from tests import cast as people
-from tests.pilots import build
-cast = people.create()
-pilot = build.planned(cast, build.offer(cast))
-sample = build.planned(cast, pilot.offer, kind="sample")
-print(json.dumps([tokens.create(actor=cast.lead, name="Tests", days=1), pilot.pk, sample.pk]))
-"""
 WAKE_EVERY_JOB_AGAIN = """
 from core.models import Job
 from tengate.celery import app
 for job in Job.objects.filter(queue="inspection"):
     app.send_task(job.task, args=[job.pk], queue=job.queue)
-print(sum(job.losses for job in Job.objects.all()))
 """
 
 
@@ -33,30 +27,44 @@ def decoding_worker(site):
         return None
 
 
-def test_a_killed_worker_and_a_task_delivered_twice_change_no_total(workspace, tmp_path):
+def this_database():
+    """Serving it spares a migration, and lets the test watch without a stream of requests."""
+    name = connection.settings_dict["NAME"]
+    if connection.vendor == "sqlite":
+        return f"sqlite:///{name}"
+    return f"{os.environ['DATABASE_URL'].rpartition('/')[0]}/{name}"
+
+
+def test_a_killed_worker_and_a_task_delivered_twice_change_no_total(
+    transactional_db, cast, workspace, tmp_path
+):
+    disturbed = build.planned(cast, build.offer(cast))
+    undisturbed = build.planned(cast, disturbed.offer, kind="sample")
+    token = tokens.create(actor=cast.lead, name="Tests", days=1)
     folder = deliveries.delivery(tmp_path / "in" / "pilot", episodes=9, faults={2: "frozen"})
+    workspace.env["DATABASE_URL"] = this_database()
     workspace.env["TENGATE_DELIVERY_ROOTS"] = str(folder.parent)
     workspace.env["TENGATE_JOB_HEARTBEAT_SECONDS"] = "0.7"
     with workspace.serve() as site:
-        token, disturbed, undisturbed = json.loads(workspace.python(SET_UP))
 
-        def call(pk, path="", body=None):
-            url = f"/api/v1/deliveries/{pk}/{path}"
+        def call(delivery, path="", body=None):
+            url = f"/api/v1/deliveries/{delivery.pk}/{path}"
             status, reply = site.request("POST" if body else "GET", url, token=token, body=body)
             assert status in (200, 201), reply
             return reply
 
-        def totals(pk):
-            wait_for(lambda: call(pk, "inspection/")["state"] != "running", "the inspection")
-            found = call(pk)
-            assert not found["is_inspecting"], call(pk, "inspection/")
+        def totals(delivery):
+            wait_for(lambda: inspecting.of(delivery).state != "running", "the inspection")
+            found = call(delivery)
+            assert not found["is_inspecting"], call(delivery, "inspection/")
             return found["inputs"]["durations"], found["tally"], found["report"]
 
         call(disturbed, "locations/", {"location": str(folder)})
         wait_for(lambda: decoding_worker(site), "a decoder").kill()
         call(undisturbed, "locations/", {"location": str(folder)})
-        wait_for(lambda: call(disturbed, "inspection/")["video"]["done"] == 9, "the lost chunk")
-        assert int(workspace.python(WAKE_EVERY_JOB_AGAIN)) >= 1
+        wait_for(lambda: inspecting.of(disturbed).video.done == 9, "the lost chunk")
+        assert Job.objects.filter(losses__gte=1).exists()
+        workspace.python(WAKE_EVERY_JOB_AGAIN)
 
         expected = totals(undisturbed)
         assert expected[0] == {"total_s": "36", "usable_s": "32", "unverified_s": "0"}
