@@ -15,4 +15,5 @@ def poll_often(**signal_arguments: object) -> None:
         from kombu.transport.sqlalchemy import Transport
 
         # As a transport option this would be passed on to SQLAlchemy, which refuses it.
-        Transport.polling_interval = 0.05
+        # Each poll costs about 2 ms, idle or not, and the default of a second feels slow.
+        Transport.polling_interval = 0.15

@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -79,3 +80,8 @@ def transactional_db(transactional_db):
         with connection.cursor() as cursor:
             for name in triggers.expected():
                 cursor.execute(f"DROP TRIGGER IF EXISTS {name}")
+
+
+def pytest_collection_finish():
+    # Everything imported so far lives to the end, so the collector need not scan it again.
+    gc.freeze()
