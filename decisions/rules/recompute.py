@@ -102,7 +102,7 @@ def results(content: DecisionContent) -> Iterator[str]:
     yield from scoring.faults(basis.scoring)
     yield from pilots.faults(basis.pilots)
     yield from award.faults(basis, content.proposal).values()
-    awarded = [offer for each in content.proposal.awards if (offer := basis.offer(each.offer))]
+    awarded = [found for each in content.proposal.awards if (found := basis.offer(each.offer))]
     if content.departures.keys() != award.to_justify(basis, awarded).keys():
         yield "The stated departures from the rank and the pilots are not those of the award."
     yield from recompute_table.faults(content)
