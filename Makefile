@@ -10,6 +10,8 @@ BIN := .venv/bin
 UV := $(shell command -v uv || echo .tools/uv/bin/uv)
 # The tests choose their own database, broker and mail.
 CLEAN := env -u DATABASE_URL -u REDIS_URL -u EMAIL_URL
+# Two processes a database: browsers, workers and PostgreSQL leave one of them waiting much of the time.
+DATABASE_TESTS := pytest -q -m database -n 2 --dist loadfile --no-loadscope-reorder
 
 .PHONY: demo run test setup setup-tests lint test-sqlite test-postgres test-offline
 
@@ -27,10 +29,10 @@ test: setup-tests
 		test-postgres test-sqlite lint test-offline
 
 test-sqlite:
-	$(CLEAN) $(BIN)/pytest -q -m database
+	$(CLEAN) $(BIN)/$(DATABASE_TESTS)
 
 test-postgres:
-	$(CLEAN) $(BIN)/python -m tests.servers pytest -q -m database
+	$(CLEAN) $(BIN)/python -m tests.servers $(DATABASE_TESTS)
 
 # The tests that touch no database.
 test-offline:
@@ -40,7 +42,7 @@ lint:
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(CLEAN) $(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 	$(CLEAN) $(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings
 
 # --inexact keeps the test tools, if they are there.

@@ -16,12 +16,15 @@ from tests.needs import missing
 pytest_plugins = ["tests.browser", "tests.system.installation"]
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
     for item in items:
         fixtures = {"db", "transactional_db", "workspace"} & set(item.fixturenames)
         if fixtures or item.get_closest_marker("django_db"):
             item.add_marker("database")
+    yield
+    # The longest files start first, so that no process is left running one alone at the end.
+    items.sort(key=lambda item: item.path.parent.name not in ("access", "system", "scorecards"))
 
 
 @pytest.fixture(scope="session")
