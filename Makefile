@@ -1,6 +1,7 @@
 # make demo   a throwaway workspace, full of examples
 # make run    your own workspace
 # make test   every check, and the tests on both databases
+# make trials whole systems under faults, fuzzing and axe; too slow for every change
 
 PYTHON ?= python3
 HOST ?= 127.0.0.1
@@ -13,7 +14,7 @@ CLEAN := env -u DATABASE_URL -u REDIS_URL -u EMAIL_URL
 # Two processes a database: browsers, workers and PostgreSQL leave one of them waiting much of the time.
 DATABASE_TESTS := pytest -q -m database -n 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo run test setup setup-tests lint test-sqlite test-postgres test-offline
+.PHONY: demo run test trials setup setup-tests lint test-sqlite test-postgres test-offline
 
 demo: setup
 	@folder=$$(mktemp -d) && trap 'rm -rf "$$folder"' EXIT && trap : INT TERM && \
@@ -37,6 +38,9 @@ test-postgres:
 # The tests that touch no database.
 test-offline:
 	$(CLEAN) $(BIN)/pytest -q -m "not database"
+
+trials: setup-tests
+	$(CLEAN) $(BIN)/python -m tests.servers pytest -q tests/trials
 
 lint:
 	$(BIN)/ruff check .

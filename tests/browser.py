@@ -4,9 +4,10 @@ import os
 import shutil
 
 import pytest
+from django.conf import settings
+from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
-from tests.cast import PASSWORD
 from tests.needs import missing
 
 # Other test runs share the machine, so a page may take a while.
@@ -61,10 +62,19 @@ def browse(live_server, transactional_db, new_page):
     def signed_in(person, **options):
         page = new_page(live_server.url, **options)
         if person:
-            sign_in(page, person.email, PASSWORD)
+            enter(page, live_server.url, person)
+            page.goto("/")
         return page
 
     return signed_in
+
+
+def enter(page, url, person):
+    """Hands the browser a session, for tests that are not about signing in."""
+    client = Client()
+    client.force_login(person)
+    session = client.cookies[settings.SESSION_COOKIE_NAME]
+    page.context.add_cookies([{"name": session.key, "value": session.value, "url": url}])
 
 
 def sign_in(page, email, password):
