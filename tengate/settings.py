@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
+from django.core.exceptions import ImproperlyConfigured
 
 from tengate import workspace
 
@@ -35,7 +36,20 @@ CSRF_TRUSTED_ORIGINS = [SITE_URL]
 CSRF_FAILURE_VIEW = "core.views.errors.csrf_failure"
 SESSION_COOKIE_NAME = "tengate_session"
 CSRF_COOKIE_NAME = "tengate_csrf"
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https://")
+
+# Tengate speaks plain HTTP, so an https address means that a proxy stands in front.
+_https = SITE_URL.startswith("https://")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _https
+# Each proxy appends to X-Forwarded-For. Whatever stands before their entries, the client wrote.
+PROXY_COUNT = ALLAUTH_TRUSTED_PROXY_COUNT = env.int("TENGATE_PROXY_COUNT", default=int(_https))
+if _https:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = urlsplit(SITE_URL).netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    # HSTS preloading binds a whole domain for good. That is for its owner to ask, not for us.
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
 INSTALLED_APPS = [
     "tengate",
@@ -121,14 +135,51 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "timeout": 30,
         "init_command": "PRAGMA journal_mode=WAL",
     }
+else:
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
+
+REDIS_URL = env.str("REDIS_URL", default="")
+CACHES = {
+    "default": {
+        "BACKEND": "core.cache.SharedCache"
+        if REDIS_URL
+        else "django.core.cache.backends.locmem.LocMemCache",
+        "LOCATION": REDIS_URL,
+        "KEY_PREFIX": "tengate",
+        # At the default of 300, a busy minute would push the counts of rate limits out.
+        "OPTIONS": {"MAX_ENTRIES": 10_000},
+    }
+}
 
 MEDIA_ROOT = DATA_DIR / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600
+STORAGES: dict[str, dict[str, Any]] = {
+    "default": {"BACKEND": "core.storage.Folder"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+if _files := env.str("TENGATE_FILES_S3", default=""):
+    _place = urlsplit(_files)
+    _bucket = {
+        "bucket_name": _place.netloc,
+        "location": _place.path.strip("/"),
+        "endpoint_url": env.str("TENGATE_FILES_S3_ENDPOINT", default="") or None,
+        "region_name": env.str("TENGATE_FILES_S3_REGION", default="") or "us-east-1",
+        "access_key": env.str("TENGATE_FILES_S3_ACCESS_KEY", default=""),
+        "secret_key": env.str("TENGATE_FILES_S3_SECRET_KEY", default=""),
+    }
+    if _place.scheme != "s3" or not _place.netloc:
+        raise ImproperlyConfigured("TENGATE_FILES_S3 must look like s3://bucket/prefix.")
+    # Without keys, the client would look for some on the host and ask a metadata service.
+    if not (_bucket["access_key"] and _bucket["secret_key"]):
+        raise ImproperlyConfigured(
+            "TENGATE_FILES_S3 needs TENGATE_FILES_S3_ACCESS_KEY and TENGATE_FILES_S3_SECRET_KEY."
+        )
+    STORAGES["default"] = {"BACKEND": "core.storage_s3.Bucket", "OPTIONS": _bucket}
 
 # Jobs
 
 EMBEDDED_BROKER = DATA_DIR / "broker.sqlite3"
-CELERY_BROKER_URL = env.str("REDIS_URL", default="") or f"sqla+sqlite:///{EMBEDDED_BROKER}"
+CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{EMBEDDED_BROKER}"
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = (
@@ -233,6 +284,7 @@ REST_FRAMEWORK = {
     "DEFAULT_THROTTLE_CLASSES": ["rest_framework.throttling.UserRateThrottle"],
     "DEFAULT_THROTTLE_RATES": {"user": env.str("TENGATE_API_RATE", default="1200/min")},
     "EXCEPTION_HANDLER": "core.api.errors.handle",
+    "NUM_PROXIES": PROXY_COUNT,
     "PAGE_SIZE": 100,
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }

@@ -18,6 +18,8 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 
 # In-process tests run jobs with the `run_jobs` fixture; tests/system has the real brokers.
 CELERY_BROKER_URL = "memory://"
+# Test processes share one Redis, and each clears the cache.
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 # A heartbeat has its own connection, which would wait on the test's open transaction.
 JOB_HEARTBEAT_SECONDS = 600

@@ -1,6 +1,7 @@
 """Uploaded files: storing them with their hashes, and reading documents from them."""
 
 import hashlib
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import PureWindowsPath
@@ -9,10 +10,12 @@ from typing import Any, TypeVar
 from django.conf import settings
 from django.core.files import File
 
+from core import outages
 from core.documents import Document
 from core.errors import DomainError
 from core.models import StoredFile
 
+logger = logging.getLogger(__name__)
 D = TypeVar("D", bound=Document)
 
 
@@ -47,13 +50,29 @@ def stored(
     try:
         row.content.save("file", upload, save=False)
     except OSError as error:
-        raise DomainError.at(field, f"{name} could not be stored: {error.strerror}.") from error
+        raise DomainError.at(field, not_stored(name, error)) from error
     try:
         yield row
-    except BaseException:
-        with suppress(OSError):
-            row.content.delete(save=False)
+    except outages.DATABASE_ERRORS as error:
+        # The commit may have gone through before the connection broke. Spare bytes do no harm.
+        if outages.is_full_disk(error):
+            _remove(row)
         raise
+    except BaseException:
+        _remove(row)
+        raise
+
+
+def not_stored(name: str, error: OSError) -> str:
+    """Log the failure for the operator, and put it in words for the sender."""
+    logger.error("A file could not be stored: %s", error.__cause__ or error)
+    cause = outages.FULL if outages.is_full_disk(error) else error.strerror
+    return f"{name} could not be stored: {cause}. Tell whoever runs Tengate, then send it again."
+
+
+def _remove(row: StoredFile) -> None:
+    with suppress(OSError):
+        row.content.delete(save=False)
 
 
 def read_yaml(upload: File[Any], kind: type[D], *, field: str = "file") -> D:

@@ -1,11 +1,14 @@
 """Error pages. Under /api/ they take the API's error shape."""
 
+import sys
+
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 
+from core import outages
 from core.errors import NOT_FOUND, shape
 from core.services.files import size_in_words
 
@@ -27,6 +30,8 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    if outage := outages.explain(sys.exception()):
+        return _bare(request, *outage)
     message = "Go back and try again. If it happens again, the server's log has the cause."
     return _bare(request, 500, "server_error", "Something went wrong", message)
 
