@@ -7,9 +7,13 @@ from core.services.runs import Run, job_task
 @shared_task(name="core.sweep")
 def sweep() -> None:
     jobs.sweep()
+
+
+@shared_task(name="core.discard_old_sheets")
+def discard_old_sheets() -> None:
     sheet_files.discard_old()
 
 
 @job_task("core.send_mail")
 def send_mail(run: Run) -> None:
-    mail.deliver(**run.args)
+    mail.send_queued(run)

@@ -3,6 +3,9 @@
 import os
 
 from celery import Celery
+from celery.signals import setup_logging
+
+from tengate.serving import signs_of_life
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tengate.settings")
 
@@ -11,3 +14,9 @@ app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 # The current app is per thread, and the web server has several.
 app.set_default()
+signs_of_life.install(app)
+
+
+@setup_logging.connect
+def keep_djangos_logging(**signal_arguments: object) -> None:
+    """With any receiver of this signal, Celery sets up no handlers or levels of its own."""

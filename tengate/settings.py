@@ -185,14 +185,13 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = (
     {"connect_args": {"timeout": 30}}
     if CELERY_BROKER_URL.startswith("sqla+")
-    else {"socket_connect_timeout": 2, "max_retries": 0}
+    else {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0}
 )
 CELERY_TASK_DEFAULT_QUEUE = "general"
 CELERY_TASK_IGNORE_RESULT = True
 # A request must not wait for a broker that is down: the sweeper wakes the job later.
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 JOB_HEARTBEAT_SECONDS = env.float("TENGATE_JOB_HEARTBEAT_SECONDS", default=10)
 JOB_LOST_AFTER_SECONDS = 6 * JOB_HEARTBEAT_SECONDS
@@ -201,6 +200,8 @@ CELERY_BEAT_SCHEDULE_FILENAME = str(DATA_DIR / "schedule")
 CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "sweep": {"task": "core.sweep", "schedule": JOB_HEARTBEAT_SECONDS},
     "remind": {"task": "procurement.remind_vendors", "schedule": 900},
+    "discard": {"task": "core.discard_old_sheets", "schedule": 3600},
+    "note": {"task": "tengate.note_scheduler", "schedule": 30},
     "prune": {"task": "tengate.prune_broker", "schedule": 300},
 }
 
@@ -300,18 +301,30 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],
 }
 
+# Logs
+
+LOG_FORMAT = env.str("TENGATE_LOG_FORMAT", default="text")
+if LOG_FORMAT not in ("text", "json"):
+    raise ImproperlyConfigured("TENGATE_LOG_FORMAT must be text or json.")
+# Below warnings these tell of each step that they take, and S3's clients print their credentials.
+_talkative = ["boto3", "botocore", "celery.app.trace", "celery.beat", "celery.worker.strategy"]
+_talkative += ["fontTools", "s3transfer", "urllib3", "weasyprint.progress"]
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {
-        "line": {
+        "text": {
             "class": "core.logs.RedactingFormatter",
             "format": "{asctime} {levelname} {name}: {message}",
             "style": "{",
-        }
+        },
+        "json": {"class": "core.logs.JsonFormatter"},
     },
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": LOG_FORMAT}},
     "root": {"handlers": ["console"], "level": env.str("TENGATE_LOG_LEVEL", default="WARNING")},
-    # A refused request is no fault of the server.
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "loggers": {
+        # A refused request is no fault of the server.
+        "django.request": {"level": "ERROR"},
+        **{name: {"level": "WARNING"} for name in _talkative},
+    },
 }

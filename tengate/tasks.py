@@ -1,12 +1,17 @@
 from celery import shared_task
 from celery.signals import worker_init
 
-from tengate import broker
+from tengate import broker, health
 
 
 @shared_task(name="tengate.prune_broker")
 def prune_broker() -> None:
     broker.prune()
+
+
+@shared_task(name="tengate.note_scheduler")
+def note_scheduler() -> None:
+    health.note_scheduler()
 
 
 @worker_init.connect

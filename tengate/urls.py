@@ -1,11 +1,11 @@
 from django.urls import include, path
 
 from tengate.portal import debriefs, deliveries, rfp
-from tengate.views import demo, home, people, portfolio
+from tengate.views import demo, health, home, people, portfolio
 
 urlpatterns = [
     path("", home.home, name="home"),
-    path("healthz", home.health, name="health"),
+    path("healthz", health.health, name="health"),
     path("demo/switch/", demo.switch, name="demo_switch"),
     path("purchases/", home.purchases, name="purchases"),
     path("purchases/<int:purchase_id>/", home.purchase, name="purchase"),

@@ -1,6 +1,8 @@
+import logging
 import os
 
 from django.core.wsgi import get_wsgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tengate.settings")
 application = get_wsgi_application()
+logging.captureWarnings(True)

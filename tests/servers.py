@@ -1,8 +1,9 @@
-"""Throwaway PostgreSQL and Redis on free loopback ports.
+"""Throwaway PostgreSQL, Redis and S3 on free loopback ports.
 
 `python -m tests.servers pytest ...` runs pytest with DATABASE_URL and REDIS_URL pointing at them.
 """
 
+import json
 import os
 import shutil
 import signal
@@ -18,6 +19,7 @@ import psycopg
 import redis
 
 QUIET = {"stdout": subprocess.DEVNULL, "stdin": subprocess.DEVNULL}
+S3_KEYS = {"accessKey": "tengate", "secretKey": "a throwaway secret"}
 
 
 class Missing(Exception):
@@ -96,6 +98,37 @@ def redis_server():
     command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
     with redis.Redis("127.0.0.1", port) as client, running(command, client.ping):
         yield f"redis://127.0.0.1:{port}/0"
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def s3_server(folder):
+    """A SeaweedFS that takes `S3_KEYS` and has no bucket yet. Yields its address."""
+    identity = {"name": "tests", "credentials": [S3_KEYS], "actions": ["Admin"]}
+    (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+    parts = ("master", "volume", "filer", "s3")
+    ports = {f"{part}.port{grpc}": free_port() for part in parts for grpc in ("", ".grpc")}
+    options = ports | {
+        "dir": folder,
+        "ip": "127.0.0.1",
+        "ip.bind": "127.0.0.1",
+        "master.telemetry": "false",
+        "master.volumeSizeLimitMB": 16,
+        "volume.max": 100,
+        "volume.minFreeSpace": 0,
+        "s3": "true",
+        "s3.config": folder / "s3.json",
+        "s3.ip.bind": "127.0.0.1",
+        "s3.port.iceberg": 0,
+    }
+    command = [program("weed"), "server", *(f"-{name}={value}" for name, value in options.items())]
+    with running(command, lambda: None, stop=signal.SIGKILL, cwd=folder):
+        wait_for(lambda: listens(ports["s3.port"]), "SeaweedFS")
+        yield f"http://127.0.0.1:{ports['s3.port']}"
 
 
 def main(arguments):

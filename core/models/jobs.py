@@ -34,9 +34,11 @@ class Job(models.Model):
     done = models.PositiveBigIntegerField(default=0)
     total = models.PositiveBigIntegerField(default=0)
     note = models.CharField(max_length=200, blank=True)
+    #: Why it failed; or, while it is pending, why it was postponed.
     error = models.TextField(blank=True)
 
     created_at = models.DateTimeField(default=timezone.now)
+    #: In the future while the job is postponed.
     woken_at = models.DateTimeField(default=timezone.now)
     started_at = models.DateTimeField(null=True)
     heartbeat_at = models.DateTimeField(null=True)

@@ -8,7 +8,7 @@ from functools import partial
 from celery import current_app
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
 from core.errors import DomainError
@@ -47,7 +47,7 @@ def cancel(jobs: QuerySet[Job]) -> int:
 
 
 def sweep() -> None:
-    """Requeue the jobs of workers that died, and repeat wake-ups that the broker lost."""
+    """Requeue the jobs of workers that died; wake those postponed, or lost by the broker."""
     now = timezone.now()
     cutoff = now - timedelta(seconds=settings.JOB_LOST_AFTER_SECONDS)
     lost = Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=cutoff)
@@ -60,10 +60,12 @@ def sweep() -> None:
     requeued = list(lost)
     lost.update(state=Job.State.QUEUED, losses=F("losses") + 1, woken_at=now)
 
-    # A job that waits behind a running one is not lost, however long it waits.
-    busy = Job.objects.filter(state=Job.State.RUNNING).values("queue")
-    forgotten = Job.objects.filter(state=Job.State.QUEUED, woken_at__lt=cutoff).exclude(
-        queue__in=busy
+    # A job that waits behind a running one is not lost, however long, until a later one passes it.
+    running = Job.objects.filter(state=Job.State.RUNNING, queue=OuterRef("queue"))
+    forgotten = Job.objects.filter(
+        ~Exists(running) | Exists(running.filter(woken_at__gt=OuterRef("woken_at"))),
+        state=Job.State.QUEUED,
+        woken_at__lt=cutoff,
     )
     requeued += forgotten
     forgotten.update(woken_at=now)
@@ -73,7 +75,7 @@ def sweep() -> None:
 def run_queued_here() -> None:
     """Do the queued jobs in this process, and those that they queue: for the demo, and tests."""
     current_app.loader.import_default_modules()
-    while job := Job.objects.filter(state=Job.State.QUEUED).first():
+    while job := Job.objects.filter(state=Job.State.QUEUED, error="").first():
         current_app.tasks[job.task](job.pk)
 
 

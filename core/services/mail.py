@@ -1,17 +1,24 @@
 """Mail, which is optional: whatever a message says can also be seen or copied on a page."""
 
 import logging
+import smtplib
 from collections.abc import Mapping
+from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.core.mail import send_mail
+from django.core.mail import EmailMessage
 from django.db import models
 from django.template import Context
 from django.template.engine import Engine
 
+from core.errors import DomainError
 from core.services import jobs
+from core.services.runs import Postponed, Run
 
 logger = logging.getLogger(__name__)
+
+#: At the longest pause between them, these take about three days.
+ATTEMPTS = 300
 
 
 class Outcome(models.TextChoices):
@@ -46,8 +53,27 @@ def send_later(*, to: str, template: str, context: Mapping[str, object]) -> None
         jobs.enqueue(task="core.send_mail", label="Sending mail", args=args)
 
 
-def deliver(*, to: str, subject: str, body: str) -> None:
-    send_mail(subject, body, None, [to])
+def send_queued(run: Run) -> None:
+    """A worker that dies just after sending sends again: with the same id, which marks a copy."""
+    job, host = run.job, urlsplit(settings.SITE_URL).hostname
+    identity = f"<{job.pk}.{job.created_at:%Y%m%d%H%M%S%f}@{host}>"
+    try:
+        deliver(**run.args, headers={"Message-ID": identity})
+    except OSError as error:
+        if _is_final(error):
+            raise DomainError(f"The mail server refused the message: {error}") from error
+        raise Postponed(f"The mail server did not take it: {error}", attempts=ATTEMPTS) from error
+
+
+def deliver(*, to: str, subject: str, body: str, headers: dict[str, str] | None = None) -> None:
+    EmailMessage(subject, body, to=[to], headers=headers).send()
+
+
+def _is_final(error: OSError) -> bool:
+    """A refusal of this very message. A wrong password or sender is for the operator to mend."""
+    if isinstance(error, smtplib.SMTPRecipientsRefused):
+        return all(code >= 500 for code, _ in error.recipients.values())
+    return isinstance(error, smtplib.SMTPDataError) and error.smtp_code >= 500
 
 
 def _compose(template: str, context: Mapping[str, object]) -> dict[str, str]:

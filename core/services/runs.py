@@ -2,25 +2,40 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any
 
 from celery import shared_task
 from django.conf import settings
-from django.db import DatabaseError, connection, transaction
+from django.db import Error, connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from core import outages
 from core.errors import DomainError
 from core.models import Job
 from core.services import audit
 
 logger = logging.getLogger(__name__)
 
+LONGEST_PAUSE = timedelta(minutes=15)
+#: How long a worker holds a job's outcome for a database that is down.
+HOLD_SECONDS = 600
+
 
 class Superseded(Exception):
     """The job was cancelled, or handed to another worker."""
+
+
+class Postponed(Exception):
+    """Something that the job needs is down. It is tried again, up to `attempts` times in all."""
+
+    def __init__(self, message: str, *, attempts: int) -> None:
+        super().__init__(message)
+        self.attempts = attempts
 
 
 class Run:
@@ -47,7 +62,34 @@ class Run:
         return Job.objects.filter(pk=self.job.pk, attempt=self.job.attempt, state=Job.State.RUNNING)
 
     def _finish(self, state: Job.State, error: str = "") -> None:
-        self._mine().update(state=state, error=error, finished_at=timezone.now())
+        self._record(state=state, error=error, finished_at=timezone.now())
+
+    def _postpone(self, cause: Postponed) -> None:
+        if self.job.attempt >= cause.attempts:
+            self._finish(Job.State.FAILED, str(cause))
+            return
+        # The sweeper wakes it. The pause grows with the outage, so a short one costs little.
+        pause = min((timezone.now() - self.job.created_at) / 4, LONGEST_PAUSE)
+        self._record(state=Job.State.QUEUED, error=str(cause), woken_at=timezone.now() + pause)
+
+    def _record(self, *, state: Job.State, error: str, **fields: object) -> None:
+        """Waits for the database, since a job whose end goes unrecorded would run again."""
+        job, deadline = self.job, time.monotonic() + HOLD_SECONDS
+        while True:
+            try:
+                self._mine().update(state=state, error=error, **fields)
+                break
+            except outages.DATABASE_ERRORS:
+                if time.monotonic() > deadline:
+                    raise
+                connection.close()
+                time.sleep(0.25)
+        facts = {"job": job.pk, "task": job.task, "attempt": job.attempt, "state": state}
+        logger.log(
+            logging.WARNING if error else logging.INFO,
+            f"Job {job.pk} ({job.task}) is {state.value}. {error}".strip(),
+            extra={"fields": facts},
+        )
 
     @contextmanager
     def _heartbeat(self) -> Iterator[None]:
@@ -57,7 +99,7 @@ class Run:
             while not stop.wait(settings.JOB_HEARTBEAT_SECONDS):
                 try:
                     self._mine().update(heartbeat_at=timezone.now())
-                except DatabaseError as error:
+                except Error as error:
                     logger.warning("Job %s missed a heartbeat: %s", self.job.pk, error)
                 finally:
                     connection.close()
@@ -78,7 +120,7 @@ def job_task(name: str) -> Callable[[Work], Work]:
     """Register `work` as the Celery task that `jobs.enqueue(task=name)` wakes.
 
     It may run more than once, so it writes inside `run.fenced()` and finds what an earlier
-    attempt wrote. A `DomainError` fails the job with that message.
+    attempt wrote. A `DomainError` fails the job with that message, and `Postponed` puts it off.
     """
 
     def register(work: Work) -> Work:
@@ -116,8 +158,15 @@ def execute(job_id: int, work: Work) -> None:
         logger.info("Job %s was cancelled or taken over", job_id)
     except DomainError as error:
         run._finish(Job.State.FAILED, error.message)
+    except Postponed as cause:
+        run._postpone(cause)
     except Exception as error:
         logger.exception("Job %s failed", job_id)
-        run._finish(Job.State.FAILED, f"{type(error).__name__}: {error}")
+        if outages.is_full_disk(error):
+            run._finish(Job.State.FAILED, "The server's disk is full. Make room, then try again.")
+        elif isinstance(error, outages.DATABASE_ERRORS):
+            run._postpone(Postponed("The database stopped answering.", attempts=10))
+        else:
+            run._finish(Job.State.FAILED, f"{type(error).__name__}: {error}")
     else:
         run._finish(Job.State.DONE)

@@ -23,12 +23,15 @@ def end_with_supervisor() -> None:
 
 def web(descriptor: int) -> None:
     import waitress
+    from waitress.channel import HTTPChannel
 
+    from tengate.serving import spool
     from tengate.wsgi import application
 
     # On SystemExit, waitress lets the requests in hand finish.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    HTTPChannel.parser_class = spool.Parser
     waitress.serve(
         application,
         sockets=[socket.socket(fileno=descriptor)],

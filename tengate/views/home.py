@@ -1,8 +1,6 @@
 """What waits for me, my purchases, and where one of them stands."""
 
-from django.contrib.auth.decorators import login_not_required
-from django.db import DatabaseError
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
@@ -50,13 +48,3 @@ def purchase(request: Request, purchase_id: int) -> HttpResponse:
         "may_run": access.may_run(request.user, purchase),
     }
     return render(request, "site/overview.html", context)
-
-
-@login_not_required
-@require_safe
-def health(request: HttpRequest) -> HttpResponse:
-    try:
-        core_access.is_set_up()
-    except DatabaseError:
-        return JsonResponse({"status": "the database cannot be reached"}, status=503)
-    return JsonResponse({"status": "ok"})

@@ -1,7 +1,7 @@
 from datetime import timedelta
 
 import pytest
-from django.db import transaction
+from django.db import InterfaceError, transaction
 from django.utils import timezone
 from kombu.exceptions import OperationalError
 
@@ -103,7 +103,9 @@ def test_a_job_that_keeps_killing_its_worker_fails_in_the_end(woken):
 
 
 def test_a_job_that_waits_behind_a_running_one_is_not_woken_again(woken):
-    runs.claim(enqueue().pk)
+    running = enqueue()
+    age(running, "woken_at")
+    runs.claim(running.pk)
     age(enqueue(), "woken_at")
     other_queue = enqueue(queue=Job.Queue.INSPECTION)
     age(other_queue, "woken_at")
@@ -111,6 +113,34 @@ def test_a_job_that_waits_behind_a_running_one_is_not_woken_again(woken):
     jobs.sweep()
 
     assert woken == [other_queue.pk]
+
+
+def test_a_job_that_a_later_one_has_passed_is_woken_again(woken):
+    passed = enqueue()
+    age(passed, "woken_at")
+    runs.claim(enqueue().pk)
+
+    jobs.sweep()
+
+    assert woken == [passed.pk]
+
+
+def test_a_job_that_loses_the_database_is_tried_again_but_not_for_ever(woken):
+    def work(run):
+        raise InterfaceError("the connection is closed")
+
+    job = enqueue()
+    runs.execute(job.pk, work)
+    jobs.sweep()
+    assert (state(job), woken) == ("queued", [])
+    age(job, "woken_at")
+    jobs.sweep()
+    assert woken == [job.pk]
+
+    for _ in range(9):
+        runs.execute(job.pk, work)
+
+    assert (state(job), job.error) == ("failed", "The database stopped answering.")
 
 
 def test_a_cancelled_job_stops_at_its_next_report():

@@ -1,7 +1,4 @@
-import json
 import shutil
-import signal
-import socket
 
 import pytest
 
@@ -11,47 +8,22 @@ from pilots.services import batches
 from tests.inspection import deliveries
 from tests.needs import missing
 from tests.pilots import build
-from tests.servers import free_port, running, wait_for
-
-KEYS = {"accessKey": "tengate", "secretKey": "a throwaway secret"}
+from tests.servers import S3_KEYS, s3_server
 
 
 @pytest.fixture
 def store(tmp_path, settings, monkeypatch):
     """A SeaweedFS of the test's own on loopback, which the settings point at."""
-    weed = shutil.which("weed") or missing("SeaweedFS (weed) is not on PATH")
+    if not shutil.which("weed"):
+        missing("SeaweedFS (weed) is not on PATH")
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
     from pyarrow import fs
 
-    identity = {"name": "tests", "credentials": [KEYS], "actions": ["Admin"]}
-    (tmp_path / "s3.json").write_text(json.dumps({"identities": [identity]}))
-    parts = ("master", "volume", "filer", "s3")
-    ports = {f"{part}.port{grpc}": free_port() for part in parts for grpc in ("", ".grpc")}
-    options = ports | {
-        "dir": tmp_path,
-        "ip": "127.0.0.1",
-        "ip.bind": "127.0.0.1",
-        "master.telemetry": "false",
-        "master.volumeSizeLimitMB": 16,
-        "volume.minFreeSpace": 0,
-        "s3": "true",
-        "s3.config": tmp_path / "s3.json",
-        "s3.ip.bind": "127.0.0.1",
-        "s3.port.iceberg": 0,
-    }
-    settings.DELIVERY_S3_ENDPOINT = f"http://127.0.0.1:{ports['s3.port']}"
-    settings.DELIVERY_S3_ACCESS_KEY, settings.DELIVERY_S3_SECRET_KEY = KEYS.values()
-
-    def listens():
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", ports["s3.port"])) == 0
-
-    command = [weed, "server", *(f"-{name}={value}" for name, value in options.items())]
-    with running(command, lambda: None, stop=signal.SIGKILL, cwd=tmp_path):
-        wait_for(listens, "SeaweedFS")
+    settings.DELIVERY_S3_ACCESS_KEY, settings.DELIVERY_S3_SECRET_KEY = S3_KEYS.values()
+    with s3_server(tmp_path) as settings.DELIVERY_S3_ENDPOINT:
         yield fs.S3FileSystem(
-            access_key=KEYS["accessKey"],
-            secret_key=KEYS["secretKey"],
+            access_key=S3_KEYS["accessKey"],
+            secret_key=S3_KEYS["secretKey"],
             region="us-east-1",
             endpoint_override=settings.DELIVERY_S3_ENDPOINT,
             allow_bucket_creation=True,
