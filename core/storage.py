@@ -16,7 +16,7 @@ class Folder(FileSystemStorage):
         try:
             name = super()._save(name, content)  # type: ignore[misc]
             path = Path(self.path(name))
-            flush(path, path.parent)
+            _flush(path, path.parent)
         except OSError:
             # Left there, the part that was written would keep a full disk full.
             with suppress(OSError):
@@ -25,7 +25,20 @@ class Folder(FileSystemStorage):
         return name
 
 
-def flush(*paths: Path) -> None:
+def write_at(path: Path, offset: int, piece: bytes) -> None:
+    """End the file with this piece. If that fails, it ends where the piece would have begun."""
+    try:
+        with path.open("r+b") as file:
+            file.truncate(offset)
+            file.seek(offset)
+            file.write(piece)
+        _flush(path, path.parent)
+    except OSError:
+        os.truncate(path, offset)
+        raise
+
+
+def _flush(*paths: Path) -> None:
     """Wait until these files and folders would survive a power cut."""
     for path in paths:
         descriptor = os.open(path, os.O_RDONLY)

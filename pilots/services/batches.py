@@ -13,10 +13,11 @@ from django.core.files import File
 from django.db import transaction
 from django.db.models import Max
 
+from core import storage
 from core.errors import DomainError, StaleEdit
 from core.models import Job, User
 from core.services import jobs
-from core.services.files import size_in_words
+from core.services.files import not_stored, size_in_words
 from pilots.access import HANDLERS
 from pilots.models import Batch, Chunk, Delivery, Episode
 from pilots.services import chunks, results, sources
@@ -77,9 +78,7 @@ def receive(*, actor: User | None, batch: Batch, offset: int, content: Readable)
             _expect(actor, batch, offset, len(piece))
             if batch.sent_file.stat().st_size < offset:
                 raise DomainError("The first part of this upload is lost. Discard it and resend.")
-            file.truncate(offset)
-            file.write(piece)
-            file.flush()
+            storage.write_at(batch.sent_file, offset, piece)
             with transaction.atomic():
                 _expect(actor, batch, offset, len(piece))
                 batch.received += len(piece)
@@ -87,7 +86,7 @@ def receive(*, actor: User | None, batch: Batch, offset: int, content: Readable)
                 if batch.received == batch.size:
                     _arrived(actor, batch)
     except OSError as error:
-        raise DomainError(f"{batch.name} could not be stored: {error.strerror}.") from error
+        raise DomainError(not_stored(batch.name, error)) from error
     return batch
 
 

@@ -14,6 +14,7 @@ for (const form of document.querySelectorAll("form[data-upload]")) {
     const token = form.elements.csrfmiddlewaretoken.value;
     const headers = { "X-CSRFToken": token, "Content-Type": type };
     const response = await fetch(url, { method, body, headers });
+    if (response.status === 507) throw new Refusal("The server's disk is full. Once there is room, press Upload to go on from where it stopped.");
     // A conflict means that the server has more, or less, than we thought.
     if (response.status >= 500 || [409, 429].includes(response.status)) throw new Error();
     const reply = await response.json().catch(() => null);
