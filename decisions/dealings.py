@@ -1,19 +1,16 @@
-"""Each vendor's part in the purchases that one person may see, in a fixed number of queries."""
+"""Each vendor's part in some purchases, in a fixed number of queries."""
 
 from collections.abc import Iterable
 from decimal import Decimal
 
 from django.db.models import prefetch_related_objects
 
-from core.models import User
-from decisions import access
 from decisions.models import Decision
 from decisions.rules.snapshot import Order
 from decisions.rules.track_record import Dealing
 from pilots.models import Delivery
-from procurement import access as purchases
 from procurement import standing
-from procurement.models import Offer, Purchase, Vendor
+from procurement.models import Offer, Purchase
 from scorecards import ranking
 from scorecards.rules.record import ScoredOffer
 
@@ -29,16 +26,15 @@ PREFETCH = (
 )
 
 
-def of(user: User, mine: Iterable[Purchase]) -> list[Dealing]:
-    """`mine` comes from `access`."""
-    loaded = list(mine)
+def of(purchases: Iterable[Purchase]) -> list[Dealing]:
+    """With the results, which are only for those whom `access.may_read` allows."""
+    loaded = list(purchases)
     prefetch_related_objects(loaded, *PREFETCH)
     found = []
     for purchase in loaded:
         sealed = [each for each in purchase.decisions.all() if each.state == Decision.State.SEALED]
         order = sealed[-1].order if sealed else None
         scores = {each.offer: each for each in ranking.of(purchase)}
-        readable = access.may_read(user, purchase)
         for offer in purchase.offers.all():
             dealing = Dealing(
                 purchase=purchase.pk,
@@ -48,15 +44,10 @@ def of(user: User, mine: Iterable[Purchase]) -> list[Dealing]:
                 vendor=str(offer),
                 outcome=_outcome(offer, order),
             )
-            if readable and offer.current:
+            if offer.current:
                 dealing = dealing.model_copy(update=_results(offer, order, scores.get(offer.pk)))
             found.append(dealing)
     return found
-
-
-def of_vendor(user: User, vendor: Vendor) -> list[Dealing]:
-    mine = purchases.purchases(user).filter(offers__vendor=vendor)
-    return [each for each in of(user, mine) if each.vendor_id == vendor.pk]
 
 
 def _outcome(offer: Offer, order: Order | None) -> str:

@@ -1,6 +1,8 @@
 import gc
+from typing import Any
 
 from django.apps import AppConfig
+from django.db.models.signals import pre_save
 
 
 class TengateConfig(AppConfig):
@@ -12,3 +14,12 @@ class TengateConfig(AppConfig):
         gc.set_threshold(50_000, 20, 20)
         # Here and not in `__init__`, so that the offline commands start without Celery.
         import tengate.celery  # noqa: F401
+
+        pre_save.connect(_outdate_summaries, sender="core.User")
+
+
+def _outdate_summaries(**signal_arguments: Any) -> None:
+    # Imported late: it brings in every app's rules.
+    from tengate import summaries
+
+    summaries.outdate_for(**signal_arguments)

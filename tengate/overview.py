@@ -3,14 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from django.core.cache import cache
 from django.db.models import prefetch_related_objects
 
 import decisions.progress
 import pilots.progress
 import procurement.progress
 import scorecards.progress
-from core.models import Chain
 from procurement.models import Purchase, Stage
 from procurement.stages import Progress, State, Step
 
@@ -45,21 +43,6 @@ def overviews(purchases: Iterable[Purchase]) -> list[Overview]:
     lookups = dict.fromkeys(name for reporter in REPORTERS for name in reporter.PREFETCH)
     prefetch_related_objects(loaded, *lookups)
     return [Overview(purchase, _stages(purchase)) for purchase in loaded]
-
-
-def outline(purchase: Purchase) -> list[Progress]:
-    """The stages' states and links alone, for the side bar of every page.
-
-    Working them out takes dozens of queries. They change only with an entry in the audit chain,
-    so they are kept under its head.
-    """
-    head = Chain.objects.values_list("head", flat=True).get(pk=purchase.chain_id)
-    if (stages := cache.get(f"outline:{head}")) is None:
-        # Read afresh: after a refusal, the page's own instance may hold what was rolled back.
-        [overview] = overviews(Purchase.objects.filter(pk=purchase.pk))
-        stages = [Progress(item.stage, item.state, "", item.url) for item in overview.stages]
-        cache.set(f"outline:{head}", stages, timeout=60)
-    return stages
 
 
 def _stages(purchase: Purchase) -> list[Progress]:

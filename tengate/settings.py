@@ -202,6 +202,7 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "remind": {"task": "procurement.remind_vendors", "schedule": 900},
     "discard": {"task": "core.discard_old_sheets", "schedule": 3600},
     "note": {"task": "tengate.note_scheduler", "schedule": 30},
+    "summaries": {"task": "tengate.renew_summaries", "schedule": 10},
     "prune": {"task": "tengate.prune_broker", "schedule": 300},
 }
 

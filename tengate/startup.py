@@ -6,11 +6,10 @@ from contextlib import contextmanager
 
 import django
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import call_command
 from django.db import OperationalError
 from filelock import FileLock, Timeout
 
-from tengate import workspace
+from tengate import schema, workspace
 from tengate.commands import Unusable
 
 
@@ -19,7 +18,7 @@ def open_workspace(*, migrate: bool = False) -> None:
     try:
         django.setup()
         if migrate:
-            call_command("migrate", verbosity=0, skip_checks=True)
+            schema.migrate()
     except OSError as error:
         raise _unusable_folder(error) from error
     except (ImproperlyConfigured, ValueError) as error:

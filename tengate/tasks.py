@@ -1,7 +1,8 @@
 from celery import shared_task
 from celery.signals import worker_init
 
-from tengate import broker, health
+from procurement.models import Purchase
+from tengate import broker, health, summaries
 
 
 @shared_task(name="tengate.prune_broker")
@@ -12,6 +13,11 @@ def prune_broker() -> None:
 @shared_task(name="tengate.note_scheduler")
 def note_scheduler() -> None:
     health.note_scheduler()
+
+
+@shared_task(name="tengate.renew_summaries")
+def renew_summaries() -> None:
+    summaries.renew(Purchase.objects.all())
 
 
 @worker_init.connect

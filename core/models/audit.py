@@ -27,6 +27,8 @@ class Chain(models.Model):
     uuid = models.UUIDField(unique=True, default=uuid.uuid4)
     length = models.PositiveIntegerField(default=0)
     head = models.CharField(max_length=64, default=GENESIS)
+    #: Rises with every change to the subject, logged or not, which outdates its summary.
+    revision = models.PositiveBigIntegerField(default=0)
 
     def __str__(self) -> str:
         return str(self.uuid)

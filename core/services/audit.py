@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from django.db.models import F
 from django.utils import timezone
 
 from core import canonical
@@ -12,14 +13,19 @@ from core.rules import chain as rules
 Actor = User | str | None
 
 
-def lock(chain_id: int) -> Chain:
-    """Hold the chain, and so its subject, until the transaction ends."""
+def lock(chain_id: int) -> None:
+    """Hold the chain until the transaction ends, in order to change its subject."""
+    Chain.objects.filter(pk=chain_id).update(revision=F("revision") + 1)
+
+
+def hold(chain_id: int) -> Chain:
+    """The same lock, for work that changes nothing that a summary of the subject shows."""
     return Chain.objects.select_for_update().get(pk=chain_id)
 
 
 def lock_installation() -> Chain:
     chain, _ = Chain.objects.get_or_create(uuid=Chain.INSTALLATION)
-    return lock(chain.pk)
+    return hold(chain.pk)
 
 
 def append(
@@ -35,7 +41,7 @@ def append(
     Every member of a purchase can read its chain, so whatever is still sealed goes in as a
     `canonical.commitment`. `summary` follows the actor's name: "published spec version 2".
     """
-    chain = lock(chain_id)
+    chain = hold(chain_id)
     person = actor if isinstance(actor, User) else None
     at = timezone.now()
     text = canonical.dumps(
@@ -52,8 +58,9 @@ def append(
         }
     )
     chain.length += 1
+    chain.revision += 1
     chain.head = canonical.hash_text(text)
-    chain.save(update_fields=["length", "head"])
+    chain.save(update_fields=["length", "head", "revision"])
     return Entry.objects.create(
         chain=chain,
         number=chain.length,

@@ -78,6 +78,14 @@ def prose(text: str) -> SafeString:
     return mark_safe(_markdown.render(text))
 
 
+@register.simple_tag(takes_context=True)
+def page_link(context: template.Context, name: str, number: int) -> str:
+    """To another page of one list. A named list is the element with that id."""
+    query = context["request"].GET.copy()
+    query[name or "page"] = str(number)
+    return f"?{query.urlencode()}#{name}".rstrip("#")
+
+
 @register.filter
 def lookup(mapping: Any, key: Any) -> Any:
     return mapping.get(key)

@@ -34,9 +34,10 @@ def came_from(request: HttpRequest) -> str | None:
 
 
 def page_of(
-    request: HttpRequest, items: QuerySet[Any] | Sequence[Any], size: int = 50
+    request: HttpRequest, items: QuerySet[Any] | Sequence[Any], size: int = 50, name: str = "page"
 ) -> Page[Any]:
-    return Paginator(items, size).get_page(request.GET.get("page"))
+    """A page with several lists gives each a `name`, here and in `c-pages`."""
+    return Paginator(items, size).get_page(request.GET.get(name))
 
 
 def is_autosave(request: HttpRequest) -> bool:

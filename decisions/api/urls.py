@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from decisions.api import debriefs, decisions, records, track_record
+from decisions.api import debriefs, decisions, records
 
 of_purchase = [
     path("decision-readiness/", decisions.Readiness.as_view(), name="decision_readiness"),
@@ -29,12 +29,6 @@ urlpatterns = [
     ),
     path("offers/<int:offer_id>/debrief/", debriefs.OneDebrief.as_view(), name="debrief"),
     path("offers/<int:offer_id>/debrief/pdf/", debriefs.DebriefPdf.as_view(), name="debrief_pdf"),
-    path("portfolio/", track_record.Portfolio.as_view(), name="portfolio"),
-    path(
-        "vendors/<int:vendor_id>/track-record/",
-        track_record.TrackRecord.as_view(),
-        name="track_record",
-    ),
     path("verification/", records.Verification.as_view(), name="verification"),
     path("certificates/", records.Certificates.as_view(), name="certificates"),
 ]

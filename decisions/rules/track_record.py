@@ -1,11 +1,21 @@
 """What vendors have offered and delivered, across purchases."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from typing import NamedTuple, Self
 
 from core.documents import Document, Number
 from decisions.rules.snapshot import CostedAward
 from procurement.rules.gates import Verdict
+
+
+class Outlay(NamedTuple):
+    """What one award commits."""
+
+    currency: str
+    committed: Decimal
+    ordered_hours: Decimal
+    accepted_hours: Decimal
 
 
 class Dealing(Document):
@@ -50,6 +60,19 @@ class Dealing(Document):
             return None
         return measured - self.claimed_yield
 
+    @property
+    def outlay(self) -> Outlay | None:
+        """A contract that was ended counts only for the hours that were accepted."""
+        if not (award := self.award):
+            return None
+        hours = self.accepted_hours if self.contract_ended else award.terms.usable_hours
+        cost = (award.cost.total or 0) * hours / award.terms.usable_hours
+        return Outlay(award.cost.currency, cost, hours, self.accepted_hours)
+
+    def without_results(self) -> Self:
+        known = {"purchase", "title", "offer", "vendor_id", "vendor", "outcome"}
+        return self.model_validate(self.model_dump(include=known))
+
 
 class Spend(Document):
     """Of one currency, since no rate is known between purchases."""
@@ -64,12 +87,12 @@ class Spend(Document):
 class VendorSummary(Document):
     id: int
     name: str
-    offers: int
-    awards: int
-    pilots: int
-    pilots_passed: int
-    lots_accepted: int
-    lots_sent_back: int
+    offers: int = 0
+    awards: int = 0
+    pilots: int = 0
+    pilots_passed: int = 0
+    lots_accepted: int = 0
+    lots_sent_back: int = 0
     mean_yield_gap: Number | None
 
     @property
@@ -77,15 +100,11 @@ class VendorSummary(Document):
         return self.lots_accepted + self.lots_sent_back
 
 
-def spend(dealings: Iterable[Dealing]) -> list[Spend]:
-    """A contract that was ended counts only for the hours that were accepted."""
+def spend(outlays: Iterable[Outlay]) -> list[Spend]:
     sums: dict[str, list[Decimal]] = {}
-    for each in dealings:
-        if award := each.award:
-            hours = each.accepted_hours if each.contract_ended else award.terms.usable_hours
-            cost = (award.cost.total or 0) * hours / award.terms.usable_hours
-            row = sums.setdefault(award.cost.currency, [Decimal(0)] * 3)
-            row[:] = row[0] + cost, row[1] + hours, row[2] + each.accepted_hours
+    for currency, cost, hours, accepted in outlays:
+        row = sums.setdefault(currency, [Decimal(0)] * 3)
+        row[:] = row[0] + cost, row[1] + hours, row[2] + accepted
     return [
         Spend(
             currency=currency,
@@ -98,23 +117,5 @@ def spend(dealings: Iterable[Dealing]) -> list[Spend]:
     ]
 
 
-def vendors(dealings: Iterable[Dealing]) -> list[VendorSummary]:
-    grouped: dict[int, list[Dealing]] = {}
-    for each in sorted(dealings, key=lambda each: each.vendor.casefold()):
-        grouped.setdefault(each.vendor_id, []).append(each)
-    return [_summary(own) for own in grouped.values()]
-
-
-def _summary(own: list[Dealing]) -> VendorSummary:
-    gaps = [each.yield_gap for each in own if each.yield_gap is not None]
-    return VendorSummary(
-        id=own[0].vendor_id,
-        name=own[0].vendor,
-        offers=sum(each.has_offer for each in own),
-        awards=sum(each.award is not None for each in own),
-        pilots=sum(len(each.pilots) for each in own),
-        pilots_passed=sum(each.pilots.count("pass") for each in own),
-        lots_accepted=sum(each.lots_accepted for each in own),
-        lots_sent_back=sum(each.lots_sent_back for each in own),
-        mean_yield_gap=sum(gaps, Decimal(0)) / len(gaps) if gaps else None,
-    )
+def mean(gaps: Sequence[Decimal]) -> Decimal | None:
+    return sum(gaps, Decimal(0)) / len(gaps) if gaps else None

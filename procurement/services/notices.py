@@ -3,10 +3,11 @@
 from datetime import timedelta
 
 from django.conf import settings
+from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from core.services import mail
+from core.services import audit, mail
 from core.templatetags.display import when
 from procurement.models import Offer, Purchase, Role, SpecVersion, Stage
 from procurement.models.rfp import Rfp, VendorLink
@@ -98,7 +99,9 @@ def send_invitation(link: VendorLink, *, reminder: bool = False) -> None:
     link.mailed, link.mailed_at = VendorLink.Mailed.NO_ADDRESS, timezone.now()
     if offer.contact_email:
         link.mailed = mail.send_now(to=offer.contact_email, template="letter", context=context)
-    link.save(update_fields=["mailed", "mailed_at"])
+    with transaction.atomic():
+        audit.lock(offer.purchase.chain_id)
+        link.save(update_fields=["mailed", "mailed_at"])
 
 
 def letter(offer: Offer, link: VendorLink | None, text: str) -> str:

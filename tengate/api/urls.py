@@ -1,7 +1,7 @@
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView
 
-from tengate.api import overview, people
+from tengate.api import overview, people, portfolio
 
 app_name = "api"
 urlpatterns = [
@@ -13,6 +13,12 @@ urlpatterns = [
     path("people/<int:person_id>/invitation/", people.Invitation.as_view(), name="invitation"),
     path("people/<int:person_id>/password-reset/", people.PasswordReset.as_view(), name="reset"),
     path("purchases/<int:purchase_id>/stages/", overview.Stages.as_view(), name="stages"),
+    path("portfolio/", portfolio.Portfolio.as_view(), name="portfolio"),
+    path(
+        "vendors/<int:vendor_id>/track-record/",
+        portfolio.TrackRecord.as_view(),
+        name="track_record",
+    ),
     path("", include("procurement.api.urls")),
     path("", include("scorecards.api.urls")),
     path("", include("pilots.api.urls")),

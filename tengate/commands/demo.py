@@ -3,7 +3,7 @@ import shutil
 
 import click
 
-from tengate import startup
+from tengate import demo, startup
 from tengate.commands import Unusable
 
 
@@ -22,7 +22,7 @@ def command(as_json: bool) -> None:
         from core import access
         from core.errors import DomainError
         from decisions import keys
-        from tengate.demo import purchases
+        from tengate.demo import purchases, sealer
         from tengate.demo.cast import Cast
 
         if access.is_set_up():
@@ -31,12 +31,12 @@ def command(as_json: bool) -> None:
                 "Set TENGATE_DATA_DIR to a new folder."
             )
         click.echo("Building the demo's purchases…", err=True)
-        # The vendors are invented, and so are their addresses.
-        settings.MAIL_IS_SET_UP = False
+        demo.keep_to_itself()
         try:
             keys.ensure()
-            cast = Cast()
-            record = purchases.build(cast)
+            with sealer.started() as second:
+                cast = Cast()
+                record = purchases.build(cast, second)
         except DomainError as error:
             raise Unusable(error.message) from error
         sample = settings.DATA_DIR / "demo-record.pdf"

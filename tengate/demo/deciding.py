@@ -27,13 +27,18 @@ def propose(cast: Cast, offer: Offer) -> Decision:
     return proposals.propose(actor=cast.lead, purchase=offer.purchase, proposal=proposal)
 
 
-def sign(cast: Cast, decision: Decision) -> Record:
+def sign(cast: Cast, decision: Decision) -> int:
+    """Returns the id of the job that seals it."""
     signing.answer(
         actor=cast["approver"],
         decision=decision,
         content_hash=decision.content_hash,
         password=cast.accounts["approver"].password,
     )
+    return Decision.objects.values_list("job", flat=True).get(pk=decision.pk)
+
+
+def sealed(decision: Decision) -> Record:
     jobs.run_queued_here()
     decision.refresh_from_db()
     if decision.job and decision.job.error:

@@ -8,6 +8,7 @@ from procurement.models import Offer, Purchase
 from scorecards.services import shortlist
 from tengate.demo import deciding, piloting, scoring, sourcing, vendors
 from tengate.demo.cast import Cast
+from tengate.demo.sealer import Sealer
 
 TITLES = {
     "signed": "Tote picking, 1,000 hours",
@@ -21,24 +22,30 @@ TITLES = {
 }
 
 
-def build(cast: Cast) -> Record:
+def build(cast: Cast, sealer: Sealer | None = None) -> Record:
     """The furthest comes first, so that the list, newest first, follows the stages."""
-    winner = _piloted(cast, TITLES["signed"])
-    record = deciding.sign(cast, deciding.propose(cast, winner))
-    piloting.deliver(cast, winner)
-    deciding.propose(cast, _piloted(cast, TITLES["decision"]))
+    winner = piloted(cast, TITLES["signed"])
+    decision = deciding.propose(cast, winner)
+    job_id = deciding.sign(cast, decision)
+    if sealer:
+        sealer.take(job_id)
+    deciding.propose(cast, piloted(cast, TITLES["decision"]))
     _in_pilot(cast, TITLES["pilot"])
     scoring.leave_half_done(cast, *_gated(cast, TITLES["scoring"]))
     _at_gates(cast, TITLES["gates"])
     sourcing.send_rfp(cast, sourcing.lock(cast, TITLES["offers"]))
     sourcing.publish(cast, sourcing.start(cast, TITLES["criteria"], "egocentric"))
     sourcing.start(cast, TITLES["spec"], "annotation", approach="rfp")
+    if sealer:
+        sealer.wait()
+    record = deciding.sealed(decision)
+    piloting.deliver(cast, winner)
     return record
 
 
 def _at_gates(cast: Cast, title: str) -> None:
     purchase = sourcing.lock(cast, title)
-    first, second, _, last = sourcing.enter(cast, purchase, vendors.everybody())
+    first, second, *_, last = sourcing.enter(cast, purchase, vendors.everybody())
     sourcing.clear(cast, first)
     sourcing.hold(cast, second)
     sourcing.fail(cast, last)
@@ -55,7 +62,7 @@ def _gated(cast: Cast, title: str) -> tuple[Purchase, list[Offer]]:
 
 def _in_pilot(cast: Cast, title: str) -> None:
     purchase = sourcing.lock(cast, title, approach="pilot_first")
-    offers = sourcing.enter(cast, purchase, vendors.everybody()[::2])
+    offers = sourcing.enter(cast, purchase, vendors.everybody()[:3:2])
     for offer, lag in zip(offers, (0, 66), strict=True):
         sourcing.clear(cast, offer)
         pilot = piloting.plan(cast, offer, review_share=Decimal("0.5"))
@@ -63,11 +70,11 @@ def _in_pilot(cast: Cast, title: str) -> None:
         review_draws.draw(actor=cast.lead, delivery=pilot)
 
 
-def _piloted(cast: Cast, title: str) -> Offer:
+def piloted(cast: Cast, title: str) -> Offer:
     """Returns the winner."""
     purchase, offers = _gated(cast, title)
     scoring.complete(cast, purchase, offers)
-    winner, _, runner_up = offers
+    winner, _, runner_up = offers[:3]
     shortlist.choose(actor=cast.lead, purchase=purchase, offers=[winner, runner_up])
     for offer, rejection, right, successes in ((winner, 0.1, 296, 40), (runner_up, 0.24, 292, 33)):
         offer.refresh_from_db()

@@ -77,7 +77,7 @@ def complete(cast: Cast, purchase: Purchase, offers: list[Offer]) -> None:
     for offer in offers:
         seen = access.result(first, offer.pk).fingerprint
         reconciliation.agree(
-            actor=first, offer=offer, marks=SETTLEMENTS[str(offer)], fingerprint=seen
+            actor=first, offer=offer, marks=SETTLEMENTS.get(str(offer), {}), fingerprint=seen
         )
         seen = access.result(first, offer.pk).fingerprint
         for person in cast.scorers:

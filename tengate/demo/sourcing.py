@@ -82,7 +82,7 @@ def enter(cast: Cast, purchase: Purchase, chosen: list[vendors.DemoVendor]) -> l
 
 def send_rfp(cast: Cast, purchase: Purchase) -> None:
     """Two vendors have answered under seal, one has a question, and one has not looked yet."""
-    first, second, asking, _ = (add(cast, purchase, vendor) for vendor in vendors.everybody())
+    first, second, asking, *_ = (add(cast, purchase, vendor) for vendor in vendors.everybody())
     deadline = (timezone.now() + timedelta(days=9)).replace(minute=0, second=0, microsecond=0)
     rfps.issue(actor=cast.lead, purchase=purchase, deadline=deadline)
     for offer in (first, second, asking):

@@ -2,7 +2,7 @@ from django import template
 from django.template.loader import render_to_string
 
 from core.models import User
-from tengate.overview import outline
+from tengate.summaries import outline
 from tengate.views import demo
 
 register = template.Library()

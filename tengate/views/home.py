@@ -7,7 +7,7 @@ from django.views.decorators.http import require_safe
 from core import access as core_access
 from core.views.http import Request, page_of
 from procurement import access
-from procurement.models import Purchase
+from tengate import summaries
 from tengate.overview import overviews
 
 OPEN_PURCHASES_SHOWN = 10
@@ -15,16 +15,11 @@ OPEN_PURCHASES_SHOWN = 10
 
 @require_safe
 def home(request: Request) -> HttpResponse:
-    mine = overviews(access.purchases(request.user).exclude(state=Purchase.State.CANCELLED))
+    mine = summaries.Purchases(request.user)
+    still_open = mine.all().filter(is_open=True)[:OPEN_PURCHASES_SHOWN]
     context = {
-        "waiting": [
-            (overview, item.stage, step)
-            for overview in mine
-            for item in overview.stages
-            for step in item.steps
-            if request.user in step.holders
-        ],
-        "overviews": [item for item in mine if item.purchase.is_open][:OPEN_PURCHASES_SHOWN],
+        "waiting": page_of(request, mine.waiting(), size=20),
+        "overviews": summaries.as_overviews(still_open),
         "alone": request.user.is_admin and core_access.people(request.user).count() == 1,
     }
     return render(request, "site/home.html", context)
@@ -32,8 +27,9 @@ def home(request: Request) -> HttpResponse:
 
 @require_safe
 def purchases(request: Request) -> HttpResponse:
-    page = page_of(request, access.purchases(request.user), size=20)
-    return render(request, "site/purchases.html", {"page": page, "overviews": overviews(page)})
+    page = page_of(request, summaries.Purchases(request.user).all(), size=20)
+    context = {"page": page, "overviews": summaries.as_overviews(page)}
+    return render(request, "site/purchases.html", context)
 
 
 @require_safe

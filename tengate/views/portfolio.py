@@ -4,25 +4,28 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from core.views.http import Request
-from decisions import access, dealings
-from decisions.rules import track_record
-from procurement.access import purchases
-from procurement.models import Purchase
-from tengate.overview import overviews
+from core.views.http import Request, page_of
+from decisions import access
+from tengate import summaries
+from tengate.portfolio import Portfolio
 
 
 @require_safe
 def portfolio(request: Request) -> HttpResponse:
-    mine = list(purchases(request.user))
-    found = dealings.of(request.user, mine)
-    running = overviews(each for each in mine if each.state != Purchase.State.CANCELLED)
+    purchases = summaries.Purchases(request.user)
+    mine = Portfolio(purchases)
+    pages = {
+        "awards": page_of(request, mine.awards(), size=10, name="awards"),
+        "waiting": page_of(request, purchases.running(), size=10, name="waiting"),
+        "vendors": page_of(request, mine.vendors(), size=20, name="vendors"),
+    }
     context = {
-        "has_purchases": bool(mine),
-        "spend": track_record.spend(found),
-        "awards": [each for each in found if each.award],
-        "vendors": track_record.vendors(found),
-        "overviews": [each for each in running if each.purchase.is_open or each.steps],
+        "has_purchases": purchases.all().exists(),
+        "pages": pages,
+        "spend": mine.spend(),
+        "awards": mine.read(pages["awards"]),
+        "vendors": mine.summaries(pages["vendors"]),
+        "overviews": summaries.as_overviews(pages["waiting"]),
     }
     return render(request, "site/portfolio.html", context)
 
@@ -30,6 +33,12 @@ def portfolio(request: Request) -> HttpResponse:
 @require_safe
 def vendor(request: Request, vendor_id: int) -> HttpResponse:
     vendor = access.vendor(request.user, vendor_id)
-    found = dealings.of_vendor(request.user, vendor)
-    context = {"vendor": vendor, "dealings": found, "summary": track_record.vendors(found)[0]}
+    mine = Portfolio(summaries.Purchases(request.user))
+    page = page_of(request, mine.of_vendor(vendor), size=20)
+    context = {
+        "vendor": vendor,
+        "page": page,
+        "dealings": mine.read(page),
+        "summary": mine.summaries([vendor])[0],
+    }
     return render(request, "site/vendor.html", context)

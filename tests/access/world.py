@@ -25,6 +25,7 @@ from procurement.services import (
 from scorecards import access as scorecards
 from scorecards.models import Round
 from scorecards.services import changes, rubrics
+from tengate import summaries
 from tengate.demo import purchases as demo
 from tengate.demo.cast import Cast
 from tests.procurement.vendors import PASSPHRASE
@@ -51,6 +52,7 @@ class World:
             "people": self._people(),
         }
         self.scenes["attest"] = self.scenes["pilot"] | {"key": "consent"}
+        summaries.renew(Purchase.objects.all())
 
     def _basics(self, key):
         purchase = self.purchases[key]

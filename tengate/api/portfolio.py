@@ -5,10 +5,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api.base import DocumentField, Endpoint
-from decisions import access, dealings
-from decisions.rules import track_record
+from decisions import access
 from decisions.rules.track_record import Dealing, Spend, VendorSummary
-from procurement.access import purchases
+from tengate import portfolio, summaries
 
 
 class PortfolioSerializer(serializers.Serializer[Any]):
@@ -27,12 +26,12 @@ class Portfolio(Endpoint):
 
     def get(self, request: Request) -> Response:
         """Spend, awards and vendors, over the purchases in which you hold a role."""
-        found = dealings.of(self.actor, purchases(self.actor))
+        mine = portfolio.Portfolio(summaries.Purchases(self.actor))
         return self.one(
             {
-                "spend": track_record.spend(found),
-                "awards": [each for each in found if each.award],
-                "vendors": track_record.vendors(found),
+                "spend": mine.spend(),
+                "awards": mine.read(mine.awards()),
+                "vendors": mine.summaries(mine.vendors()),
             }
         )
 
@@ -41,5 +40,7 @@ class TrackRecord(Endpoint):
     serializer_class = TrackRecordSerializer
 
     def get(self, request: Request, vendor_id: int) -> Response:
-        found = dealings.of_vendor(self.actor, access.vendor(self.actor, vendor_id))
-        return self.one({"summary": track_record.vendors(found)[0], "dealings": found})
+        vendor = access.vendor(self.actor, vendor_id)
+        mine = portfolio.Portfolio(summaries.Purchases(self.actor))
+        [summary] = mine.summaries([vendor])
+        return self.one({"summary": summary, "dealings": mine.read(mine.of_vendor(vendor))})

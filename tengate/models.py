@@ -1,0 +1,90 @@
+"""What the lists show of each purchase. All of it is derived, by `tengate.summaries`."""
+
+from django.db import models
+
+from core.models import Chain, User
+from decisions.rules import track_record
+from procurement.models import Purchase, Stage, Vendor
+
+
+class Summary(models.Model):
+    purchase = models.OneToOneField(Purchase, models.CASCADE, primary_key=True)
+    #: No constraint, whose check would wait for the chain's lock.
+    chain = models.OneToOneField(Chain, models.CASCADE, db_constraint=False, related_name="+")
+    #: The chain's, when the purchase was read.
+    revision = models.PositiveBigIntegerField(default=0)
+    #: Names the code that worked it out.
+    build = models.CharField(max_length=16)
+    #: When it goes stale with nobody touching the purchase.
+    good_until = models.DateTimeField(null=True)
+    is_open = models.BooleanField(default=False)
+    has_steps = models.BooleanField(default=False)
+    stages = models.JSONField(default=list)
+
+    class Meta:
+        ordering = ["-purchase_id"]
+        verbose_name_plural = "summaries"
+
+    def __str__(self) -> str:
+        return f"Summary of {self.purchase}"
+
+
+class Waiting(models.Model):
+    """A step, once for each person who holds it."""
+
+    purchase = models.ForeignKey(Purchase, models.CASCADE, related_name="+")
+    person = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+    stage = models.CharField(max_length=20, choices=Stage)
+    text = models.TextField()
+    url = models.TextField()
+
+    class Meta:
+        ordering = ["-purchase_id", "pk"]
+        indexes = [models.Index(name="waiting_by_person", fields=["person", "-purchase", "id"])]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Undeclared(models.Model):
+    """A scorer who may not yet read what the offers of a purchase hold."""
+
+    purchase = models.ForeignKey(Purchase, models.CASCADE, related_name="+")
+    person = models.ForeignKey(User, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"{self.person} in {self.purchase}"
+
+
+class Dealing(models.Model):
+    """One vendor in one purchase. The columns repeat what is added up, decimals as exact text."""
+
+    purchase = models.ForeignKey(Purchase, models.CASCADE, related_name="+", db_index=False)
+    vendor = models.ForeignKey(Vendor, models.CASCADE, related_name="+", db_index=False)
+    has_offer = models.BooleanField()
+    pilots = models.PositiveIntegerField()
+    pilots_passed = models.PositiveIntegerField()
+    lots_accepted = models.PositiveIntegerField()
+    lots_sent_back = models.PositiveIntegerField()
+    yield_gap = models.TextField(blank=True)
+    #: This and the next three are blank without an award.
+    currency = models.CharField(max_length=3, blank=True)
+    committed = models.TextField(blank=True)
+    ordered_hours = models.TextField(blank=True)
+    accepted_hours = models.TextField(blank=True)
+    content = models.JSONField()
+
+    class Meta:
+        ordering = ["-purchase_id", "pk"]
+        indexes = [
+            models.Index(name="dealings_of_purchase", fields=["purchase", "vendor"]),
+            models.Index(name="dealings_of_vendor", fields=["vendor", "purchase"]),
+            models.Index(name="awards", fields=["purchase"], condition=models.Q(currency__gt="")),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.vendor} in {self.purchase}"
+
+    @property
+    def document(self) -> track_record.Dealing:
+        return track_record.Dealing.model_validate(self.content)
