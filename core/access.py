@@ -1,7 +1,8 @@
-"""Who may read what, among people, links and tokens."""
+"""Who may read what, among people, links, second factors and tokens."""
 
+from allauth.mfa.models import Authenticator
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
@@ -19,9 +20,32 @@ def people(user: User) -> QuerySet[User]:
     return User.objects.all() if user.is_admin else User.objects.filter(is_active=True)
 
 
-def managed_person(user: User, pk: int) -> User:
+def managed_people(user: User) -> QuerySet[User]:
     require_admin(user)
-    return get_object_or_404(people(user), pk=pk)
+    apps = Authenticator.objects.filter(user=OuterRef("pk"), type=Authenticator.Type.TOTP)
+    return people(user).annotate(has_second_factor=Exists(apps))
+
+
+def managed_person(user: User, pk: int) -> User:
+    return get_object_or_404(managed_people(user), pk=pk)
+
+
+def authenticators(user: User) -> QuerySet[Authenticator]:
+    """The authenticator app and the recovery codes, which come and go together."""
+    return Authenticator.objects.filter(user=user)
+
+
+def has_second_factor(user: User) -> bool:
+    return authenticators(user).exists()
+
+
+def owes_second_factor(user: User) -> bool:
+    return user.second_factor_required and not has_second_factor(user)
+
+
+def recovery_codes_left(user: User) -> int:
+    codes = authenticators(user).filter(type=Authenticator.Type.RECOVERY_CODES).first()
+    return len(codes.wrap().get_unused_codes()) if codes else 0
 
 
 def installation_entries(user: User) -> QuerySet[Entry]:
@@ -38,13 +62,11 @@ def api_tokens(user: User) -> QuerySet[ApiToken]:
     return user.api_tokens.filter(revoked_at=None, expires_at__gt=timezone.now())
 
 
-def token_owner(token: str) -> User | None:
-    return User.objects.filter(
-        is_active=True,
-        api_tokens__token_hash=canonical.hash_text(token),
-        api_tokens__revoked_at=None,
-        api_tokens__expires_at__gt=timezone.now(),
-    ).first()
+def live_token(secret: str) -> ApiToken | None:
+    live = ApiToken.objects.filter(
+        owner__is_active=True, revoked_at=None, expires_at__gt=timezone.now()
+    )
+    return live.select_related("owner").filter(token_hash=canonical.hash_text(secret)).first()
 
 
 def is_set_up() -> bool:

@@ -91,6 +91,14 @@ class PasswordField(forms.CharField):
         super().__init__(widget=widget, strip=False, max_length=500, **kwargs)
 
 
+class CodeField(forms.CharField):
+    def __init__(self, **kwargs: Any) -> None:
+        attributes = {"autocomplete": "one-time-code", "inputmode": "numeric", "class": "short"}
+        kwargs.setdefault("label", "Code")
+        kwargs.setdefault("help_text", "From your authenticator app, or a recovery code.")
+        super().__init__(widget=forms.TextInput(attributes), max_length=20, **kwargs)
+
+
 def explained(label: str, hint: str) -> SafeString:
     """The label of a radio button or tick box, with a line of explanation under it."""
     return format_html('<span>{}<span class="hint">{}</span></span>', label, hint)

@@ -13,7 +13,8 @@ from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRefresh
 
-from core.errors import DomainError
+from core import access
+from core.errors import SECOND_FACTOR_OWED, DomainError, shape
 from core.views.http import came_from, is_autosave
 
 CONTENT_SECURITY_POLICY = (
@@ -21,7 +22,7 @@ CONTENT_SECURITY_POLICY = (
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
 UNSENT_FORM = "unsent_form"
-SECRET = re.compile("password|passphrase")
+SECRET = re.compile("password|passphrase|^(first_)?code$")
 
 
 class PrivatePagesMiddleware(MiddlewareMixin):
@@ -32,28 +33,59 @@ class PrivatePagesMiddleware(MiddlewareMixin):
 
 
 class SignInRequiredMiddleware(LoginRequiredMiddleware):
-    """Keeps a form that was sent after its session ended, for `account.resume` to offer back."""
-
     def handle_no_permission(
         self, request: HttpRequest, view_func: Callable[..., HttpResponseBase]
     ) -> Any:
-        if is_autosave(request):
-            return HttpResponse(status=401)
-        if "HX-Request" in request.headers:
-            return HttpResponseClientRefresh()
-        if request.method != "POST":
-            return super().handle_no_permission(request, view_func)
-        request.session[UNSENT_FORM] = {
-            "path": request.get_full_path(),
-            "had_files": bool(request.FILES),
-            "fields": [
-                (name, value)
-                for name, values in request.POST.lists()
-                for value in values
-                if name != "csrfmiddlewaretoken" and not SECRET.search(name)
-            ],
+        return _detour(request, "account_login")
+
+
+class SecondFactorRequiredMiddleware(MiddlewareMixin):
+    """Holds somebody who lacks a required second factor at its set-up."""
+
+    OPEN = frozenset(
+        {
+            "second_factor",
+            "sso_confirm",
+            "openid_connect_callback",
+            "account_logout",
+            "demo_switch",
+            # Whoever has forgotten the password that the set-up asks for needs these.
+            "join",
+            "sso_join",
+            "account_reset_password_from_key",
         }
-        return redirect_to_login(reverse("resume"))
+    )
+
+    def process_view(self, request: HttpRequest, *view: object) -> HttpResponse | None:
+        user, route = request.user, request.resolver_match
+        if not user.is_authenticated or (route and route.view_name in self.OPEN):
+            return None
+        if not access.owes_second_factor(user):
+            return None
+        if request.path.startswith("/api/"):
+            return JsonResponse(shape("forbidden", SECOND_FACTOR_OWED), status=403)
+        return _detour(request, "second_factor")
+
+
+def _detour(request: HttpRequest, route: str) -> HttpResponse:
+    """Send the person to `route` first. A form is kept, for `account.resume` to offer back."""
+    if is_autosave(request):
+        return HttpResponse(status=401)
+    if "HX-Request" in request.headers:
+        return HttpResponseClientRefresh()
+    if request.method != "POST":
+        return redirect_to_login(request.get_full_path(), route)
+    request.session[UNSENT_FORM] = {
+        "path": request.get_full_path(),
+        "had_files": bool(request.FILES),
+        "fields": [
+            (name, value)
+            for name, values in request.POST.lists()
+            for value in values
+            if name != "csrfmiddlewaretoken" and not SECRET.search(name)
+        ],
+    }
+    return redirect_to_login(reverse("resume"), route)
 
 
 class RefusalMiddleware(MiddlewareMixin):

@@ -9,8 +9,9 @@ from django.utils import timezone
 
 from core.documents import plain
 from core.errors import DomainError
-from core.forms import Form, NumberField, PasswordField, ReasonForm, TextField
+from core.forms import Form, NumberField, ReasonForm, TextField
 from core.models import Entry, User
+from core.proof import ProofForm
 from decisions.models import Decision
 from decisions.rules import award, proposed_terms
 from decisions.rules.award import Proposal
@@ -154,10 +155,9 @@ def _term_fields(basis: Basis, offer: RecordedOffer) -> dict[str, forms.Field]:
     }
 
 
-class SignatureForm(Form):
+class SignatureForm(ProofForm):
     content_hash = forms.CharField(widget=forms.HiddenInput)
     comment = TextField(required=False, help_text="Needed for a refusal. Printed on the record.")
-    password = PasswordField(label="Your password", help_text="It shows that this is you.")
 
 
 class SignerForm(ReasonForm):

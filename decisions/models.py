@@ -107,7 +107,7 @@ class Decision(models.Model):
 
 
 class Approval(AppendOnlyModel):
-    """One approver's answer, given with their password."""
+    """One approver's answer, given after showing again who they are."""
 
     decision = models.ForeignKey(Decision, models.PROTECT, related_name="approvals")
     person = models.ForeignKey(User, models.PROTECT, related_name="+")

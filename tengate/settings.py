@@ -8,7 +8,7 @@ import django_stubs_ext
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
-from tengate import workspace
+from tengate import oidc, workspace
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -66,6 +66,9 @@ INSTALLED_APPS = [
     "django.forms",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "django_cotton",
     "django_htmx",
     "drf_spectacular",
@@ -82,6 +85,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "core.middleware.SignInRequiredMiddleware",
+    "core.middleware.SecondFactorRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
@@ -228,18 +232,32 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
 ACCOUNT_ADAPTER = "core.accounts.AccountAdapter"
+ACCOUNT_DEFAULT_HTTP_PROTOCOL = urlsplit(SITE_URL).scheme
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Tengate] "
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_FORMS = {
+    "change_password": "core.accounts.ChangePasswordForm",
+    "reset_password_from_key": "core.accounts.ResetPasswordForm",
+}
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
 ACCOUNT_RATE_LIMITS = {
+    "reauthenticate_hourly": "30/h/user",
     "vendor_link": env.str("TENGATE_VENDOR_LINK_RATE", default="300/m/key"),
     "vendor_passphrase": "10/5m/key",
 }
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+MFA_ADAPTER = "core.accounts.SecondFactorAdapter"
+MFA_FORMS = {"authenticate": "core.accounts.CodeForm"}
+MFA_TOTP_ISSUER = "Tengate"
+# Also the code before and the code after, for a slow hand or a phone's clock.
+MFA_TOTP_TOLERANCE = 1
+SOCIALACCOUNT_ADAPTER = "core.views.sso.Adapter"
+SOCIALACCOUNT_PROVIDERS = oidc.providers(env)
+OIDC_NEEDS_AUTH_TIME = env.bool("TENGATE_OIDC_NEEDS_AUTH_TIME", default=True)
 
 # Deliveries
 

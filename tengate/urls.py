@@ -19,6 +19,12 @@ urlpatterns = [
     path("people/<int:person_id>/activation/", people.set_active, name="person_activation"),
     path("people/<int:person_id>/invitation/", people.invite_again, name="person_invite_again"),
     path("people/<int:person_id>/password-reset/", people.reset_password, name="person_reset"),
+    path(
+        "people/<int:person_id>/second-factor-reset/",
+        people.reset_second_factor,
+        name="person_reset_factor",
+    ),
+    path("people/second-factor/", people.require_second_factor, name="people_require_factor"),
     path("", include("core.urls")),
     path("", include("procurement.urls")),
     path("", include("scorecards.urls")),

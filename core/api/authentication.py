@@ -4,15 +4,15 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 
-from core import access
 from core.models import User
+from core.services import tokens
 
 
 class BearerAuthentication(TokenAuthentication):
     keyword = "Bearer"
 
     def authenticate_credentials(self, key: str) -> tuple[User, None]:
-        owner = access.token_owner(key)
+        owner = tokens.use(key)
         if owner is None:
             raise AuthenticationFailed("This token is unknown, revoked or has expired.")
         return owner, None

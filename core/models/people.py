@@ -11,10 +11,19 @@ class User(AbstractBaseUser):
     """A person of the buying organisation. People are deactivated, never deleted."""
 
     email = models.EmailField(unique=True)
-    name = models.CharField(max_length=120)
+    #: Unique, since pages, marks and records name a person by it alone.
+    name = models.CharField(max_length=120, unique=True)
     is_admin = models.BooleanField(default=False)
     is_active = models.BooleanField(default=True)
     created_at = models.DateTimeField(default=timezone.now)
+    #: The same for everybody. Held here, it costs a request no query.
+    second_factor_required = models.BooleanField(default=False)
+    #: Who the single sign-on provider says this is. An address can pass to somebody else.
+    sso_issuer = models.CharField(max_length=500, blank=True)
+    sso_subject = models.CharField(max_length=255, blank=True)
+    #: Raising it ends every session.
+    session_epoch = models.PositiveIntegerField(default=0)
+    wants_mail = models.BooleanField(default=True)
 
     USERNAME_FIELD = EMAIL_FIELD = "email"
 
@@ -23,19 +32,27 @@ class User(AbstractBaseUser):
     class Meta:
         ordering = ["name", "pk"]
         constraints = [
-            models.CheckConstraint(name="user_email_lower", condition=Q(email=Lower("email")))
+            models.CheckConstraint(name="user_email_lower", condition=Q(email=Lower("email"))),
+            models.UniqueConstraint(
+                name="one_person_an_identity",
+                fields=["sso_issuer", "sso_subject"],
+                condition=~Q(sso_subject=""),
+            ),
         ]
 
     def __str__(self) -> str:
         return self.name
 
+    def get_session_auth_hash(self) -> str:
+        return f"{super().get_session_auth_hash()}:{self.session_epoch}"
+
     @property
     def has_joined(self) -> bool:
-        return self.has_usable_password()
+        return self.has_usable_password() or bool(self.sso_subject)
 
 
 class AccessLink(models.Model):
-    """A one-time link that sets a password. Only its hash is kept."""
+    """A one-time link that lets its holder choose how to sign in. Only its hash is kept."""
 
     class Purpose(models.TextChoices):
         SETUP = "setup", "First administrator"
@@ -68,6 +85,7 @@ class ApiToken(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField()
     revoked_at = models.DateTimeField(null=True)
+    last_used_at = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["-pk"]

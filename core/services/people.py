@@ -1,12 +1,14 @@
 """Inviting people, letting them in, and shutting them out."""
 
 import secrets
+import unicodedata
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
 
@@ -56,41 +58,43 @@ def create_first_admin(*, token: str, name: str, email: str, password: str) -> U
     _set_password(person, password)
     with transaction.atomic():
         audit.lock_installation()
-        link = _live_link(token)
+        link = live_link(token)
         if link.purpose != Purpose.SETUP or access.is_set_up():
             raise DomainError("Tengate already has an administrator. Ask them for an invitation.")
         link.delete()
         person.save()
-        _log(person, "person.set_up", "became the first administrator", person)
+        log(person, "person.set_up", "became the first administrator", person)
     return person
 
 
 def invite(*, actor: User, name: str, email: str, is_admin: bool = False) -> Invitation:
     """The account exists at once, so that roles can be given before the person has joined."""
     with transaction.atomic():
-        _lock_as_admin(actor)
+        lock_as_admin(actor)
         if existing := User.objects.filter(email=email.lower()).first():
             cure = "" if existing.is_active else " Reactivate it instead."
             raise DomainError.at(
                 "email", f"{existing} already has an account with this address.{cure}"
             )
         person = User(name=name, email=email.lower(), is_admin=is_admin)
+        _require_own_name(person, name)
+        person.second_factor_required = actor.second_factor_required
         person.set_unusable_password()
         person.save()
         link = _new_link(Purpose.INVITATION, person)
         rank = " as an administrator" if is_admin else ""
-        _log(actor, "person.invited", f"invited {person}{rank}", person)
+        log(actor, "person.invited", f"invited {person}{rank}", person)
     return _send_invitation(actor, person, link)
 
 
 def invite_again(*, actor: User, person: User) -> Invitation:
     with transaction.atomic():
-        _lock_as_admin(actor)
+        lock_as_admin(actor)
         _require_active(person)
         if person.has_joined:
             raise DomainError(f"{person} has joined already. Reset their password instead.")
         link = _new_link(Purpose.INVITATION, person)
-        _log(actor, "person.invited", f"invited {person} again", person)
+        log(actor, "person.invited", f"invited {person} again", person)
     return _send_invitation(actor, person, link)
 
 
@@ -100,37 +104,54 @@ def issue_reset(*, actor: User | None, person: User) -> Link:
 
     No actor means the command line, whose user can read the database anyway.
     """
-    if actor:
-        _lock_as_admin(actor)
-    else:
-        audit.lock_installation()
+    lock_as_admin(actor)
     _require_active(person)
-    _log(actor, "person.password_reset", f"made a password reset link for {person}", person)
+    log(actor, "person.password_reset", f"made a password reset link for {person}", person)
     return _new_link(Purpose.RESET, person)
 
 
 def choose_password(*, token: str, password: str) -> User:
-    """Use up an invitation or a reset link. The person's other sessions end."""
-    person = _live_link(token).person
+    """Use up an invitation or a reset link. Only the second factor outlasts it."""
+    person = live_link(token).person
     if person is None:
         raise DomainError("This link creates the first administrator; it sets no password.")
     _set_password(person, password)
     with transaction.atomic():
         audit.lock_installation()
-        link = _live_link(token)
+        link = live_link(token)
         link.delete()
-        person.save(update_fields=["password"])
+        person.sso_issuer = person.sso_subject = ""
+        person.save(update_fields=["password", "sso_issuer", "sso_subject"])
+        shut_out(person)
         if link.purpose == Purpose.INVITATION:
-            _log(person, "person.joined", "accepted their invitation", person)
+            log(person, "person.joined", "accepted their invitation", person)
         else:
-            _log(person, "person.password_chosen", "chose a new password", person)
+            log(person, "person.password_chosen", "chose a new password", person)
     return person
+
+
+def change_password(*, actor: User, password: str, forgotten: bool) -> None:
+    """By the old password, or by a link that the person had mailed to themselves."""
+    _set_password(actor, password)
+    with transaction.atomic():
+        audit.lock_installation()
+        actor.save(update_fields=["password"])
+        AccessLink.objects.filter(person=actor).delete()
+        if forgotten:
+            shut_out(actor)
+        summary = "reset their password by mail" if forgotten else "changed their password"
+        log(actor, "person.password_chosen", summary, actor)
+
+
+def choose_mail(*, actor: User, wanted: bool) -> None:
+    actor.wants_mail = wanted
+    actor.save(update_fields=["wants_mail"])
 
 
 @transaction.atomic
 def set_active(*, actor: User, person: User, active: bool) -> None:
     """Deactivation ends access at once. What the person did stays, under their name."""
-    _lock_as_admin(actor)
+    lock_as_admin(actor)
     if person == actor:
         raise DomainError("You cannot deactivate yourself. Ask another administrator.")
     person.refresh_from_db()
@@ -140,31 +161,57 @@ def set_active(*, actor: User, person: User, active: bool) -> None:
     person.save(update_fields=["is_active"])
     if not active:
         AccessLink.objects.filter(person=person).delete()
-        access.api_tokens(person).update(revoked_at=timezone.now())
+        shut_out(person)
     verb = "reactivated" if active else "deactivated"
-    _log(actor, f"person.{verb}", f"{verb} {person}", person)
+    log(actor, f"person.{verb}", f"{verb} {person}", person)
 
 
 @transaction.atomic
 def edit(*, actor: User, person: User, name: str, is_admin: bool) -> None:
-    _lock_as_admin(actor)
+    lock_as_admin(actor)
     person.refresh_from_db()
     # With deactivation's rule, this keeps at least one administrator.
     if person == actor and not is_admin:
         raise DomainError.at("is_admin", "Only another administrator can take this away from you.")
     if name != person.name:
-        _log(actor, "person.renamed", f"renamed {person} to {name}", person)
+        _require_own_name(person, name)
+        log(actor, "person.renamed", f"renamed {person} to {name}", person)
     if is_admin != person.is_admin:
         change = "an administrator" if is_admin else "an ordinary member"
-        _log(actor, "person.rank_changed", f"made {name} {change}", person)
+        log(actor, "person.rank_changed", f"made {name} {change}", person)
     person.name, person.is_admin = name, is_admin
     person.save(update_fields=["name", "is_admin"])
 
 
-def _lock_as_admin(actor: User) -> None:
+def lock_as_admin(actor: User | None) -> None:
     audit.lock_installation()
-    actor.refresh_from_db(fields=["is_admin", "is_active"])
-    access.require_admin(actor)
+    if actor:
+        actor.refresh_from_db(fields=["is_admin", "is_active", "second_factor_required"])
+        access.require_admin(actor)
+
+
+def end_sessions(person: User) -> None:
+    User.objects.filter(pk=person.pk).update(session_epoch=F("session_epoch") + 1)
+    person.refresh_from_db(fields=["session_epoch"])
+
+
+def shut_out(person: User) -> None:
+    """End the sessions and tokens, which whoever knew a lost secret may hold."""
+    end_sessions(person)
+    access.api_tokens(person).update(revoked_at=timezone.now())
+
+
+def _require_own_name(person: User, name: str) -> None:
+    def as_read(text: str) -> list[str]:
+        return unicodedata.normalize("NFKC", text).casefold().split()
+
+    for other, email in User.objects.exclude(pk=person.pk).values_list("name", "email"):
+        if as_read(other) == as_read(name):
+            raise DomainError.at(
+                "name",
+                f"{email} is called {other} already. Marks and records go by name, so add what "
+                "tells the two apart, such as an initial or a team.",
+            )
 
 
 def _require_active(person: User) -> None:
@@ -185,7 +232,7 @@ def _new_link(purpose: Purpose, person: User | None) -> Link:
     return link
 
 
-def _live_link(token: str) -> AccessLink:
+def live_link(token: str) -> AccessLink:
     link = access.access_link(token)
     if link is None:
         raise DomainError("This link has been used, replaced or has expired. Ask for a new one.")
@@ -206,7 +253,7 @@ def _send_invitation(actor: User, person: User, link: Link) -> Invitation:
     return Invitation(person, link, outcome)
 
 
-def _log(actor: User | None, action: str, summary: str, person: User) -> None:
+def log(actor: User | None, action: str, summary: str, person: User) -> None:
     audit.append(
         actor=actor or OPERATOR,
         chain_id=audit.lock_installation().pk,

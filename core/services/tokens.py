@@ -1,15 +1,20 @@
 """API tokens."""
 
 import secrets
+from contextlib import suppress
 from datetime import timedelta
 
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.utils import timezone
 
-from core import canonical
+from core import access, canonical
+from core.errors import SECOND_FACTOR_OWED
 from core.models import ApiToken, User
 from core.services import audit
+
+#: A token's last use is noted this coarsely, so that reading through the API seldom writes.
+USE_NOTED_EVERY = timedelta(minutes=10)
 
 
 @transaction.atomic
@@ -24,6 +29,20 @@ def create(*, actor: User, name: str, days: int) -> str:
     )
     _log(actor, "created", token)
     return secret
+
+
+def use(secret: str) -> User | None:
+    """The person for whom the token acts; None if it is unknown, revoked or has expired."""
+    token, now = access.live_token(secret), timezone.now()
+    if token is None:
+        return None
+    if access.owes_second_factor(token.owner):
+        raise PermissionDenied(SECOND_FACTOR_OWED)
+    if token.last_used_at is None or now - token.last_used_at >= USE_NOTED_EVERY:
+        # A full disk must not stop a script that only reads.
+        with suppress(OperationalError):
+            ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)
+    return token.owner
 
 
 @transaction.atomic

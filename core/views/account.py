@@ -1,7 +1,8 @@
-"""A person's own account: joining by link, passwords and API tokens."""
+"""A person's own account: joining by link, passwords, mail and API tokens."""
 
 from allauth.account import views as allauth
 from allauth.account.utils import perform_login
+from allauth.mfa.base.views import authenticate
 from django import forms
 from django.conf import settings
 from django.contrib import messages
@@ -12,7 +13,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from core import access
+from core import access, accounts, proof
 from core.forms import Form, PasswordField
 from core.middleware import UNSENT_FORM
 from core.models import AccessLink
@@ -58,11 +59,37 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
             person = use(token=token, **form.cleaned_data)
             logout(request)
             return perform_login(request, person)
-    return render(
-        request,
-        "account/join.html",
-        {"form": form, "person": link.person, "heading": HEADINGS[link.purpose]},
-    )
+    context = {
+        "form": form,
+        "person": link.person,
+        "heading": HEADINGS[link.purpose],
+        "token": token,
+        "provider": accounts.provider_name(),
+    }
+    return render(request, "account/join.html", context)
+
+
+@login_not_required
+@require_form_methods
+def sign_in(request: HttpRequest) -> HttpResponse:
+    view = allauth.LoginView.as_view(extra_context={"provider": accounts.provider_name()})
+    return view(request)
+
+
+@login_not_required
+@require_form_methods
+def second_step(request: HttpRequest) -> HttpResponse:
+    if request.method == "POST" and "code" not in request.POST:
+        # allauth would take this for a security key's answer.
+        return redirect("mfa_authenticate")
+    return authenticate(request)
+
+
+@require_form_methods
+def change_password(request: Request) -> HttpResponse:
+    if request.user.has_usable_password():
+        return allauth.password_change(request)
+    return redirect("account")
 
 
 @login_not_required
@@ -79,8 +106,25 @@ def account(request: Request) -> HttpResponse:
     form, secret = TokenForm(posted(request)), None
     if form.is_valid():
         form, secret = TokenForm(), tokens.create(actor=request.user, **form.cleaned_data)
-    context = {"form": form, "secret": secret, "tokens": access.api_tokens(request.user)}
+    context = {
+        "form": form,
+        "secret": secret,
+        "tokens": access.api_tokens(request.user),
+        "has_second_factor": access.has_second_factor(request.user),
+        "codes_left": access.recovery_codes_left(request.user),
+        "provider": accounts.provider_name(),
+        "confirmation": proof.confirmation_of(request),
+        "mail_is_set_up": settings.MAIL_IS_SET_UP,
+    }
     return render(request, "account/account.html", context)
+
+
+@require_POST
+def choose_mail(request: Request) -> HttpResponse:
+    wanted = request.POST.get("wanted") != "no"
+    people.choose_mail(actor=request.user, wanted=wanted)
+    messages.success(request, f"Mail about what waits for you is {'on' if wanted else 'off'}.")
+    return redirect("account")
 
 
 @require_POST

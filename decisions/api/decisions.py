@@ -6,9 +6,10 @@ from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core import attempts
 from core.api.base import DocumentField, Endpoint, ReasonInput
 from core.canonical import jsonable
-from decisions import access, attempts, contents
+from decisions import access, contents
 from decisions.models import Approval, Decision
 from decisions.rules import award, proposed_terms
 from decisions.rules.award import Proposal
@@ -20,7 +21,15 @@ from procurement.models import Role
 
 class SignatureInput(serializers.Serializer[Any]):
     content_hash = serializers.CharField(help_text="Of the proposal that you have read.")
-    password = serializers.CharField(trim_whitespace=False, max_length=500)
+    password = serializers.CharField(trim_whitespace=False, max_length=500, required=False)
+    confirmation = serializers.CharField(
+        max_length=200,
+        required=False,
+        help_text="With single sign-on, in place of the password: copy it from Your account.",
+    )
+    code = serializers.CharField(
+        max_length=20, required=False, help_text="Of your second factor, if you have one."
+    )
     signed = serializers.BooleanField(default=True, help_text="False refuses, and needs a comment.")
     comment = serializers.CharField(default="", allow_blank=True)
 
@@ -135,7 +144,7 @@ class Signatures(Endpoint):
 
     @extend_schema(request=SignatureInput, responses={201: DecisionSerializer})
     def post(self, request: Request, decision_id: int) -> Response:
-        """Sign or refuse. A token is not enough: this needs the password too."""
+        """Sign or refuse. A token is not enough: show again who you are, as at sign-in."""
         decision = access.decision_to_sign(self.actor, decision_id)
         body = self.read(SignatureInput)
         if not attempts.allowed(request._request, self.actor):

@@ -127,7 +127,8 @@ class Snapshot(Document):
     content_hash: str
     signatures: list[GivenSignature]
     team: list[TeamMember]
-    #: Password resets, replaced signers and refusals. They can follow the first signature.
+    #: Resets of passwords and second factors, replaced signers and refusals. They can follow the
+    #: first signature.
     signing_events: list[Happening]
     chain: ChainEnd
 

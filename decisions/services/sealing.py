@@ -14,7 +14,12 @@ from procurement.models import Contract, Purchase, Role
 from procurement.services import team
 from procurement.services.transactions import lock, log, require_open
 
-SIGNING_EVENTS = (team.PASSWORD_RESET, proposals.SIGNER_REPLACED, signing.REFUSED)
+SIGNING_EVENTS = (
+    team.PASSWORD_RESET,
+    team.SECOND_FACTOR_RESET,
+    proposals.SIGNER_REPLACED,
+    signing.REFUSED,
+)
 
 
 def seal(run: Run) -> None:

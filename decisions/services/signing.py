@@ -4,7 +4,7 @@ from django.db import transaction
 
 from core.errors import DomainError, StaleEdit
 from core.models import User
-from core.services import jobs, mail
+from core.services import identity, jobs, mail
 from decisions import access, contents
 from decisions.models import Approval, Decision
 from decisions.services import proposals
@@ -19,17 +19,18 @@ def answer(
     actor: User,
     decision: Decision,
     content_hash: str,
-    password: str,
     signed: bool = True,
     comment: str = "",
+    **proof: str,
 ) -> Approval:
-    """Sign the content that has this hash, or refuse it. The last signature starts the sealing."""
+    """Sign the content that has this hash, or refuse it. The last signature starts the sealing.
+
+    `proof` is what `identity.require` takes.
+    """
     access.require_signer(actor, decision)
-    # Before the lock, since hashing a password is slow by design.
-    if not actor.check_password(password):
-        raise DomainError.at("password", "That is not your password.")
     if not (signed or comment.strip()):
         raise DomainError.at("comment", "Say why you refuse, so that the lead can act on it.")
+    identity.require(actor, **proof)
     with transaction.atomic():
         begin(actor, decision.purchase, Role.APPROVER)
         access.require_signer(actor, decision)

@@ -17,7 +17,7 @@ from core.views.http import (
     posted,
     require_form_methods,
 )
-from decisions import access, attempts, candidates, contents
+from decisions import access, candidates, contents
 from decisions.forms import ProposalForm, SignatureForm, SignerForm
 from decisions.models import Decision, ProposalDraft
 from decisions.rules import award
@@ -137,14 +137,11 @@ def _save_draft(request: Request, purchase: Purchase, form: ProposalForm) -> Pro
 @require_form_methods
 def sign(request: Request, decision_id: int) -> HttpResponse:
     decision = access.decision_to_sign(request.user, decision_id)
-    form = SignatureForm(posted(request), initial={"content_hash": decision.content_hash})
-    signed, status = "refuse" not in request.POST, 200
+    form = SignatureForm(request, initial={"content_hash": decision.content_hash})
+    signed = "refuse" not in request.POST
     if not form.is_bound and (not _may_sign(request, decision) or contents.change_since(decision)):
         return redirect(decision)
-    if form.is_valid() and not attempts.allowed(request, request.user):
-        form.add_error("password", attempts.TOO_MANY)
-        status = 429
-    elif form.is_valid():
+    if form.is_valid():
         with form.catching_refusals():
             given = signing.answer(
                 actor=request.user, decision=decision, signed=signed, **form.cleaned_data
@@ -159,7 +156,7 @@ def sign(request: Request, decision_id: int) -> HttpResponse:
         "risks": sealing.snapshot(decision).risks,
         "candidates": candidates.of(decision.content.basis, decision.order.awards),
     }
-    return render(request, "decisions/sign.html", context, status=status)
+    return render(request, "decisions/sign.html", context, status=form.status)
 
 
 @require_form_methods

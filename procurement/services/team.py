@@ -7,12 +7,13 @@ from django.db import transaction
 from core.access import require_admin
 from core.errors import DomainError
 from core.models import User
-from core.services import people
+from core.services import people, second_factor
 from procurement import access
 from procurement.models import Purchase, Role
 from procurement.services.transactions import begin, lock, log
 
 PASSWORD_RESET = "team.password_reset"
+SECOND_FACTOR_RESET = "team.second_factor_reset"
 
 
 @transaction.atomic
@@ -59,7 +60,17 @@ def appoint_lead(*, actor: User, purchase: Purchase, person: User) -> None:
 def reset_password(*, actor: User | None, person: User) -> people.Link:
     """Whoever holds the link can act as the person, so each of their purchases is told."""
     link = people.issue_reset(actor=actor, person=person)
-    for purchase in access.purchases(person).order_by("pk"):
-        summary = f"made a password reset link for {person}"
-        log(actor or people.OPERATOR, purchase, PASSWORD_RESET, summary, person=person.pk)
+    _tell_purchases(actor, person, PASSWORD_RESET, f"made a password reset link for {person}")
     return link
+
+
+@transaction.atomic
+def reset_second_factor(*, actor: User | None, person: User) -> None:
+    """The password alone then opens the account, so each of the person's purchases is told."""
+    second_factor.reset(actor=actor, person=person)
+    _tell_purchases(actor, person, SECOND_FACTOR_RESET, f"reset the second factor of {person}")
+
+
+def _tell_purchases(actor: User | None, person: User, action: str, summary: str) -> None:
+    for purchase in access.purchases(person).order_by("pk"):
+        log(actor or people.OPERATOR, purchase, action, summary, person=person.pk)

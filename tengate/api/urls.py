@@ -1,7 +1,7 @@
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView
 
-from tengate.api import overview, people, portfolio
+from tengate.api import overview, people, portfolio, second_factor
 
 app_name = "api"
 urlpatterns = [
@@ -12,6 +12,12 @@ urlpatterns = [
     path("people/<int:person_id>/activation/", people.Activation.as_view(), name="activation"),
     path("people/<int:person_id>/invitation/", people.Invitation.as_view(), name="invitation"),
     path("people/<int:person_id>/password-reset/", people.PasswordReset.as_view(), name="reset"),
+    path(
+        "people/<int:person_id>/second-factor-reset/",
+        second_factor.SecondFactorReset.as_view(),
+        name="second_factor_reset",
+    ),
+    path("sign-in-policy/", second_factor.SignInPolicy.as_view(), name="sign_in_policy"),
     path("purchases/<int:purchase_id>/stages/", overview.Stages.as_view(), name="stages"),
     path("portfolio/", portfolio.Portfolio.as_view(), name="portfolio"),
     path(

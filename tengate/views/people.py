@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 from core import access
 from core.forms import Form
 from core.models import User
-from core.services import people
+from core.services import people, second_factor
 from core.views.http import Request, page_of, posted, require_form_methods
 from procurement.access import leaderless_purchases
 from procurement.services import team
@@ -37,9 +37,12 @@ class LeadForm(Form):
 
 @require_safe
 def everybody(request: Request) -> HttpResponse:
+    managed = access.managed_people(request.user)
     context = {
         "leaderless": leaderless_purchases(request.user),
-        "page": page_of(request, access.people(request.user)),
+        "page": page_of(request, managed),
+        "without_factor": managed.filter(is_active=True, authenticator=None).count(),
+        "has_second_factor": access.has_second_factor(request.user),
     }
     return render(request, "people/list.html", context)
 
@@ -88,6 +91,24 @@ def reset_password(request: Request, person_id: int) -> HttpResponse:
     person = access.managed_person(request.user, person_id)
     link = team.reset_password(actor=request.user, person=person)
     return render(request, "people/link.html", {"person": person, "link": link})
+
+
+@require_form_methods
+def reset_second_factor(request: Request, person_id: int) -> HttpResponse:
+    person = access.managed_person(request.user, person_id)
+    if request.method != "POST":
+        return render(request, "people/reset_factor.html", {"person": person})
+    team.reset_second_factor(actor=request.user, person=person)
+    messages.success(request, f"The second factor of {person} is reset.")
+    return redirect("person", person.pk)
+
+
+@require_POST
+def require_second_factor(request: Request) -> HttpResponse:
+    required = request.POST.get("required") != "no"
+    second_factor.set_required(actor=request.user, required=required)
+    messages.success(request, f"A second factor is now {'required' if required else 'optional'}.")
+    return redirect("people")
 
 
 @require_POST

@@ -9,7 +9,9 @@ from django.utils import timezone
 from core.errors import DomainError
 from core.models import AccessLink, Entry, User
 from core.services import people, tokens
+from procurement.services import team
 from tests.cast import PASSWORD
+from tests.core.sign_in import signed_in
 from tests.procurement import build
 from tests.servers import free_port
 
@@ -20,10 +22,6 @@ INVITED = {"name": "Counsel", "email": "counsel@example.com"}
 
 def link_in(text):
     return re.search(r"http://127.0.0.1:8000(/accounts/[^\s\"]+)", text)[1]
-
-
-def signed_in(client):
-    return client.get("/").status_code == 200
 
 
 def can_sign_in(email, password):
@@ -160,13 +158,13 @@ def test_guessing_passwords_is_rate_limited(cast, client):
 
     reply = client.post("/accounts/login/", {"login": cast.lead.email, "password": PASSWORD})
 
-    assert "Too many failed login attempts" in reply.text
+    assert "Too many failed attempts" in reply.text
     assert not signed_in(client)
 
 
 def test_deactivation_ends_all_access_and_keeps_the_history(cast, web, api):
     purchase = build.published(cast)
-    session, script = web(cast.lead), api(cast.lead)
+    session, idle, script = web(cast.lead), web(cast.lead), api(cast.lead)
 
     web(cast.admin).post(f"/people/{cast.lead.pk}/activation/", {"active": "no"})
 
@@ -179,6 +177,7 @@ def test_deactivation_ends_all_access_and_keeps_the_history(cast, web, api):
     api(cast.admin).put(f"/api/v1/people/{cast.lead.pk}/activation/", {"active": True})
     assert can_sign_in(cast.lead.email, PASSWORD)
     assert script.get("/api/v1/purchases/").status_code == 401
+    assert not signed_in(idle)
 
 
 def test_the_last_administrator_cannot_lock_themselves_out(cast):
@@ -210,3 +209,54 @@ def test_a_token_is_shown_once_and_works_until_revoked_or_expired(cast, web, cli
         assert (status(secret), status(brief)) == (200, 401)
     session.post(f"/accounts/tokens/{cast.lead.api_tokens.get(name='Training').pk}/revoke/")
     assert (status(secret), status(brief)) == (401, 200)
+
+
+def test_a_tokens_last_use_is_shown_and_seldom_written(cast, web, api, django_assert_num_queries):
+    script = api(cast.lead)
+    assert "Never used" in web(cast.lead).get("/accounts/").text
+
+    script.get("/api/v1/me/")
+    with django_assert_num_queries(1):
+        script.get("/api/v1/me/")
+    with time_machine.travel(later := timezone.now() + timedelta(hours=1), tick=False):
+        script.get("/api/v1/me/")
+
+    assert cast.lead.api_tokens.get().last_used_at == later
+    assert "Last used" in web(cast.lead).get("/accounts/").text
+
+
+@pytest.mark.parametrize(("way", "status"), [("link", 401), ("mail", 401), ("change", 200)])
+def test_a_reset_revokes_tokens_and_any_new_password_closes_a_reset_link(
+    cast, web, api, client, with_mail, mailoutbox, way, status
+):
+    script, link = api(cast.lead), team.reset_password(actor=cast.admin, person=cast.lead)
+    new = dict.fromkeys(["password", "password1", "password2"], NEW_PASSWORD)
+
+    if way == "link":
+        client.post(link_in(link.url), new)
+    elif way == "mail":
+        client.post("/accounts/password/reset/", {"email": cast.lead.email})
+        client.post(client.get(link_in(mailoutbox[0].body))["Location"], new)
+    else:
+        session = web(cast.lead)
+        session.post("/accounts/password/change/", new | {"oldpassword": PASSWORD})
+        assert signed_in(session)
+
+    assert can_sign_in(cast.lead.email, NEW_PASSWORD)
+    assert script.get("/api/v1/me/").status_code == status
+    assert Client().get(link_in(link.url)).status_code == 404
+    assert Entry.objects.last().action == "person.password_chosen"
+
+
+@pytest.mark.parametrize("name", ["First scorer", "first  SCORER", "First\u00a0scorer"])
+def test_two_people_cannot_go_by_one_name(cast, web, name):
+    people.set_active(actor=cast.admin, person=cast.scorer1, active=False)
+    admin = web(cast.admin)
+    form = admin.get(f"/people/{cast.scorer2.pk}/").context["form"]
+
+    invited = admin.post("/people/invite/", INVITED | {"name": name})
+    renamed = admin.post(f"/people/{cast.scorer2.pk}/", form.initial | {"name": name})
+
+    for reply in (invited, renamed):
+        assert "scorer1@example.com is called First scorer already" in reply.text
+    assert admin.post("/people/invite/", INVITED | {"name": f"{name} (legal)"}).context["link"]

@@ -1,0 +1,51 @@
+"""Showing again who you are, before an act for which a session or a token is not enough."""
+
+from datetime import timedelta
+
+from django.core import signing
+
+from core import access
+from core.errors import DomainError
+from core.models import User
+
+CONFIRMATION_LIFETIME = timedelta(minutes=10)
+WRONG_CODE = "That code is wrong or has been used. Try the next one that your app shows."
+
+
+def require(person: User, *, password: str = "", confirmation: str = "", code: str = "") -> None:
+    """The password or the provider's confirmation; and a code, if there is a second factor.
+
+    Call it before taking a lock, since hashing a password is slow by design.
+    """
+    if password and person.has_usable_password():
+        if not person.check_password(password):
+            raise DomainError.at("password", "That is not your password.")
+    elif not is_confirmed(person, confirmation):
+        if person.has_usable_password() and not confirmation:
+            raise DomainError.at("password", "Give your password.")
+        raise DomainError.at(
+            "confirmation",
+            "Confirm through single sign-on that this is you. A confirmation lasts ten minutes.",
+        )
+    if authenticators := list(access.authenticators(person)):
+        if not code:
+            raise DomainError.at("code", "Give a code from your app, or a recovery code.")
+        if not any(each.wrap().validate_code(code) for each in authenticators):
+            raise DomainError.at("code", WRONG_CODE)
+
+
+def new_confirmation(person: User) -> str:
+    """Stands in for the password of somebody whom the provider has just asked to sign in again."""
+    return _signer(person).sign(str(person.pk))
+
+
+def is_confirmed(person: User, confirmation: str) -> bool:
+    try:
+        return _signer(person).unsign(confirmation, CONFIRMATION_LIFETIME) == str(person.pk)
+    except signing.BadSignature:
+        return False
+
+
+def _signer(person: User) -> signing.TimestampSigner:
+    # Whatever ends the person's sessions ends their confirmations too.
+    return signing.TimestampSigner(salt=f"confirmation:{person.get_session_auth_hash()}")
