@@ -14,7 +14,6 @@ from allauth.account.utils import get_next_redirect_url, perform_login
 from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from allauth.socialaccount.models import SocialLogin
-from allauth.socialaccount.providers.base import AuthError
 from allauth.socialaccount.providers.openid_connect import views as oidc
 from django.contrib import messages
 from django.contrib.auth import logout
@@ -93,15 +92,14 @@ class Adapter(DefaultSocialAccountAdapter):
         extra_context: dict[str, Any] | None = None,
     ) -> None:
         state = (extra_context or {}).get("state")
-        if not state:
-            message = "That sign-in took too long, or began in another browser. Try again."
-            _turn_back(request, reverse("account_login"), message)
-        if error == AuthError.CANCELLED:
+        if request.GET.get("error") == "access_denied":
             message = "The sign-in was cancelled or refused at the provider."
+        elif not state:
+            message = "That sign-in took too long, or began in another browser. Try again."
         else:
             logger.warning("Single sign-on failed: %r", exception or request.GET.get("error"))
             message = DOWN if isinstance(exception, RequestException) else UNUSABLE
-        _turn_back(request, state["data"]["back"], message)
+        _turn_back(request, state["data"]["back"] if state else reverse("account_login"), message)
 
 
 def _leave(request: HttpRequest, errand: dict[str, Any], **parameters: str) -> HttpResponse:

@@ -68,9 +68,8 @@ class Provider:
         self.thread.join()
 
     def knows(self, subject, email, **claims):
-        claims = {"email": email, "email_verified": True, "auth_time": int(time.time())} | claims
-        known = {name: value for name, value in claims.items() if value is not None}
-        requests.put(f"{self.url}/users/{subject}", json=known).raise_for_status()
+        claims = {"email": email, "email_verified": True} | claims
+        requests.put(f"{self.url}/users/{subject}", json=claims).raise_for_status()
 
     def answer(self, client, path, **form):
         """Follow `path` to the provider and fill in its form. Returns the way back."""
