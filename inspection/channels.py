@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-GRIPPERS = {"gripper", "grip", "jaw", "claw", "effector"}
+GRIPPERS = {"gripper", "grip", "jaw", "claw", "effector", "robotiq"}
 FINGERS = {"hand", "finger", "thumb", "pinky", "ring", "middle", "index"}
-CARTESIAN = {"cartesian", "eef", "ee", "tcp", "pose", "quat", "xyz"}
 NOT_ARMS = {"wheel", "base", "caster", "leg", "hip", "knee", "ankle", "neck", "head", "waist"}
+PARTS = {"torso", "chassis", "hand"} | NOT_ARMS
 # Words that say what is recorded of a joint, not which joint it is.
 FILLER = {
     *("pos", "position", "positions", "qpos", "vel", "velocity", "velocities", "delta", "angle"),
@@ -94,6 +94,17 @@ def _commands(
     for j in sorted(range(len(action)), key=lambda j: "vel" in action[j].lower()):
         by_key.setdefault(key(action[j]), j)
     found = {i: by_key[key(name)] for i, name in enumerate(state) if key(name) in by_key}
+    if _first_number(state) != _first_number(action):
+        # joint1… against action_0… would be paired one place out.
+        found = {i: j for i, j in found.items() if not _is_number(key(state[i]))}
+    # Where names begin with their topic's, the joint's own name and its side must do.
+    by_joint: dict[tuple[object, ...], list[int]] = {}
+    for j, name in enumerate(action):
+        by_joint.setdefault(_joint(name), []).append(j)
+    for i, name in enumerate(state):
+        options = by_joint.get(_joint(name), [])
+        if i not in found and len(options) == 1 and "/" in name + action[options[0]]:
+            found[i] = options[0]
     if not found and len(state) == len(action):
         return {i: i for i in range(len(state))}
     for i in gripping - found.keys():
@@ -101,3 +112,16 @@ def _commands(
         if len(options) == 1:
             found[i] = options[0]
     return found
+
+
+def _is_number(name: tuple[str, ...]) -> bool:
+    return len(name) == 1 and name[0].isdigit()
+
+
+def _first_number(names: tuple[str, ...]) -> int | None:
+    return min((int(key(name)[0]) for name in names if _is_number(key(name))), default=None)
+
+
+def _joint(name: str) -> tuple[object, ...]:
+    """A joint's name without its topic's, and what else tells it from others of that name."""
+    return name.rpartition("/")[2], side(name), is_gripper(name), *sorted(PARTS & set(words(name)))

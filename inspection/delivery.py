@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from posixpath import commonpath
 
-from inspection.detection import Part, detect, detect_file
+from inspection.detection import Part, detect, detect_file, left_out
 from inspection.episodes import Entry, Json
 from inspection.errors import InspectionError, cause
 from inspection.files import walk
@@ -54,37 +54,56 @@ def open_delivery(
             replace(entry, **{key: rows[key] for key in ("frames", "hours", "fingerprint")})
             for entry, rows in zip(entries, measure_rows(root, entries, profile), strict=True)
         ]
-    notes = [clean(note, 1000) for note in listing.notes[:MAX_NOTES]]
+    unread = left_out([name for name in files if name not in listing.files])
+    notes = unread + [clean(note, 1000) for note in listing.notes[:MAX_NOTES]]
+    if (more := len(listing.notes) - MAX_NOTES) > 0:
+        notes.append(f"{more:,} more notes like these are left out.")
     formats = ", ".join(dict.fromkeys(entry.format for entry in entries))
     return Delivery(root, formats, entries, listing.declared | {"notes": notes})
 
 
 def _list(root: Path, parts: list[Part], profile: Profile) -> Listing:
     """Several datasets in one delivery are listed as one, each under its folder's name."""
-    whole = Listing([])
+    whole, claims = Listing([]), []
     shared = commonpath([part.folder for part in parts])
     for part in parts:
         prefix = clean(part.folder.removeprefix(shared).lstrip("/")) if len(parts) > 1 else ""
         try:
+            if part.error:
+                raise InspectionError(part.error)
             listing = reader_for(part.format, root / part.folder, profile).listing(part.files)
         except InspectionError as error:
-            listing = Listing([unlisted("all", part.format, str(error))])
+            listing = Listing([unlisted("all", part.format, str(error))], files=set(part.files))
+        if not listing.entries and len(parts) > 1:
+            listing.notes.append("It holds no episodes.")
+        whole.files |= {part.folder + name for name in listing.files}
         whole.notes += [f"{prefix}: {note}" if prefix else note for note in listing.notes]
         whole.entries += [
             replace(entry, id=prefix + entry.id, source=entry.source | {"folder": part.folder})
             for entry in listing.entries
         ]
-        totals = {
-            key: (whole.declared.get(key) or 0) + (listing.declared.get(key) or 0) or None
-            for key in ("episodes", "frames")
-        }
-        whole.declared = listing.declared | whole.declared | totals
+        claims.append(listing.declared)
+    whole.declared = _together(claims)
     if not whole.entries:
         raise InspectionError(" ".join(["The delivery holds no episodes.", *whole.notes[:3]]))
     if all("error" in entry.source for entry in whole.entries):
         raise InspectionError(f"The delivery cannot be read: {whole.entries[0].source['error']}.")
     whole.entries = _numbered(whole.entries)
     return whole
+
+
+def _together(claims: list[Json]) -> Json:
+    """What several datasets declare. A total or a rate stands only if it speaks for them all."""
+    each: Json = {
+        key: [claim.get(key) for claim in claims] for key in ("episodes", "frames", "fps")
+    }
+    robots = dict.fromkeys(filter(None, (claim.get("robot") for claim in claims)))
+    return {
+        **{key: sum(each[key]) if all(each[key]) else None for key in ("episodes", "frames")},
+        "fps": each["fps"][0] if len(set(each["fps"])) == 1 else None,
+        "robot": clean(", ".join(robots)),
+        "cameras": {name: size for c in claims for name, size in c.get("cameras", {}).items()},
+    }
 
 
 def _numbered(entries: list[Entry]) -> list[Entry]:

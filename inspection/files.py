@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import stat
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -15,17 +16,31 @@ VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".mts")
 
 def inside(root: Path, name: str) -> Path:
     """The regular file `name` within `root`, which is already resolved."""
-    top = f"{root}{os.sep}"
     try:
-        path = os.path.realpath(os.path.join(top, name))  # noqa: PTH118
-        found = Path(path)
-        if not path.startswith(top) and not _is_cached_blob(root, found):
+        if _is_plain(root, name):
+            return root / name
+        found = Path(os.path.realpath(root / name))
+        if not found.is_relative_to(root) and not _is_cached_blob(root, found):
             raise InspectionError(f"{name} leads outside the delivery")
         if not found.is_file():
             raise InspectionError(f"{name} is missing")
     except (OSError, ValueError) as error:
         raise InspectionError(f"{name!r} is not a usable file name") from error
     return found
+
+
+def _is_plain(root: Path, name: str) -> bool:
+    """Whether `name` only descends, through no link, to a file. Far cheaper than resolving it."""
+    path, mode = str(root), 0
+    for part in name.split("/"):
+        path = f"{path}/{part}"
+        try:
+            mode = os.lstat(path).st_mode
+        except OSError:
+            return False
+        if part in ("", "..") or stat.S_ISLNK(mode) or os.sep != "/":
+            return False
+    return stat.S_ISREG(mode)
 
 
 def _is_cached_blob(root: Path, path: Path) -> bool:
@@ -39,17 +54,33 @@ def _is_cached_blob(root: Path, path: Path) -> bool:
 
 
 def walk(root: Path) -> Iterator[str]:
-    """Every file's name relative to `root`, without the litter that desktops add."""
-    for folder, folders, files in os.walk(root):
-        folders[:] = sorted(name for name in folders if not _is_litter(name))
-        prefix = Path(folder).relative_to(root).as_posix()
-        for name in sorted(files):
-            if not _is_litter(name):
-                yield name if prefix == "." else f"{prefix}/{name}"
+    """Every file's name relative to `root`, without the litter that desktops add.
+
+    A folder that is a link, or cannot be opened, is given as its name and a slash.
+    """
+    prefixes = [""]
+    while prefixes:
+        prefix = prefixes.pop()
+        try:
+            with os.scandir(root / prefix) as scan:
+                items = sorted(scan, key=lambda item: item.name)
+        except OSError:
+            if not prefix:
+                raise
+            yield prefix
+            continue
+        for item in items:
+            if _is_litter(item.name):
+                continue
+            if item.is_dir(follow_symlinks=False):
+                prefixes.append(f"{prefix}{item.name}/")
+            else:
+                linked = item.is_symlink() and os.path.isdir(item.path)  # noqa: PTH112
+                yield prefix + item.name + "/" * linked
 
 
 def _is_litter(name: str) -> bool:
-    return name.startswith(".") or name in ("__MACOSX", "Thumbs.db")
+    return name.startswith(".") or name in ("__MACOSX", "Thumbs.db", "lost+found")
 
 
 def read_text(root: Path, name: str) -> str:

@@ -1,6 +1,8 @@
 """The last step: from every stored measurement to the report."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from statistics import median
 
 from inspection import facts
@@ -19,7 +21,10 @@ from inspection.episodes import Entry, Json
 from inspection.errors import InspectionError
 from inspection.measuring import MEASUREMENT_VERSION
 from inspection.profile import Baseline, Profile
+from inspection.readers.naming import is_depth
 from inspection.report import CHECKS, EpisodeResult, Finding, Report
+
+UNDECLARED = ("hdf5", "mcap", "rosbag2")
 
 
 def judge(
@@ -58,14 +63,14 @@ def judge(
     return Report(
         format=", ".join(dict.fromkeys(episode.entry.format for episode in episodes)),
         episodes=results,
-        provisional=any(episode.cameras and episode.video is None for episode in episodes),
+        provisional=any(episode.undecoded for episode in episodes),
         thresholds=profile.thresholds,
         camera_lag=sync.lags,
         facts=facts.gather(episodes, results, declared, files) | {"action_lag_ms": servos.lags},
         manifest=(files or {}).get("manifest", ""),
         notes=[*declared.get("notes", []), *limits.notes, *sync.notes],
         baseline=baseline,
-        proposed_profile=profile.model_copy(update={"joints": limits.mapping}),
+        proposed_profile=replace(profile, joints=limits.mapping),
     )
 
 
@@ -80,7 +85,28 @@ def _in_order(measurements: Iterable[tuple[Entry, Json, Json | None]]) -> list[M
             episode.duplicate_of = originals.get(fingerprint)
             originals.setdefault(fingerprint, episode.entry.id)
     _estimate_lost_lengths(episodes)
+    _mark_lost_streams(episodes)
     return episodes
+
+
+def _mark_lost_streams(episodes: list[Measured]) -> None:
+    """A log or an HDF5 file declares no streams, so only its neighbours show what it has lost."""
+    alike: dict[tuple[str, ...], list[Measured]] = defaultdict(list)
+    for episode in episodes:
+        entry = episode.entry
+        if episode.readable and entry.format in UNDECLARED:
+            alike[entry.id.rpartition("/")[0], entry.format, entry.rig, entry.task].append(episode)
+    for group in alike.values():
+        cameras = Counter(name for episode in group for name in episode.cameras)
+        for name in (name for name, number in cameras.items() if 2 * number > len(group)):
+            lost = {"name": name, "depth": is_depth(name), "placeholder": False}
+            lost["absent"] = f"camera {name} is missing, and most episodes like it have it"
+            for episode in group:
+                episode.cameras.setdefault(name, lost)
+        for kind in ("state", "action"):
+            without = [episode for episode in group if not episode.rows[kind]]
+            for episode in without if 2 * len(without) < len(group) else ():
+                episode.lacks.append(kind)
 
 
 def _estimate_lost_lengths(episodes: list[Measured]) -> None:

@@ -1,32 +1,44 @@
 """What the buyer knows and the recording does not say: layout, units, thresholds, baselines."""
 
+from dataclasses import asdict, dataclass, field
+from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
-
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from typing import Any, Literal, Self
 
 from inspection.errors import InspectionError, cause
 from inspection.files import decode
 
 MAX_PROFILE_BYTES = 2 << 20
-Positive = Annotated[float, Field(gt=0)]
 Unit = Literal["radians", "degrees", "metres", "millimetres", "percent", "ticks"]
+PLAINER = {
+    "unexpected_keyword_argument": "there is no such setting",
+    "dataclass_type": "it should be a mapping of settings",
+}
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+class _Section:
+    """Plain dataclasses: importing pydantic costs as much as checking an hour of rows, so only
+    `Profile.from_json` does.
+    """
+
+    __pydantic_config__ = {"extra": "forbid", "allow_inf_nan": False}
+
+    def to_json(self: Any) -> dict[str, Any]:
+        return asdict(self)
 
 
+@dataclass(frozen=True, kw_only=True)
 class Thresholds(_Section):
-    max_gap_s: Positive = 0.5
-    max_frozen_s: Positive = 0.5
-    min_rate_share: Annotated[float, Field(ge=0, le=1)] = 0.5
-    max_desync_frames: Positive = 1.0
-    sync_tolerance_ms: Annotated[float, Field(ge=0)] = 10.0
-    length_factor: Annotated[float, Field(gt=1)] = 2.0
-    limit_margin_share: Annotated[float, Field(ge=0)] = 0.02
+    max_gap_s: float = field(default=0.5, metadata={"gt": 0})
+    max_frozen_s: float = field(default=0.5, metadata={"gt": 0})
+    min_rate_share: float = field(default=0.5, metadata={"ge": 0, "le": 1})
+    max_desync_frames: float = field(default=1.0, metadata={"gt": 0})
+    sync_tolerance_ms: float = field(default=10.0, metadata={"ge": 0})
+    length_factor: float = field(default=2.0, metadata={"gt": 1})
+    limit_margin_share: float = field(default=0.02, metadata={"ge": 0})
 
 
+@dataclass(frozen=True, kw_only=True)
 class Joint(_Section):
     """One state channel as a URDF joint: `sign × value`, from `unit`, plus `offset` in SI units."""
 
@@ -36,41 +48,48 @@ class Joint(_Section):
     offset: float = 0.0
 
 
+@dataclass(frozen=True, kw_only=True)
 class Baseline(_Section):
     """Agreed lags in milliseconds, by rig and then by arm or camera. An unnamed rig is ""."""
 
-    action_lag_ms: dict[str, dict[str, float]] = {}
-    camera_lag_ms: dict[str, dict[str, float]] = {}
+    action_lag_ms: dict[str, dict[str, float]] = field(default_factory=dict)
+    camera_lag_ms: dict[str, dict[str, float]] = field(default_factory=dict)
 
 
+@dataclass(frozen=True, kw_only=True)
 class Profile(_Section):
     version: Literal[1] = 1
     # How to read. Names are columns, HDF5 datasets or topics; empty means "detect".
-    fps: Annotated[float, Field(ge=0.01, le=100_000)] | None = None
-    state: list[str] = []
-    action: list[str] = []
-    cameras: list[str] = []
+    fps: float | None = field(default=None, metadata={"ge": 0.01, "le": 100_000})
+    state: list[str] = field(default_factory=list)
+    action: list[str] = field(default_factory=list)
+    cameras: list[str] = field(default_factory=list)
     clock: str | None = None
     episodes: str | None = None
-    state_names: list[str] = []
-    action_names: list[str] = []
-    grippers: list[str] = []
+    state_names: list[str] = field(default_factory=list)
+    action_names: list[str] = field(default_factory=list)
+    grippers: list[str] = field(default_factory=list)
     # How to judge.
-    required_cameras: list[str] = []
-    joints: dict[str, Joint] = {}
-    thresholds: Thresholds = Field(default_factory=Thresholds)
-    baseline: Baseline = Field(default_factory=Baseline)
+    required_cameras: list[str] = field(default_factory=list)
+    joints: dict[str, Joint] = field(default_factory=dict)
+    thresholds: Thresholds = field(default_factory=Thresholds)
+    baseline: Baseline = field(default_factory=Baseline)
 
-    def to_json(self) -> dict[str, Any]:
-        return self.model_dump(mode="json")
+    def reading(self) -> dict[str, Any]:
+        """The settings that measurements depend on."""
+        judging = ("required_cameras", "joints", "thresholds", "baseline")
+        return {key: value for key, value in vars(self).items() if key not in judging}
 
     @classmethod
     def from_json(cls, document: object) -> Self:
+        from pydantic import ValidationError
+
         try:
-            return cls.model_validate(document)
+            return _validator().validate_python(document)
         except ValidationError as error:
             faults = "; ".join(
-                f"{'.'.join(map(str, fault['loc'])) or 'the whole'}: {fault['msg'].lower()}"
+                f"{'.'.join(map(str, fault['loc'])) or 'the whole'}: "
+                f"{PLAINER.get(fault['type'], fault['msg'].lower())}"
                 for fault in error.errors()[:5]
             )
             raise InspectionError(f"The profile cannot be used. {faults}.") from error
@@ -89,3 +108,10 @@ class Profile(_Section):
         except (OSError, InspectionError) as error:
             raise InspectionError(f"The profile cannot be read: {cause(error)}.") from error
         return cls.from_json(document)
+
+
+@cache
+def _validator() -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(Profile)

@@ -9,6 +9,7 @@ from inspection.episodes import Json
 from inspection.profile import Baseline, Profile, Thresholds
 
 REPORT_VERSION = 1
+NOT_INSPECTED = "Not inspected"
 CHECKS = (
     "structure",
     "timestamps",
@@ -126,6 +127,11 @@ class Report:
         return {name: round(part / (sum(weights) or 1), 6) for name, part in ran.items()}
 
     @property
+    def partial(self) -> bool:
+        """Whether the notes name files that may hold recordings, and were not read."""
+        return any(NOT_INSPECTED in note for note in self.notes)
+
+    @property
     def checksums_fail(self) -> bool:
         files = self.facts.get("files")
         return bool(files and files["checksums"]["matched"] < files["checksums"]["listed"])
@@ -147,13 +153,14 @@ class Report:
             "hours": self.hours,
             "usable_hours": self.usable_hours,
             "provisional": self.provisional,
+            "partial": self.partial,
             "hours_lost": self.hours_lost,
             "checked_share": self.checked_share,
             "camera_lag": {name: lag and asdict(lag) for name, lag in self.camera_lag.items()},
             "facts": self.facts,
             "notes": self.notes,
-            "thresholds": self.thresholds.model_dump(),
-            "baseline": self.baseline.model_dump(),
+            "thresholds": self.thresholds.to_json(),
+            "baseline": self.baseline.to_json(),
             "proposed_profile": self.proposed_profile.to_json(),
         }
         if episodes:

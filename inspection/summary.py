@@ -67,6 +67,10 @@ def _headline(report: Report) -> list[str]:
     else:
         amounts = f"{_time(usable_hours)} of {_time(hours)} ({_share(usable_hours, hours)})"
         lines = [f"Usable: {amounts}, {episodes}."]
+        if untimed := sum(episode.hours is None for episode in report.episodes):
+            lines.append(f"The hours leave out {count(untimed, 'episode')} with no known rate.")
+    if report.partial:
+        lines.append("Some files were not inspected, and count for nothing: see the notes.")
     if report.provisional:
         lines.append("This is provisional, because the video was not decoded.")
     if any(lag and lag.verdict == "missed" for lag in report.camera_lag.values()):
@@ -180,7 +184,8 @@ def _coverage(coverage: Json) -> Iterator[str]:
             continue
         if dimension == "split" and len(rows) == 1:
             continue
-        sizes = Counter({row["name"]: row["hours"] or row["episodes"] for row in rows})
+        unit = "hours" if all(row["hours"] for row in rows) else "episodes"
+        sizes = Counter({row["name"]: row[unit] for row in rows})
         shares = [
             f"{textwrap.shorten(row['name'], 40, placeholder='…')} "
             f"({sizes[row['name']] / sizes.total():.0%})"

@@ -38,7 +38,7 @@ class Worker:
     """Starts with the first request, and again after it is lost."""
 
     def __init__(self, root: Path, profile: Profile, patience: float = PATIENCE_S) -> None:
-        self.setup = {"root": str(root), "profile": profile.to_json()}
+        self.setup = {"root": str(root), "profile": profile.reading()}
         self.patience = patience
         self.process: subprocess.Popen[bytes] | None = None
 
@@ -119,7 +119,7 @@ def serve() -> None:
         print(line, file=replies, flush=True)
 
     setup = json.loads(sys.stdin.readline())
-    source = Source(Path(setup["root"]), Profile.from_json(setup["profile"]))
+    source = Source(Path(setup["root"]), Profile(**setup["profile"]))
     heartbeat.listen(say)
     say("{}")
     for line in sys.stdin:

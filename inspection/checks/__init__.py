@@ -21,6 +21,8 @@ class Measured:
     rows: Json
     video: Json | None
     duplicate_of: str | None = None
+    # Of "state" and "action", those that its neighbours have and it lacks.
+    lacks: list[str] = field(default_factory=list)
     cameras: dict[str, Json] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -32,6 +34,11 @@ class Measured:
     @property
     def readable(self) -> bool:
         return "error" not in self.rows
+
+    @property
+    def undecoded(self) -> bool:
+        """Whether it has video that has not been measured."""
+        return bool(self.rows.get("cameras")) and self.video is None
 
 
 def finding(outcome: Outcome, clause: str, frames: Iterable[Sequence[int]] = ()) -> Finding:

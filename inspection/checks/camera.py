@@ -132,9 +132,9 @@ def _episode(episode: Measured, idle: dict[str, str], profile: Profile) -> Findi
     found = lacking(episode, profile)
     if not episode.cameras:
         return worst([*found, finding("not_checked", "the recording has no cameras")])
-    if episode.video is None:
+    if episode.undecoded:
         return NO_VIDEO
-    if "error" in episode.video:
+    if episode.video and "error" in episode.video:
         return finding("fail", episode.video["error"])
     for name, camera in episode.cameras.items():
         if name in idle:

@@ -46,30 +46,31 @@ class Judged:
 
 
 def judge(episodes: list[Measured], profile: Profile) -> Judged:
-    names = rigs.rig_names(episodes)
+    groups = rigs.of_each(episodes)
     seen: dict[tuple[str, str], list[Json]] = defaultdict(list)
     judged = Judged(lags={name: None for episode in episodes for name in episode.cameras})
-    for episode, rig in zip(episodes, names, strict=True):
+    for episode, rig in zip(episodes, groups, strict=True):
         for name, camera in episode.cameras.items():
             if camera.get("lag") and camera["fps"]:
-                for group in {rig, rigs.WHOLE_DELIVERY}:
+                for group in rig.informs:
                     seen[group, name].append(camera)
     calibrated = {key: Rig([camera["lag"] for camera in seen[key]]) for key in sorted(seen)}
     tolerance = profile.thresholds.sync_tolerance_ms
-    for (rig, name), calibration in calibrated.items():
-        offset = median(camera.get("stamp_offset_ms", math.inf) for camera in seen[rig, name])
+    for (group, name), calibration in calibrated.items():
+        offset = median(camera.get("stamp_offset_ms", math.inf) for camera in seen[group, name])
         if pooled := calibration.pooled(tolerance, offset):
-            judged.baseline.setdefault(rig, {})[name] = _baseline(calibration, rig, name, profile)
+            baseline = _baseline(calibration, group, name, profile)
+            judged.baseline.setdefault(group, {})[name] = baseline
             so_far = judged.lags[name]
-            if rig == rigs.WHOLE_DELIVERY:
-                judged.lags[name] = pooled
+            if group == rigs.WHOLE_DELIVERY or (rigs.WHOLE_DELIVERY, name) not in seen:
+                judged.lags[name] = so_far if so_far and so_far.verdict == "missed" else pooled
             elif pooled.verdict == "missed" and not (so_far and so_far.verdict == "missed"):
                 # One late rig must not hide among the punctual ones.
                 judged.lags[name] = pooled
-                judged.notes.append(f"The lag given for camera {name} is that of rig {rig}.")
-    for episode, rig in zip(episodes, names, strict=True):
+                judged.notes.append(f"The lag given for camera {name} is that of rig {group}.")
+    for episode, rig in zip(episodes, groups, strict=True):
         found = [
-            _camera(name, camera, calibrated.get((rig, name)), episode.entry.rig, profile)
+            _camera(name, camera, calibrated.get((rig.name, name)), episode.entry.rig, profile)
             for name, camera in episode.cameras.items()
             if "lag" in camera
         ]
@@ -89,7 +90,7 @@ def _baseline(calibration: Rig, rig: str, name: str, profile: Profile) -> float:
 def _why_not(episode: Measured) -> Finding:
     if not episode.readable:
         return UNREADABLE
-    if episode.cameras and episode.video is None:
+    if episode.undecoded:
         return NO_VIDEO
     return finding("not_checked", "the episode has no video")
 

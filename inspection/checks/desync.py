@@ -36,7 +36,8 @@ def aligned(episode: Episode) -> tuple[Array, Array, Array | None, float] | None
         count = min(len(state.values), len(action.values))
         return state.channels[:, :count], action.channels[:, :count], None, episode.rate_of(state)
     clocks = [np.maximum.accumulate(times) for times in (state.times, action.times)]
-    start, end = max(clock[0] for clock in clocks), min(clock[-1] for clock in clocks)
+    # The last command stands for long enough to be obeyed.
+    start, end = max(clock[0] for clock in clocks), min(clocks[0][-1], clocks[1][-1] + REACH_S)
     fps = min(LOG_FPS, episode.rate_of(state))
     if not 2 < (end - start) * fps <= 2 * len(state.values):
         return None
@@ -145,19 +146,19 @@ class Judged:
 
 
 def judge(episodes: list[Measured], profile: Profile) -> Judged:
-    names = rigs.rig_names(episodes)
+    groups = rigs.of_each(episodes)
     timed = any(episode.rows["hours"] for episode in episodes)
-    busiest = [
-        max(arm.get("activity", 0) for arm in arms)
-        for episode in episodes
-        if (arms := episode.rows.get("arms"))
-    ]
-    floor = MIN_ACTIVITY * median(busiest or [0])
+    busiest: dict[str, list[float]] = defaultdict(list)
+    for episode, rig in zip(episodes, groups, strict=True):
+        if arms := episode.rows.get("arms"):
+            for group in rig.informs:
+                busiest[group].append(max(arm.get("activity", 0) for arm in arms))
+    floors = {group: MIN_ACTIVITY * median(sizes) for group, sizes in busiest.items()}
     samples: dict[tuple[str, str], list[float]] = defaultdict(list)
-    for episode, rig in zip(episodes, names, strict=True):
+    for episode, rig in zip(episodes, groups, strict=True):
         for arm in episode.rows.get("arms", []):
-            if arm.get("match", 0) >= MIN_MATCH and arm["activity"] >= floor:
-                for group in {rig, rigs.WHOLE_DELIVERY}:
+            if arm.get("match", 0) >= MIN_MATCH and arm["activity"] >= floors[rig.name]:
+                for group in rig.informs:
                     samples[group, arm["name"]].append(1000 * arm["frames"] / arm["fps"])
     usual = {key: (median(lags), rigs.spread(lags), len(lags)) for key, lags in samples.items()}
 
@@ -170,7 +171,7 @@ def judge(episodes: list[Measured], profile: Profile) -> Judged:
             if "copied" in arm:
                 clause = f"the action is a copy of {arm['copied']}. Ask for the commands as sent"
                 found.append(finding("not_checked", clause))
-            elif arm.get("activity", -1) < floor:
+            elif arm.get("activity", -1) < floors[rig]:
                 found.append(
                     finding("not_checked", "the episode is too short or too still to time")
                 )
@@ -188,11 +189,11 @@ def judge(episodes: list[Measured], profile: Profile) -> Judged:
         return worst(found or [finding("not_checked", _why_not(episode.rows))])
 
     baseline: dict[str, dict[str, float]] = {}
-    for (rig, arm), (lag, _, _) in sorted(usual.items()):
-        fixed = rigs.agreed(profile.baseline, "action_lag_ms", rig, arm)
-        baseline.setdefault(rig, {})[arm] = round(lag, 1) if fixed is None else fixed
+    for (group, arm), (lag, _, _) in sorted(usual.items()):
+        fixed = rigs.agreed(profile.baseline, "action_lag_ms", group, arm)
+        baseline.setdefault(group, {})[arm] = round(lag, 1) if fixed is None else fixed
     lags = {arm: round(v[0], 1) for (rig, arm), v in sorted(usual.items()) if not rig and timed}
-    findings = [result(episode, rig) for episode, rig in zip(episodes, names, strict=True)]
+    findings = [result(episode, rig.name) for episode, rig in zip(episodes, groups, strict=True)]
     return Judged(findings, lags, baseline if timed else {})
 
 

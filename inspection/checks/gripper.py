@@ -82,12 +82,12 @@ class Habit:
 
 
 def judge(episodes: list[Measured]) -> list[Finding]:
-    names = rigs.rig_names(episodes)
+    groups = rigs.of_each(episodes)
     seen: dict[tuple[str, str], list[list[list[float]]]] = defaultdict(list)
-    for episode, rig in zip(episodes, names, strict=True):
+    for episode, rig in zip(episodes, groups, strict=True):
         for gripper in episode.rows.get("grippers", []):
             if gripper.get("swings"):
-                for group in {rig, rigs.WHOLE_DELIVERY}:
+                for group in rig.informs:
                     seen[group, gripper["name"]].append(gripper["swings"])
     habits = {key: _habit(by_episode) for key, by_episode in seen.items()}
 
@@ -98,7 +98,7 @@ def judge(episodes: list[Measured]) -> list[Finding]:
         clause = "no gripper has both a state and a command. If one has, list it under `grippers`"
         return worst(found or [finding("not_checked", f"{clause} in a profile")])
 
-    return [result(episode, rig) for episode, rig in zip(episodes, names, strict=True)]
+    return [result(episode, rig.name) for episode, rig in zip(episodes, groups, strict=True)]
 
 
 def _habit(by_episode: list[list[list[float]]]) -> Habit:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,11 +15,31 @@ WHOLE_DELIVERY = ""
 SMALL_SAMPLES = (0.994, 0.512, 0.844, 0.611, 0.857, 0.669, 0.872)
 
 
-def rig_names(episodes: list[Measured]) -> list[str]:
-    """Each episode's rig. One with too few episodes of its own is held to the whole delivery."""
-    sizes = Counter(episode.entry.rig for episode in episodes)
-    rigs = (episode.entry.rig for episode in episodes)
-    return [rig if sizes[rig] >= MIN_RIG_EPISODES else WHOLE_DELIVERY for rig in rigs]
+class Group(NamedTuple):
+    """The group that an episode is held against, and every group whose norm it helps to set."""
+
+    name: str
+    informs: frozenset[str]
+
+
+def of_each(episodes: list[Measured]) -> list[Group]:
+    """Each episode's rig. One with too few episodes of its own is held to the whole delivery.
+
+    A robot with other joints than the delivery's usual one is only ever compared with itself.
+    """
+    robots = [frozenset((e.rows.get("state") or {}).get("names", ())) for e in episodes]
+    usual = next(iter(Counter(filter(None, robots)).most_common(1)), [None])[0]
+    sizes = Counter(zip(robots, (episode.entry.rig for episode in episodes), strict=True))
+    others: dict[frozenset[str], str] = {}
+    found = []
+    for episode, robot in zip(episodes, robots, strict=True):
+        rig, whole = episode.entry.rig, WHOLE_DELIVERY
+        # A few channels more or fewer make a damaged episode, not another robot.
+        if usual and robot and 2 * len(robot & usual) <= max(len(robot), len(usual)):
+            whole = others.setdefault(robot, f"robot of episode {episode.entry.id}")
+        name = rig if rig and sizes[robot, rig] >= MIN_RIG_EPISODES else whole
+        found.append(Group(name, frozenset((name, whole))))
+    return found
 
 
 def agreed(baseline: Baseline, kind: str, rig: str, name: str) -> float | None:

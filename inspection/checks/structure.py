@@ -5,7 +5,7 @@ from statistics import median
 
 import numpy as np
 
-from inspection.channels import Layout
+from inspection.channels import Layout, words
 from inspection.checks import Measured, count, finding, some, worst
 from inspection.checks.camera import idle_cameras, lacking
 from inspection.episodes import Episode, Json, Stream
@@ -49,7 +49,8 @@ def _stream(stream: Stream, smooth: list[int]) -> Json:
         for i in np.flatnonzero(steps.max(axis=1) > JUMP_SHARE * (high - low)).tolist():
             at = int(steps[i].argmax())
             around = median(steps[i, max(at - 4, 0) : at + 5].tolist())
-            if i in smooth and steps[i, at] > JUMP_RATIO * around:
+            position = i in smooth and not {"vel", "velocity"} & {*words(stream.names[i])}
+            if position and steps[i, at] > JUMP_RATIO * around:
                 jumps.append([i, at + 1, min(float(steps[i, at]), 1e300)])
     return {
         "names": stream.names,
@@ -87,7 +88,7 @@ def judge(episodes: list[Measured], profile: Profile) -> list[Finding]:
             results.append(finding("fail", episode.rows["error"]))
             continue
         found = [*_rows(episode, extents), *_cameras(episode, idle, profile)]
-        scope = "the rows are" if episode.cameras and episode.video is None else "everything is"
+        scope = "the rows are" if episode.undecoded else "everything is"
         results.append(worst(found or [finding("pass", f"{scope} readable and complete")]))
     return results
 
@@ -98,8 +99,12 @@ def _rows(
     rows = episode.rows
     yield from (finding("fail", fault) for fault in rows["faults"])
     yield from (finding("warn", warning) for warning in rows["warnings"])
-    if not (rows["state"] or rows["action"] or episode.cameras):
+    if not (rows["state"] or rows["action"] or rows["cameras"]):
         yield finding("fail", "no robot streams were found, and no video")
+        # They list the topics, which is what a profile needs.
+        yield from (finding("fail", warning) for warning in rows["warnings"])
+    for kind in episode.lacks:
+        yield finding("fail", f"the {kind} is missing, and most episodes like it have one")
     if episode.duplicate_of is not None:
         yield finding("warn", f"it is a duplicate of episode {episode.duplicate_of}")
     if copy := next((arm["copied"] for arm in rows["arms"] if "copied" in arm), None):

@@ -25,11 +25,12 @@ def _clock(name: str, times: Array, episode: Episode) -> Json | None:
         return None
     if not (sane := np.abs(times) < 1e12).all():
         return {"name": name, "not_finite": longest(~sane)}
-    if episode.fps and not episode.clock_kind:
-        # Within float32's rounding of frame ÷ rate, a clock was computed, not measured.
-        drift = np.abs(times - times[0] - np.arange(len(times)) / episode.fps).max()
-        if drift < min(2e-6 + 2.5e-7 * abs(times[-1]), 1e-3):
-            return {"name": name, "synthetic": True}
+    if not episode.clock_kind and (step := float(times[-1] - times[0]) / (len(times) - 1)) > 1e-9:
+        # Within float32's rounding of a straight line, a clock was computed, not measured.
+        drift = np.abs(times - times[0] - np.arange(len(times)) * step).max()
+        if drift < min(2e-6 + 2.5e-7 * abs(times[-1]), 1e-3 if times[0] < 1e6 else 2e-6):
+            nominal = episode.fps and abs(step * episode.fps - 1) < 1e-3
+            return {"name": name, "synthetic": True, "hz": None if nominal else 1 / step}
     steps = np.diff(times)
     forward = steps[steps > 0]
     usual = float(np.median(forward)) if len(forward) else 0.0
@@ -72,6 +73,9 @@ def _findings(clock: Json, rows: Json, limit: float) -> Iterator[Finding]:
     if "not_finite" in clock:
         yield finding("fail", f"some times{where} are not numbers", clock["not_finite"])
         return
+    fps, hz = rows["fps"], clock.get("hz")
+    if fps and hz and not rows["clock_kind"] and abs(hz / fps - 1) > RATE_TOLERANCE:
+        yield finding("warn", f"the rows' rate is {hz:.1f} Hz, and {fps:g} Hz is declared")
     if "synthetic" in clock:
         yield finding(
             "not_checked",
@@ -92,7 +96,4 @@ def _findings(clock: Json, rows: Json, limit: float) -> Iterator[Finding]:
             f"the clock skips {count(clock['gap_count'], 'time')}{where}, by up to {widest:.2f} s"
         )
         yield finding("warn", clause, clock["gaps"])
-    fps, hz = rows["fps"], clock["hz"]
-    if fps and hz and not rows["clock_kind"] and abs(hz / fps - 1) > RATE_TOLERANCE:
-        yield finding("warn", f"the rows' rate is {hz:.1f} Hz, and {fps:g} Hz is declared")
     yield finding("pass", "time runs forward with no gaps")

@@ -23,11 +23,15 @@ MODULES = {
 
 @dataclass
 class Listing:
-    """`declared` holds the vendor's claims: fps, episodes, frames, robot and cameras."""
+    """`declared` holds the vendor's claims: fps, episodes, frames, robot and cameras.
+
+    `files` are those that the episodes are read from. Any other recording is named as left out.
+    """
 
     entries: list[Entry]
     declared: Json = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    files: set[str] = field(default_factory=set)
 
 
 class Reader(Protocol):
@@ -48,7 +52,7 @@ def unlisted(name: str, format: str, error: str, **fields: Any) -> Entry:
 
 def describe_each(format: str, root: Path, profile: Profile, files: list[str]) -> Listing:
     """List files whose library might crash on them, by their reader's `describe` in a worker."""
-    listing = Listing([])
+    listing = Listing([], files=set(files))
     with Worker(root, profile) as worker:
         for name in files:
             try:

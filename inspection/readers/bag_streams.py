@@ -9,18 +9,30 @@ from functools import partial
 
 import numpy as np
 
+from inspection.channels import is_gripper
 from inspection.episodes import Array, Stream
 from inspection.movement import resample
 from inspection.profile import Profile
 from inspection.readers import ros_messages
 from inspection.readers.mcap_records import Message, Topic
 from inspection.readers.naming import clean
-from inspection.readers.ros_messages import CAMERA_TYPES, JOINT_TYPES, Joints, kind_of
+from inspection.readers.ros_messages import (
+    CAMERA_TYPES,
+    CONTROLLER,
+    JOINT_TYPES,
+    UNPACED_TYPES,
+    Joints,
+    kind_of,
+)
 
-COMMAND = re.compile(r"command|cmd|target|leader|master|goal|action|desired|trajectory", re.I)
+COMMAND = re.compile(
+    r"command|cmd|target|leader|master|goal|(?<![a-z])action|desired|teleop|gello|trajectory$", re.I
+)
 # Stamps further than this from the joints', against the log's own clock, count from another zero.
 OTHER_CLOCK_S = 5.0
 MAX_LAYOUTS = 1000
+# A command that is not followed by another within this time was held, not moved towards the next.
+HELD_S = 0.25
 
 
 @dataclass
@@ -36,6 +48,8 @@ class Track:
         default_factory=dict
     )
     damaged: int = 0
+    # Some drivers give one name to a whole arm, in every message.
+    misnamed: bool = False
 
     def add(self, logged: int, data: memoryview) -> None:
         try:
@@ -55,7 +69,11 @@ class Track:
         self.logged.append(logged)
 
     def _store(self, message: Joints) -> None:
-        names = message.names or tuple(map(str, range(len(message.positions))))
+        if not self.layouts:
+            self.misnamed = len(message.names) == 1 < len(message.positions)
+        names = message.names
+        if not names or (self.misnamed and len(names) == 1):
+            names = tuple(map(str, range(len(message.positions))))
         new = names not in self.layouts
         if len(names) != len(message.positions) or (new and len(self.layouts) >= MAX_LAYOUTS):
             raise ValueError("the names and the positions disagree")
@@ -110,7 +128,7 @@ class Tracks:
         ros = topic.encoding in ("cdr", "ros1")
         jointed = (ros and kind in JOINT_TYPES) or (topic.encoding, kind) == ("json", "JointState")
         filmed = kind in CAMERA_TYPES and (ros or topic.encoding == "protobuf")
-        command = bool(COMMAND.search(topic.name))
+        command = kind in (CONTROLLER, "JointTrajectory") or bool(COMMAND.search(topic.name))
         named = topic.name in (*profile.state, *profile.action)
         guessed = {
             "state": jointed and kind == "JointState" and not command and not named,
@@ -134,8 +152,16 @@ class Tracks:
 
     def of(self, role: str) -> list[Track]:
         """The busiest first, since the others are resampled to it."""
-        heard = (track for track in self.by_role[role] if track.stamps)
+        heard = [track for track in self.by_role[role] if track.stamps]
+        if not getattr(self.profile, role):
+            # A controller says what it aims at in each cycle, which is more than its plan does.
+            paced = {_node(track) for track in heard if kind_of(track.topic) == CONTROLLER}
+            heard = [t for t in heard if _node(t) not in paced or kind_of(t.topic) == CONTROLLER]
         return sorted(heard, key=lambda t: (-len(t.stamps) * (role != "cameras"), t.label))
+
+
+def _node(track: Track) -> str:
+    return track.topic.name.rpartition("/")[0]
 
 
 class Clock:
@@ -172,10 +198,12 @@ def stream(
         times, groups = clock.times(track), track.groups()
         for at, (names, rows, values) in enumerate(sorted(groups, key=lambda g: -len(g[1]))):
             # Several topics repeat their joints' names, and only the topic says whose they are.
-            prefix = f"{track.label.strip('/')}/" if len(tracks) > 1 else ""
-            parts.append(([clean(prefix + name, 100) for name in names], times[rows], values))
-            # Commands in other types are sent when they change, so a pause is no fault.
-            if kind_of(track.topic) not in JOINT_TYPES[1:]:
+            whose = len(tracks) > 1 or (names[0] == "0" and is_gripper(track.label))
+            labels = [clean(f"{track.label.strip('/')}/" * whose + name, 100) for name in names]
+            if kind_of(track.topic) in UNPACED_TYPES:
+                parts.append((labels, *_held(times[rows], values)))
+            else:
+                parts.append((labels, times[rows], values))
                 clocks[track.label + (f" ({clean(names[0], 40)})" if at else "")] = times[rows]
     if not parts:
         return None
@@ -188,3 +216,11 @@ def stream(
     ]
     names = [name for part in parts for name in part[0]]
     return Stream(np.hstack(columns), given if len(given) == len(names) else names, base)
+
+
+def _held(times: Array, values: Array) -> tuple[Array, Array]:
+    """Each command again just before the next, where there is a pause between them."""
+    last = np.flatnonzero(np.diff(times) > HELD_S)
+    return np.insert(times, last + 1, times[last + 1] - 1e-3), np.insert(
+        values, last + 1, values[last], axis=0
+    )

@@ -1,6 +1,8 @@
 """MCAP files and rosbag2 folders. Each recording is one episode."""
 
 import hashlib
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
@@ -47,7 +49,8 @@ class Reader:
                     **naming.provenance(recording.said),
                 )
                 for recording, names in zip(recordings, beside, strict=True)
-            ]
+            ],
+            files={*probed, *(name for recording in recordings for name in recording.files)},
         )
 
     def _messages(self, entry: Entry, faults: list[str]) -> Iterator[Message]:
@@ -153,20 +156,20 @@ def _shot(topic: Topic, data: memoryview) -> ros_messages.Shot | None:
 
 def _videos_beside(recordings: list[Recording], files: list[str]) -> list[list[str]]:
     """For each recording, the videos that share its name, or a folder with it alone."""
-    videos: dict[str, list[str]] = {}
+    named = {recording.name: at for at, recording in enumerate(recordings)}
+    housed: dict[str, list[int]] = defaultdict(list)
+    for at, recording in enumerate(recordings):
+        housed[recording.files[0].rpartition("/")[0]].append(at)
+    beside: list[list[str]] = [[] for _ in recordings]
     for name in files:
         if name.lower().endswith(VIDEO_SUFFIXES):
-            videos.setdefault(name.rpartition("/")[0], []).append(name)
-    folders = [recording.files[0].rpartition("/")[0] for recording in recordings]
-    return [
-        [
-            name
-            for name in videos.get(folder, [])
-            if name.startswith(tuple(recording.name + mark for mark in "._-"))
-            or folders.count(folder) == 1
-        ]
-        for recording, folder in zip(recordings, folders, strict=True)
-    ]
+            near = housed.get(name.rpartition("/")[0], [])
+            # The longest first: `pick_2_top.mp4` belongs to `pick_2.mcap`, not to `pick.mcap`.
+            stems = [name[: mark.start()] for mark in re.finditer("[._-]", name)][::-1]
+            owners = near if len(near) == 1 else [named[s] for s in stems if s in named]
+            if near and owners:
+                beside[owners[0]].append(name)
+    return beside
 
 
 def _clock_kind(tracks: list[Track]) -> str:

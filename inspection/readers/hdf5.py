@@ -25,9 +25,12 @@ ALOHA_FPS = 50.0
 ALOHA_ARM = ("waist", "shoulder", "elbow", "forearm_roll", "wrist_angle", "wrist_rotate", "gripper")
 ALOHA_NAMES = {14: [f"{side}_{joint}" for side in ("left", "right") for joint in ALOHA_ARM]}
 ALOHA_NAMES[7] = list(ALOHA_ARM)
-OSC_ACTION = [f"robot0_eef_{part}_{axis}" for part in ("pos", "rot") for axis in range(3)]
+# Attributes that hold JSON: robomimic's, LIBERO's and RoboCasa's.
+SIMULATORS_KEYS = ("env_args", "problem_info", "ep_meta")
+INSTRUCTIONS = ("language_raw", "language_instruction", "instruction", "task")
 RATES = ("fps", "frame_rate", "control_freq", "frequency", "hz")
-CLOCKS = ("timestamp", "timestamps", "time")
+CLOCK = re.compile(r"(obs/|observations?/)?(time|time_?stamps?)")
+ABOUT_CAMERA = re.compile(r"[_/](name|info|id|type|path|serial|format|(in|ex)trinsic)s?$")
 # A file of a few bytes can declare a dataset of any size.
 MAX_NUMBERS = 30_000_000
 BLOCK_BYTES = 16 << 20
@@ -75,7 +78,8 @@ class Reader:
             said, leaf = _attributes(file, group), naming.clean(PurePosixPath(group).name)
             fps = self._rate(said, datasets)
             frames = lengths[0] if lengths else 0
-            fields = {"task": said.get("env_name", ""), "split": splits.get(leaf, "")}
+            task = _instruction(datasets) or said.get("env_name", "")
+            fields = {"task": naming.clean(task), "split": splits.get(leaf, "")}
             entry = Entry(
                 f"{stem}/{leaf}" if leaf else stem,
                 0,
@@ -131,7 +135,24 @@ class Reader:
     def _rate(self, said: Json, datasets: dict[str, h5py.Dataset]) -> float | None:
         stated = next(filter(None, (naming.rate(said.get(key)) for key in RATES)), None)
         nominal = ALOHA_FPS if "observations/qpos" in datasets else None
-        return self.profile.fps or stated or nominal
+        return self.profile.fps or stated or self._measured_rate(datasets) or nominal
+
+    def _clock(self, datasets: dict[str, h5py.Dataset]) -> str | None:
+        if self.profile.clock:
+            return self.profile.clock.strip("/")
+        clocks = (n for n in datasets if CLOCK.fullmatch(n) and datasets[n].dtype.kind in "fiu")
+        return next(clocks, None)
+
+    def _measured_rate(self, datasets: dict[str, h5py.Dataset]) -> float | None:
+        """The usual step of the clock. One under a hertz is counting in another unit."""
+        clock = datasets.get(self._clock(datasets) or "")
+        if clock is None or clock.dtype.kind not in "fiu" or not 1 < len(clock) <= clock.size:
+            return None
+        if clock.size > MAX_NUMBERS:
+            return None
+        steps = np.diff(naming.seconds(clock[()].reshape(len(clock), -1)[:, 0]))
+        step = float(np.median(steps))
+        return naming.rate(float(f"{1 / step:.3g}")) if 0 < step < 1 else None
 
     def read(self, entry: Entry) -> Episode:
         file = self._open(entry.source["file"])
@@ -147,10 +168,9 @@ class Reader:
         ]
         stream = partial(_stream, episode, datasets)
         episode.state = stream(state, self.profile.state_names)
-        names = [*OSC_ACTION, "gripper"] if said.get("controller") == "OSC_POSE" else []
+        names = _pose_names(state) if said.get("controller") == "OSC_POSE" else []
         episode.action = stream(action, self.profile.action_names or names)
-        clock = self.profile.clock or next((name for name in CLOCKS if name in datasets), None)
-        if clock and (times := stream([clock.strip("/")], [])):
+        if (clock := self._clock(datasets)) and (times := stream([clock], [])):
             episode.clocks[clock] = naming.seconds(times.values[:, 0])
         for name in cameras:
             label = naming.clean(re.sub(r"^(observations/images|observations|obs)/", "", name))
@@ -201,16 +221,47 @@ def _attributes(file: h5py.File, group: str) -> Json:
         for key, value in file[str(level)].attrs.items():
             said[key] = value.item() if isinstance(value, np.generic) else value
     said.pop("model_file", None)
-    try:
-        simulator = naming.mapping(json.loads(said.pop("env_args", "{}")))
-    except (ValueError, TypeError):
-        return said
-    options = naming.mapping(simulator.get("env_kwargs"))
-    return said | {
-        "env_name": naming.clean(simulator.get("env_name", "")),
-        "control_freq": options.get("control_freq", said.get("control_freq")),
-        "controller": naming.mapping(options.get("controller_configs")).get("type"),
+    simulator, problem, meta = (_json(said.pop(key, "")) for key in SIMULATORS_KEYS)
+    options, timing = (naming.mapping(simulator.get(key)) for key in ("env_kwargs", "sim_args"))
+    controller = naming.mapping(options.get("controller_configs"))
+    controller = (
+        naming.mapping(naming.mapping(controller.get("body_parts")).get("right")) or controller
+    )
+    step = (naming.number(timing.get("dt")) or 0) * naming.whole(timing.get("decimation"), 1)
+    found = {
+        "env_name": simulator.get("env_name"),
+        "control_freq": options.get("control_freq") or (step and round(1 / step, 6)),
+        "controller": controller.get("type"),
+        "instruction": problem.get("language_instruction") or meta.get("lang"),
     }
+    return said | {key: value for key, value in found.items() if value}
+
+
+def _json(text: Any) -> Json:
+    try:
+        return naming.mapping(json.loads(text))
+    except (ValueError, TypeError, RecursionError):
+        return {}
+
+
+def _instruction(datasets: dict[str, h5py.Dataset]) -> bytes:
+    for name in INSTRUCTIONS:
+        text = datasets.get(name)
+        if (
+            text is not None
+            and text.ndim == 1
+            and len(text)
+            and h5py.check_string_dtype(text.dtype)
+        ):
+            return text[0] if text.dtype.itemsize < BLOCK_BYTES else b""
+    return b""
+
+
+def _pose_names(state: list[str]) -> list[str]:
+    """The channels of a pose controller's command, named after the position that they move."""
+    found = (name.rpartition("/")[2] for name in state if re.search(r"(ee|eef)_pos$", name))
+    position = next(found, "eef_pos")
+    return [*(f"{part}_{axis}" for part in (position, "rotation") for axis in range(3)), "gripper"]
 
 
 def _is_camera(name: str, dataset: h5py.Dataset) -> bool:
@@ -220,7 +271,9 @@ def _is_camera(name: str, dataset: h5py.Dataset) -> bool:
             dataset.dtype == np.uint8 or bool(re.search("im|rgb|depth", name))
         )
     encoded = dataset.dtype.kind in "OSV" or (dataset.dtype == np.uint8 and dataset.shape[-1] > 64)
-    return bool(encoded and re.search(r"image|rgb|cam|colou?r", name.lower()))
+    if not encoded or ABOUT_CAMERA.search(name.lower()):
+        return False
+    return bool(re.search(r"image|rgb|cam|colou?r", name.lower()))
 
 
 def _stream(

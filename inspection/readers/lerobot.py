@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from posixpath import normpath
 
 from inspection.episodes import Array, Camera, Entry, Episode, Json, Picture, Stream
 from inspection.errors import InspectionError
@@ -44,7 +45,9 @@ class Reader:
         ]
         if self.meta.major == 3:
             _mark_neighbours(entries)
-        return Listing(entries, self.meta.declared(), self.meta.notes)
+        used = {entry.source["data"] for entry in entries}
+        used |= {clip["file"] for entry in entries for clip in entry.source["videos"].values()}
+        return Listing(entries, self.meta.declared(), self.meta.notes, set(map(normpath, used)))
 
     def _add_unlisted(self, records: dict[int, Json], files: list[str]) -> None:
         """Rows that the metadata forgot are audited too."""
@@ -140,6 +143,10 @@ class Reader:
             self._camera(name, source["videos"].get(naming.clean(name)), rows, start, stop)
             for name in self.cameras
         ]
+        if source["unlisted"] and self.meta.major == 3:
+            for camera in episode.cameras:
+                if camera.name in source["videos"]:
+                    camera.absent = f"the metadata does not say where to find camera {camera.name}"
         episode.digest = partial(self._digest, source)
         return episode
 

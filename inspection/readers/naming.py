@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
@@ -119,7 +120,8 @@ def _joined_names(
     names: list[str] = []
     for column, width, own in columns:
         stem = re.sub(r"^(observations?|obs)[./]", "", column)
-        stem = re.sub(r"^(states?|actions?)[./]", "", stem)
+        stem = re.sub(r"^(states?|actions?|action_dict)[./]", "", stem)
+        own = _distinct(own)
         if len(own) != width or len(set(own)) != width:
             names += [stem] if width == 1 else [f"{stem}_{i}" for i in range(width)]
         elif len(columns) > 1 and stem not in ("state", "action"):
@@ -129,7 +131,21 @@ def _joined_names(
     return tuple(clean(name, 100) for name in (given if len(given) == len(names) else names))
 
 
-_NOT_POSITION = re.compile(r"vel|effort|torque|force|current|wrench|accel|temp|embed|environment")
+def _distinct(names: tuple[str, ...]) -> tuple[str, ...]:
+    """Converters often call both fingers `gripper`."""
+    seen: Counter[str] = Counter()
+    numbered = []
+    for name in names:
+        seen[name] += 1
+        numbered.append(name if seen[name] == 1 else f"{name}_{seen[name]}")
+    return tuple(numbered) if len(seen) > 1 else names
+
+
+_NOT_POSITION = re.compile(
+    r"vel|effort|torque|force|current|wrench|accel|_acc$|temp|embed|environment"
+)
+# In teleoperation, where the leading arm is, is the command.
+_LEADER = re.compile(r"(^|[./])(master|leader)[./_]")
 
 
 def choose_state(columns: Sequence[str]) -> list[str]:
@@ -147,11 +163,17 @@ def _is_state(column: str) -> bool:
         re.search(r"state|qpos|joint|gripper|proprio|eef|ee_pos|cartesian|pose", name)
         and not re.search(r"action|command|target|time|stamp", name)
         and not _NOT_POSITION.search(name)
+        and not _LEADER.search(name)
     )
 
 
 def choose_action(columns: Sequence[str]) -> list[str]:
+    parts = [column for column in columns if re.match(r"actions?[./_](?!terminate)", column)]
+    positions = [column for column in parts if not _NOT_POSITION.search(column)]
+    # DROID's `action` is a pose with no names, beside a dictionary that names every command.
+    if {"action_dict/joint_position", "observation/joint_position"} <= {*columns}:
+        return positions
     for name in ("action", "actions"):
         if name in columns:
             return [name]
-    return [column for column in columns if re.match(r"actions?[./_](?!terminate)", column)]
+    return parts or [c for c in columns if _LEADER.search(c) and _is_state(_LEADER.sub("", c))]

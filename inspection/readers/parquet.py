@@ -14,6 +14,7 @@ from inspection.files import inside
 
 BATCH_ROWS = 1 << 16
 IMAGE_BATCH_ROWS = 32
+BUFFER_BYTES = 1 << 20
 Batches = Iterator[tuple[int, pa.RecordBatch]]
 LISTS = (pa.ListArray, pa.LargeListArray, pa.FixedSizeListArray)
 
@@ -21,10 +22,14 @@ LISTS = (pa.ListArray, pa.LargeListArray, pa.FixedSizeListArray)
 def open_parquet(root: Path, name: str) -> pq.ParquetFile:
     path = inside(root, name)
     try:
-        return pq.ParquetFile(pa.OSFile(str(path)), buffer_size=1 << 20, pre_buffer=False)
+        file = pa.OSFile(str(path))
+        if file.size() > BUFFER_BYTES:
+            return pq.ParquetFile(file, buffer_size=BUFFER_BYTES, pre_buffer=False)
+        # One read, and no buffer for each column.
+        return pq.ParquetFile(pa.BufferReader(file.read_buffer()), pre_buffer=False)
     except (pa.ArrowException, OSError, ValueError) as error:
-        with path.open("rb") as file:
-            head = file.read(24)
+        with path.open("rb") as start:
+            head = start.read(24)
         if head.startswith(b"version https://git-lfs"):
             why = "it is a Git LFS pointer, not the data"
         elif head.startswith(b"PAR1"):

@@ -11,12 +11,14 @@ from pathlib import Path
 
 import numpy as np
 
+from inspection.checks import some
 from inspection.episodes import Array, Camera, Entry, Episode, Json, Picture, Stream
 from inspection.errors import InspectionError
 from inspection.files import inside, read_json
 from inspection.profile import Profile
 from inspection.readers import Listing, naming, tfrecord, unlisted, video
 from inspection.readers.naming import mapping, whole
+from inspection.report import NOT_INSPECTED
 
 SHARD = re.compile(r"(?:.*-)?(?P<split>[^-]+)\.tfrecord-(?P<number>[0-9]{1,9})-of-[0-9]+")
 MAX_TENSOR_BYTES = 4 * video.MAX_SIDE**2
@@ -80,6 +82,8 @@ class Reader:
             for name in files
             if (match := SHARD.fullmatch(name))
         }
+        if odd := [n for n in files if ".tfrecord" in n and not SHARD.fullmatch(n)]:
+            listing.notes.append(f"{NOT_INSPECTED}: {some(odd)}. TFDS names its shards otherwise.")
         splits = list(dict.fromkeys(split for split, _ in [*claimed, *shards]))
         counts = dict.fromkeys(splits, 0)
         missing = MAX_MISSING

@@ -16,7 +16,10 @@ from inspection.readers import protobuf
 from inspection.readers.mcap_records import Topic
 from inspection.readers.naming import items, mapping, whole
 
-JOINT_TYPES = ("JointState", "JointTrajectory", "Float64MultiArray", "Float32MultiArray")
+CONTROLLER = "JointTrajectoryControllerState"
+# Commands in these types are sent when they change, so a pause is no fault.
+UNPACED_TYPES = ("JointTrajectory", "Float64MultiArray", "Float32MultiArray", "Float64", "Float32")
+JOINT_TYPES = ("JointState", CONTROLLER, *UNPACED_TYPES)
 CAMERA_TYPES = ("Image", "CompressedImage", "CompressedVideo", "RawImage")
 DAMAGE = (struct.error, ValueError, TypeError, OverflowError, RecursionError, InspectionError)
 
@@ -104,6 +107,8 @@ def joints(topic: Topic, data: memoryview) -> Joints:
             tuple(np.nan if v is None else float(v) for v in items(message.get("position"))),
         )
     fields, kind = Fields(data, topic.encoding), kind_of(topic)
+    if kind in ("Float64", "Float32"):
+        return Joints(0, (), fields.numbers("d" if "64" in kind else "f"))
     if kind.endswith("MultiArray"):
         for _ in range(fields.count()):
             fields.raw()
@@ -114,6 +119,7 @@ def joints(topic: Topic, data: memoryview) -> Joints:
     if kind == "JointTrajectory":
         # Its stamp is when to start, not when it was sent. A streamed command has one point.
         return Joints(0, names, fields.array("d") if fields.count() else ())
+    # A controller's state begins as a JointState does, with the positions that it aims at.
     return Joints(stamp_ns, names, fields.array("d"))
 
 

@@ -1,4 +1,5 @@
 import tempfile
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -133,7 +134,7 @@ class PlanForm(Form):
         """For `plans.lock` and `plans.amend`."""
         profile, fps = self.cleaned_data["profile"], self.cleaned_data["fps"]
         if "fps" in self.changed_data or (fps and not profile.fps):
-            profile = profile.model_copy(update={"fps": fps and float(fps)})
+            profile = replace(profile, fps=fps and float(fps))
         return {"plan": self.plan, "urdf": self.cleaned_data["urdf"], "profile": profile}
 
     def _content(self, name: str) -> bytes | None:

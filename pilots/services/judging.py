@@ -55,8 +55,8 @@ def judge(run: Run, chunk: Chunk) -> None:
 def _report(delivery: Delivery, readings: Sequence[Reading]) -> inspection.Report:
     profile = inspection.Profile.from_json(delivery.profile)
     if (tolerance := delivery.plan.sync_tolerance_ms) is not None:
-        thresholds = profile.thresholds.model_copy(update={"sync_tolerance_ms": tolerance})
-        profile = profile.model_copy(update={"thresholds": thresholds})
+        thresholds = replace(profile.thresholds, sync_tolerance_ms=tolerance)
+        profile = replace(profile, thresholds=thresholds)
     batches = {batch.pk: batch for batch in delivery.batches.filter(state=Batch.State.LISTED)}
     triples = []
     for index, reading in enumerate(readings):

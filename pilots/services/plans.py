@@ -1,5 +1,8 @@
 """Locking and amending the plan of a sample or a pilot attempt."""
 
+import json
+from dataclasses import replace
+
 from django.db import transaction
 from django.utils import timezone
 
@@ -15,9 +18,6 @@ from pilots.services.transactions import begin, log
 from procurement import standing
 from procurement.models import Offer, Role, Stage
 from procurement.services import transactions
-
-#: The parts of a profile that act on measurements already taken.
-JUDGING_ONLY = {"required_cameras", "joints", "thresholds", "baseline"}
 
 
 def latest(offer: Offer, kind: str) -> Delivery | None:
@@ -139,7 +139,7 @@ def amend(
         when = "after" if delivery.batches.exists() else "before"
         text = f"Changed {summary} {when} data arrived"
         transactions.amend(actor, delivery.purchase, stage=Stage.PILOT, summary=text, reason=reason)
-    if profile.model_dump(exclude=JUDGING_ONLY) != old_profile.model_dump(exclude=JUDGING_ONLY):
+    if profile.reading() != old_profile.reading():
         chunks.measure_again(delivery)
     chunks.judge_again(delivery)
     results.recompute(delivery)
@@ -164,7 +164,7 @@ def confirm_joints(
             raise DomainError(f"The delivery has no channel named “{channel}”.")
         if each.joint not in known:
             raise DomainError(f"The URDF has no moving joint named “{each.joint}”.")
-    profile = inspection.Profile.from_json(delivery.profile).model_copy(update={"joints": joints})
+    profile = replace(inspection.Profile.from_json(delivery.profile), joints=joints)
     delivery.profile = profile.to_json()
     delivery.revision += 1
     delivery.save()
@@ -199,7 +199,7 @@ def _checked(urdf: str) -> str:
 
 
 def _hashes(delivery: Delivery) -> dict[str, object]:
-    profile = inspection.Profile.from_json(delivery.profile).model_dump_json()
+    profile = json.dumps(inspection.Profile.from_json(delivery.profile).to_json(), sort_keys=True)
     return {
         "plan": delivery.planned,
         "profile_hash": canonical.hash_text(profile),

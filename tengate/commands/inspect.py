@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -67,7 +68,7 @@ def command(
         if fps is not None:
             if not 0.01 <= fps <= 100_000:
                 raise Unusable("--fps must be a rate between 0.01 and 100,000.")
-            settings = settings.model_copy(update={"fps": fps})
+            settings = replace(settings, fps=fps)
         with _progress() as progress:
             report = inspect(
                 path, profile=settings, urdf=urdf, video=not no_video, jobs=jobs, progress=progress

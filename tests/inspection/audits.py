@@ -1,8 +1,10 @@
 """Runs the steps of an inspection, decoding in this process to spare a worker's start-up."""
 
 import json
+from pathlib import Path
+from unittest import mock
 
-from inspection import Profile, judge, open_delivery
+from inspection import Profile, judge, open_delivery, readers, workers
 from inspection.measuring import Source
 from inspection.synthetic import write_lerobot
 from tests.inspection.deliveries import take
@@ -13,8 +15,15 @@ def stored(document):
     return json.loads(json.dumps(document, allow_nan=False, sort_keys=True))
 
 
+class InProcess(workers.Worker):
+    def ask(self, action, entry=None, **arguments):
+        source = Source(Path(self.setup["root"]), Profile(**self.setup["profile"]))
+        return stored(getattr(source, action)(*filter(None, [entry]), **arguments))
+
+
 def measure(path, profile=None, video=True):
-    opened = open_delivery(path, profile, fingerprints=False)
+    with mock.patch.object(readers, "Worker", InProcess):
+        opened = open_delivery(path, profile, fingerprints=False)
     source = Source(opened.root, profile or Profile())
     measurements = [
         (entry, stored(source.rows(entry)), stored(source.video(entry)) if video else None)

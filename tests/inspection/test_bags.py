@@ -256,7 +256,9 @@ def test_a_profile_names_the_fields_of_a_vendors_own_message(tmp_path):
             message = {"actual": state.tolist(), "wanted": action.tolist()}
             writer.write_message("/arm", schema, message, START_NS + round(time * 1e9))
 
-    assert reason(audit(tmp_path), "structure") == "No robot streams were found, and no video."
+    assert reason(audit(tmp_path), "structure") == (
+        "No robot streams were found, and no video. Its topics are /arm."
+    )
     report = audit(tmp_path, state=["/arm:actual"], action=["/arm:wanted"])
     assert report.facts["action_lag_ms"]["arm"] == pytest.approx(100, abs=3)
     assert "/arm has no field typo" in reason(audit(tmp_path, state=["/arm:typo"]), "structure")

@@ -101,7 +101,9 @@ def test_it_writes_a_sheet_a_manifest_and_a_profile_that_it_takes_back(tmp_path,
         (["lot", "--fps", "nan"], "--fps must be a rate"),
         (["lot", "--urdf", "bad.yaml"], "not valid XML"),
         (["lot", "--urdf", "nowhere"], "The URDF nowhere cannot be read"),
-        (["lot", "--profile", "bad.yaml"], "thresholds.max_gap: extra inputs are not permitted"),
+        (["lot", "--profile", "bad.yaml"], "thresholds.max_gap: there is no such setting"),
+        (["lot", "--profile", "odd.yaml"], "fps: input should be greater than or equal to 0.01"),
+        (["lot", "--profile", "odd.yaml"], "joints.a.offset: input should be a finite number"),
         (["lot", "--profile", "alias.yaml"], "uses YAML aliases"),
         (["lot", "--profile", "blank.yaml"], "it is empty"),
         (["lot", "--sheet", "nowhere/out.csv"], "its folder does not exist"),
@@ -116,6 +118,7 @@ def test_input_that_cannot_be_used_gets_one_message_and_exit_2(
     (tmp_path / "blank.yaml").touch()
     for name in ("bad.yaml", "fake.zip", "old.bag"):
         (tmp_path / name).write_text("thresholds: {max_gap: 1}")
+    (tmp_path / "odd.yaml").write_text("fps: 0\njoints: {a: {joint: b, offset: .nan}}")
     (tmp_path / "alias.yaml").write_text("state: &a [x]\naction: *a")
 
     result = run(*arguments, "--json")
@@ -127,7 +130,7 @@ def test_input_that_cannot_be_used_gets_one_message_and_exit_2(
 def test_a_terminal_shows_progress_and_the_command_loads_nothing_heavy(tmp_path):
     script = (
         "import atexit, sys; from tengate.cli import main;"
-        "heavy = {'django', 'scipy', 'pandas', 'av'};"
+        "heavy = {'django', 'scipy', 'pandas', 'av', 'pydantic'};"
         "atexit.register(lambda: print(heavy & sys.modules.keys())); main()"
     )
     folder = delivery(tmp_path, episodes=2, cameras=())

@@ -27,6 +27,9 @@ def test_g1_repeats_frames_and_its_camera_is_late(recordings):
     assert (usable(report), frames(report)) == ((8, 8), 3027)
     assert set(outcomes(report, "camera")) == {"warn"}
     assert "of its frames during motion" in reason(report, "camera")
+    # Every other frame is a key frame, so only half of the repeats decode to the same pixels.
+    repeats = report.facts["cameras"]["observation.images.cam_high"]["repeated_share"]
+    assert repeats == pytest.approx(0.5, abs=0.04)
     assert set(outcomes(report, "camera_sync")) == {"pass"}
     assert report.camera_lag["observation.images.cam_high"].ms == pytest.approx(102, abs=10)
 
@@ -52,6 +55,7 @@ def test_healthy_arms_trail_their_commands(recordings, name, episodes, rows, lag
     assert report.facts["action_lag_ms"]["arm"] == pytest.approx(lag, abs=12)
     assert set(outcomes(report, "timestamps")) == {"not_checked"}
     assert set(outcomes(report, "gripper")) == {gripper}
+    assert set(outcomes(report, "structure")) == {"pass"}
 
 
 def test_droid_has_a_dead_gripper_and_two_absent_cameras(recordings):
@@ -67,6 +71,7 @@ def test_gr1_lacks_a_camera_and_has_neither_freeze_nor_lag(recordings):
 
     assert (usable(report), frames(report)) == ((5, 5), 2096)
     absent = "Camera observation.images.egoview is absent in every episode."
+    assert set(outcomes(report, "timestamps")) == {"not_checked"}
     assert {episode.checks["camera"].reason for episode in report.episodes} == {absent}
     assert report.camera_lag["observation.images.ego_view"].ms == pytest.approx(0, abs=10)
 
@@ -109,4 +114,4 @@ def test_bags_with_no_robot_open_and_say_so(recordings, name, count):
     report = audit(recordings / "bags" / name)
 
     assert (usable(report), frames(report)) == ((0, 1), count)
-    assert reason(report, "structure") == "No robot streams were found, and no video."
+    assert reason(report, "structure").startswith("No robot streams were found, and no video.")

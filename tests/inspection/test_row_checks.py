@@ -164,7 +164,7 @@ def test_each_rig_has_its_own_baseline(tmp_path):
 
 
 def test_a_later_lot_is_held_to_the_agreed_baseline(tmp_path):
-    baseline = audit_takes(tmp_path / "pilot", blind(3)).baseline.model_dump()
+    baseline = audit_takes(tmp_path / "pilot", blind(3)).baseline.to_json()
 
     report = audit_takes(tmp_path / "lot", blind(3, servo_lag_ms=170), baseline=baseline)
 
