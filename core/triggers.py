@@ -26,7 +26,8 @@ CREATE = {
     "BEGIN SELECT RAISE(ABORT, '{table} is append-only'); END",
 }
 EXISTING = {
-    "postgresql": "SELECT tgname FROM pg_trigger WHERE tgenabled <> 'D'",
+    "postgresql": "SELECT tgname FROM pg_trigger "
+    "WHERE tgenabled IN ('O', 'A') AND pg_table_is_visible(tgrelid)",
     "sqlite": "SELECT name FROM sqlite_master WHERE type = 'trigger'",
 }
 
@@ -57,6 +58,9 @@ def install(using: str = DEFAULT_DB_ALIAS, **signal_arguments: Any) -> None:
         if connection.vendor == "postgresql":
             cursor.execute(POSTGRES_FUNCTION)
         for name, (table, verb) in missing(using).items():
+            if connection.vendor == "postgresql":
+                # One that was disabled counts as missing, but still holds its name.
+                cursor.execute(f"DROP TRIGGER IF EXISTS {name} ON {table}")
             cursor.execute(CREATE[connection.vendor].format(name=name, table=table, verb=verb))
     if still := missing(using):
         raise RuntimeError(f"These triggers could not be installed: {', '.join(still)}")

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import click
 import django
 from django.core.exceptions import ImproperlyConfigured
 from django.db import OperationalError
@@ -18,6 +19,10 @@ def open_workspace(*, migrate: bool = False) -> None:
     try:
         django.setup()
         if migrate:
+            from tengate.recovery.backup import copy_before_migrating
+
+            if copy := copy_before_migrating():
+                click.echo(f"Upgrading the database. A copy from before is {copy}", err=True)
             schema.migrate()
     except OSError as error:
         raise _unusable_folder(error) from error

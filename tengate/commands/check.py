@@ -1,0 +1,49 @@
+"""`tengate check`: the whole installation, verified."""
+
+import json
+import logging
+from dataclasses import asdict
+
+import click
+
+from tengate import startup
+from tengate.commands import FALLS_SHORT
+from tengate.recovery import console
+
+COUNTED = {
+    "chains": "Audit chains",
+    "files": "Stored files",
+    "records": "Sealed PDFs",
+    "triggers": "Triggers",
+    "deliveries": "Batches",
+}
+
+
+@click.command()
+@click.option("--deliveries", is_flag=True, help="Also hash every recording. It can take hours.")
+@console.json_option
+def command(deliveries: bool, as_json: bool) -> None:
+    """Verify every audit chain, stored file, sealed record and trigger, and name each fault.
+
+    The server may keep running.
+    """
+    startup.open_workspace()
+    from tengate.recovery import integrity
+
+    # pyHanko logs a traceback for every seal that it cannot trust.
+    for name in ("pyhanko", "pyhanko_certvalidator"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+    with console.explained("The check did not finish"):
+        report = integrity.check(deliveries=deliveries)
+    if as_json:
+        click.echo(json.dumps({"ok": not report.faults} | asdict(report), indent=2))
+    else:
+        for kind, words in COUNTED.items():
+            if kind in report.checked:
+                click.echo(f"{words:<13}{report.checked[kind]:>7,} checked")
+        console.echo_list("Notes:", report.notes)
+        console.echo_list("Faults:", ["{subject}: {fault}".format_map(f) for f in report.faults])
+        if not report.faults:
+            click.echo("No fault was found.")
+    if report.faults:
+        raise SystemExit(FALLS_SHORT)

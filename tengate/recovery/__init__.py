@@ -1,0 +1,1 @@
+"""Backing up, restoring and checking a whole installation. docs/recovery.md has the format."""
