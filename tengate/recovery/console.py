@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import click
-from botocore.exceptions import BotoCoreError, ClientError
 from django.db import Error as DatabaseError
 
 from core.errors import DomainError
@@ -27,8 +26,6 @@ def explained(stopped: str) -> Iterator[None]:
         raise Unusable(printable(f"{stopped}: {error.strerror or error}{place}.")) from error
     except DatabaseError as error:
         raise Unusable(f"{stopped}. The database says: {printable(str(error))}") from error
-    except (BotoCoreError, ClientError) as error:
-        raise Unusable(f"{stopped}. The file storage says: {error}") from error
     finally:
         signal.signal(signal.SIGTERM, usual)
 

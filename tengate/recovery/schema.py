@@ -67,7 +67,9 @@ def build(state: State) -> None:
     if not applied() <= state:
         drop()
     if pending := state - applied():
-        MigrationExecutor(connection).migrate(_keys(pending))
+        executor, wanted = MigrationExecutor(connection), _keys(pending)
+        plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
+        executor.migrate(wanted, [(m, back) for m, back in plan if (m.app_label, m.name) in wanted])
 
 
 def drop() -> None:

@@ -15,7 +15,7 @@ import pytest
 import core.migrations
 from tests.needs import missing
 from tests.recovery.contents import files_under
-from tests.servers import wait_for
+from tests.servers import S3_KEYS, s3_server, wait_for
 from tests.system.installation import Workspace, empty_workspace
 from tests.trials.memory import measured
 
