@@ -4,7 +4,7 @@ import json
 import re
 from datetime import datetime
 from typing import Annotated, Literal
-from zipfile import ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import pydantic
 
@@ -93,6 +93,8 @@ def read(archive: ZipFile) -> Manifest:
     present = set(archive.namelist())
     if NAME not in present:
         raise DomainError("This zip is not a backup of Tengate.")
+    if {info.compress_type for info in archive.infolist()} - {ZIP_STORED, ZIP_DEFLATED}:
+        raise DomainError("The backup is damaged, or was packed again in another way.")
     with archive.open(NAME) as source:
         stated = json.loads(source.read(MAX_BYTES))
     if stated["format"] > FORMAT:

@@ -1,6 +1,5 @@
 """Filling an empty installation from a backup: all of it, or nothing."""
 
-import lzma
 import os
 import shutil
 import tarfile
@@ -24,7 +23,7 @@ from tengate.recovery import manifest, recordings, rows, schema
 from tengate.recovery.manifest import Manifest
 
 DAMAGE = (
-    *(BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, RuntimeError),
+    *(BadZipFile, tarfile.TarError, zlib.error, EOFError, RuntimeError),
     *(ValueError, TypeError, LookupError, ArithmeticError, ValidationError),
     *(FileExistsError, NotADirectoryError),
 )

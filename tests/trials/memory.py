@@ -1,15 +1,15 @@
-"""Running `tengate` while measuring its peak memory."""
+"""Running `tengate` while measuring its peak memory and its work."""
 
 import subprocess
 import sys
-import time
 from typing import NamedTuple
 
 # A process's peak starts at that of its parent, so the parent is a small one.
 PARENT = """
 import resource, subprocess, sys
 status = subprocess.run(sys.argv[1:], stderr=subprocess.STDOUT).returncode
-print(status, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(status, used.ru_maxrss, used.ru_utime + used.ru_stime, file=sys.stderr)
 """
 
 
@@ -18,14 +18,14 @@ class Measured(NamedTuple):
     output: str
     #: Of the largest process.
     megabytes: int
-    seconds: float
+    #: Unlike the clock, this hardly depends on what else the machine is doing.
+    processor_seconds: float
 
 
 def measured(workspace, *arguments):
     command = [sys.executable, "-c", PARENT, workspace.program, *map(str, arguments)]
-    start = time.monotonic()
     done = subprocess.run(command, env=workspace.env, capture_output=True, text=True, check=True)
-    status, kilobytes = map(int, done.stderr.split())
-    found = Measured(status, done.stdout, kilobytes // 1000, time.monotonic() - start)
-    print(f"tengate {arguments[0]}: {found.megabytes} MB, {found.seconds:.1f} s")
+    status, kilobytes, seconds = done.stderr.split()
+    found = Measured(int(status), done.stdout, int(kilobytes) // 1000, float(seconds))
+    print(f"tengate {arguments[0]}: {found.megabytes} MB, {found.processor_seconds:.1f} CPU s")
     return found

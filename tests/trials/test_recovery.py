@@ -10,6 +10,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from zipfile import ZipFile
 
+import boto3
 import pytest
 
 import core.migrations
@@ -118,6 +119,36 @@ def test_from_sqlite_to_postgresql_and_back(example, empty, tmp_path):
             f"example.assert_usable({example.known!r})"
         )
         assert said(target, "check", "--deliveries")["checked"]["records"] == 2
+
+
+def test_stored_files_move_into_a_bucket_and_out_again(example, empty, tmp_path):
+    target, (key, secret) = empty("sqlite"), S3_KEYS.values()
+    with s3_server(target.folder) as address:
+        bucket = boto3.resource(
+            "s3",
+            "us-east-1",
+            endpoint_url=address,
+            aws_access_key_id=key,
+            aws_secret_access_key=secret,
+        ).create_bucket(Bucket="files")
+        target.env |= {
+            "TENGATE_FILES_S3": "s3://files/tengate",
+            "TENGATE_FILES_S3_ENDPOINT": address,
+            "TENGATE_FILES_S3_ACCESS_KEY": key,
+            "TENGATE_FILES_S3_SECRET_KEY": secret,
+            "AWS_EC2_METADATA_DISABLED": "true",
+        }
+
+        said(target, "restore", example.backup)
+
+        assert len(list(bucket.objects.all())) == said(target, "check")["checked"]["files"] == 2
+        said(target, "backup", tmp_path / "again.zip")
+    with ZipFile(tmp_path / "again.zip") as again:
+        for name, content in files_under(example.folder / "data" / "files").items():
+            assert again.read(f"files/{name}") == content
+    down = target.run("backup", tmp_path / "never.zip")
+    assert (down.returncode, (tmp_path / "never.zip").exists()) == (2, False)
+    assert "the file store cannot be reached" in down.stderr
 
 
 @pytest.mark.parametrize("database", DATABASES)
