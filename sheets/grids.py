@@ -2,26 +2,29 @@
 
 import csv
 import io
+import pickle
 import re
-import zipfile
+import subprocess
+import sys
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
+from sheets import workbook_process
 from sheets.columns import Cell
 from sheets.encodings import decode
 from sheets.errors import Fault, SheetError
 
-#: A workbook may unpack to this many times the size limit.
-UNPACKED_FACTOR = 10
-#: A tab is held in memory as a full rectangle, however few of its cells are filled.
-MAX_CELLS = 20_000_000
+#: Reading a workbook may take this many times the size limit in memory.
+MEMORY_FACTOR = 20
+LEAST_MEMORY = 300_000_000
+MAX_SECONDS = 120
+#: As many as a spreadsheet has.
+MAX_COLUMNS = 16_384
 
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>')
-_DAMAGED = "The workbook is damaged, protected by a password, or not XLSX or ODS."
+_TOO_WIDE = f"A row is over the limit of {MAX_COLUMNS:,} columns."
+_LONG_LINE = re.compile(rf"(?<![^\r\n])[^\r\n]{{{MAX_COLUMNS},}}")
 
 
 @dataclass(frozen=True)
@@ -41,10 +44,11 @@ def open_grids(data: bytes, encoding: str | None, max_bytes: int) -> list[Grid]:
     if not text.strip():
         raise SheetError("The file is empty.")
     declared = re.match(r'"?sep=([^\r\n"])"?[\r\n]', text, re.IGNORECASE)
-    return [
-        Grid(partial(_records, text, separator), separator=separator, note=note)
-        for separator in (declared[1] if declared else ",;\t|")
-    ]
+    separators = declared[1] if declared else ",;\t|"
+    for line in _LONG_LINE.finditer(text):
+        if any(text.count(each, *line.span()) >= MAX_COLUMNS for each in separators):
+            raise SheetError(_TOO_WIDE)
+    return [Grid(partial(_records, text, each), separator=each, note=note) for each in separators]
 
 
 def _records(text: str, separator: str) -> Iterator[Sequence[Cell]]:
@@ -55,6 +59,8 @@ def _records(text: str, separator: str) -> Iterator[Sequence[Cell]]:
         for number, cells in enumerate(
             csv.reader(lines, delimiter=separator, skipinitialspace=True), 1
         ):
+            if len(cells) > MAX_COLUMNS:
+                raise SheetError(_TOO_WIDE)
             if cells and cells[-1].endswith("\0"):
                 if cells != ["\0"]:
                     raise SheetError.of([Fault(number, "", "A quotation mark is never closed.")])
@@ -66,66 +72,30 @@ def _records(text: str, separator: str) -> Iterator[Sequence[Cell]]:
 
 
 def _tabs(data: bytes, max_bytes: int) -> list[Grid]:
-    note = None
+    memory = max(max_bytes * MEMORY_FACTOR, LEAST_MEMORY)
+    # `-P` keeps this package's `numbers` and `encodings` from hiding Python's own.
+    command = [sys.executable, "-P", workbook_process.__file__, str(max_bytes), str(memory)]
     try:
-        if data.startswith(b"PK"):
-            _check_size(data, max_bytes)
-            note = _unread(data)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError):
-        raise SheetError(_DAMAGED) from None
+        done = subprocess.run(command, input=data, capture_output=True, timeout=MAX_SECONDS)
+    except subprocess.TimeoutExpired:
+        message = f"Reading the workbook was stopped at the limit of {MAX_SECONDS} seconds."
+        raise SheetError(f"{message} Save it as CSV.") from None
+    if re.search(rb"memory allocation of|MemoryError", done.stderr):
+        raise SheetError(
+            f"The workbook needs over the limit of {memory:,} bytes of memory. "
+            f"{workbook_process.STRAY} Or save it as CSV."
+        )
+    if done.returncode:
+        raise SheetError(workbook_process.DAMAGED)
+    found = pickle.loads(done.stdout)
+    if "refused" in found:
+        raise SheetError(found["refused"])
     return [
-        Grid(_tab_rows(book, tab.name), tab=tab.name, note=note)
-        for tab in book.sheets_metadata
-        if tab.typ == SheetTypeEnum.WorkSheet and tab.visible == SheetVisibleEnum.Visible
+        Grid(partial(_rows, parts), tab=name, note=found["note"])
+        for name, parts in found["tabs"].items()
     ]
 
 
-def _tab_rows(book: CalamineWorkbook, name: str) -> Callable[[], Iterator[Sequence[Cell]]]:
-    try:
-        tab = book.get_sheet_by_name(name)
-    except CalamineError:
-        raise SheetError(_DAMAGED) from None
-    return tab.iter_rows if tab.start else lambda: iter(())
-
-
-def _check_size(data: bytes, max_bytes: int) -> None:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        limit = max_bytes * UNPACKED_FACTOR
-        if sum(part.file_size for part in archive.infolist()) > limit:
-            raise SheetError(f"The workbook unpacks to over the limit of {limit:,} bytes.")
-        cells = 0
-        for name in archive.namelist():
-            if "worksheets/" not in name:
-                continue
-            height, letters = 0, set()
-            for cell in _FILLED_CELL.finditer(archive.read(name)):
-                letters.add(cell[1])
-                height = max(height, int(cell[2]))
-            cells += height * max(map(_column_number, letters), default=0)
-        if cells > MAX_CELLS:
-            raise SheetError(
-                f"The workbook spans over the limit of {MAX_CELLS:,} cells. "
-                "Look for a stray cell far below or to the right of the table."
-            )
-
-
-def _unread(data: bytes) -> str | None:
-    """A warning of what the workbook shows to people but its cell values leave out."""
-    notes = []
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        names = archive.namelist()
-        if any(b' t="e"' in archive.read(name) for name in names if "worksheets/" in name):
-            notes.append("Cells that show an error, such as #DIV/0!, were read as blank.")
-        styles = archive.read("xl/styles.xml") if "xl/styles.xml" in names else b""
-    formats = " ".join(re.findall(r'formatCode="([^"]*)"', styles.decode(errors="ignore")))
-    if len(set(re.findall("[$€£¥₹₩]", formats.replace("[$", "")))) > 1:
-        notes.append(
-            "The workbook formats cells in several currencies, and formats are not read. "
-            "Check that each amount's currency is written out."
-        )
-    return " ".join(notes) or None
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+def _rows(parts: list[bytes]) -> Iterator[Sequence[Cell]]:
+    for part in parts:
+        yield from pickle.loads(zlib.decompress(part))

@@ -12,6 +12,7 @@ from sheets.columns import Cell, Column, Heading, fold, match
 from sheets.errors import Ambiguous, Fault, SheetError, quoted
 from sheets.grids import Grid, open_grids
 from sheets.values import NUMERIC, Conventions, clean, convert
+from sheets.workbook_process import MAX_CELLS
 
 MAX_BYTES = 50_000_000
 MAX_ROWS = 1_000_000
@@ -175,7 +176,16 @@ def _one_each(header: _Header, answers: Mapping[str, str]) -> list[Heading]:
 
 def _body(header: _Header, max_rows: int) -> _Body:
     body: _Body = []
+    # A spreadsheet may save a million blank rows below the table.
+    last, size = max_rows + 2 * MAX_ROWS, 0
     for number, raw in islice(enumerate(header.grid.rows(), 1), header.number, None):
+        if number > last:
+            raise SheetError(f"The sheet is over the limit of {last:,} rows, blank ones included.")
+        if raw.count("") == len(raw):
+            continue
+        size += max(len(raw), len(header.cells))
+        if size > MAX_CELLS:
+            raise SheetError(f"The sheet spans over the limit of {MAX_CELLS:,} cells.")
         cells = [clean(cell) for cell in raw]
         # Files joined end to end repeat their headings.
         if cells == header.cells or all(cell in ("", "```") for cell in cells):

@@ -1,5 +1,6 @@
 """What the commands that read sheets share: numeric options, and answers to a sheet's questions."""
 
+import os
 import shlex
 from collections.abc import Callable, Sequence
 from decimal import Decimal
@@ -43,7 +44,8 @@ def load(
     answers: Sequence[str],
 ) -> T:
     try:
-        table = sheets.read(path, columns, answers=dict(a.partition("=")[::2] for a in answers))
+        given = dict(answer.partition("=")[::2] for answer in answers)
+        table = sheets.read(path, columns, answers=given, **_limits())
         for note in table.notes:
             click.echo(f"{path}: {note}", err=True)
         return reduce(table)
@@ -55,3 +57,15 @@ def load(
         raise Unusable(f"{path}: {error.question}{flags}") from None
     except sheets.SheetError as error:
         raise Unusable(f"{path}: {error.message}") from None
+
+
+def _limits() -> dict[str, int]:
+    """The server's own variables, read here because these commands load no settings."""
+    limits = {}
+    for name in ("bytes", "rows"):
+        variable = f"TENGATE_MAX_SHEET_{name.upper()}"
+        if text := os.environ.get(variable):
+            if not text.isdecimal():
+                raise Unusable(f"{variable} must be a whole number, not {text!r}.")
+            limits[f"max_{name}"] = int(text)
+    return limits

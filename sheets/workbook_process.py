@@ -1,0 +1,116 @@
+"""Reads a workbook from standard input, and writes its cells to standard output as a pickle.
+
+A few kilobytes can describe billions of cells, and calamine ends its process when memory runs out.
+So it has a process of its own, with a cap. This runs as a script, and imports nothing of Tengate.
+"""
+
+import io
+import pickle
+import re
+import resource
+import sys
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+#: Times the size limit: the parts of the zip, and the values once each cell has its own copy.
+UNPACKED_FACTOR = 10
+VALUES_FACTOR = 4
+#: A tab is held in memory as a full rectangle, however few of its cells are filled.
+MAX_CELLS = 20_000_000
+CELLS_A_PART = 2_000
+DAMAGED = "The workbook is damaged, protected by a password, or not XLSX or ODS."
+STRAY = "Look for a stray cell far below or to the right of the table."
+TOO_MANY = f"The workbook spans over the limit of {MAX_CELLS:,} cells. {STRAY}"
+
+
+class Refused(Exception):
+    pass
+
+
+def read(data: bytes, max_bytes: int) -> dict[str, Any]:
+    """`tabs` holds each visible tab's rows, in compressed parts."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    note = None
+    if data.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            limit = max_bytes * UNPACKED_FACTOR
+            if sum(part.file_size for part in archive.infolist()) > limit:
+                raise Refused(f"The workbook unpacks to over the limit of {limit:,} bytes.")
+            note = _unread(archive)
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    except CalamineError:
+        # It reads an ODS as it opens it, and says why that failed only if the name gives the type.
+        with tempfile.NamedTemporaryFile(suffix=".ods") as named:
+            named.write(data)
+            named.flush()
+            book = CalamineWorkbook.from_path(named.name)
+    tabs: dict[str, list[bytes]] = {}
+    cells, size, limit = 0, 0, max_bytes * VALUES_FACTOR
+    for each in book.sheets_metadata:
+        if each.typ != SheetTypeEnum.WorkSheet or each.visible != SheetVisibleEnum.Visible:
+            continue
+        tab, tabs[each.name] = book.get_sheet_by_name(each.name), []
+        if not tab.end:
+            continue
+        cells += (tab.end[0] + 1) * (tab.end[1] + 1)
+        if cells > MAX_CELLS:
+            raise Refused(TOO_MANY)
+        for part in _parts(tab.iter_rows()):
+            size += len(part)
+            if size > limit:
+                raise Refused(f"The workbook's cells hold over the limit of {limit:,} bytes.")
+            tabs[each.name].append(zlib.compress(part, 1))
+    return {"tabs": tabs, "note": note}
+
+
+def _parts(rows: Iterator[list[Any]]) -> Iterator[bytes]:
+    part: list[list[Any]] = []
+    for row in rows:
+        part.append(row)
+        if len(part) * len(row) >= CELLS_A_PART:
+            yield pickle.dumps(part)
+            part = []
+    yield pickle.dumps(part)
+
+
+def _unread(archive: zipfile.ZipFile) -> str | None:
+    """A warning of what the workbook shows to people but its cell values leave out."""
+    notes, names = [], archive.namelist()
+    if any(b' t="e"' in archive.read(name) for name in names if "worksheets/" in name):
+        notes.append("Cells that show an error, such as #DIV/0!, were read as blank.")
+    styles = archive.read("xl/styles.xml") if "xl/styles.xml" in names else b""
+    formats = " ".join(re.findall(r'formatCode="([^"]*)"', styles.decode(errors="ignore")))
+    if len(set(re.findall("[$€£¥₹₩]", formats.replace("[$", "")))) > 1:
+        notes.append(
+            "The workbook formats cells in several currencies, and formats are not read. "
+            "Check that each amount's currency is written out."
+        )
+    return " ".join(notes) or None
+
+
+def main(max_bytes: int, max_memory: int) -> None:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    # It fails where a lower cap is already set, and on macOS.
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_AS, (max_memory, max_memory))
+    try:
+        found = read(sys.stdin.buffer.read(), max_bytes)
+    except Refused as error:
+        found = {"refused": str(error)}
+    except (MemoryError, ImportError):
+        raise
+    # A damaged file fails in many ways, and a panic in Rust is not even an Exception.
+    except BaseException as error:
+        # calamine has a higher limit of its own.
+        found = {"refused": TOO_MANY if "Cell limit exceeded" in str(error) else DAMAGED}
+    pickle.dump(found, sys.stdout.buffer)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
