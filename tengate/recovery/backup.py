@@ -19,7 +19,7 @@ from django.db import connection, models
 from django.utils import timezone
 
 from core.errors import DomainError
-from tengate.recovery import manifest, recordings, rows, schema
+from tengate.recovery import manifest, recordings, rows, states
 from tengate.recovery.manifest import Manifest
 
 ATTEMPTS = 20
@@ -29,26 +29,26 @@ KEYS = ("signing-key.p12", "certificates.pem")
 
 
 def write(target: Path, *, deliveries: bool = True, overwrite: bool = False) -> Manifest:
-    if not schema.has_people():
+    if not states.has_people():
         raise DomainError(
             "There is nothing to back up: this installation has no people. "
             "Are TENGATE_DATA_DIR and DATABASE_URL those of the server?"
         )
-    schema.require_known(schema.applied(), "The database")
+    states.require_known(states.applied(), "The database")
     with _whole_or_not_at_all(target, overwrite) as file, ZipFile(file, "w") as archive:
         return _Writer(archive, deliveries).write()
 
 
 def copy_before_migrating() -> Path | None:
     """The embedded database as the version before left it, which that version can open again."""
-    if connection.vendor != "sqlite" or not schema.has_people():
+    if connection.vendor != "sqlite" or not states.has_people():
         return None
-    if schema.known() <= schema.applied():
+    if states.known() <= states.applied():
         return None
     folder = settings.DATA_DIR / "backups"
     folder.mkdir(mode=0o700, exist_ok=True)
     # Named for the state, so that an upgrade that keeps failing never pushes its own copy out.
-    target = folder / f"after-{len(schema.applied()):04}-migrations.sqlite3"
+    target = folder / f"after-{len(states.applied()):04}-migrations.sqlite3"
     with (
         _whole_or_not_at_all(target, overwrite=True) as file,
         connection.wrap_database_errors,
@@ -72,8 +72,8 @@ class _Wanted(NamedTuple):
 class _Writer:
     def __init__(self, archive: ZipFile, deliveries: bool) -> None:
         self.archive, self.deliveries = archive, deliveries
-        self.state = schema.applied()
-        self.tables = schema.carried(schema.models_at(self.state))
+        self.state = states.applied()
+        self.tables = states.carried(states.models_at(self.state))
         #: Whether each member that was tried could be read.
         self.tried: dict[str, bool] = {}
 
@@ -85,11 +85,11 @@ class _Writer:
         """
         self._copy(self._wanted())
         for _ in range(ATTEMPTS):
-            with schema.snapshot():
+            with states.snapshot():
                 made_at, wanted = timezone.now(), self._wanted()
                 if not self._copy(wanted):
                     continue
-                if schema.applied() != self.state:
+                if states.applied() != self.state:
                     raise DomainError("The database was migrated during the backup. Try again.")
                 tables = {label: self._table(label) for label in self.tables}
             return self._finish(wanted, made_at=made_at, tables=tables)
@@ -98,7 +98,7 @@ class _Writer:
     def _wanted(self) -> _Wanted:
         wanted = _Wanted({}, {}, [])
         for table in self.tables.values():
-            for field in schema.columns(table):
+            for field in states.columns(table):
                 if isinstance(field, models.FileField):
                     for name in table._base_manager.values_list(field.attname, flat=True):
                         if name:
@@ -131,7 +131,7 @@ class _Writer:
         table = self.tables[label]
         with self._member(manifest.table_member(label), ZIP_DEFLATED) as target:
             count = rows.dump(table, target)
-        return manifest.Table(columns=[f.attname for f in schema.columns(table)], rows=count)
+        return manifest.Table(columns=[f.attname for f in states.columns(table)], rows=count)
 
     def _finish(self, wanted: _Wanted, **snapshot: object) -> Manifest:
         files = [name for name in wanted.files if self.tried[manifest.file_member(name)]]

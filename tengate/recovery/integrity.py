@@ -20,7 +20,7 @@ from decisions.rules import recompute, seal
 from decisions.rules.snapshot import SNAPSHOT_FILE
 from pilots.models import Batch
 from procurement.models import Purchase
-from tengate.recovery import recordings, schema
+from tengate.recovery import recordings, states
 
 
 @dataclass
@@ -49,7 +49,7 @@ def check(*, deliveries: bool = False) -> Report:
     titles = dict(Purchase.objects.values_list("chain", "title"))
     for pk in Chain.objects.order_by("pk").values_list("pk", flat=True):
         subject = f"Audit chain of “{titles[pk]}”" if pk in titles else "Audit chain of people"
-        with schema.snapshot():
+        with states.snapshot():
             report.add("chains", subject, _chain(pk))
     for file in StoredFile.objects.order_by("pk"):
         report.add("files", f"File {file.name} ({file.content.name})", _file(file))
@@ -66,13 +66,13 @@ def check(*, deliveries: bool = False) -> Report:
 
 
 def _require_current() -> None:
-    if not schema.has_people():
+    if not states.has_people():
         raise DomainError(
             "There is nothing to check: this installation has no people. "
             "Are TENGATE_DATA_DIR and DATABASE_URL those of the server?"
         )
-    schema.require_known(schema.applied(), "The database")
-    if schema.applied() != schema.known():
+    states.require_known(states.applied(), "The database")
+    if states.applied() != states.known():
         raise DomainError("The database is not migrated to this version. Run `tengate serve`.")
 
 

@@ -10,7 +10,7 @@ from typing import IO, Any, NamedTuple
 from django.conf import settings
 
 from core.errors import DomainError
-from tengate.recovery import manifest, schema
+from tengate.recovery import manifest, states
 
 BLOCK = 1 << 20
 
@@ -27,7 +27,7 @@ def folder() -> Path:
     return settings.DATA_DIR / "deliveries"
 
 
-def held(batches: schema.Table) -> Iterator[Held]:
+def held(batches: states.Table) -> Iterator[Held]:
     """An unfinished upload has nothing to keep: its sender still has the file."""
     rows: Any = batches._base_manager.exclude(state="uploading").order_by("pk")
     for row in rows.values("delivery_id", "number", "name", "source", "state", "uuid", "path"):

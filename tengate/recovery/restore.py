@@ -19,7 +19,7 @@ from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, connection, transaction
 
 from core.errors import DomainError
-from tengate.recovery import manifest, recordings, rows, schema
+from tengate.recovery import manifest, recordings, rows, states
 from tengate.recovery.manifest import Manifest
 
 DAMAGE = (
@@ -48,7 +48,7 @@ def read(source: Path) -> Manifest:
         os.sync()
 
         _require_empty()
-        schema.build(state)
+        states.build(state)
         with transaction.atomic():
             _load(archive, stated, tables)
         placed = undo.pop_all()
@@ -57,7 +57,7 @@ def read(source: Path) -> Manifest:
         call_command("migrate", verbosity=0, skip_checks=True)
     except (Exception, KeyboardInterrupt) as error:
         # In this order, so that no row is ever left without its file.
-        schema.drop()
+        states.drop()
         placed.close()
         message = f"Nothing was restored: migrating the backup to this version gave {error!r}."
         raise DomainError(message) from error
@@ -65,15 +65,15 @@ def read(source: Path) -> Manifest:
 
 
 def _require_empty() -> None:
-    if schema.has_people():
+    if states.has_people():
         raise DomainError(
             "This installation already has people in it, and a restore never overwrites data. "
             "Set TENGATE_DATA_DIR to a new folder, or DATABASE_URL to a new database."
         )
-    present = schema.applied()
+    present = states.applied()
     if present and not any(name.startswith("core.") for name in present):
         raise DomainError("The database belongs to another application. Give Tengate its own.")
-    schema.require_known(present, "The database")
+    states.require_known(present, "The database")
 
 
 def _open(source: Path) -> ZipFile:
@@ -95,10 +95,10 @@ def _reading(member: str) -> Iterator[None]:
         raise DomainError(message) from error
 
 
-def _tables(stated: Manifest, state: schema.State) -> dict[str, schema.Table]:
-    schema.require_known(state, "The backup")
-    tables = schema.carried(schema.models_at(state))
-    expected = {label: [f.attname for f in schema.columns(t)] for label, t in tables.items()}
+def _tables(stated: Manifest, state: states.State) -> dict[str, states.Table]:
+    states.require_known(state, "The backup")
+    tables = states.carried(states.models_at(state))
+    expected = {label: [f.attname for f in states.columns(t)] for label, t in tables.items()}
     found = {label: table.columns for label, table in stated.tables.items()}
     for label in sorted({"core.user", *expected, *found}):
         if label not in found or expected.get(label) != found[label]:
@@ -170,11 +170,11 @@ def _place_key(archive: ZipFile, member: str, undo: ExitStack) -> None:
     target.write_bytes(content)
 
 
-def _load(archive: ZipFile, stated: Manifest, tables: dict[str, schema.Table]) -> None:
+def _load(archive: ZipFile, stated: Manifest, tables: dict[str, states.Table]) -> None:
     with connection.cursor() as cursor:
         for table in tables.values():
             # What migrating or a first start put there, such as the set-up link.
-            cursor.execute(f"DELETE FROM {schema.quoted(table._meta.db_table)}")
+            cursor.execute(f"DELETE FROM {states.quoted(table._meta.db_table)}")
     for label, table in tables.items():
         member = manifest.table_member(label)
         with _reading(member), archive.open(member) as lines:

@@ -12,18 +12,18 @@ from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.models.functions import Cast
 from django.utils.duration import duration_iso_string
 
-from tengate.recovery import schema
+from tengate.recovery import states
 
 ROWS_A_READ = 200
 BYTES_A_WRITE = 1_000_000
 
 
-def dump(table: schema.Table, target: IO[bytes]) -> int:
-    """Each row is an array, in the order of `schema.columns`. Returns their number."""
+def dump(table: states.Table, target: IO[bytes]) -> int:
+    """Each row is an array, in the order of `states.columns`. Returns their number."""
     # JSON travels as its text, which keeps its digits, and its null apart from SQL's.
     selected = [
         Cast(field.attname, models.TextField()) if _is_json(field) else field.attname
-        for field in schema.columns(table)
+        for field in states.columns(table)
     ]
     encode = json.JSONEncoder(default=_exact, ensure_ascii=False, separators=(",", ":")).encode
     count = 0
@@ -33,12 +33,12 @@ def dump(table: schema.Table, target: IO[bytes]) -> int:
     return count
 
 
-def load(table: schema.Table, lines: Iterable[bytes]) -> int:
+def load(table: states.Table, lines: Iterable[bytes]) -> int:
     """In plain SQL, so that no default, `auto_now` or signal changes a value."""
-    connection, fields = connections[DEFAULT_DB_ALIAS], schema.columns(table)
-    names = ", ".join(schema.quoted(str(field.column)) for field in fields)
+    connection, fields = connections[DEFAULT_DB_ALIAS], states.columns(table)
+    names = ", ".join(states.quoted(str(field.column)) for field in fields)
     places = ", ".join(["%s"] * len(fields))
-    insert = f"INSERT INTO {schema.quoted(table._meta.db_table)} ({names}) VALUES ({places})"
+    insert = f"INSERT INTO {states.quoted(table._meta.db_table)} ({names}) VALUES ({places})"
 
     def stored(field: models.Field[Any, Any], value: Any) -> Any:
         if value is None or _is_json(field):
