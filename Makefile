@@ -12,7 +12,7 @@ UV := $(shell command -v uv || echo .tools/uv/bin/uv)
 # The tests choose their own database, broker and mail.
 CLEAN := env -u DATABASE_URL -u REDIS_URL -u EMAIL_URL
 # Two processes a database: browsers, workers and PostgreSQL leave one of them waiting much of the time.
-DATABASE_TESTS := pytest -q -m database -n 2 --dist loadfile --no-loadscope-reorder
+IN_TWO := pytest -q -n 2 --dist loadfile --no-loadscope-reorder
 
 .PHONY: demo run test trials setup setup-tests lint test-sqlite test-postgres test-offline
 
@@ -30,16 +30,19 @@ test: setup-tests
 		test-postgres test-sqlite lint test-offline
 
 test-sqlite:
-	$(CLEAN) $(BIN)/$(DATABASE_TESTS)
+	$(CLEAN) $(BIN)/$(IN_TWO) -m "database and not postgres_first"
 
 test-postgres:
-	$(CLEAN) $(BIN)/python -m tests.servers $(DATABASE_TESTS)
+	$(CLEAN) $(BIN)/python -m tests.servers $(IN_TWO) -m "database and not sqlite_first"
 
 # The tests that touch no database.
 test-offline:
 	$(CLEAN) $(BIN)/pytest -q -m "not database"
 
+# The slowest tests run on one database in `make test`, and here on the other.
 trials: setup-tests
+	$(CLEAN) $(BIN)/$(IN_TWO) -m postgres_first
+	$(CLEAN) $(BIN)/python -m tests.servers $(IN_TWO) -m sqlite_first
 	$(CLEAN) $(BIN)/python -m tests.servers pytest -q tests/trials
 
 lint:

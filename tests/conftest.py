@@ -22,6 +22,8 @@ def pytest_collection_modifyitems(items):
         fixtures = {"db", "transactional_db", "workspace"} & set(item.fixturenames)
         if fixtures or item.get_closest_marker("django_db"):
             item.add_marker("database")
+        if "chromium" in item.fixturenames:
+            item.add_marker("sqlite_first")
     yield
     # The longest files start first, so that no process is left running one alone at the end.
     items.sort(key=lambda item: item.path.parent.name not in ("access", "system", "scorecards"))
@@ -88,3 +90,4 @@ def transactional_db(transactional_db):
 def pytest_collection_finish():
     # Everything imported so far lives to the end, so the collector need not scan it again.
     gc.freeze()
+    gc.set_threshold(20_000)

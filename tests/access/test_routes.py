@@ -12,7 +12,7 @@ from django.urls import URLResolver, get_resolver, reverse
 from core import pdf
 from tengate.overview import overviews
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.postgres_first]
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 ROLES = (

@@ -31,6 +31,8 @@ from tests.procurement import build as early
 from tests.procurement import vendors
 from tests.scorecards import build
 
+pytestmark = pytest.mark.postgres_first
+
 #: Salted hashes, whole or shortened, and CSRF tokens. The clock stands still.
 VOLATILE = re.compile(r"\b[0-9a-f]{8,64}\b|\b[0-9A-Za-z]{64}\b")
 #: The same for every purchase, and slow to make.
