@@ -12,6 +12,8 @@ from core.errors import DomainError
 MAX_BYTES = 2_000_000
 MAX_DEPTH = 32
 MAX_TEXT = 20_000
+#: The largest whole number that every JSON reader holds exactly, and so that can be hashed.
+LARGEST = 2**53 - 1
 # PostgreSQL cannot store a NUL, and UTF-8 cannot encode half of a surrogate pair.
 UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
@@ -72,7 +74,10 @@ class Document(pydantic.BaseModel):
             raise DomainError("The file holds no YAML fields, such as `format: …`.")
         check_tree(data, max_depth=max_depth, max_text=max_text)
         try:
-            return cls.parse(data)
+            document = cls.parse(data)
+            # Again, now that its numbers are no longer text.
+            check_tree(document, max_depth=max_depth, max_text=max_text)
+            return document
         except DomainError as error:
             if not error.fields:
                 raise
@@ -110,6 +115,10 @@ def check_tree(data: object, *, max_depth: int, max_text: int) -> None:
                 raise DomainError(f"A text is over the limit of {max_text:,} characters.")
             if UNSTORABLE.search(item):
                 raise DomainError("A text holds a NUL or half of a surrogate pair.")
+        elif isinstance(item, int) and abs(item) > LARGEST:
+            raise DomainError(f"A whole number is over the limit of {LARGEST:,}.")
+        elif isinstance(item, Document):
+            pending.append((item.to_json(), depth))
 
 
 class _Loader(yaml.BaseLoader):

@@ -85,6 +85,13 @@ class NumberField(forms.DecimalField):
         self.unit = unit
 
 
+class RevisionField(forms.IntegerField):
+    """Carries the revision that the form was drawn from, for the service to compare."""
+
+    def __init__(self) -> None:
+        super().__init__(widget=forms.HiddenInput, required=False)
+
+
 class PasswordField(forms.CharField):
     def __init__(self, *, autocomplete: str = "current-password", **kwargs: Any) -> None:
         widget = forms.PasswordInput({"autocomplete": autocomplete})

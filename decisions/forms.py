@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from core.documents import plain
 from core.errors import DomainError
-from core.forms import Form, NumberField, ReasonForm, TextField
+from core.forms import Form, NumberField, ReasonForm, RevisionField, TextField
 from core.models import Entry, User
 from core.proof import ProofForm
 from decisions.models import Decision
@@ -185,6 +185,7 @@ class ErratumForm(Form):
 
 
 class DebriefForm(Form):
+    revision = RevisionField()
     message = TextField(
         label="Your message", rows=5, required=False, help_text="It may not name another vendor."
     )

@@ -81,7 +81,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "core.middleware.PrivatePagesMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "django.middleware.common.CommonMiddleware",
+    "core.middleware.SlashMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "core.middleware.SignInRequiredMiddleware",
@@ -299,22 +299,27 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_PARSER_CLASSES": ["core.api.parsers.BoundedJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.PageNumberPagination",
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_PAGINATION_CLASS": "core.api.queries.Pagination",
+    "DEFAULT_SCHEMA_CLASS": "core.api.schema.AutoSchema",
     "DEFAULT_THROTTLE_CLASSES": ["rest_framework.throttling.UserRateThrottle"],
     "DEFAULT_THROTTLE_RATES": {"user": env.str("TENGATE_API_RATE", default="1200/min")},
     "EXCEPTION_HANDLER": "core.api.errors.handle",
     "NUM_PROXIES": PROXY_COUNT,
-    "PAGE_SIZE": 100,
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
+    "URL_FORMAT_OVERRIDE": None,
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Tengate",
-    "DESCRIPTION": "Everything that the pages do, through the same services.",
+    "DESCRIPTION": (
+        "Everything that the pages do, with the same roles. Send `Authorization: Bearer TOKEN`. "
+        "Decimals travel as strings. Send back the `revision` that you read with each change. "
+        "Every error has the shape `Error`."
+    ),
     "VERSION": "1",
     "OAS_VERSION": "3.1.0",
     "SCHEMA_PATH_PREFIX": "/api/v1",
-    "SERVE_INCLUDE_SCHEMA": False,
+    "AUTHENTICATION_WHITELIST": ["core.api.authentication.BearerAuthentication"],
+    "DEFAULT_GENERATOR_CLASS": "tengate.api.schema.Generator",
     "COMPONENT_SPLIT_REQUEST": True,
     # Choices stay inline, so that two fields named `state` cannot collide.
     "POSTPROCESSING_HOOKS": [],

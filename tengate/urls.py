@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from tengate.portal import debriefs, deliveries, rfp
-from tengate.views import demo, health, home, people, portfolio
+from tengate.views import api_docs, demo, health, home, people, portfolio
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -31,6 +31,7 @@ urlpatterns = [
     path("", include("pilots.urls")),
     path("", include("decisions.urls")),
     path("vendor/", include([*rfp.patterns, *deliveries.patterns, *debriefs.patterns])),
+    path("api/docs/", api_docs.page, name="api_docs"),
     path("api/v1/", include("tengate.api.urls")),
 ]
 

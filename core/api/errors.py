@@ -5,15 +5,58 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied, RequestDataTooBig
 from django.http import Http404
-from rest_framework import exceptions
+from rest_framework import exceptions, serializers
 from rest_framework.response import Response
 from rest_framework.settings import api_settings
 
 import sheets
-from core.api.parsers import body_too_big
+from core.api.parsers import TooLarge
 from core.errors import NOT_FOUND, DomainError, StaleEdit, shape
 
-CODES = {400: "invalid", 401: "unauthenticated", 403: "forbidden", 404: "not_found"}
+CODES = {
+    400: "invalid",
+    401: "unauthenticated",
+    403: "forbidden",
+    404: "not_found",
+    405: "method_not_allowed",
+    406: "not_acceptable",
+    409: "stale",
+    413: "too_large",
+    415: "unsupported_media_type",
+    429: "throttled",
+    500: "server_error",
+    503: "unavailable",
+    507: "disk_full",
+}
+MEANINGS = {
+    400: "`invalid` input, `refused` by the rules, or an `ambiguous` sheet.",
+    401: "The token is missing, revoked or expired.",
+    403: "Your roles do not allow it.",
+    404: "It does not exist, or is in a purchase that you are not in.",
+    406: "The request does not accept JSON.",
+    409: "Somebody changed it since you read it.",
+    413: "The body is over the limit.",
+    415: "The body is of another type than this takes.",
+    429: "Too many requests. Wait for `Retry-After` seconds.",
+    500: "A fault in the server, whose log has the cause.",
+    503: "The database or the file store is not answering.",
+    507: "The server's disk is full.",
+}
+
+
+class FaultSerializer(serializers.Serializer[Any]):
+    code = serializers.ChoiceField([*CODES.values(), "refused", "ambiguous"])
+    message = serializers.CharField(help_text="For a person to read.")
+
+    def get_fields(self) -> dict[str, Any]:
+        # A serializer has `fields` of its own, so this one cannot be declared as the others are.
+        text = "Each faulty input by its path, such as `spec.sections.0.heading`."
+        by_path = serializers.DictField(child=serializers.CharField(), help_text=text)
+        return super().get_fields() | {"fields": by_path}
+
+
+class ErrorSerializer(serializers.Serializer[Any]):
+    error = FaultSerializer()
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
@@ -31,7 +74,7 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
         fields = {f"rows.{f.row}.{f.column}".rstrip("."): f.message for f in error.faults[:100]}
         return Response(shape("invalid", error.message, fields), status=400)
     if isinstance(error, RequestDataTooBig):
-        error = body_too_big()
+        error = TooLarge()
     elif isinstance(error, Http404):
         error = exceptions.NotFound(NOT_FOUND)
     elif isinstance(error, PermissionDenied):

@@ -6,6 +6,8 @@ from django.db.models import Q
 from django.db.models.functions import Lower
 from django.utils import timezone
 
+from core.revisions import revision_of
+
 
 class User(AbstractBaseUser):
     """A person of the buying organisation. People are deactivated, never deleted."""
@@ -45,6 +47,11 @@ class User(AbstractBaseUser):
 
     def get_session_auth_hash(self) -> str:
         return f"{super().get_session_auth_hash()}:{self.session_epoch}"
+
+    @property
+    def revision(self) -> int:
+        """Of what an administrator edits."""
+        return revision_of(self.name, self.is_admin)
 
     @property
     def has_joined(self) -> bool:

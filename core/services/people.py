@@ -15,6 +15,7 @@ from django.utils import timezone
 from core import access, canonical
 from core.errors import DomainError
 from core.models import AccessLink, User
+from core.revisions import require_revision
 from core.services import audit, mail
 
 Purpose = AccessLink.Purpose
@@ -167,9 +168,12 @@ def set_active(*, actor: User, person: User, active: bool) -> None:
 
 
 @transaction.atomic
-def edit(*, actor: User, person: User, name: str, is_admin: bool) -> None:
+def edit(
+    *, actor: User, person: User, name: str, is_admin: bool, revision: int | None = None
+) -> None:
     lock_as_admin(actor)
     person.refresh_from_db()
+    require_revision(revision, person.revision, "The account")
     # With deactivation's rule, this keeps at least one administrator.
     if person == actor and not is_admin:
         raise DomainError.at("is_admin", "Only another administrator can take this away from you.")

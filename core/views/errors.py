@@ -26,7 +26,10 @@ def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return _page(request, 404, "not_found", "Not found", NOT_FOUND)
+    message = NOT_FOUND
+    if request.path.startswith("/api/") and not request.path.endswith("/"):
+        message = "Every path of the API ends with a slash."
+    return _page(request, 404, "not_found", "Not found", message)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

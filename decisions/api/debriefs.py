@@ -6,38 +6,56 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.base import DocumentField, Download, Endpoint
+from core.api.base import DocumentField, Download, Endpoint, RevisionField
 from decisions import access, printing
 from decisions.rules.debrief import DebriefLetter
 from decisions.services import debriefs
-from procurement.models import Role
+from procurement.models import Offer, Role
 
 
-class DebriefInput(serializers.Serializer[Any]):
+class DebriefDraftInput(serializers.Serializer[Any]):
     message = serializers.CharField(default="", allow_blank=True)
     with_marks = serializers.BooleanField(default=True)
+
+
+class DebriefInput(DebriefDraftInput):
+    revision = RevisionField(default=0)
 
 
 class DebriefSerializer(serializers.Serializer[Any]):
     letter = DocumentField(DebriefLetter)
     released_at = serializers.DateTimeField(allow_null=True)
+    revision = RevisionField()
 
 
 class OneDebrief(Endpoint):
     serializer_class = DebriefSerializer
 
     def get(self, request: Request, offer_id: int) -> Response:
-        """The letter that was released, or else its draft."""
-        return self.one(debriefs.latest(access.debriefed_offer(self.actor, offer_id)))
+        """Read the debrief that was released, or else its draft."""
+        return self.latest(access.debriefed_offer(self.actor, offer_id))
 
     @extend_schema(request=DebriefInput, responses={201: DebriefSerializer})
     def post(self, request: Request, offer_id: int) -> Response:
-        """Release the letter to the vendor."""
+        """Release the debrief to the vendor."""
         offer = access.debriefed_offer(self.actor, offer_id, Role.LEAD)
-        released = debriefs.release(actor=self.actor, offer=offer, **self.read(DebriefInput))
-        return self.one(released, status=201)
+        debriefs.release(actor=self.actor, offer=offer, **self.read(DebriefInput))
+        return self.latest(offer, status=201)
+
+    def latest(self, offer: Offer, status: int = 200) -> Response:
+        shown = debriefs.latest(offer)._asdict() | {"revision": offer.debriefs.count()}
+        return self.one(shown, status=status)
+
+
+class DebriefPreview(Endpoint):
+    @extend_schema(request=DebriefDraftInput, responses=DebriefLetter)
+    def post(self, request: Request, offer_id: int) -> Response:
+        """Preview a debrief. Nothing is stored or sent."""
+        offer = access.debriefed_offer(self.actor, offer_id, Role.LEAD)
+        return Response(debriefs.compose(offer, **self.read(DebriefDraftInput)).to_json())
 
 
 class DebriefPdf(Download):
     def get(self, request: Request, offer_id: int) -> HttpResponseBase:
+        """Download the debrief as PDF."""
         return printing.debrief(*debriefs.latest(access.debriefed_offer(self.actor, offer_id)))

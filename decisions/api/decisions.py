@@ -8,6 +8,7 @@ from rest_framework.response import Response
 
 from core import attempts
 from core.api.base import DocumentField, Endpoint, ReasonInput
+from core.api.queries import Filter
 from core.canonical import jsonable
 from decisions import access, contents
 from decisions.models import Approval, Decision
@@ -84,7 +85,9 @@ class CandidateSerializer(serializers.Serializer[Any]):
     vendor = serializers.CharField()
     blocks = serializers.ListField(child=serializers.CharField())
     to_justify = serializers.DictField(child=serializers.CharField())
-    proposed_terms = serializers.JSONField()
+    proposed_terms = serializers.DictField(
+        help_text="The fields of `Terms`, but `price` is null if the offer states none."
+    )
 
 
 class ReadinessSerializer(serializers.Serializer[Any]):
@@ -92,11 +95,15 @@ class ReadinessSerializer(serializers.Serializer[Any]):
     offers = CandidateSerializer(many=True)
 
 
+class DecisionFilter(Filter):
+    state = serializers.ChoiceField(Decision.State.choices)
+
+
 class Readiness(Endpoint):
     serializer_class = ReadinessSerializer
 
     def get(self, request: Request, purchase_id: int) -> Response:
-        """What blocks any proposal; and what blocks each offer, or its proposed terms."""
+        """Read what blocks a proposal. Each offer has its own blocks, and its proposed terms."""
         purchase = purchases.purchase(self.actor, purchase_id)
         access.require_reader(self.actor, purchase)
         if purchase.spec is None:
@@ -118,16 +125,18 @@ class Readiness(Endpoint):
 
 class Decisions(Endpoint):
     serializer_class = DecisionSerializer
+    query_class = DecisionFilter
 
     @extend_schema(responses=DecisionSerializer(many=True))
     def get(self, request: Request, purchase_id: int) -> Response:
+        """List a purchase's proposals."""
         return self.many(access.decisions(self.actor, purchases.purchase(self.actor, purchase_id)))
 
     @extend_schema(request=Proposal, responses={201: DecisionSerializer})
     def post(self, request: Request, purchase_id: int) -> Response:
         """Freeze a proposal, and ask every approver to sign it."""
         purchase = purchases.purchase(self.actor, purchase_id, Role.LEAD)
-        proposal = Proposal.parse(request.data)
+        proposal = self.read_document(Proposal)
         made = proposals.propose(actor=self.actor, purchase=purchase, proposal=proposal)
         return self.one(made, status=201)
 
@@ -136,6 +145,7 @@ class OneDecision(Endpoint):
     serializer_class = WholeDecisionSerializer
 
     def get(self, request: Request, decision_id: int) -> Response:
+        """Read a proposal, with its frozen content."""
         return self.one(access.decision(self.actor, decision_id))
 
 
@@ -158,6 +168,7 @@ class Withdrawal(Endpoint):
 
     @extend_schema(request=ReasonInput)
     def post(self, request: Request, decision_id: int) -> Response:
+        """Withdraw a proposal."""
         decision = access.decision(self.actor, decision_id, Role.LEAD)
         proposals.withdraw(actor=self.actor, decision=decision, **self.read(ReasonInput))
         return self.one(decision)
@@ -168,6 +179,7 @@ class SignerReplacement(Endpoint):
 
     @extend_schema(request=SignerReplacementInput)
     def post(self, request: Request, decision_id: int) -> Response:
+        """Replace an approver who is away."""
         decision = access.decision(self.actor, decision_id, Role.LEAD)
         body = self.read(SignerReplacementInput)
         for name in ("absent", "deputy"):
@@ -186,7 +198,7 @@ class Reopening(Endpoint):
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, purchase_id: int) -> Response:
-        """Close it again and keep its record, if nothing was changed."""
+        """Close a reopened purchase and keep its record, if nothing was changed."""
         purchase = purchases.purchase(self.actor, purchase_id, Role.LEAD)
         proposals.keep_record(actor=self.actor, purchase=purchase)
         return Response(status=204)

@@ -9,6 +9,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api.base import DocumentField, Download, Endpoint, FileSerializer
+from core.api.entries import EntryQuery
+from core.api.queries import Filter, Has, by_id
 from core.views.http import attachment, download
 from decisions import access, bundles, checking, keys, trail
 from decisions.models import Record, Statement
@@ -50,29 +52,49 @@ class VerificationSerializer(serializers.Serializer[checking.Checked]):
     errata = serializers.IntegerField(allow_null=True)
 
 
+class RecordFilter(Filter):
+    superseded = Has("superseded_by")
+
+
+class StatementFilter(Filter):
+    corrects = by_id("The record whose errata you want.")
+    sealed = Has("file")
+
+
 class Preview(Download):
     def get(self, request: Request, decision_id: int) -> HttpResponseBase:
-        """The record as it would be sealed now, watermarked."""
+        """Download the record as it would be sealed now, watermarked."""
         decision = access.decision(self.actor, decision_id)
         return attachment(BytesIO(sealing.preview(decision)), f"{decision.reference}-preview.pdf")
 
 
 class Records(Endpoint):
     serializer_class = RecordSerializer
+    query_class = RecordFilter
 
     @extend_schema(responses=RecordSerializer(many=True))
     def get(self, request: Request, purchase_id: int) -> Response:
+        """List a purchase's sealed records."""
         return self.many(access.records(self.actor, purchases.purchase(self.actor, purchase_id)))
+
+
+class OneRecord(Endpoint):
+    serializer_class = RecordSerializer
+
+    def get(self, request: Request, record_id: int) -> Response:
+        """Read a record's reference and hash, and what supersedes it."""
+        return self.one(access.record(self.actor, record_id))
 
 
 class RecordPdf(Download):
     def get(self, request: Request, record_id: int) -> HttpResponseBase:
+        """Download a sealed record."""
         return download(access.record(self.actor, record_id).file)
 
 
 class Bundle(Download):
     def get(self, request: Request, record_id: int) -> HttpResponseBase:
-        """A zip of the record, its errata, its evidence files and a manifest."""
+        """Download a zip of the record, its errata, its evidence files and a manifest."""
         return attachment(*bundles.of(access.record(self.actor, record_id)))
 
 
@@ -81,6 +103,7 @@ class Errata(Endpoint):
 
     @extend_schema(request=ErratumInput, responses={202: StatementSerializer})
     def post(self, request: Request, record_id: int) -> Response:
+        """Issue an erratum. A job seals it."""
         record = access.record(self.actor, record_id, Role.LEAD)
         body = self.read(ErratumInput)
         return self.one(
@@ -90,15 +113,25 @@ class Errata(Endpoint):
 
 class Statements(Endpoint):
     serializer_class = StatementSerializer
+    query_class = StatementFilter
 
     @extend_schema(responses=StatementSerializer(many=True))
     def get(self, request: Request, purchase_id: int) -> Response:
-        """Errata and exported audit trails. Each has a `file` once its job has sealed it."""
+        """List errata and exported audit trails. Each has a `file` once its job has sealed it."""
         return self.many(access.statements(self.actor, purchases.purchase(self.actor, purchase_id)))
+
+
+class OneStatement(Endpoint):
+    serializer_class = StatementSerializer
+
+    def get(self, request: Request, statement_id: int) -> Response:
+        """Read an erratum or an exported audit trail."""
+        return self.one(access.statement(self.actor, statement_id))
 
 
 class StatementPdf(Download):
     def get(self, request: Request, statement_id: int) -> HttpResponseBase:
+        """Download a sealed erratum or audit trail."""
         return download(access.statement_file(self.actor, statement_id))
 
 
@@ -107,14 +140,18 @@ class TrailExport(Endpoint):
 
     @extend_schema(request=None, responses={202: StatementSerializer})
     def post(self, request: Request, purchase_id: int) -> Response:
+        """Export the audit trail as a sealed PDF. A job seals it."""
         purchase = purchases.purchase(self.actor, purchase_id)
         return self.one(statements.export_trail(actor=self.actor, purchase=purchase), status=202)
 
 
 class TrailSheet(Download):
+    query_class = EntryQuery
+
     def get(self, request: Request, purchase_id: int) -> HttpResponseBase:
+        """Download the audit trail as XLSX."""
         entries = purchases.entries(self.actor, purchases.purchase(self.actor, purchase_id))
-        return attachment(trail.sheet(entries), "audit-trail.xlsx")
+        return attachment(trail.sheet(entries.filter(**self.query())), "audit-trail.xlsx")
 
 
 class Verification(Endpoint):
@@ -129,4 +166,5 @@ class Verification(Endpoint):
 
 class Certificates(Download):
     def get(self, request: Request) -> HttpResponseBase:
+        """Download this installation's certificates as PEM."""
         return attachment(BytesIO(keys.published()), "certificates.pem")

@@ -21,13 +21,20 @@ of_decision = [
 urlpatterns = [
     path("purchases/<int:purchase_id>/", include(of_purchase)),
     path("decisions/<int:decision_id>/", include(of_decision)),
+    path("records/<int:record_id>/", records.OneRecord.as_view(), name="record"),
     path("records/<int:record_id>/pdf/", records.RecordPdf.as_view(), name="record_pdf"),
     path("records/<int:record_id>/bundle/", records.Bundle.as_view(), name="record_bundle"),
-    path("records/<int:record_id>/errata/", records.Errata.as_view(), name="errata"),
+    path("records/<int:record_id>/errata/", records.Errata.as_view(), name="erratum"),
+    path("statements/<int:statement_id>/", records.OneStatement.as_view(), name="statement"),
     path(
         "statements/<int:statement_id>/pdf/", records.StatementPdf.as_view(), name="statement_pdf"
     ),
     path("offers/<int:offer_id>/debrief/", debriefs.OneDebrief.as_view(), name="debrief"),
+    path(
+        "offers/<int:offer_id>/debrief/preview/",
+        debriefs.DebriefPreview.as_view(),
+        name="debrief_preview",
+    ),
     path("offers/<int:offer_id>/debrief/pdf/", debriefs.DebriefPdf.as_view(), name="debrief_pdf"),
     path("verification/", records.Verification.as_view(), name="verification"),
     path("certificates/", records.Certificates.as_view(), name="certificates"),

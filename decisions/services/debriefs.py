@@ -8,6 +8,7 @@ from django.db import transaction
 from core import canonical
 from core.errors import DomainError
 from core.models import User
+from core.revisions import require_revision
 from decisions import access, contents
 from decisions.models import Debrief, Record
 from decisions.rules import debrief as rules
@@ -47,8 +48,16 @@ def latest(offer: Offer) -> Latest:
 
 
 @transaction.atomic
-def release(*, actor: User, offer: Offer, message: str = "", with_marks: bool = True) -> Debrief:
+def release(
+    *,
+    actor: User,
+    offer: Offer,
+    message: str = "",
+    with_marks: bool = True,
+    revision: int | None = None,
+) -> Debrief:
     begin(actor, offer.purchase, Role.LEAD, after_decision=True)
+    require_revision(revision, offer.debriefs.count(), "The debrief")
     letter = compose(offer, message=message, with_marks=with_marks)
     record, _ = source(offer)
     released = offer.debriefs.create(record=record, content=letter.to_json(), released_by=actor)

@@ -21,11 +21,14 @@ def write(request: Request, offer_id: int) -> HttpResponse:
     released = access.released_debrief(offer)
     letter = debriefs.latest(offer).letter
     initial = {"message": letter.message, "with_marks": letter.total is not None}
-    form = DebriefForm(posted(request), initial=initial)
+    form = DebriefForm(posted(request), initial=initial | {"revision": offer.debriefs.count()})
     if form.is_valid():
         with form.catching_refusals():
+            revision = form.cleaned_data.pop("revision")
             if "preview" not in request.POST:
-                debriefs.release(actor=request.user, offer=offer, **form.cleaned_data)
+                debriefs.release(
+                    actor=request.user, offer=offer, revision=revision, **form.cleaned_data
+                )
                 messages.success(request, f"The debrief is released to {offer}.")
                 return redirect("debrief", offer.pk)
             letter = debriefs.compose(offer, **form.cleaned_data)

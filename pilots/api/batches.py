@@ -10,6 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api.base import Endpoint, SheetInput
+from core.api.queries import Filter, Query
 from core.services import sheet_files
 from pilots import access
 from pilots.models import Batch
@@ -27,7 +28,7 @@ class UploadInput(serializers.Serializer[Any]):
     )
 
 
-class PieceInput(serializers.Serializer[Any]):
+class PieceQuery(Query):
     offset = serializers.IntegerField(min_value=0, help_text="The batch's `received`.")
 
 
@@ -58,11 +59,17 @@ class BatchSerializer(serializers.ModelSerializer[Batch]):
         return batches.PIECE_BYTES
 
 
+class BatchFilter(Filter):
+    state = serializers.ChoiceField(Batch.State.choices)
+
+
 class Batches(Endpoint):
     serializer_class = BatchSerializer
+    query_class = BatchFilter
 
     @extend_schema(responses=BatchSerializer(many=True))
     def get(self, request: Request, delivery_id: int) -> Response:
+        """List a delivery's batches."""
         return self.many(access.delivery(self.actor, delivery_id).batches.all())
 
     @extend_schema(request=UploadInput, responses={201: BatchSerializer})
@@ -79,14 +86,13 @@ class BatchContent(Endpoint):
     serializer_class = BatchSerializer
 
     @extend_schema(
-        parameters=[PieceInput], request={"application/octet-stream": OpenApiTypes.BINARY}
+        parameters=[PieceQuery], request={"application/octet-stream": OpenApiTypes.BINARY}
     )
     def put(self, request: Request, batch_id: int) -> Response:
-        """The next piece, of at most `piece_bytes`. The last one starts the inspection."""
+        """Send the next piece, of at most `piece_bytes`. The last one starts the inspection."""
         batch = access.batch(self.actor, batch_id, *access.HANDLERS)
-        query = PieceInput(data=request.query_params)
-        query.is_valid(raise_exception=True)
-        offset, content = query.validated_data["offset"], request.stream or io.BytesIO()
+        offset = PieceQuery.read(request.query_params)["offset"]
+        content = request.stream or io.BytesIO()
         batches.receive(actor=self.actor, batch=batch, offset=offset, content=content)
         return self.one(batch)
 
@@ -95,6 +101,7 @@ class OneBatch(Endpoint):
     serializer_class = BatchSerializer
 
     def get(self, request: Request, batch_id: int) -> Response:
+        """Read a batch."""
         return self.one(access.batch(self.actor, batch_id))
 
     def delete(self, request: Request, batch_id: int) -> Response:

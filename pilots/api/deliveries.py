@@ -7,6 +7,7 @@ from rest_framework.response import Response
 
 import inspection
 from core.api.base import DocumentField, Endpoint
+from core.api.queries import Filter, Query, by_id
 from pilots import access, inspecting
 from pilots.models import Delivery
 from pilots.rules.evidence import PilotInputs
@@ -21,6 +22,10 @@ from procurement.models import Role
 
 class PlanKindInput(serializers.Serializer[Any]):
     kind = serializers.ChoiceField(["pilot", "sample"], default="pilot")
+
+
+class PlanKindQuery(PlanKindInput, Query):
+    pass
 
 
 class PlanPartsInput(serializers.Serializer[Any]):
@@ -100,26 +105,32 @@ class InspectionSerializer(serializers.Serializer[inspecting.Inspection]):
     failures = serializers.ListField(child=serializers.CharField())
 
 
+class DeliveryFilter(Filter):
+    offer = by_id("An offer.")
+    kind = serializers.ChoiceField(Delivery.Kind.choices)
+    state = serializers.ChoiceField(Delivery.State.choices)
+    verdict = serializers.ChoiceField(Delivery.Verdict.choices)
+
+
 class Deliveries(Endpoint):
     serializer_class = DeliverySummarySerializer
+    query_class = DeliveryFilter
 
     @extend_schema(responses=DeliverySummarySerializer(many=True))
     def get(self, request: Request, purchase_id: int) -> Response:
-        """Every sample, pilot attempt and lot of a purchase."""
+        """List every sample, pilot attempt and lot of a purchase."""
         purchase = procurement_access.purchase(self.actor, purchase_id)
         return self.many(access.deliveries(self.actor, purchase))
 
 
 class ProposedPlan(Endpoint):
     serializer_class = ProposedPlanSerializer
+    query_class = PlanKindQuery
 
-    @extend_schema(parameters=[PlanKindInput])
     def get(self, request: Request, offer_id: int) -> Response:
-        """The plan that follows from the spec, and what its samples can resolve."""
+        """Read the plan that follows from the spec, and what its samples can resolve."""
         offer = procurement_access.offer(self.actor, offer_id)
-        query = PlanKindInput(data=request.query_params)
-        query.is_valid(raise_exception=True)
-        plan = plans.propose(offer, query.validated_data["kind"])
+        plan = plans.propose(offer, self.query()["kind"])
         return self.one({"plan": plan, "resolution": resolution(plan)})
 
 
@@ -138,6 +149,7 @@ class OneDelivery(Endpoint):
     serializer_class = DeliverySerializer
 
     def get(self, request: Request, delivery_id: int) -> Response:
+        """Read a delivery, with its plan, metrics and verdict."""
         return self.one(access.delivery(self.actor, delivery_id))
 
 
@@ -167,6 +179,7 @@ class InspectionProgress(Endpoint):
     serializer_class = InspectionSerializer
 
     def get(self, request: Request, delivery_id: int) -> Response:
+        """Follow the inspection."""
         return self.one(inspecting.of(access.delivery(self.actor, delivery_id)))
 
 
@@ -175,6 +188,7 @@ class InspectionCancellation(Endpoint):
 
     @extend_schema(request=None)
     def post(self, request: Request, delivery_id: int) -> Response:
+        """Stop the inspection. What is done is kept."""
         delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
         chunks.cancel(actor=self.actor, delivery=delivery)
         return self.one(inspecting.of(delivery))

@@ -1,12 +1,13 @@
 from typing import Any
 
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api.base import Endpoint, ReasonInput
-from pilots import access, explorer
+from core.api.queries import Filter, by_id
+from pilots import access, explorer, playback
 from pilots.models import Episode, Ruling
 from pilots.services import evidence
 
@@ -19,6 +20,15 @@ class EpisodeRulingSerializer(serializers.ModelSerializer[Ruling]):
     class Meta:
         model = Ruling
         fields = ["usable", "reason", "made_by", "made_at"]
+
+
+class CheckFindingSerializer(serializers.Serializer[Any]):
+    outcome = serializers.ChoiceField(["pass", "warn", "fail", "not_checked"])
+    reason = serializers.CharField()
+    frames = serializers.ListField(
+        child=serializers.ListField(child=serializers.IntegerField()),
+        help_text="The first and last frame of each stretch at fault.",
+    )
 
 
 class EpisodeRowSerializer(serializers.ModelSerializer[Episode]):
@@ -40,35 +50,54 @@ class EpisodeRowSerializer(serializers.ModelSerializer[Episode]):
 
 class EpisodeSerializer(EpisodeRowSerializer):
     checks = serializers.SerializerMethodField()
+    cameras = serializers.SerializerMethodField()
     rulings = EpisodeRulingSerializer(many=True)
 
     class Meta(EpisodeRowSerializer.Meta):
-        fields = [*EpisodeRowSerializer.Meta.fields, "fingerprint", "checks", "rulings"]
+        fields = [*EpisodeRowSerializer.Meta.fields, "fingerprint", "checks", "cameras", "rulings"]
 
+    def get_cameras(self, episode: Episode) -> list[str]:
+        return playback.cameras(episode)
+
+    @extend_schema_field(serializers.DictField(child=CheckFindingSerializer()))
     def get_checks(self, episode: Episode) -> dict[str, Any]:
         return episode.reading.findings if hasattr(episode, "reading") else {}
 
 
+class EpisodeFilter(Filter):
+    outcome = serializers.ChoiceField(Episode.Status.choices)
+    cause = serializers.CharField(help_text="What its hours are charged to.")
+    name = serializers.CharField(help_text="A part of it.")
+    task = serializers.CharField()
+    site = serializers.CharField()
+    operator = serializers.CharField()
+    rig = serializers.CharField()
+    batch = by_id("A batch.")
+
+    def narrow(self, items: Any, wanted: dict[str, Any]) -> Any:
+        """`explorer` has applied the others, since it knows which tasks to hide."""
+        return items.filter(batch=wanted["batch"]) if "batch" in wanted else items
+
+
 class Episodes(Endpoint):
     serializer_class = EpisodeRowSerializer
+    query_class = EpisodeFilter
 
-    @extend_schema(
-        parameters=[OpenApiParameter(name) for name in explorer.FILTERS],
-        responses=EpisodeRowSerializer(many=True),
-    )
+    @extend_schema(responses=EpisodeRowSerializer(many=True))
     def get(self, request: Request, delivery_id: int) -> Response:
+        """List a delivery's episodes, in recorded order."""
         delivery = access.delivery(self.actor, delivery_id)
-        found = explorer.episodes(self.actor, delivery, explorer.chosen(request.query_params))
-        page = self.paginate_queryset(found) or []
+        wanted = {name: text for name, text in self.query().items() if name in explorer.FILTERS}
+        page = self.page(explorer.episodes(self.actor, delivery, wanted))
         context = {"hidden": explorer.hidden_tasks(self.actor, delivery, page)}
-        rows = self.get_serializer(page, many=True, context=context)
-        return self.get_paginated_response(rows.data)
+        return self.get_paginated_response(self.rows(page, context=context))
 
 
 class OneEpisode(Endpoint):
     serializer_class = EpisodeSerializer
 
     def get(self, request: Request, episode_id: int) -> Response:
+        """Read an episode, with each check's finding."""
         episode = access.episode(self.actor, episode_id)
         context = {"hidden": explorer.hidden_tasks(self.actor, episode.delivery, [episode])}
         return Response(self.get_serializer(episode, context=context).data)

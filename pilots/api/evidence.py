@@ -7,6 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api.base import DocumentField, Endpoint, FileSerializer, ReasonInput, SheetInput
+from core.api.queries import Filter, Has, by_id
 from core.errors import DomainError
 from core.services import sheet_files
 from pilots import access
@@ -20,7 +21,7 @@ IMPORTED = ["id", "file", "added_by", "added_at"]
 
 class ProbeInput(serializers.Serializer[Any]):
     batch = serializers.IntegerField(
-        required=False, max_value=2**62, min_value=1, help_text="For a probe of one batch."
+        required=False, min_value=1, help_text="For a probe of one batch."
     )
 
 
@@ -71,12 +72,22 @@ class WaiverSerializer(serializers.ModelSerializer[Waiver]):
         fields = ["requirement", "description", "reason", "made_by", "made_at"]
 
 
+class TrialSetFilter(Filter):
+    batch = by_id("The batch that they probe.")
+    probe = Has("batch", help_text="False for trials of the whole delivery.")
+
+
+class LoaderTimeFilter(Filter):
+    logged_by = by_id("A person.")
+
+
 class LabelAudits(Endpoint):
     serializer_class = LabelAuditSerializer
     parser_classes = [MultiPartParser]
 
     @extend_schema(responses=LabelAuditSerializer(many=True))
     def get(self, request: Request, delivery_id: int) -> Response:
+        """List the label audits, the one that counts last."""
         return self.many(
             access.delivery(self.actor, delivery_id).label_audits.select_related("file")
         )
@@ -95,10 +106,12 @@ class LabelAudits(Endpoint):
 
 class TrialSets(Endpoint):
     serializer_class = TrialSetSerializer
+    query_class = TrialSetFilter
     parser_classes = [MultiPartParser]
 
     @extend_schema(responses=TrialSetSerializer(many=True))
     def get(self, request: Request, delivery_id: int) -> Response:
+        """List the sets of policy trials, oldest first."""
         return self.many(access.delivery(self.actor, delivery_id).trial_sets.select_related("file"))
 
     @extend_schema(request=TrialSheetInput, responses={201: TrialSetSerializer})
@@ -106,7 +119,7 @@ class TrialSets(Endpoint):
         """Import a sheet of policy trials. The latest counts."""
         delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
         body = self.read(TrialSheetInput)
-        batch = _batch(delivery, body.pop("batch", None))
+        batch = probed_batch(delivery, body.pop("batch", None))
         results = trials.from_table(sheet_files.read(columns=tables.TRIALS, **body))
         added = evidence.add_trials(
             actor=self.actor, delivery=delivery, trials=results, file=body["file"], batch=batch
@@ -123,20 +136,23 @@ class Evaluations(Endpoint):
         """Import policy trials from LeRobot's `eval_info.json` of each policy."""
         delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
         body = self.read(EvaluationsInput)
-        batch = _batch(delivery, body.pop("batch", None))
+        batch = probed_batch(delivery, body.pop("batch", None))
         added = evidence.add_evaluations(actor=self.actor, delivery=delivery, batch=batch, **body)
         return self.one(added, status=201)
 
 
 class LoaderTimes(Endpoint):
     serializer_class = LoaderTimeSerializer
+    query_class = LoaderTimeFilter
 
     @extend_schema(responses=LoaderTimeSerializer(many=True))
     def get(self, request: Request, delivery_id: int) -> Response:
+        """List the time spent on loading a delivery."""
         return self.many(access.delivery(self.actor, delivery_id).loader_times.all())
 
     @extend_schema(request=LoaderTimeInput, responses={201: LoaderTimeSerializer})
     def post(self, request: Request, delivery_id: int) -> Response:
+        """Log time spent on loading a delivery."""
         delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
         body = self.read(LoaderTimeInput)
         entry = evidence.log_loader_time(actor=self.actor, delivery=delivery, **body)
@@ -147,6 +163,7 @@ class OneLoaderTime(Endpoint):
     serializer_class = LoaderTimeSerializer
 
     def delete(self, request: Request, entry_id: int) -> Response:
+        """Remove logged time."""
         entry = access.loader_time(self.actor, entry_id, *access.HANDLERS)
         evidence.remove_loader_time(actor=self.actor, entry=entry)
         return Response(status=204)
@@ -154,6 +171,11 @@ class OneLoaderTime(Endpoint):
 
 class Waivers(Endpoint):
     serializer_class = WaiverSerializer
+
+    @extend_schema(responses=WaiverSerializer(many=True))
+    def get(self, request: Request, delivery_id: int) -> Response:
+        """List the waived requirements."""
+        return self.many(access.delivery(self.actor, delivery_id).waivers.all())
 
     @extend_schema(request=WaiverInput, responses={201: WaiverSerializer})
     def post(self, request: Request, delivery_id: int) -> Response:
@@ -163,7 +185,7 @@ class Waivers(Endpoint):
         return self.one(evidence.waive(actor=self.actor, delivery=delivery, **body), status=201)
 
 
-def _batch(delivery: Delivery, pk: int | None) -> Batch | None:
+def probed_batch(delivery: Delivery, pk: int | None) -> Batch | None:
     found = delivery.batches.filter(pk=pk).first() if pk else None
     if pk and not found:
         raise DomainError.at("batch", f"This is no batch of {delivery.in_words}.")

@@ -26,7 +26,7 @@ class OrderLineSerializer(serializers.Serializer[orders.Line]):
     drift = serializers.DecimalField(None, 2, allow_null=True, help_text="Points from the pilot.")
 
 
-class OrderSerializer(serializers.Serializer[orders.Order]):
+class OrderAccountSerializer(serializers.Serializer[orders.Order]):
     offer = serializers.IntegerField(source="offer.pk")
     terms = DocumentField(Terms, source="contract.terms")
     ended_at = serializers.DateTimeField(source="contract.ended_at", allow_null=True)
@@ -37,14 +37,14 @@ class OrderSerializer(serializers.Serializer[orders.Order]):
 
 
 class Orders(Endpoint):
-    serializer_class = OrderSerializer
+    serializer_class = OrderAccountSerializer
 
-    @extend_schema(responses=OrderSerializer(many=True))
+    @extend_schema(responses=OrderAccountSerializer(many=True))
     def get(self, request: Request, purchase_id: int) -> Response:
-        """Each awarded vendor's lots against its contract."""
+        """List each awarded vendor's lots against its contract."""
         purchase = procurement_access.purchase(self.actor, purchase_id)
         offers = access.awarded_offers(self.actor, purchase).prefetch_related(*orders.PREFETCH)
-        return self.many([orders.of(offer) for offer in offers])
+        return self.many(offers, orders.of)
 
 
 class Lots(Endpoint):
@@ -68,7 +68,7 @@ class LotDecision(Endpoint):
 
 
 class ContractEnd(Endpoint):
-    serializer_class = OrderSerializer
+    serializer_class = OrderAccountSerializer
 
     @extend_schema(request=ReasonInput)
     def post(self, request: Request, offer_id: int) -> Response:

@@ -24,13 +24,13 @@ class AddedEvidenceSerializer(serializers.Serializer[Any]):
 
 class ReportPdf(Download):
     def get(self, request: Request, delivery_id: int) -> HttpResponseBase:
-        """The report for the vendor."""
+        """Download the report for the vendor as PDF."""
         return vendor_report.download(access.delivery(self.actor, delivery_id), "pdf")
 
 
 class ReportSheet(Download):
     def get(self, request: Request, delivery_id: int) -> HttpResponseBase:
-        """Each episode that does not count, with its cause."""
+        """Download each episode that does not count, with its cause, as XLSX."""
         return vendor_report.download(access.delivery(self.actor, delivery_id), "xlsx")
 
 

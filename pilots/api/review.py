@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api.base import DocumentField, Download, Endpoint, ReasonInput, SheetInput
+from core.api.queries import Filter, Query, by_id
 from core.services import sheet_files
 from core.views.http import attachment
 from pilots import access, review_progress, review_queue
@@ -59,6 +60,22 @@ class QueuedItemSerializer(serializers.ModelSerializer[ReviewItem]):
         return review_queue.labels_on_offer(item, self.context["view"].rubric)
 
 
+class NextItemSerializer(QueuedItemSerializer):
+    task = serializers.SerializerMethodField(help_text="Blank while its label is to be audited.")
+
+    class Meta(QueuedItemSerializer.Meta):
+        fields = [*QueuedItemSerializer.Meta.fields, "task"]
+
+    def get_task(self, item: ReviewItem) -> str:
+        return review_queue.task_to_show(item)
+
+
+class QueueQuery(Query):
+    skip = serializers.IntegerField(
+        min_value=0, max_value=10**6, default=0, help_text="Raise it to get another item."
+    )
+
+
 class DisputedItemSerializer(QueuedItemSerializer):
     verdicts = ReviewVerdictSerializer(many=True)
 
@@ -76,9 +93,14 @@ class SettledItemSerializer(serializers.ModelSerializer[ReviewItem]):
         fields = ["key", "episode", "cause", "vendor_label", "answer", "verdicts", "adjudications"]
 
 
+class SettledItemFilter(Filter):
+    episode = by_id("An episode.")
+
+
 class Review(Endpoint):
     @extend_schema(responses=ReviewProgress)
     def get(self, request: Request, delivery_id: int) -> Response:
+        """Follow the review."""
         delivery = access.delivery(self.actor, delivery_id)
         return Response(review_progress.of(self.actor, delivery).to_json())
 
@@ -102,13 +124,15 @@ class Judging(Endpoint):
 
 
 class Queue(Judging):
-    serializer_class = QueuedItemSerializer
+    serializer_class = NextItemSerializer
+    query_class = QueueQuery
 
-    @extend_schema(responses={200: QueuedItemSerializer, 204: None})
+    @extend_schema(responses={200: NextItemSerializer, 204: None})
     def get(self, request: Request, delivery_id: int) -> Response:
-        """Your next item, if any."""
+        """Read your next item. The status is 204 if none waits."""
         delivery = self.delivery(delivery_id)
-        item = review_queue.next_item(self.actor, delivery) if delivery.is_open else None
+        skip = self.query()["skip"]
+        item = review_queue.next_item(self.actor, delivery, skip) if delivery.is_open else None
         return self.one(item) if item else Response(status=204)
 
     @extend_schema(request=ReviewVerdictInput, responses={201: ReviewVerdictSerializer})
@@ -125,7 +149,7 @@ class Disputes(Judging):
 
     @extend_schema(responses=DisputedItemSerializer(many=True))
     def get(self, request: Request, delivery_id: int) -> Response:
-        """Those that you may rule on."""
+        """List the disputes that you may rule on."""
         disputes = review_queue.disputes(self.actor, self.delivery(delivery_id))
         return self.many(review_queue.with_verdicts(disputes))
 
@@ -140,16 +164,17 @@ class Disputes(Judging):
 
 class SettledItems(Endpoint):
     serializer_class = SettledItemSerializer
+    query_class = SettledItemFilter
 
     @extend_schema(responses=SettledItemSerializer(many=True))
     def get(self, request: Request, delivery_id: int) -> Response:
-        """With the salts that open their verdicts' commitments."""
+        """List the settled items, with the salts that open their verdicts' commitments."""
         return self.many(review_queue.settled(access.delivery(self.actor, delivery_id)))
 
 
 class SampleSheet(Download):
     def get(self, request: Request, delivery_id: int) -> FileResponse:
-        """What waits for you, as a CSV file to fill in."""
+        """Download what waits for you, as a CSV file to fill in."""
         delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
         content = review_verdicts.sample_sheet(self.actor, delivery)
         return attachment(io.BytesIO(content), "sample.csv")

@@ -1,6 +1,7 @@
 from typing import Any
 
-from drf_spectacular.utils import extend_schema, extend_schema_field
+from django.db.models import Prefetch, QuerySet
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
@@ -10,7 +11,7 @@ from core.api.base import DocumentField, Endpoint, ReasonInput, SheetInput
 from core.services import sheet_files
 from pilots import access, review_quality, review_queue
 from pilots.api.review import ADDED, SettledItemSerializer
-from pilots.models import CalibrationRound, ReviewItem, ReviewRubric
+from pilots.models import CalibrationRound, Delivery, ReviewItem, ReviewRubric
 from pilots.review_quality import ClassAgreement
 from pilots.rules import review_sheets
 from pilots.rules.agreement import Accuracy
@@ -37,16 +38,13 @@ class ReviewRubricSerializer(serializers.ModelSerializer[ReviewRubric]):
 
 
 class CalibrationRoundSerializer(serializers.ModelSerializer[CalibrationRound]):
-    items = serializers.SerializerMethodField(help_text="Empty until the round is closed.")
+    items = SettledItemSerializer(
+        many=True, source="settled", help_text="Empty until the round is closed."
+    )
 
     class Meta:
         model = CalibrationRound
         fields = ["number", "called_by", "called_at", "closed_at", "items"]
-
-    @extend_schema_field(SettledItemSerializer(many=True))
-    def get_items(self, called: CalibrationRound) -> Any:
-        items = review_queue.with_verdicts(called.items.filter(state=ReviewItem.State.SETTLED))
-        return SettledItemSerializer(items, many=True).data
 
 
 class ReviewerSerializer(serializers.Serializer[Any]):
@@ -66,7 +64,7 @@ class Quality(Endpoint):
     serializer_class = ReviewQualitySerializer
 
     def get(self, request: Request, delivery_id: int) -> Response:
-        """Agreement by class, and each reviewer's accuracy on gold items."""
+        """Read the agreement by class, and each reviewer's accuracy on gold items."""
         delivery = access.delivery(self.actor, delivery_id)
         people = review_quality.reviewers_for(self.actor, delivery)
         return self.one({"classes": review_quality.by_class(delivery), "reviewers": people})
@@ -77,12 +75,13 @@ class Rubrics(Endpoint):
 
     @extend_schema(responses=ReviewRubricSerializer(many=True))
     def get(self, request: Request, delivery_id: int) -> Response:
-        """Every version, the one in force last."""
+        """List every version of the review rubric, the one in force last."""
         purchase = access.delivery(self.actor, delivery_id).purchase
         return self.many([ReviewRubric(), *purchase.review_rubrics.all()])
 
     @extend_schema(request=ReviewRubricInput, responses={201: ReviewRubricSerializer})
     def post(self, request: Request, delivery_id: int) -> Response:
+        """Amend the review rubric."""
         delivery = access.delivery(self.actor, delivery_id, Role.LEAD)
         body = self.read(ReviewRubricInput)
         rubric = review_setup.amend_rubric(actor=self.actor, delivery=delivery, **body)
@@ -94,6 +93,7 @@ class PreLabels(Endpoint):
 
     @extend_schema(request=SheetInput, responses={201: ADDED})
     def post(self, request: Request, delivery_id: int) -> Response:
+        """Import a model's pre-labels from a sheet."""
         delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
         body = self.read(SheetInput)
         table = sheet_files.read(columns=review_sheets.PRE_LABELS, **body)
@@ -108,6 +108,7 @@ class Gold(Endpoint):
 
     @extend_schema(request=SheetInput, responses={201: ADDED})
     def post(self, request: Request, delivery_id: int) -> Response:
+        """Import gold items from a sheet."""
         delivery = access.delivery(self.actor, delivery_id, Role.LEAD)
         table = sheet_files.read(columns=review_sheets.GOLD, **self.read(SheetInput))
         added = review_setup.add_gold(actor=self.actor, delivery=delivery, table=table)
@@ -119,14 +120,16 @@ class CalibrationRounds(Endpoint):
 
     @extend_schema(responses=CalibrationRoundSerializer(many=True))
     def get(self, request: Request, delivery_id: int) -> Response:
-        return self.many(access.delivery(self.actor, delivery_id).calibration_rounds.all())
+        """List the calibration rounds."""
+        return self.many(_rounds(access.delivery(self.actor, delivery_id)))
 
     @extend_schema(request=CalibrationInput, responses={201: CalibrationRoundSerializer})
     def post(self, request: Request, delivery_id: int) -> Response:
+        """Call a calibration round."""
         delivery = access.delivery(self.actor, delivery_id, Role.LEAD)
         body = self.read(CalibrationInput)
         called = review_calibration.call(actor=self.actor, delivery=delivery, **body)
-        return self.one(called, status=201)
+        return self.one(_rounds(delivery).get(pk=called.pk), status=201)
 
 
 class CalibrationClosing(Endpoint):
@@ -136,4 +139,10 @@ class CalibrationClosing(Endpoint):
     def post(self, request: Request, delivery_id: int) -> Response:
         """Close the open round without waiting for everybody."""
         delivery = access.delivery(self.actor, delivery_id, Role.LEAD)
-        return self.one(review_calibration.close(actor=self.actor, delivery=delivery))
+        closed = review_calibration.close(actor=self.actor, delivery=delivery)
+        return self.one(_rounds(delivery).get(pk=closed.pk))
+
+
+def _rounds(delivery: Delivery) -> QuerySet[CalibrationRound]:
+    settled = review_queue.with_verdicts(ReviewItem.objects.filter(state=ReviewItem.State.SETTLED))
+    return delivery.calibration_rounds.prefetch_related(Prefetch("items", settled, "settled"))

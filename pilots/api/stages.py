@@ -43,7 +43,7 @@ class DeliveryBreakdown(Endpoint):
     serializer_class = BreakdownSerializer
 
     def get(self, request: Request, delivery_id: int) -> Response:
-        """The yield tree and the unit costs."""
+        """Read the yield tree and the unit costs."""
         return self.one(breakdown.of(access.delivery(self.actor, delivery_id)))
 
     @extend_schema(request=StageCountsInput)
@@ -58,7 +58,7 @@ class Pipeline(Endpoint):
     serializer_class = PipelineSerializer
 
     def get(self, request: Request, delivery_id: int) -> Response:
-        """The four pipeline gates, if the plan has them."""
+        """Read the four pipeline gates, if the plan has them."""
         return self.one(access.delivery(self.actor, delivery_id))
 
     @extend_schema(request=AttestationInput)

@@ -1,6 +1,16 @@
 from django.urls import include, path
 
-from pilots.api import batches, deliveries, episodes, evidence, lots, reports, stages
+from pilots.api import (
+    batches,
+    deliveries,
+    episodes,
+    evidence,
+    evidence_rows,
+    lots,
+    playback,
+    reports,
+    stages,
+)
 
 of_a_delivery = [
     path("", deliveries.OneDelivery.as_view(), name="delivery"),
@@ -31,6 +41,7 @@ of_a_delivery = [
     path("report/pdf/", reports.ReportPdf.as_view(), name="delivery_report_pdf"),
     path("report/sharing/", reports.ReportSharing.as_view(), name="report_sharing"),
     path("report/sheet/", reports.ReportSheet.as_view(), name="delivery_report_sheet"),
+    path("trial-results/", evidence_rows.TrialRuns.as_view(), name="trial_results"),
     path("trials/", evidence.TrialSets.as_view(), name="trial_sets"),
     path("waivers/", evidence.Waivers.as_view(), name="waivers"),
 ]
@@ -58,6 +69,12 @@ urlpatterns = [
     path("offers/<int:offer_id>/contract/end/", lots.ContractEnd.as_view(), name="contract_end"),
     path("episodes/<int:episode_id>/", episodes.OneEpisode.as_view(), name="episode"),
     path("episodes/<int:episode_id>/rulings/", episodes.Rulings.as_view(), name="episode_rulings"),
+    path("episodes/<int:episode_id>/signals/", playback.Signals.as_view(), name="episode_signals"),
+    path(
+        "episodes/<int:episode_id>/videos/<int:number>/",
+        playback.Video.as_view(),
+        name="episode_video",
+    ),
     path("batches/<int:batch_id>/", batches.OneBatch.as_view(), name="batch"),
     path("batches/<int:batch_id>/content/", batches.BatchContent.as_view(), name="batch_content"),
     path("loader-times/<int:entry_id>/", evidence.OneLoaderTime.as_view(), name="loader_time"),

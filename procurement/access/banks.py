@@ -1,6 +1,7 @@
 """Everybody reads every bank. One of the team's own is changed by its owner or an administrator."""
 
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
@@ -10,8 +11,12 @@ from procurement.models.banks import QuestionBank
 from procurement.rules.questions import Bank
 
 
+def stored() -> QuerySet[QuestionBank]:
+    return QuestionBank.objects.select_related("owner")
+
+
 def own() -> list[QuestionBank]:
-    return list(QuestionBank.objects.select_related("owner"))
+    return list(stored())
 
 
 def everything() -> dict[str, Bank]:

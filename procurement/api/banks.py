@@ -7,7 +7,8 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.base import DocumentField, Download, Endpoint, SheetInput
+from core.api.base import DocumentField, Download, Endpoint, RevisionField, SheetInput
+from core.api.queries import Filter, by_id
 from core.services import sheet_files
 from procurement import access, bank_files, defaults
 from procurement.access import banks as bank_access
@@ -22,8 +23,8 @@ class NewBankInput(serializers.Serializer[Any]):
     bank = DocumentField(Bank)
 
 
-class BankInput(NewBankInput):
-    revision = serializers.IntegerField(help_text="Send back the one that you read.")
+class BankChangeInput(NewBankInput):
+    revision = RevisionField()
 
 
 class BankSheetInput(SheetInput):
@@ -38,7 +39,7 @@ class StandardBankSerializer(NewBankInput):
     name = serializers.CharField()
 
 
-class AskedQuestionsSerializer(BankInput):
+class AskedQuestionsSerializer(BankChangeInput):
     fixed = serializers.BooleanField()
 
 
@@ -58,17 +59,22 @@ def _asked(purchase: Purchase) -> dict[str, object]:
     }
 
 
+class BankFilter(Filter):
+    owner = by_id("A person.")
+
+
 class Asked(Endpoint):
     serializer_class = AskedQuestionsSerializer
 
     def get(self, request: Request, purchase_id: int) -> Response:
-        """The questions that this purchase puts to its vendors."""
+        """Read the questions that a purchase puts to its vendors."""
         return self.one(_asked(access.purchase(self.actor, purchase_id)))
 
-    @extend_schema(request=BankInput)
+    @extend_schema(request=BankChangeInput)
     def put(self, request: Request, purchase_id: int) -> Response:
+        """Replace a purchase's questions."""
         purchase = access.purchase(self.actor, purchase_id, Role.LEAD)
-        banks.set_questions(actor=self.actor, purchase=purchase, **self.read(BankInput))
+        banks.set_questions(actor=self.actor, purchase=purchase, **self.read(BankChangeInput))
         return self.one(_asked(purchase))
 
 
@@ -91,6 +97,7 @@ class AskedImport(Endpoint):
 
 class AskedSheet(Download):
     def get(self, request: Request, purchase_id: int) -> HttpResponseBase:
+        """Download a purchase's questions as XLSX."""
         return bank_files.workbook(access.purchase(self.actor, purchase_id).bank)
 
 
@@ -99,19 +106,28 @@ class StandardBanks(Endpoint):
 
     @extend_schema(responses=StandardBankSerializer(many=True))
     def get(self, request: Request) -> Response:
+        """List the banks that come with Tengate."""
         return self.many([{"name": key, "bank": defaults.bank(key)} for key in defaults.BANKS])
+
+
+class StandardBankSheet(Download):
+    def get(self, request: Request, name: str) -> HttpResponseBase:
+        """Download a standard bank as XLSX."""
+        return bank_files.workbook(bank_access.standard(name))
 
 
 class Banks(Endpoint):
     serializer_class = QuestionBankSerializer
+    query_class = BankFilter
 
     @extend_schema(responses=QuestionBankSerializer(many=True))
     def get(self, request: Request) -> Response:
-        """The team's own banks."""
-        return self.many(bank_access.own())
+        """List the team's own banks."""
+        return self.many(bank_access.stored())
 
     @extend_schema(request=NewBankInput, responses={201: QuestionBankSerializer})
     def post(self, request: Request) -> Response:
+        """Make a bank."""
         return self.one(banks.create(actor=self.actor, **self.read(NewBankInput)), status=201)
 
 
@@ -132,20 +148,24 @@ class OneBank(Endpoint):
     serializer_class = QuestionBankSerializer
 
     def get(self, request: Request, bank_id: int) -> Response:
+        """Read a bank."""
         return self.one(bank_access.bank(bank_id))
 
-    @extend_schema(request=BankInput)
+    @extend_schema(request=BankChangeInput)
     def put(self, request: Request, bank_id: int) -> Response:
+        """Replace a bank's questions."""
         stored = bank_access.editable(self.actor, bank_id)
-        banks.save(actor=self.actor, stored=stored, **self.read(BankInput))
+        banks.save(actor=self.actor, stored=stored, **self.read(BankChangeInput))
         return self.one(stored)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, bank_id: int) -> Response:
+        """Delete a bank. Purchases keep their own copies."""
         banks.delete(actor=self.actor, stored=bank_access.editable(self.actor, bank_id))
         return Response(status=204)
 
 
 class BankSheet(Download):
     def get(self, request: Request, bank_id: int) -> HttpResponseBase:
+        """Download a bank as XLSX."""
         return bank_files.workbook(bank_access.bank(bank_id).document)

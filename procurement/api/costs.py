@@ -6,7 +6,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.base import DocumentField, Download, Endpoint, ReasonInput
+from core.api.base import DocumentField, Download, Endpoint, ReasonInput, RevisionField
+from core.api.queries import Query
 from core.errors import DomainError
 from procurement import access, comparison, comparison_sheet, costs
 from procurement.access.comparison import answered_offer, compared_offers
@@ -20,15 +21,15 @@ from procurement.services import costs as service
 
 class CostAssumptionsSerializer(serializers.Serializer[Any]):
     plan = DocumentField(CostPlan)
-    revision = serializers.IntegerField(default=0, help_text="Send back the one that you read.")
+    revision = RevisionField(default=0)
 
 
-class CostAdjustmentInput(ReasonInput):
+class OfferCostInput(ReasonInput):
     adjustment = DocumentField(CostAdjustment)
-    revision = serializers.IntegerField(default=0, help_text="Send back the one that you read.")
+    revision = RevisionField(default=0)
 
 
-class PairInput(serializers.Serializer[Any]):
+class PairQuery(Query):
     first = serializers.IntegerField(help_text="An offer's id.")
     second = serializers.IntegerField(help_text="Another offer's id.")
 
@@ -49,7 +50,7 @@ class OffersCompared(Endpoint):
     serializer_class = OffersComparedSerializer
 
     def get(self, request: Request, purchase_id: int) -> Response:
-        """Each requirement followed through each offer, and each offer's all-in cost."""
+        """Compare the offers. Each requirement is followed through each, beside its all-in cost."""
         purchase = access.purchase(self.actor, purchase_id)
         offers = compared_offers(self.actor, purchase)
         return self.one(
@@ -59,18 +60,19 @@ class OffersCompared(Endpoint):
 
 class Workbook(Download):
     def get(self, request: Request, purchase_id: int) -> HttpResponseBase:
+        """Download the comparison as XLSX."""
         purchase = access.purchase(self.actor, purchase_id)
         return comparison_sheet.download(purchase, compared_offers(self.actor, purchase))
 
 
 class BreakEven(Endpoint):
-    @extend_schema(parameters=[PairInput], responses=break_even.BreakEven)
+    query_class = PairQuery
+
+    @extend_schema(responses=break_even.BreakEven)
     def get(self, request: Request, purchase_id: int) -> Response:
-        """What would have to change for two offers to cost the same."""
+        """Find what would have to change for two offers to cost the same."""
         purchase = access.purchase(self.actor, purchase_id)
-        query = PairInput(data=request.query_params)
-        query.is_valid(raise_exception=True)
-        wanted = query.validated_data.values()
+        wanted = self.query().values()
         pair = [costs.of(o) for o in compared_offers(self.actor, purchase) if o.pk in wanted]
         if len(pair) != 2:
             raise DomainError("Name two different offers of this purchase that you may read.")
@@ -84,9 +86,11 @@ class Assumptions(Endpoint):
     serializer_class = CostAssumptionsSerializer
 
     def get(self, request: Request, purchase_id: int) -> Response:
+        """Read the assumptions that every offer is costed on."""
         return self.in_force(access.purchase(self.actor, purchase_id))
 
     def put(self, request: Request, purchase_id: int) -> Response:
+        """Replace the assumptions that every offer is costed on."""
         purchase = access.purchase(self.actor, purchase_id, Role.LEAD)
         body = self.read(CostAssumptionsSerializer)
         service.save_plan(actor=self.actor, purchase=purchase, **body)
@@ -100,13 +104,14 @@ class OfferCost(Endpoint):
     serializer_class = OfferCostSerializer
 
     def get(self, request: Request, offer_id: int) -> Response:
+        """Read an offer's all-in cost and its risks."""
         return self.costed(answered_offer(self.actor, offer_id))
 
-    @extend_schema(request=CostAdjustmentInput)
+    @extend_schema(request=OfferCostInput)
     def put(self, request: Request, offer_id: int) -> Response:
         """Record what you assume for this offer alone."""
         offer = answered_offer(self.actor, offer_id, Role.LEAD)
-        service.adjust(actor=self.actor, offer=offer, **self.read(CostAdjustmentInput))
+        service.adjust(actor=self.actor, offer=offer, **self.read(OfferCostInput))
         return self.costed(offer)
 
     def costed(self, offer: Offer) -> Response:

@@ -6,11 +6,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api.base import DocumentField, Endpoint, ReasonInput
+from core.api.queries import Filter
 from procurement import red_flags, standing
 from procurement.access import comparison as compared
 from procurement.models import FlagDecision, Role
 from procurement.rules.checklist import Checklist
-from procurement.rules.flags import Flag
+from procurement.rules.flags import Flag, FlagState
 from procurement.rules.outsourced_qa import QaVerdict
 from procurement.services import flags
 
@@ -28,7 +29,7 @@ class FlagDecisionSerializer(serializers.ModelSerializer[FlagDecision]):
 
 class FlagLineSerializer(serializers.Serializer[red_flags.Line]):
     flag = DocumentField(Flag)
-    state = serializers.CharField(help_text="not_raised, suggested, confirmed or dismissed.")
+    state = serializers.ChoiceField([state.value for state in FlagState])
     grounds = serializers.CharField(help_text="The answers that suggest it.")
     decision = FlagDecisionSerializer(allow_null=True)
 
@@ -42,12 +43,20 @@ class OfferStandingSerializer(serializers.Serializer[Any]):
     outsourced_qa = DocumentField(QaVerdict, allow_null=True)
 
 
+class FlagFilter(Filter):
+    state = serializers.ChoiceField([state.value for state in FlagState])
+
+    def narrow(self, items: Any, wanted: dict[str, Any]) -> Any:
+        return [line for line in items if not wanted or line.state == wanted["state"]]
+
+
 class Flags(Endpoint):
     serializer_class = FlagLineSerializer
+    query_class = FlagFilter
 
     @extend_schema(responses=FlagLineSerializer(many=True))
     def get(self, request: Request, offer_id: int) -> Response:
-        """Every red flag that the offer could have, with its state."""
+        """List every red flag that an offer could have, with its state."""
         return self.many(red_flags.of(compared.answered_offer(self.actor, offer_id)))
 
 
@@ -56,6 +65,7 @@ class Decision(Endpoint):
 
     @extend_schema(request=FlagDecisionInput)
     def put(self, request: Request, offer_id: int, key: str) -> Response:
+        """Confirm or dismiss a red flag."""
         offer = compared.answered_offer(self.actor, offer_id, Role.LEAD)
         compared.flag(offer, key)
         flags.decide(actor=self.actor, offer=offer, flag=key, **self.read(FlagDecisionInput))
@@ -66,7 +76,7 @@ class Standing(Endpoint):
     serializer_class = OfferStandingSerializer
 
     def get(self, request: Request, offer_id: int) -> Response:
-        """What ends or holds the offer, its checklist, and whether its QA can be verified."""
+        """Read what ends or holds an offer. Its checklist and the verdict on its QA come too."""
         offer = compared.answered_offer(self.actor, offer_id)
         return self.one(
             {

@@ -7,14 +7,22 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.base import DocumentField, Download, Endpoint, FileSerializer, ReasonInput
+from core.api.base import (
+    DocumentField,
+    Download,
+    Endpoint,
+    FileSerializer,
+    ReasonInput,
+    RevisionField,
+)
+from core.api.queries import Filter, by_id
 from core.services.files import read_yaml
 from core.views.http import download
-from procurement import access, gate_files, gate_reviews
+from procurement import access, defaults, gate_files, gate_reviews
 from procurement.access.comparison import judged_evidence
-from procurement.models import Evidence, GateAssignment, GateJudgement, Role
+from procurement.models import Evidence, GateAssignment, GateJudgement, Purchase, Role
 from procurement.rules.gate_file import GateFile
-from procurement.rules.gates import Result, Verdict
+from procurement.rules.gates import Gate, Result, Verdict
 from procurement.services import gates
 
 
@@ -28,7 +36,7 @@ class JudgementInput(serializers.Serializer[Any]):
         return Result(value)
 
 
-class EvidenceInput(serializers.Serializer[Any]):
+class EvidenceFileInput(serializers.Serializer[Any]):
     file = serializers.FileField()
 
 
@@ -38,7 +46,17 @@ class GateFileInput(serializers.Serializer[Any]):
 
 
 class AssignmentInput(serializers.Serializer[Any]):
-    person = serializers.IntegerField(allow_null=True, help_text="Null hands it back to the leads.")
+    gate = serializers.IntegerField()
+    person = by_id("Null hands it back to the leads.", allow_null=True)
+
+
+class AssignmentsInput(serializers.Serializer[Any]):
+    assignments = AssignmentInput(many=True)
+    revision = RevisionField(default=0)
+
+
+class GatePassesInput(serializers.Serializer[Any]):
+    gates = serializers.ListField(child=serializers.IntegerField())
 
 
 class JudgementSerializer(serializers.ModelSerializer[GateJudgement]):
@@ -52,7 +70,7 @@ class EvidenceSerializer(serializers.ModelSerializer[Evidence]):
 
     class Meta:
         model = Evidence
-        fields = ["id", "gate", "file", "added_by", "added_at"]
+        fields = ["id", "gate", "question", "file", "added_by", "added_at"]
 
 
 class GateLineSerializer(serializers.Serializer[gate_reviews.Line]):
@@ -76,11 +94,33 @@ class AssignmentSerializer(serializers.ModelSerializer[GateAssignment]):
         fields = ["gate", "person"]
 
 
+class AssignmentsSerializer(serializers.Serializer[Purchase]):
+    assignments = AssignmentSerializer(many=True, source="gate_assignments")
+    revision = RevisionField(source="assignments_revision")
+
+
+class GateCatalogueSerializer(serializers.Serializer[Any]):
+    gates = serializers.ListField(child=DocumentField(Gate))
+
+
+class EvidenceFilter(Filter):
+    gate = serializers.IntegerField(min_value=1, max_value=10)
+    question = serializers.CharField(help_text="The key of the question that the file answers.")
+
+
+class GateCatalogue(Endpoint):
+    serializer_class = GateCatalogueSerializer
+
+    def get(self, request: Request) -> Response:
+        """Read the ten gates, with the evidence that each asks for."""
+        return self.one({"gates": defaults.gates()})
+
+
 class Review(Endpoint):
     serializer_class = GateReviewSerializer
 
     def get(self, request: Request, offer_id: int) -> Response:
-        """The ten gates of an offer, and what they mean for it."""
+        """Read the ten gates of an offer, and what they mean for it."""
         return self.one(gate_reviews.of(access.gated_offer(self.actor, offer_id)))
 
 
@@ -89,9 +129,22 @@ class Judgement(Endpoint):
 
     @extend_schema(request=JudgementInput)
     def put(self, request: Request, offer_id: int, number: int) -> Response:
+        """Judge a gate."""
         offer = access.gated_offer(self.actor, offer_id, judging=[number])
         body = self.read(JudgementInput)
         return self.one(gates.judge(actor=self.actor, offer=offer, gate=number, **body))
+
+
+class Passes(Endpoint):
+    serializer_class = GateReviewSerializer
+
+    @extend_schema(request=GatePassesInput)
+    def post(self, request: Request, offer_id: int) -> Response:
+        """Pass several gates that have no result yet, all or none."""
+        offer = access.gated_offer(self.actor, offer_id)
+        access.require_any_gate(self.actor, offer.purchase)
+        gates.pass_several(actor=self.actor, offer=offer, **self.read(GatePassesInput))
+        return self.one(gate_reviews.of(offer))
 
 
 class Reconfirmation(Endpoint):
@@ -109,16 +162,28 @@ class GateEvidence(Endpoint):
     serializer_class = EvidenceSerializer
     parser_classes = [MultiPartParser]
 
-    @extend_schema(request=EvidenceInput, responses={201: EvidenceSerializer})
+    @extend_schema(request=EvidenceFileInput, responses={201: EvidenceSerializer})
     def post(self, request: Request, offer_id: int, number: int) -> Response:
+        """Add a file to a gate's evidence."""
         offer = access.gated_offer(self.actor, offer_id, judging=[number])
-        upload = self.read(EvidenceInput)["file"]
+        upload = self.read(EvidenceFileInput)["file"]
         added = gates.add_evidence(actor=self.actor, offer=offer, gate=number, upload=upload)
         return self.one(added, status=201)
 
 
+class OfferEvidence(Endpoint):
+    serializer_class = EvidenceSerializer
+    query_class = EvidenceFilter
+
+    @extend_schema(responses=EvidenceSerializer(many=True))
+    def get(self, request: Request, offer_id: int) -> Response:
+        """List an offer's files: on its gates, and with its answers."""
+        return self.many(access.offer(self.actor, offer_id).evidence.select_related("file"))
+
+
 class EvidenceFile(Download):
     def get(self, request: Request, evidence_id: int) -> HttpResponseBase:
+        """Download a file of evidence."""
         return download(access.evidence(self.actor, evidence_id).file)
 
 
@@ -133,7 +198,7 @@ class EvidenceRemoval(Endpoint):
 
 class Export(Download):
     def get(self, request: Request, offer_id: int) -> HttpResponseBase:
-        """The review as YAML."""
+        """Download the gate review as YAML."""
         return gate_files.download(access.gated_offer(self.actor, offer_id))
 
 
@@ -153,18 +218,22 @@ class Import(Endpoint):
 
 
 class Assignments(Endpoint):
-    serializer_class = AssignmentSerializer
+    serializer_class = AssignmentsSerializer
 
-    @extend_schema(responses=AssignmentSerializer(many=True))
     def get(self, request: Request, purchase_id: int) -> Response:
-        return self.many(access.purchase(self.actor, purchase_id).gate_assignments.all())
+        """Read who judges which gate. The leads judge any."""
+        return self.one(access.purchase(self.actor, purchase_id))
 
-
-class Assignment(Endpoint):
-    @extend_schema(request=AssignmentInput, responses={204: None})
-    def put(self, request: Request, purchase_id: int, number: int) -> Response:
+    @extend_schema(request=AssignmentsInput)
+    def patch(self, request: Request, purchase_id: int) -> Response:
+        """Hand gates to members. A gate that you leave out stays with whoever has it."""
         purchase = access.purchase(self.actor, purchase_id, Role.LEAD)
-        pk = self.read(AssignmentInput)["person"]
-        person = None if pk is None else access.colleague(self.actor, purchase, pk)
-        gates.assign(actor=self.actor, purchase=purchase, gate=number, person=person)
-        return Response(status=204)
+        body = self.read(AssignmentsInput)
+        people = {
+            item["gate"]: item["person"] and access.colleague(self.actor, purchase, item["person"])
+            for item in body["assignments"]
+        }
+        gates.assign_all(
+            actor=self.actor, purchase=purchase, people=people, revision=body["revision"]
+        )
+        return self.one(purchase)

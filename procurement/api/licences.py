@@ -5,7 +5,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.base import Endpoint
+from core.api.base import Endpoint, RevisionField
+from core.api.queries import Filter, Has
 from procurement.access import licences as licence_access
 from procurement.models import Role
 from procurement.models.planning import OpenDataset
@@ -17,7 +18,7 @@ class OpenDatasetInput(serializers.Serializer[Any]):
 
 
 class LicenceReviewInput(serializers.Serializer[Any]):
-    revision = serializers.IntegerField(help_text="Send back the one that you read.")
+    revision = RevisionField()
     verdict = serializers.ChoiceField(OpenDataset.Verdict.choices)
     licence = serializers.CharField()
     note = serializers.CharField(default="", allow_blank=True)
@@ -30,15 +31,23 @@ class OpenDatasetSerializer(serializers.ModelSerializer[OpenDataset]):
         exclude = ["purchase"]
 
 
+class OpenDatasetFilter(Filter):
+    verdict = serializers.ChoiceField(OpenDataset.Verdict.choices)
+    reviewed = Has("reviewed_at")
+
+
 class Datasets(Endpoint):
     serializer_class = OpenDatasetSerializer
+    query_class = OpenDatasetFilter
 
     @extend_schema(responses=OpenDatasetSerializer(many=True))
     def get(self, request: Request, purchase_id: int) -> Response:
+        """List the open datasets that a purchase tops up."""
         return self.many(licence_access.purchase(self.actor, purchase_id).open_datasets.all())
 
     @extend_schema(request=OpenDatasetInput, responses={201: OpenDatasetSerializer})
     def post(self, request: Request, purchase_id: int) -> Response:
+        """Add an open dataset."""
         purchase = licence_access.purchase(self.actor, purchase_id, Role.LEAD)
         added = licences.add(actor=self.actor, purchase=purchase, **self.read(OpenDatasetInput))
         return self.one(added, status=201)
@@ -49,12 +58,13 @@ class Dataset(Endpoint):
 
     @extend_schema(request=LicenceReviewInput)
     def put(self, request: Request, dataset_id: int) -> Response:
-        """Record the review of its licence."""
+        """Record the review of a dataset's licence."""
         dataset = licence_access.dataset(self.actor, dataset_id)
         licences.review(actor=self.actor, dataset=dataset, **self.read(LicenceReviewInput))
         return self.one(dataset)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, dataset_id: int) -> Response:
+        """Remove an open dataset."""
         licences.remove(actor=self.actor, dataset=licence_access.dataset(self.actor, dataset_id))
         return Response(status=204)

@@ -6,10 +6,11 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.base import DocumentField, Endpoint, ReasonInput, SheetInput
+from core.api.base import DocumentField, Endpoint, ReasonInput, RevisionField, SheetInput
+from core.api.queries import Filter, containing
 from core.services import sheet_files
 from procurement import access, workbooks
-from procurement.models import Offer, OfferRevision, Role
+from procurement.models import Offer, OfferRevision, Role, Vendor
 from procurement.rules import workbook
 from procurement.rules.questions import Answers
 from procurement.services import offers, participation
@@ -18,6 +19,10 @@ from procurement.services import offers, participation
 class ContactInput(serializers.Serializer[Any]):
     contact_name = serializers.CharField(max_length=120, default="", allow_blank=True)
     contact_email = serializers.EmailField(max_length=254, default="", allow_blank=True)
+
+
+class ContactChangeInput(ContactInput):
+    revision = RevisionField(default=0)
 
 
 class VendorInput(ContactInput):
@@ -38,7 +43,7 @@ class TypedInput(CircumstancesInput):
     )
 
 
-class AnswersInput(TypedInput):
+class OfferRevisionInput(TypedInput):
     answers = DocumentField(Answers)
 
 
@@ -55,8 +60,16 @@ class AdmissionInput(ReasonInput):
     until = serializers.DateTimeField()
 
 
+class VendorSerializer(serializers.ModelSerializer[Vendor]):
+    class Meta:
+        model = Vendor
+        fields = ["id", "name"]
+
+
 class OfferSerializer(serializers.ModelSerializer[Offer]):
     vendor = serializers.CharField()
+    vendor_id = serializers.IntegerField()
+    revision = RevisionField(source="contact_revision", help_text="Of the contact.")
 
     class Meta:
         model = Offer
@@ -64,12 +77,14 @@ class OfferSerializer(serializers.ModelSerializer[Offer]):
             "id",
             "purchase",
             "vendor",
+            "vendor_id",
             "contact_name",
             "contact_email",
             "state",
             "lateness",
             "admitted_until",
             "shortlisted",
+            "revision",
         ]
 
 
@@ -81,11 +96,33 @@ class OfferRevisionSerializer(serializers.ModelSerializer[OfferRevision]):
         fields = ["number", "answers", "source", "reason", "entered_by", "entered_at"]
 
 
+class OfferFilter(Filter):
+    vendor = containing("vendor__name")
+    state = serializers.ChoiceField(Offer.State.choices)
+    shortlisted = serializers.BooleanField()
+
+
+class VendorFilter(Filter):
+    name = containing("name")
+
+
+class Vendors(Endpoint):
+    serializer_class = VendorSerializer
+    query_class = VendorFilter
+
+    @extend_schema(responses=VendorSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """List the vendors of your purchases, by name."""
+        return self.many(access.vendors(self.actor))
+
+
 class Offers(Endpoint):
     serializer_class = OfferSerializer
+    query_class = OfferFilter
 
     @extend_schema(responses=OfferSerializer(many=True))
     def get(self, request: Request, purchase_id: int) -> Response:
+        """List a purchase's vendors, with the state of each offer."""
         return self.many(access.offers(self.actor, access.purchase(self.actor, purchase_id)))
 
     @extend_schema(request=VendorInput, responses={201: OfferSerializer})
@@ -100,13 +137,14 @@ class OneOffer(Endpoint):
     serializer_class = OfferSerializer
 
     def get(self, request: Request, offer_id: int) -> Response:
+        """Read an offer's vendor, contact and state."""
         return self.one(access.offer(self.actor, offer_id))
 
-    @extend_schema(request=ContactInput)
+    @extend_schema(request=ContactChangeInput)
     def put(self, request: Request, offer_id: int) -> Response:
         """Change the vendor's contact."""
         offer = access.offer(self.actor, offer_id, Role.LEAD)
-        offers.set_contact(actor=self.actor, offer=offer, **self.read(ContactInput))
+        offers.set_contact(actor=self.actor, offer=offer, **self.read(ContactChangeInput))
         return self.one(offer)
 
     def delete(self, request: Request, offer_id: int) -> Response:
@@ -120,14 +158,16 @@ class Revisions(Endpoint):
 
     @extend_schema(responses=OfferRevisionSerializer(many=True))
     def get(self, request: Request, offer_id: int) -> Response:
-        """The offer's answers, the current revision first."""
+        """List an offer's answers, the current revision first."""
         return self.many(access.revisions(access.offer(self.actor, offer_id)))
 
-    @extend_schema(request=AnswersInput, responses={201: OfferRevisionSerializer})
+    @extend_schema(request=OfferRevisionInput, responses={201: OfferRevisionSerializer})
     def post(self, request: Request, offer_id: int) -> Response:
         """Enter or revise the answers on the vendor's behalf."""
         offer = access.offer(self.actor, offer_id, Role.LEAD)
-        revision = offers.enter_answers(actor=self.actor, offer=offer, **self.read(AnswersInput))
+        revision = offers.enter_answers(
+            actor=self.actor, offer=offer, **self.read(OfferRevisionInput)
+        )
         return self.one(revision, status=201)
 
 

@@ -49,22 +49,26 @@ class RigInput(serializers.Serializer[Any]):
 class Approach(Endpoint):
     @extend_schema(request=AdviceInput, responses=planning.Advice)
     def post(self, request: Request) -> Response:
+        """Get advice on which approach suits a purchase."""
         return Response(planning.advise(**self.read(AdviceInput)).to_json())
 
 
 class Diagnosis(Endpoint):
     @extend_schema(request=DiagnosisInput, responses=planning.Diagnosis)
     def post(self, request: Request) -> Response:
+        """Diagnose a way of buying from its symptoms."""
         return Response(planning.diagnose(**self.read(DiagnosisInput)).to_json())
 
 
 class Qa(Endpoint):
     @extend_schema(request=QaInput, responses=planning.QaStack)
     def post(self, request: Request) -> Response:
+        """Get advice on the QA that a volume of data needs."""
         return Response(planning.qa_stack(**self.read(QaInput)).to_json())
 
 
 class Rig(Endpoint):
     @extend_schema(request=RigInput, responses=planning.RigCost)
     def post(self, request: Request) -> Response:
+        """Work out what an hour on your own rig costs."""
         return Response(planning.rig_cost(**self.read(RigInput)).to_json())

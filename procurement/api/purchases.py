@@ -5,10 +5,12 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.base import DocumentField, Endpoint, PersonSerializer, ReasonInput
-from core.models import Entry, Job
+from core.api.base import DocumentField, Endpoint, PersonSerializer, ReasonInput, RevisionField
+from core.api.entries import EntryFilter, EntrySerializer
+from core.api.queries import Filter, containing
+from core.models import Job, User
 from procurement import access, defaults
-from procurement.models import Approach, Purchase, Role
+from procurement.models import Amendment, Approach, Purchase, Role
 from procurement.rules.spec import Spec
 from procurement.services import cancellation, purchases, team
 
@@ -25,11 +27,24 @@ class StartInput(PurchaseInput):
     spec = DocumentField(Spec, required=False, help_text="A first draft, in place of a starter.")
 
 
+class SettingsInput(PurchaseInput):
+    revision = RevisionField()
+
+    def get_fields(self) -> dict[str, Any]:
+        fields = super().get_fields()
+        for name in fields.keys() - {"revision"}:
+            fields[name].required, fields[name].default = False, serializers.empty
+        return fields
+
+
 class RolesInput(serializers.Serializer[Any]):
     roles = serializers.ListField(child=serializers.ChoiceField(Role.choices))
+    revision = RevisionField(default=0, help_text="Of the member, as you read it. 0 for a new one.")
 
 
 class PurchaseSerializer(serializers.ModelSerializer[Purchase]):
+    revision = RevisionField()
+
     class Meta:
         model = Purchase
         fields = [
@@ -43,6 +58,7 @@ class PurchaseSerializer(serializers.ModelSerializer[Purchase]):
             "created_at",
             "closed_at",
             "cancellation_reason",
+            "revision",
         ]
 
 
@@ -50,12 +66,15 @@ class MemberSerializer(RolesInput):
     person = PersonSerializer()
 
 
-class EntrySerializer(serializers.ModelSerializer[Entry]):
-    summary = serializers.CharField()
+class AmendmentSerializer(serializers.ModelSerializer[Amendment]):
+    requirements = serializers.ListField(child=serializers.CharField())
+    questions = serializers.ListField(child=serializers.CharField())
+    gates = serializers.ListField(child=serializers.IntegerField())
+    criteria = serializers.ListField(child=serializers.CharField())
 
     class Meta:
-        model = Entry
-        fields = ["number", "at", "actor", "action", "summary", "text", "hash"]
+        model = Amendment
+        exclude = ["purchase"]
 
 
 class JobSerializer(serializers.ModelSerializer[Job]):
@@ -64,12 +83,27 @@ class JobSerializer(serializers.ModelSerializer[Job]):
         fields = ["id", "label", "state", "done", "total", "note", "error", "finished_at"]
 
 
+class PurchaseFilter(Filter):
+    title = containing("title")
+    state = serializers.ChoiceField(Purchase.State.choices)
+    approach = serializers.ChoiceField(Approach.choices)
+    created_since = serializers.DateTimeField(source="created_at__gte")
+
+
+class MemberFilter(Filter):
+    role = serializers.ChoiceField(Role.choices)
+
+    def narrow(self, items: Any, wanted: dict[str, Any]) -> Any:
+        return [item for item in items if not wanted or wanted["role"] in item["roles"]]
+
+
 class Purchases(Endpoint):
     serializer_class = PurchaseSerializer
+    query_class = PurchaseFilter
 
     @extend_schema(responses=PurchaseSerializer(many=True))
     def get(self, request: Request) -> Response:
-        """The purchases in which you hold a role, newest first."""
+        """List the purchases in which you hold a role, newest first."""
         return self.many(access.purchases(self.actor))
 
     @extend_schema(request=StartInput, responses={201: PurchaseSerializer})
@@ -84,12 +118,14 @@ class OnePurchase(Endpoint):
     serializer_class = PurchaseSerializer
 
     def get(self, request: Request, purchase_id: int) -> Response:
+        """Read a purchase."""
         return self.one(access.purchase(self.actor, purchase_id))
 
-    @extend_schema(request=PurchaseInput)
+    @extend_schema(request=SettingsInput)
     def patch(self, request: Request, purchase_id: int) -> Response:
+        """Change a purchase's settings. What you leave out stays as it is."""
         purchase = access.purchase(self.actor, purchase_id, Role.LEAD)
-        values = {**PurchaseInput(purchase).data, **self.read(PurchaseInput, partial=True)}
+        values = {**PurchaseInput(purchase).data, **self.read(SettingsInput)}
         purchases.edit(actor=self.actor, purchase=purchase, **values)
         return self.one(purchase)
 
@@ -99,6 +135,7 @@ class Cancellation(Endpoint):
 
     @extend_schema(request=ReasonInput)
     def post(self, request: Request, purchase_id: int) -> Response:
+        """Cancel a purchase. This cannot be undone."""
         purchase = access.purchase(self.actor, purchase_id, Role.LEAD)
         cancellation.cancel(actor=self.actor, purchase=purchase, **self.read(ReasonInput))
         return self.one(purchase)
@@ -106,15 +143,22 @@ class Cancellation(Endpoint):
 
 class Team(Endpoint):
     serializer_class = MemberSerializer
+    query_class = MemberFilter
 
     @extend_schema(responses=MemberSerializer(many=True))
     def get(self, request: Request, purchase_id: int) -> Response:
-        members = access.purchase(self.actor, purchase_id).team
-        return self.many([{"person": person, "roles": roles} for person, roles in members.items()])
+        """List the team, with each member's roles."""
+        purchase = access.purchase(self.actor, purchase_id)
+        return self.many([_member(purchase, person) for person in purchase.team])
 
 
 class Member(Endpoint):
     serializer_class = MemberSerializer
+
+    def get(self, request: Request, purchase_id: int, person_id: int) -> Response:
+        """Read somebody's roles. Those of a colleague who is not on the team are empty."""
+        purchase = access.purchase(self.actor, purchase_id)
+        return self.one(_member(purchase, access.colleague(self.actor, purchase, person_id)))
 
     @extend_schema(request=RolesInput)
     def put(self, request: Request, purchase_id: int, person_id: int) -> Response:
@@ -122,22 +166,33 @@ class Member(Endpoint):
         purchase = access.purchase(self.actor, purchase_id, Role.LEAD)
         person = access.colleague(self.actor, purchase, person_id)
         team.set_roles(actor=self.actor, purchase=purchase, person=person, **self.read(RolesInput))
-        return self.one({"person": person, "roles": purchase.team.get(person, [])})
+        return self.one(_member(purchase, person))
 
 
 class Activity(Endpoint):
     serializer_class = EntrySerializer
+    query_class = EntryFilter
 
     @extend_schema(responses=EntrySerializer(many=True))
     def get(self, request: Request, purchase_id: int) -> Response:
-        """The audit chain, newest first. `hash` is the SHA-256 of `text`."""
+        """List the audit chain, newest first. `hash` is the SHA-256 of `text`."""
         return self.many(access.entries(self.actor, access.purchase(self.actor, purchase_id)))
+
+
+class Amendments(Endpoint):
+    serializer_class = AmendmentSerializer
+
+    @extend_schema(responses=AmendmentSerializer(many=True))
+    def get(self, request: Request, purchase_id: int) -> Response:
+        """List the amendments, with what each made stale."""
+        return self.many(access.purchase(self.actor, purchase_id).amendments.all())
 
 
 class OneJob(Endpoint):
     serializer_class = JobSerializer
 
     def get(self, request: Request, job_id: int) -> Response:
+        """Follow a job."""
         return self.one(access.job(self.actor, job_id))
 
 
@@ -146,7 +201,13 @@ class JobRetry(Endpoint):
 
     @extend_schema(request=None)
     def post(self, request: Request, job_id: int) -> Response:
+        """Try a failed job again."""
         job = access.job(self.actor, job_id)
         purchases.retry_job(actor=self.actor, job=job)
         job.refresh_from_db()
         return self.one(job)
+
+
+def _member(purchase: Purchase, person: User) -> dict[str, object]:
+    roles = purchase.team.get(person, [])
+    return {"person": person, "roles": roles, "revision": purchase.roles_revision(person)}

@@ -7,11 +7,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api.base import Download, Endpoint, ReasonInput
+from core.api.queries import Filter, Has, Query, by_id
 from procurement import access, workbooks
 from procurement.access import rfp as rfp_access
 from procurement.models import Role
 from procurement.models.rfp import Clarification, EvidenceRequest, Rfp, VendorLink
-from procurement.services import clarifications, evidence_requests, links, rfps
+from procurement.services import clarifications, evidence_requests, links, notices, rfps
 
 
 class RfpInput(serializers.Serializer[Any]):
@@ -35,6 +36,15 @@ class ClarificationInput(serializers.Serializer[Any]):
 class EvidenceRequestInput(serializers.Serializer[Any]):
     gates = serializers.ListField(child=serializers.IntegerField())
     message = serializers.CharField()
+
+
+class LetterQuery(Query):
+    reminder = serializers.BooleanField(default=False)
+
+
+class LinkLetterSerializer(serializers.Serializer[Any]):
+    subject = serializers.CharField()
+    text = serializers.CharField()
 
 
 class RfpSerializer(serializers.ModelSerializer[Rfp]):
@@ -72,10 +82,21 @@ class EvidenceRequestSerializer(serializers.ModelSerializer[EvidenceRequest]):
         fields = ["gate", "message", "requested_by", "requested_at", "reply", "answered_at"]
 
 
+class ClarificationFilter(Filter):
+    offer = by_id("The offer whose vendor asked.")
+    answered = Has("answered_at")
+
+
+class EvidenceRequestFilter(Filter):
+    gate = serializers.IntegerField(min_value=1, max_value=10)
+    answered = Has("answered_at")
+
+
 class OneRfp(Endpoint):
     serializer_class = RfpSerializer
 
     def get(self, request: Request, purchase_id: int) -> Response:
+        """Read the RFP."""
         if rfp := Rfp.of(access.purchase(self.actor, purchase_id)):
             return self.one(rfp)
         raise Http404
@@ -93,6 +114,7 @@ class Extension(Endpoint):
 
     @extend_schema(request=ExtensionInput)
     def post(self, request: Request, purchase_id: int) -> Response:
+        """Extend the deadline, for every vendor alike."""
         purchase = access.purchase(self.actor, purchase_id, Role.LEAD)
         rfps.extend(actor=self.actor, purchase=purchase, **self.read(ExtensionInput))
         return self.one(purchase.rfp)
@@ -111,7 +133,7 @@ class Opening(Endpoint):
 
 class Workbook(Download):
     def get(self, request: Request, purchase_id: int) -> HttpResponseBase:
-        """The spec, gates and questions as XLSX, for a vendor to fill in."""
+        """Download the spec, gates and questions as XLSX, for a vendor to fill in."""
         return workbooks.export(access.purchase(self.actor, purchase_id))
 
 
@@ -119,21 +141,36 @@ class Link(Endpoint):
     serializer_class = VendorLinkSerializer
 
     def get(self, request: Request, offer_id: int) -> Response:
+        """Read a vendor's private link."""
         if link := VendorLink.of(access.offer(self.actor, offer_id, Role.LEAD)):
             return self.one(link)
         raise Http404
 
     @extend_schema(request=VendorInvitationInput)
     def post(self, request: Request, offer_id: int) -> Response:
-        """Make or prolong the link, and mail it."""
+        """Make or prolong a vendor's link, and mail it."""
         offer = access.offer(self.actor, offer_id, Role.LEAD)
         options = self.read(VendorInvitationInput)
         return self.one(links.invite(actor=self.actor, offer=offer, **options))
 
     def delete(self, request: Request, offer_id: int) -> Response:
-        """Revoke the link."""
+        """Revoke a vendor's link."""
         links.revoke(actor=self.actor, offer=access.offer(self.actor, offer_id, Role.LEAD))
         return Response(status=204)
+
+
+class Letter(Endpoint):
+    serializer_class = LinkLetterSerializer
+    query_class = LetterQuery
+
+    def get(self, request: Request, offer_id: int) -> Response:
+        """Read the letter that goes with a vendor's link, to send it yourself."""
+        offer = access.offer(self.actor, offer_id, Role.LEAD)
+        link = VendorLink.of(offer)
+        if not (link and link.is_live):
+            raise Http404
+        subject, text = notices.invitation(offer, **self.query())
+        return self.one({"subject": subject, "text": notices.letter(offer, link, text)})
 
 
 class PassphraseReset(Endpoint):
@@ -141,7 +178,7 @@ class PassphraseReset(Endpoint):
 
     @extend_schema(request=ReasonInput)
     def post(self, request: Request, offer_id: int) -> Response:
-        """This also clears the vendor's draft."""
+        """Reset a vendor's passphrase. This also clears the vendor's draft."""
         offer = access.offer(self.actor, offer_id, Role.LEAD)
         links.reset_passphrase(actor=self.actor, offer=offer, **self.read(ReasonInput))
         return self.one(offer.link)
@@ -149,10 +186,11 @@ class PassphraseReset(Endpoint):
 
 class Clarifications(Endpoint):
     serializer_class = ClarificationSerializer
+    query_class = ClarificationFilter
 
     @extend_schema(responses=ClarificationSerializer(many=True))
     def get(self, request: Request, purchase_id: int) -> Response:
-        """What the vendors have asked."""
+        """List what the vendors have asked."""
         purchase = access.purchase(self.actor, purchase_id)
         return self.many(rfp_access.clarifications(self.actor, purchase))
 
@@ -162,7 +200,7 @@ class ClarificationAnswer(Endpoint):
 
     @extend_schema(request=ClarificationInput)
     def post(self, request: Request, clarification_id: int) -> Response:
-        """Publish the answer to every vendor."""
+        """Publish an answer to every vendor."""
         asked = rfp_access.clarification_to_answer(self.actor, clarification_id)
         reply = self.read(ClarificationInput)
         clarifications.answer(actor=self.actor, clarification=asked, **reply)
@@ -171,9 +209,11 @@ class ClarificationAnswer(Endpoint):
 
 class EvidenceRequests(Endpoint):
     serializer_class = EvidenceRequestSerializer
+    query_class = EvidenceRequestFilter
 
     @extend_schema(responses=EvidenceRequestSerializer(many=True))
     def get(self, request: Request, offer_id: int) -> Response:
+        """List the requests for evidence, with their replies."""
         return self.many(access.offer(self.actor, offer_id).evidence_requests.all())
 
     @extend_schema(request=EvidenceRequestInput, responses={201: VendorLinkSerializer})

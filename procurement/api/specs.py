@@ -7,9 +7,10 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.base import DocumentField, Download, Endpoint
+from core.api.base import DocumentField, Download, Endpoint, RevisionField
+from core.api.queries import Filter, Has, Query, by_id
 from core.services.files import read_yaml
-from procurement import access, spec_files
+from procurement import access, defaults, spec_files
 from procurement.access import specs as spec_access
 from procurement.api.purchases import PurchaseInput, PurchaseSerializer
 from procurement.models import Role, SpecDraft, SpecVersion
@@ -21,7 +22,7 @@ from procurement.services import spec_notes, specs
 
 class SpecDraftSerializer(serializers.Serializer[SpecDraft]):
     spec = DocumentField(Spec, source="document")
-    revision = serializers.IntegerField(help_text="Send back the one that you read.")
+    revision = RevisionField()
 
 
 class PublishInput(serializers.Serializer[Any]):
@@ -36,7 +37,7 @@ class SpecFileInput(serializers.Serializer[Any]):
     revision = serializers.IntegerField(help_text="Of the draft that it replaces.")
 
 
-class SpecChangesInput(serializers.Serializer[Any]):
+class SpecChangesQuery(Query):
     old = serializers.IntegerField(default=None, help_text="A version. Default: the draft.")
     new = serializers.IntegerField(default=None, help_text="A version. Default: the draft.")
 
@@ -64,16 +65,41 @@ class SpecVersionSerializer(serializers.ModelSerializer[SpecVersion]):
 
     class Meta:
         model = SpecVersion
-        fields = ["number", "spec", "reason", "releases", "published_by", "published_at"]
+        fields = [
+            "purchase",
+            "number",
+            "spec",
+            "reason",
+            "releases",
+            "published_by",
+            "published_at",
+        ]
+
+
+class StarterSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    spec = DocumentField(Spec)
+
+
+class SpecCommentFilter(Filter):
+    author = by_id("A person.")
+    resolved = Has("resolved_at")
+
+
+class SpecFilter(Filter):
+    purchase = by_id("A purchase.")
+    release = serializers.CharField(source="releases__name", help_text="A model release's name.")
 
 
 class Draft(Endpoint):
     serializer_class = SpecDraftSerializer
 
     def get(self, request: Request, purchase_id: int) -> Response:
+        """Read the draft of the spec."""
         return self.one(access.purchase(self.actor, purchase_id).spec_draft)
 
     def put(self, request: Request, purchase_id: int) -> Response:
+        """Replace the draft of the spec."""
         purchase = access.purchase(self.actor, purchase_id, Role.LEAD)
         body = self.read(SpecDraftSerializer)
         draft = specs.save_draft(
@@ -87,6 +113,7 @@ class Versions(Endpoint):
 
     @extend_schema(responses=SpecVersionSerializer(many=True))
     def get(self, request: Request, purchase_id: int) -> Response:
+        """List a spec's published versions."""
         purchase = access.purchase(self.actor, purchase_id)
         return self.many(purchase.spec_versions.prefetch_related("releases"))
 
@@ -96,6 +123,36 @@ class Versions(Endpoint):
         purchase = access.purchase(self.actor, purchase_id, Role.LEAD)
         version = specs.publish(actor=self.actor, purchase=purchase, **self.read(PublishInput))
         return self.one(version, status=201)
+
+
+class Version(Endpoint):
+    serializer_class = SpecVersionSerializer
+
+    def get(self, request: Request, purchase_id: int, number: int) -> Response:
+        """Read a published version."""
+        purchase = access.purchase(self.actor, purchase_id)
+        return self.one(access.spec_version(self.actor, purchase, number))
+
+
+class Library(Endpoint):
+    serializer_class = SpecVersionSerializer
+    query_class = SpecFilter
+
+    @extend_schema(responses=SpecVersionSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """List the published specs of all your purchases, newest first."""
+        return self.many(spec_access.versions(self.actor))
+
+
+class Starters(Endpoint):
+    serializer_class = StarterSerializer
+
+    @extend_schema(responses=StarterSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """List the specs that a purchase can start from."""
+        return self.many(
+            [{"name": key, "spec": defaults.starter(key)} for key in defaults.STARTERS]
+        )
 
 
 class DraftImport(Endpoint):
@@ -119,6 +176,7 @@ class Pdf(Download):
     def get(
         self, request: Request, purchase_id: int, number: int | None = None
     ) -> HttpResponseBase:
+        """Download the spec as PDF."""
         purchase = access.purchase(self.actor, purchase_id)
         return spec_files.pdf(spec_access.source(self.actor, purchase, number))
 
@@ -127,20 +185,21 @@ class Yaml(Download):
     def get(
         self, request: Request, purchase_id: int, number: int | None = None
     ) -> HttpResponseBase:
+        """Download the spec as YAML."""
         purchase = access.purchase(self.actor, purchase_id)
         return spec_files.yaml(spec_access.source(self.actor, purchase, number))
 
 
 class Changes(Endpoint):
     serializer_class = SpecChangesSerializer
+    query_class = SpecChangesQuery
 
-    @extend_schema(parameters=[SpecChangesInput])
     def get(self, request: Request, purchase_id: int) -> Response:
+        """Compare two versions of a spec."""
         purchase = access.purchase(self.actor, purchase_id)
-        query = SpecChangesInput(data=request.query_params)
-        query.is_valid(raise_exception=True)
+        query = self.query()
         old, new = (
-            spec_access.source(self.actor, purchase, query.validated_data[side]).document
+            spec_access.source(self.actor, purchase, query[side]).document
             for side in ("old", "new")
         )
         return self.one({"changes": spec_changes.between(old, new)})
@@ -174,6 +233,7 @@ class Releases(Endpoint):
 class Release(Endpoint):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, release_id: int) -> Response:
+        """Untie a model release from its version."""
         release = spec_access.release(self.actor, release_id)
         spec_notes.untie_release(actor=self.actor, release=release)
         return Response(status=204)
@@ -181,13 +241,16 @@ class Release(Endpoint):
 
 class Comments(Endpoint):
     serializer_class = SpecCommentSerializer
+    query_class = SpecCommentFilter
 
     @extend_schema(responses=SpecCommentSerializer(many=True))
     def get(self, request: Request, purchase_id: int) -> Response:
+        """List the comments on a spec."""
         return self.many(spec_access.comments(self.actor, access.purchase(self.actor, purchase_id)))
 
     @extend_schema(responses={201: SpecCommentSerializer})
     def post(self, request: Request, purchase_id: int) -> Response:
+        """Comment on a spec."""
         purchase = access.purchase(self.actor, purchase_id)
         body = self.read(SpecCommentSerializer)
         return self.one(spec_notes.comment(actor=self.actor, purchase=purchase, **body), status=201)
@@ -198,6 +261,7 @@ class Resolution(Endpoint):
 
     @extend_schema(request=None)
     def post(self, request: Request, comment_id: int) -> Response:
+        """Resolve a comment."""
         comment = spec_access.comment(self.actor, comment_id)
         spec_notes.resolve(actor=self.actor, comment=comment)
         return self.one(comment)

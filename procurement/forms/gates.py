@@ -3,7 +3,7 @@ from django.conf import settings
 from django.http import QueryDict
 
 from core.errors import DomainError
-from core.forms import Form, TextField, explained
+from core.forms import Form, RevisionField, TextField, explained
 from procurement import defaults
 from procurement.models import GateJudgement, Purchase
 from procurement.rules.gate_file import GateFile
@@ -67,9 +67,11 @@ class PassForm(Form):
 
 
 class AssignmentForm(Form):
+    revision = RevisionField()
+
     def __init__(self, data: QueryDict | None, *, purchase: Purchase) -> None:
         assigned = {str(item.gate): item.person_id for item in purchase.gate_assignments.all()}
-        super().__init__(data, initial=assigned)
+        super().__init__(data, initial=assigned | {"revision": purchase.assignments_revision})
         people = {str(person.pk): person for person in purchase.team if person.is_active}
         for gate in defaults.gates():
             self.fields[str(gate.number)] = forms.TypedChoiceField(

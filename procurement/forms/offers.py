@@ -11,7 +11,7 @@ from django.utils.datastructures import MultiValueDict
 
 from core.documents import plain
 from core.errors import DomainError
-from core.forms import Form, NumberField, TextField
+from core.forms import Form, NumberField, RevisionField, TextField
 from procurement import standing
 from procurement.models import Offer
 from procurement.models.rfp import AnswerDraft, Rfp
@@ -26,6 +26,10 @@ class ContactForm(Form):
     contact_email = forms.EmailField(
         label="Contact's email (optional)", max_length=254, required=False
     )
+
+
+class ContactChangeForm(ContactForm):
+    revision = RevisionField()
 
 
 class VendorForm(ContactForm):

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from core import access as core_access
-from core.forms import Form, explained
+from core.forms import Form, RevisionField, explained
 from core.models import User
 from procurement import defaults
 from procurement.models import Approach, Purchase, Role
@@ -43,6 +43,10 @@ class PurchaseForm(Form):
     )
 
 
+class SettingsForm(PurchaseForm):
+    revision = RevisionField()
+
+
 class StartForm(PurchaseForm):
     starter = forms.ChoiceField(
         label="Start the spec from", initial=defaults.STARTERS[0], widget=forms.RadioSelect
@@ -60,6 +64,7 @@ class StartForm(PurchaseForm):
 
 
 class RolesForm(Form):
+    revision = RevisionField()
     roles = forms.MultipleChoiceField(
         choices=[(role, explained(role.label, hint)) for role, hint in ROLE_HINTS.items()],
         widget=forms.CheckboxSelectMultiple,
@@ -69,7 +74,7 @@ class RolesForm(Form):
 
 class MemberForm(RolesForm):
     def __init__(self, data: Any, *, user: User, purchase: Purchase) -> None:
-        super().__init__(data)
+        super().__init__(data, initial={"revision": 0})
         others = core_access.people(user).filter(is_active=True)
         self.fields["person"] = forms.ModelChoiceField(
             others.exclude(memberships__purchase=purchase), empty_label="Choose…"

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from core.models import AppendOnlyModel, StoredFile, User
+from core.revisions import revision_of
 from procurement.models.purchases import Purchase
 from procurement.models.specs import SpecVersion
 from procurement.rules.questions import Answers
@@ -77,6 +78,10 @@ class Offer(models.Model):
     @property
     def is_received(self) -> bool:
         return self.state == self.State.RECEIVED
+
+    @property
+    def contact_revision(self) -> int:
+        return revision_of(self.contact_name, self.contact_email)
 
     @property
     def has_left(self) -> bool:

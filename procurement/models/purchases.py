@@ -6,6 +6,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from core.models import AppendOnlyModel, Chain, User
+from core.revisions import revision_of
 from procurement.rules.questions import Bank
 
 if TYPE_CHECKING:
@@ -89,6 +90,11 @@ class Purchase(models.Model):
         return self.state == self.State.OPEN
 
     @property
+    def revision(self) -> int:
+        """Of its settings."""
+        return revision_of(self.title, self.approach, self.tops_up_open_data, self.currency)
+
+    @property
     def bank(self) -> Bank:
         # A page asks many times, and a change always assigns a new `questions`.
         if self._parsed is None or self._parsed[0] is not self.questions:
@@ -116,6 +122,17 @@ class Purchase(models.Model):
                 if item.role == role:
                     team.setdefault(item.person, []).append(role)
         return team
+
+    def roles_revision(self, person: User) -> int:
+        return revision_of(*self.team.get(person, ()))
+
+    @property
+    def assignments_revision(self) -> int:
+        return revision_of(*((item.gate, item.person_id) for item in self.gate_assignments.all()))
+
+    @property
+    def shortlist_revision(self) -> int:
+        return revision_of(*(offer.pk for offer in self.offers.all() if offer.shortlisted))
 
     def holders(self, role: Role) -> list[User]:
         """The active people in a role."""

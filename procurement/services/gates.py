@@ -1,6 +1,6 @@
 """Judging the ten gates, with evidence."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from django.conf import settings
@@ -152,6 +152,17 @@ def remove_evidence(*, actor: User, evidence: Evidence, reason: str) -> None:
         sha256=evidence.file.sha256,
         reason=reason,
     )
+
+
+@transaction.atomic
+def assign_all(
+    *, actor: User, purchase: Purchase, people: Mapping[int, User | None], revision: int | None
+) -> None:
+    """`people` is by gate. A gate that it leaves out stays with whoever has it."""
+    begin(actor, purchase, Role.LEAD, stage=Stage.GATES)
+    require_revision(revision, purchase.assignments_revision, "The list of assignments")
+    for gate, person in people.items():
+        assign(actor=actor, purchase=purchase, gate=gate, person=person)
 
 
 @transaction.atomic

@@ -42,9 +42,12 @@ def add_vendor(
 
 
 @transaction.atomic
-def set_contact(*, actor: User, offer: Offer, contact_name: str, contact_email: str) -> None:
+def set_contact(
+    *, actor: User, offer: Offer, contact_name: str, contact_email: str, revision: int | None = None
+) -> None:
     begin_on(actor, offer, after_decision=True)
     if (contact_name, contact_email) != (offer.contact_name, offer.contact_email):
+        require_revision(revision, offer.contact_revision, "The contact")
         offer.contact_name, offer.contact_email = contact_name, contact_email
         offer.save()
         summary = f"changed the contact at {offer}"

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from core.errors import DomainError
 from core.models import Chain, Job, User
+from core.revisions import require_revision
 from core.services import jobs
 from procurement import defaults
 from procurement.models import Approach, Purchase, Role, SpecDraft
@@ -51,8 +52,10 @@ def edit(
     approach: str,
     tops_up_open_data: bool,
     currency: str,
+    revision: int | None = None,
 ) -> None:
     begin(actor, purchase, Role.LEAD)
+    require_revision(revision, purchase.revision, "The purchase")
     before = _settings(purchase)
     method = (Approach(approach), tops_up_open_data, checked_currency(currency))
     # Otherwise a lead could drop the stage that a favoured vendor is failing.

@@ -7,6 +7,7 @@ from django.db import transaction
 from core.access import require_admin
 from core.errors import DomainError
 from core.models import User
+from core.revisions import require_revision
 from core.services import people, second_factor
 from procurement import access
 from procurement.models import Purchase, Role
@@ -17,13 +18,21 @@ SECOND_FACTOR_RESET = "team.second_factor_reset"
 
 
 @transaction.atomic
-def set_roles(*, actor: User, purchase: Purchase, person: User, roles: Collection[str]) -> None:
+def set_roles(
+    *,
+    actor: User,
+    purchase: Purchase,
+    person: User,
+    roles: Collection[str],
+    revision: int | None = None,
+) -> None:
     """Give the person exactly these roles. None removes them; what they did stays."""
     begin(actor, purchase, Role.LEAD, after_decision=True)
     wanted = [role for role in Role if role in roles]
     held = set(purchase.memberships.filter(person=person).values_list("role", flat=True))
     if held == set(wanted):
         return
+    require_revision(revision, purchase.roles_revision(person), f"What {person} may do")
     person.refresh_from_db()
     if not person.is_active and not held.issuperset(wanted):
         raise DomainError(f"{person} is deactivated, and cannot take a new role.")

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from core.errors import DomainError, StaleEdit
+from core.errors import DomainError
 from core.models import Entry, User
+from core.revisions import require_revision as require_revision
 from core.services import audit
 from procurement import access
 from procurement.models import Amendment, Purchase, Role, Stage
@@ -39,14 +40,6 @@ def require_open(purchase: Purchase, *, after_decision: bool = False) -> None:
         raise DomainError("This purchase was cancelled, so it can no longer change.")
     if purchase.state == Purchase.State.DECIDED and not after_decision:
         raise DomainError("The decision is signed, so what it rests on can no longer change.")
-
-
-def require_revision(seen: int, current: int, what: str) -> None:
-    if seen != current:
-        raise StaleEdit(
-            f"{what} was changed elsewhere after you opened it, so this was not saved. "
-            "Open it in a new tab to compare."
-        )
 
 
 def require_reason(reason: str, field: str = "reason") -> str:

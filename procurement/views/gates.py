@@ -1,5 +1,4 @@
 from django.contrib import messages
-from django.db import transaction
 from django.db.models import prefetch_related_objects
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
@@ -131,9 +130,12 @@ def assign(request: Request, purchase_id: int) -> HttpResponse:
     purchase = access.purchase(request.user, purchase_id, Role.LEAD)
     form = AssignmentForm(posted(request), purchase=purchase)
     if form.is_valid():
-        with form.catching_refusals(), transaction.atomic():
-            for number, person in form.cleaned_data.items():
-                gates.assign(actor=request.user, purchase=purchase, gate=int(number), person=person)
+        with form.catching_refusals():
+            revision = form.cleaned_data.pop("revision")
+            people = {int(number): person for number, person in form.cleaned_data.items()}
+            gates.assign_all(
+                actor=request.user, purchase=purchase, people=people, revision=revision
+            )
             return redirect("gates", purchase.pk)
     return render(request, "procurement/gates/assign.html", {"purchase": purchase, "form": form})
 

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from core.views.http import Request, download, posted, require_form_methods
 from procurement import access, answers, bidding, progress, standing
-from procurement.forms.offers import ContactForm, VendorForm
+from procurement.forms.offers import ContactChangeForm, VendorForm
 from procurement.models import Offer, OfferRevision, Role, Stage
 from procurement.models.rfp import Rfp
 from procurement.rules import bids
@@ -78,7 +78,8 @@ def _history(offer: Offer) -> list[tuple[OfferRevision, list[tuple[str, str, str
 @require_form_methods
 def contact(request: Request, offer_id: int) -> HttpResponse:
     offer = access.offer(request.user, offer_id, Role.LEAD)
-    form = ContactForm(posted(request), initial=model_to_dict(offer, ContactForm.base_fields))
+    saved = model_to_dict(offer, ContactChangeForm.base_fields)
+    form = ContactChangeForm(posted(request), initial=saved | {"revision": offer.contact_revision})
     if form.is_valid():
         with form.catching_refusals():
             offers.set_contact(actor=request.user, offer=offer, **form.cleaned_data)

@@ -1,5 +1,4 @@
 from django.contrib import messages
-from django.forms import model_to_dict
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -8,7 +7,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from core.forms import ReasonForm
 from core.views.http import Request, came_from, posted, require_form_methods
 from procurement import access, defaults
-from procurement.forms.purchases import PurchaseForm, StartForm
+from procurement.forms.purchases import SettingsForm, StartForm
 from procurement.models import Role
 from procurement.services import cancellation, purchases
 
@@ -28,9 +27,10 @@ def start(request: Request) -> HttpResponse:
 @require_form_methods
 def edit(request: Request, purchase_id: int) -> HttpResponse:
     purchase = access.purchase(request.user, purchase_id, Role.LEAD)
-    form = PurchaseForm(posted(request), initial=model_to_dict(purchase, PurchaseForm.base_fields))
+    saved = {name: getattr(purchase, name) for name in SettingsForm.base_fields}
+    form = SettingsForm(posted(request), initial=saved)
     fixed = purchases.method_is_fixed(purchase)
-    for name in form.fields.keys() - {"title"}:
+    for name in form.fields.keys() - {"title", "revision"}:
         form.fields[name].disabled = fixed
     if form.is_valid():
         with form.catching_refusals():

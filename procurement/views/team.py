@@ -33,7 +33,8 @@ def members(request: Request, purchase_id: int) -> HttpResponse:
 def member(request: Request, purchase_id: int, person_id: int) -> HttpResponse:
     purchase = access.purchase(request.user, purchase_id, Role.LEAD)
     person = access.colleague(request.user, purchase, person_id)
-    form = RolesForm(posted(request), initial={"roles": purchase.team.get(person, [])})
+    saved = {"roles": purchase.team.get(person, []), "revision": purchase.roles_revision(person)}
+    form = RolesForm(posted(request), initial=saved)
     if form.is_valid():
         with form.catching_refusals():
             team.set_roles(

@@ -1,13 +1,17 @@
+from io import BytesIO
 from typing import Any
 
-from django.http import Http404
+from django.http import Http404, HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.base import DocumentField, Endpoint
+from core.api.base import DocumentField, Download, Endpoint
 from core.errors import DomainError
+from core.services.files import read_yaml
+from core.views.http import attachment
 from procurement.models import Criteria, Role, Stage
 from scorecards import access, results
 from scorecards.models import CriteriaDraft
@@ -40,6 +44,10 @@ class SavedRubricInput(serializers.Serializer[Any]):
     rubric = DocumentField(Rubric, help_text="It is saved under its title, without price anchors.")
 
 
+class RubricFileInput(serializers.Serializer[Any]):
+    file = serializers.FileField()
+
+
 class CriteriaDraftSerializer(serializers.Serializer[CriteriaDraft]):
     revision = serializers.IntegerField()
     required_gates = serializers.ListField(child=serializers.IntegerField())
@@ -67,13 +75,14 @@ class Draft(Endpoint):
     serializer_class = CriteriaDraftSerializer
 
     def get(self, request: Request, purchase_id: int) -> Response:
+        """Read the draft of the criteria."""
         return self.one(
             access.draft(access.purchase(self.actor, purchase_id, stage=Stage.CRITERIA))
         )
 
     @extend_schema(request=CriteriaDraftInput)
     def patch(self, request: Request, purchase_id: int) -> Response:
-        """What you leave out stays as it is."""
+        """Change the draft of the criteria. What you leave out stays as it is."""
         purchase = access.purchase(self.actor, purchase_id, Role.LEAD, stage=Stage.CRITERIA)
         body = self.read(CriteriaDraftInput)
         rubric = body.get("rubric") or access.draft(purchase).rubric
@@ -100,7 +109,7 @@ class Locked(Endpoint):
     serializer_class = CriteriaSerializer
 
     def get(self, request: Request, purchase_id: int) -> Response:
-        """The criteria in force."""
+        """Read the criteria in force."""
         if lock := access.purchase(self.actor, purchase_id, stage=Stage.CRITERIA).criteria:
             return self.one(_shown(lock))
         raise Http404
@@ -118,19 +127,41 @@ class Library(Endpoint):
 
     @extend_schema(responses=LibraryRubricSerializer(many=True))
     def get(self, request: Request) -> Response:
+        """List the preset rubrics, then the saved ones."""
         starts = access.starting_rubrics(self.actor)
         return self.many([{"key": key, "rubric": rubric} for key, rubric in starts.items()])
 
     @extend_schema(request=SavedRubricInput, responses={201: LibraryRubricSerializer})
     def post(self, request: Request) -> Response:
+        """Save a rubric for other purchases."""
         rubric = self.read(SavedRubricInput)["rubric"]
         saved = rubrics.save_to_library(actor=self.actor, name=rubric.title, rubric=rubric)
         return self.one({"key": saved.pk, "rubric": saved.rubric}, status=201)
 
 
+class LibraryImport(Endpoint):
+    serializer_class = LibraryRubricSerializer
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=RubricFileInput, responses={201: LibraryRubricSerializer})
+    def post(self, request: Request) -> Response:
+        """Save a rubric from a YAML file."""
+        rubric = read_yaml(self.read(RubricFileInput)["file"], Rubric)
+        saved = rubrics.save_to_library(actor=self.actor, name=rubric.title, rubric=rubric)
+        return self.one({"key": saved.pk, "rubric": saved.rubric}, status=201)
+
+
+class LibraryYaml(Download):
+    def get(self, request: Request, key: str) -> HttpResponseBase:
+        """Download a preset or saved rubric as YAML."""
+        rubric = access.starting_rubric(self.actor, key)
+        return attachment(BytesIO(rubric.to_yaml().encode()), f"{key}.yaml")
+
+
 class Saved(Endpoint):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, rubric_id: int) -> Response:
+        """Remove a saved rubric. Purchases keep their own copies."""
         rubrics.remove_from_library(
             actor=self.actor, saved=access.saved_rubric(self.actor, rubric_id)
         )

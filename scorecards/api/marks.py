@@ -65,12 +65,12 @@ class OwnMarksEndpoint(Endpoint):
 
 class OwnMarks(OwnMarksEndpoint):
     def get(self, request: Request, round_id: int) -> Response:
-        """Your own scorecards. No request gives anybody else's while the round is blind."""
+        """Read your own scorecards. No request gives anybody else's while the round is blind."""
         return self.own(self.round(round_id))
 
     @extend_schema(request=OwnMarksInput)
     def patch(self, request: Request, round_id: int) -> Response:
-        """What you leave out stays as it is. A null mark is a blank."""
+        """Save your marks. What you leave out stays as it is. A null mark is a blank."""
         round = self.round(round_id)
         body = self.read(OwnMarksInput)
         # All of them, since the revision is that of all of them.

@@ -6,8 +6,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.base import DocumentField, Download, Endpoint
-from procurement.models import Role
+from core.api.base import DocumentField, Download, Endpoint, RevisionField
+from procurement.models import Purchase, Role
 from scorecards import access, ranking, results, workbook
 from scorecards.api.fields import ids
 from scorecards.rules import report
@@ -27,12 +27,16 @@ class WhatIfSerializer(serializers.Serializer[Any]):
 
 class ShortlistSerializer(serializers.Serializer[Any]):
     offers = ids()
+    revision = RevisionField(default=0)
 
 
 class Ranking(Endpoint):
     @extend_schema(responses=report.RankingReport)
     def get(self, request: Request, purchase_id: int) -> Response:
-        """Totals, ranks and the disqualified, and whether the winner holds."""
+        """Read the ranking.
+
+        It has totals, ranks, the disqualified, and whether the winner holds.
+        """
         purchase = access.purchase(self.actor, purchase_id)
         access.require_all_declared(self.actor, purchase)
         return Response(ranking.report(purchase, access.rubric(purchase)).to_json())
@@ -43,7 +47,7 @@ class WhatIf(Endpoint):
 
     @extend_schema(request=WhatIfInput)
     def post(self, request: Request, purchase_id: int) -> Response:
-        """The ranking under other weights. Nothing is stored."""
+        """Rank under other weights. Nothing is stored."""
         purchase = results.loaded(access.purchase(self.actor, purchase_id))
         rubric, weights = access.rubric(purchase), self.read(WhatIfInput)["weights"]
         return self.one({"offers": report.what_if(rubric, ranking.of(purchase), weights)})
@@ -51,7 +55,7 @@ class WhatIf(Endpoint):
 
 class Export(Download):
     def get(self, request: Request, purchase_id: int) -> HttpResponseBase:
-        """The ranking, marks and rubric as XLSX."""
+        """Download the ranking, marks and rubric as XLSX."""
         purchase = access.purchase(self.actor, purchase_id)
         access.require_all_declared(self.actor, purchase)
         return workbook.download(purchase, access.rubric(purchase))
@@ -60,9 +64,20 @@ class Export(Download):
 class Shortlist(Endpoint):
     serializer_class = ShortlistSerializer
 
+    def get(self, request: Request, purchase_id: int) -> Response:
+        """Read the shortlist."""
+        return self.shortlist(access.purchase(self.actor, purchase_id))
+
     def put(self, request: Request, purchase_id: int) -> Response:
+        """Make the shortlist exactly these offers."""
         purchase = access.purchase(self.actor, purchase_id, Role.LEAD)
         body = self.read(ShortlistSerializer)
         offers = access.offers_named(purchase, body["offers"])
-        shortlist.choose(actor=self.actor, purchase=purchase, offers=offers)
-        return self.one({"offers": [offer.pk for offer in offers]})
+        shortlist.choose(
+            actor=self.actor, purchase=purchase, offers=offers, revision=body["revision"]
+        )
+        return self.shortlist(access.purchase(self.actor, purchase_id))
+
+    def shortlist(self, purchase: Purchase) -> Response:
+        chosen = [offer.pk for offer in purchase.offers.all() if offer.shortlisted]
+        return self.one({"offers": chosen, "revision": purchase.shortlist_revision})

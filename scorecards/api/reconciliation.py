@@ -58,7 +58,7 @@ class Reconciliation(Endpoint):
     serializer_class = ReconciliationSerializer
 
     def get(self, request: Request, offer_id: int) -> Response:
-        """The opened marks of an offer, largest gaps first. It has no lines while it is blind."""
+        """Read an offer's opened marks, largest gaps first. It has no lines while it is blind."""
         return self.one(access.result(self.actor, offer_id))
 
     @extend_schema(request=AgreedMarksInput)
@@ -75,6 +75,7 @@ class Confirmation(Endpoint):
 
     @extend_schema(request=MarksConfirmationInput)
     def post(self, request: Request, offer_id: int) -> Response:
+        """Confirm the agreed marks."""
         result = access.result(self.actor, offer_id)
         access.require_decider(self.actor, result)
         body = self.read(MarksConfirmationInput)

@@ -6,6 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api.base import Endpoint
+from core.api.queries import Filter, Has, by_id
 from procurement.access import colleague
 from procurement.access import purchase as any_purchase
 from procurement.models import Declaration, Role
@@ -81,16 +82,30 @@ class ScoringRoundSerializer(serializers.Serializer[turnout.Turnout]):
     changes = RoundChangeSerializer(many=True, source="round.changes")
 
 
+class DeclarationFilter(Filter):
+    offer = by_id("An offer.")
+    person = by_id("A person.")
+
+
+class ScoringRoundFilter(Filter):
+    opened = Has("opened_at", help_text="False while it is blind.")
+
+
 class Declarations(Endpoint):
     serializer_class = DeclarationSerializer
+    query_class = DeclarationFilter
 
     @extend_schema(responses=DeclarationSerializer(many=True))
     def get(self, request: Request, purchase_id: int) -> Response:
+        """List the declarations of interest."""
         return self.many(access.declarations(self.actor, any_purchase(self.actor, purchase_id)))
 
     @extend_schema(request=DeclarationInput, responses={204: None})
     def post(self, request: Request, purchase_id: int) -> Response:
-        """A conflict recuses you from that offer, and cannot be taken back."""
+        """Declare your interests.
+
+        A conflict recuses you from that offer, and cannot be taken back.
+        """
         purchase = access.purchase_to_declare(self.actor, purchase_id)
         conflicts = {x["offer"]: x["conflict"] for x in self.read(DeclarationInput)["declarations"]}
         declarations.declare(actor=self.actor, purchase=purchase, conflicts=conflicts)
@@ -99,15 +114,17 @@ class Declarations(Endpoint):
 
 class Rounds(Endpoint):
     serializer_class = ScoringRoundSerializer
+    query_class = ScoringRoundFilter
 
     @extend_schema(responses=ScoringRoundSerializer(many=True))
     def get(self, request: Request, purchase_id: int) -> Response:
-        """Who is in each round, and who has submitted."""
+        """List the rounds, with who is in each and who has submitted."""
         purchase = access.purchase(self.actor, purchase_id)
-        return self.many([turnout.of(round) for round in access.rounds(self.actor, purchase)])
+        return self.many(access.rounds(self.actor, purchase), turnout.of)
 
     @extend_schema(request=ScoringRoundInput, responses={201: ScoringRoundSerializer})
     def post(self, request: Request, purchase_id: int) -> Response:
+        """Start a round of blind scoring."""
         purchase = access.purchase(self.actor, purchase_id, Role.LEAD)
         body = self.read(ScoringRoundInput)
         round = rounds.start(
@@ -147,7 +164,10 @@ class ChangeDecision(Endpoint):
 
     @extend_schema(request=RoundChangeDecisionInput)
     def post(self, request: Request, change_id: int) -> Response:
-        """An approver confirms or declines. Whoever asked may decline."""
+        """Confirm or decline a change to a round.
+
+        An approver does either. Whoever asked may decline.
+        """
         change = access.decidable_change(self.actor, change_id)
         changes.decide(actor=self.actor, change=change, **self.read(RoundChangeDecisionInput))
         return self.one(change)

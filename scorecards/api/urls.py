@@ -9,7 +9,7 @@ of_purchase = [
     path("scoring-rounds/", rounds.Rounds.as_view(), name="scoring_rounds"),
     path("ranking/", ranking.Ranking.as_view(), name="ranking"),
     path("ranking/what-if/", ranking.WhatIf.as_view(), name="ranking_what_if"),
-    path("ranking/file/", ranking.Export.as_view(), name="ranking_file"),
+    path("ranking/workbook/", ranking.Export.as_view(), name="ranking_workbook"),
     path("shortlist/", ranking.Shortlist.as_view(), name="shortlist"),
 ]
 
@@ -28,6 +28,8 @@ of_offer = [
 
 urlpatterns = [
     path("rubrics/", criteria.Library.as_view(), name="rubrics"),
+    path("rubrics/import/", criteria.LibraryImport.as_view(), name="rubric_import"),
+    path("rubrics/<slug:key>/yaml/", criteria.LibraryYaml.as_view(), name="rubric_yaml"),
     path("rubrics/<int:rubric_id>/", criteria.Saved.as_view(), name="rubric"),
     path("purchases/<int:purchase_id>/", include(of_purchase)),
     path("scoring-rounds/<int:round_id>/", include(of_round)),

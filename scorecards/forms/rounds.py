@@ -5,7 +5,7 @@ from django import forms
 from django.db.models import Model
 from django.http import QueryDict
 
-from core.forms import Form, ReasonForm, TextField, explained
+from core.forms import Form, ReasonForm, RevisionField, TextField, explained
 from core.models import User
 from procurement.models import Offer, Role
 from scorecards.models import Round
@@ -135,8 +135,10 @@ class DeadlockForm(Form):
 
 
 class ShortlistForm(Form):
-    def __init__(self, data: QueryDict | None, *, offers: Sequence[Offer]) -> None:
-        super().__init__(data)
+    revision = RevisionField()
+
+    def __init__(self, data: QueryDict | None, *, offers: Sequence[Offer], revision: int) -> None:
+        super().__init__(data, initial={"revision": revision})
         self.fields["offers"] = several(
             "Finalists",
             {offer: str(offer) for offer in offers},

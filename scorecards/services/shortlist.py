@@ -6,13 +6,16 @@ from django.db import transaction
 
 from core.errors import DomainError
 from core.models import User
+from core.revisions import require_revision
 from procurement.models import Offer, Purchase, Role, Stage
 from procurement.services.transactions import begin, log
 from scorecards import ranking, results
 
 
 @transaction.atomic
-def choose(*, actor: User, purchase: Purchase, offers: Collection[Offer]) -> None:
+def choose(
+    *, actor: User, purchase: Purchase, offers: Collection[Offer], revision: int | None = None
+) -> None:
     """Make the shortlist exactly these. Only a ranked offer can join it."""
     begin(actor, purchase, Role.LEAD, stage=Stage.SCORING)
     scored = {item.offer: item for item in ranking.of(results.loaded(purchase))}
@@ -24,6 +27,7 @@ def choose(*, actor: User, purchase: Purchase, offers: Collection[Offer]) -> Non
             raise DomainError.at("offers", f"{offer} has no rank. {cause}.")
     if wanted == {pk for pk, item in scored.items() if item.shortlisted}:
         return
+    require_revision(revision, purchase.shortlist_revision, "The shortlist")
     purchase.offers.exclude(pk__in=wanted).update(shortlisted=False)
     purchase.offers.filter(pk__in=wanted).update(shortlisted=True)
     names = ", ".join(item.vendor for pk, item in scored.items() if pk in wanted)

@@ -24,7 +24,7 @@ def show(request: Request, purchase_id: int) -> HttpResponse:
     offers = report.offers if report else []
     known = purchase.offers.in_bulk()
     eligible = [known[item.offer] for item in offers if item.rank or item.shortlisted]
-    form = ShortlistForm(posted(request), offers=eligible)
+    form = ShortlistForm(posted(request), offers=eligible, revision=purchase.shortlist_revision)
     if form.is_valid():
         with form.catching_refusals():
             shortlist.choose(actor=request.user, purchase=purchase, **form.cleaned_data)

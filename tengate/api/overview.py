@@ -4,8 +4,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api.base import Endpoint, PersonSerializer
+from core.api.queries import Filter, by_id
 from procurement import access, stages
 from procurement.models import Stage
+from tengate import summaries
+from tengate.models import Waiting
 from tengate.overview import overviews
 
 
@@ -22,11 +25,32 @@ class ProgressSerializer(serializers.Serializer[stages.Progress]):
     steps = StepSerializer(many=True)
 
 
+class WaitingSerializer(serializers.ModelSerializer[Waiting]):
+    class Meta:
+        model = Waiting
+        fields = ["purchase", "stage", "text", "url"]
+
+
+class StepFilter(Filter):
+    purchase = by_id("A purchase.")
+    stage = serializers.ChoiceField(Stage.choices)
+
+
 class Stages(Endpoint):
     serializer_class = ProgressSerializer
 
     @extend_schema(responses=ProgressSerializer(many=True))
     def get(self, request: Request, purchase_id: int) -> Response:
-        """Where each stage stands, with the next steps and who holds them."""
+        """List the stages, with the next steps and who holds them."""
         [overview] = overviews([access.purchase(self.actor, purchase_id)])
         return self.many(overview.stages)
+
+
+class MySteps(Endpoint):
+    serializer_class = WaitingSerializer
+    query_class = StepFilter
+
+    @extend_schema(responses=WaitingSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """List what is waiting for you, the newest purchase first."""
+        return self.many(summaries.waiting(self.actor))

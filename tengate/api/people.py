@@ -1,12 +1,14 @@
 from typing import Any
 
+from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core import access
-from core.api.base import Endpoint, PersonSerializer
+from core.api.base import Endpoint, PersonSerializer, RevisionField
+from core.api.queries import Filter, containing
 from core.services import mail, people
 from procurement.services import team
 
@@ -20,10 +22,15 @@ class InvitationInput(serializers.Serializer[Any]):
 class PersonInput(serializers.Serializer[Any]):
     name = serializers.CharField(max_length=120)
     is_admin = serializers.BooleanField()
+    revision = RevisionField()
 
 
 class ActivationInput(serializers.Serializer[Any]):
     active = serializers.BooleanField()
+
+
+class MailChoiceSerializer(serializers.Serializer[Any]):
+    wants_mail = serializers.BooleanField()
 
 
 class LinkSerializer(serializers.Serializer[people.Link]):
@@ -37,19 +44,41 @@ class InvitationSerializer(serializers.Serializer[people.Invitation]):
     mail = serializers.ChoiceField(mail.Outcome.choices)
 
 
+class PersonFilter(Filter):
+    name = containing("name")
+    email = serializers.EmailField(source="email__iexact")
+    is_admin = serializers.BooleanField()
+    is_active = serializers.BooleanField(help_text="Only an administrator sees those who left.")
+
+
 class Me(Endpoint):
     serializer_class = PersonSerializer
 
     def get(self, request: Request) -> Response:
-        """The owner of the token."""
+        """Read the owner of the token."""
+        return self.one(self.actor)
+
+
+class MyMail(Endpoint):
+    serializer_class = MailChoiceSerializer
+
+    def get(self, request: Request) -> Response:
+        """Read whether you are mailed when something waits for you."""
+        return self.one(self.actor)
+
+    def put(self, request: Request) -> Response:
+        """Choose whether you are mailed when something waits for you."""
+        people.choose_mail(actor=self.actor, wanted=self.read(MailChoiceSerializer)["wants_mail"])
         return self.one(self.actor)
 
 
 class People(Endpoint):
     serializer_class = PersonSerializer
+    query_class = PersonFilter
 
     @extend_schema(responses=PersonSerializer(many=True))
     def get(self, request: Request) -> Response:
+        """List people, by name."""
         return self.many(access.people(self.actor))
 
     @extend_schema(request=InvitationInput, responses={201: InvitationSerializer})
@@ -63,8 +92,13 @@ class People(Endpoint):
 class Person(Endpoint):
     serializer_class = PersonSerializer
 
+    def get(self, request: Request, person_id: int) -> Response:
+        """Read a person."""
+        return self.one(get_object_or_404(access.people(self.actor), pk=person_id))
+
     @extend_schema(request=PersonInput)
     def put(self, request: Request, person_id: int) -> Response:
+        """Rename somebody, or change whether they are an administrator."""
         person = access.managed_person(self.actor, person_id)
         people.edit(actor=self.actor, person=person, **self.read(PersonInput))
         return self.one(person)

@@ -25,7 +25,7 @@ class Portfolio(Endpoint):
     serializer_class = PortfolioSerializer
 
     def get(self, request: Request) -> Response:
-        """Spend, awards and vendors, over the purchases in which you hold a role."""
+        """Read the spend, awards and vendors of the purchases in which you hold a role."""
         mine = portfolio.Portfolio(summaries.Purchases(self.actor))
         return self.one(
             {
@@ -40,6 +40,7 @@ class TrackRecord(Endpoint):
     serializer_class = TrackRecordSerializer
 
     def get(self, request: Request, vendor_id: int) -> Response:
+        """Read a vendor's track record, over your purchases."""
         vendor = access.vendor(self.actor, vendor_id)
         mine = portfolio.Portfolio(summaries.Purchases(self.actor))
         [summary] = mine.summaries([vendor])

@@ -21,7 +21,7 @@ class SignInPolicy(Endpoint):
     serializer_class = SignInPolicySerializer
 
     def get(self, request: Request) -> Response:
-        """Whether everybody needs a second factor."""
+        """Read whether everybody needs a second factor."""
         return self.one(self.actor)
 
     def put(self, request: Request) -> Response:

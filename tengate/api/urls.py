@@ -1,23 +1,35 @@
 from django.urls import include, path
-from drf_spectacular.views import SpectacularAPIView
 
-from tengate.api import overview, people, portfolio, second_factor
+from tengate.api import administration, overview, people, portfolio, schema, second_factor
 
 app_name = "api"
 urlpatterns = [
-    path("schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("schema/", schema.Schema.as_view(), name="schema"),
     path("me/", people.Me.as_view(), name="me"),
+    path("me/mail/", people.MyMail.as_view(), name="my_mail"),
+    path("me/steps/", overview.MySteps.as_view(), name="my_steps"),
     path("people/", people.People.as_view(), name="people"),
+    path("people/activity/", administration.Activity.as_view(), name="people_activity"),
+    path("leaderless-purchases/", administration.Leaderless.as_view(), name="leaderless_purchases"),
+    path(
+        "leaderless-purchases/<int:purchase_id>/lead/",
+        administration.Appointment.as_view(),
+        name="lead_appointment",
+    ),
     path("people/<int:person_id>/", people.Person.as_view(), name="person"),
     path("people/<int:person_id>/activation/", people.Activation.as_view(), name="activation"),
     path("people/<int:person_id>/invitation/", people.Invitation.as_view(), name="invitation"),
-    path("people/<int:person_id>/password-reset/", people.PasswordReset.as_view(), name="reset"),
     path(
         "people/<int:person_id>/second-factor-reset/",
         second_factor.SecondFactorReset.as_view(),
         name="second_factor_reset",
     ),
     path("sign-in-policy/", second_factor.SignInPolicy.as_view(), name="sign_in_policy"),
+    path(
+        "people/<int:person_id>/password-reset/",
+        people.PasswordReset.as_view(),
+        name="password_reset",
+    ),
     path("purchases/<int:purchase_id>/stages/", overview.Stages.as_view(), name="stages"),
     path("portfolio/", portfolio.Portfolio.as_view(), name="portfolio"),
     path(

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from core.errors import DomainError, StaleEdit, shape
 from pilots import access, inspecting, vendor_report
-from pilots.api.batches import PieceInput, UploadInput
+from pilots.api.batches import PieceQuery, UploadInput
 from pilots.models import Batch, Delivery
 from pilots.services import batches
 from procurement.models import Offer
@@ -60,7 +60,7 @@ def content(request: HttpRequest, offer: Offer, kind: str, number: int, batch: i
     own = _own_batch(access.for_vendor(offer, kind, number), batch)
 
     def receive() -> Batch:
-        query = PieceInput(data=request.GET)
+        query = PieceQuery(data=request.GET)
         if not query.is_valid():
             raise DomainError("Give the offset at which this piece starts.")
         return batches.receive(actor=None, batch=own, content=request, **query.validated_data)

@@ -8,7 +8,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from core import access
-from core.forms import Form
+from core.forms import Form, RevisionField
 from core.models import User
 from core.services import people, second_factor
 from core.views.http import Request, page_of, posted, require_form_methods
@@ -23,6 +23,10 @@ class PersonForm(Form):
         required=False,
         help_text="Manages accounts. Sees a purchase only with a role in it, like anybody else.",
     )
+
+
+class PersonChangeForm(PersonForm):
+    revision = RevisionField()
 
 
 class InvitationForm(PersonForm):
@@ -68,7 +72,8 @@ def invite(request: Request) -> HttpResponse:
 @require_form_methods
 def person(request: Request, person_id: int) -> HttpResponse:
     person = access.managed_person(request.user, person_id)
-    form = PersonForm(posted(request), initial={"name": person.name, "is_admin": person.is_admin})
+    saved = {name: getattr(person, name) for name in PersonChangeForm.base_fields}
+    form = PersonChangeForm(posted(request), initial=saved)
     if form.is_valid():
         with form.catching_refusals():
             people.edit(actor=request.user, person=person, **form.cleaned_data)

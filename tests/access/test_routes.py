@@ -11,6 +11,7 @@ from django.urls import URLResolver, get_resolver, reverse
 
 from core import pdf
 from tengate.overview import overviews
+from tests.api import contract
 
 pytestmark = [pytest.mark.django_db, pytest.mark.postgres_first]
 
@@ -138,6 +139,18 @@ def test_each_role_gets_what_the_table_says(world, role):
             wrong.append(f"{route} {method} ({scene}): {outcome(response)}, not {cells[role]}")
         if SECRET_NOTE.encode() in response.body:
             wrong.append(f"{route} {method} ({scene}) shows the first scorer's sealed note")
+
+    assert not wrong, "\n".join(wrong)
+
+
+def test_each_answer_of_the_api_is_as_its_schema_says_and_no_row_of_a_list_queries(world):
+    visitors, wrong = {role: Visitor(world, role) for role in ROLES}, []
+    for route, method, scene, cells in TABLE:
+        if route.startswith("api:") and method == "GET":
+            role = next(role for role in reversed(ROLES) if cells[role] == "ok")
+            with contract.queries_by_rows() as queries:
+                response = visitors[role].send(route, method, scene)
+            wrong += [f"{route}: {fault}" for fault in [*queries, *contract.faults(response)]]
 
     assert not wrong, "\n".join(wrong)
 

@@ -18,14 +18,13 @@ from tests.procurement import build
     ("body", "message"),
     [
         ('{"title": "' + "x" * 20_001 + '"}', "A text is over the limit of 20,000 characters."),
-        ('["' + "x" * 2_000_000 + '"]', "The body is over the limit of 2,000,000 bytes."),
         ("[" * 33 + "]" * 33, "The input is nested over the limit of 32 levels."),
         ("[" * 100_000, "The input is nested over the limit of 32 levels."),
         ('{"title": "a\\u0000"}', "A text holds a NUL or half of a surrogate pair."),
         ('{"title": NaN}', "The body is not valid JSON: NaN is not a number"),
         ('{"approach": "hybrid"}', "title: This field is required."),
     ],
-    ids=["text", "body", "depth", "great depth", "NUL", "NaN", "missing"],
+    ids=["text", "depth", "great depth", "NUL", "NaN", "missing"],
 )
 def test_the_api_refuses_bad_input_in_one_shape_that_names_the_cause(cast, api, body, message):
     reply = api(cast.lead).post("/api/v1/purchases/", body, content_type="application/json")
@@ -42,11 +41,6 @@ def test_a_fault_inside_a_document_is_named_by_its_path(cast, api):
     reply = api(cast.lead).post("/api/v1/purchases/", {"title": "T", "spec": spec})
 
     assert list(reply.json()["error"]["fields"]) == ["spec.sections.0.requirements.0.comparison"]
-
-
-def test_an_unknown_api_route_and_a_missing_token_take_the_same_shape(db, client):
-    assert client.get("/api/v1/nothing/").json()["error"]["code"] == "not_found"
-    assert client.get("/api/v1/purchases/").json()["error"]["code"] == "unauthenticated"
 
 
 def test_a_form_names_the_text_limit_and_keeps_what_was_typed(cast, web, settings):

@@ -33,8 +33,11 @@ def test_a_debrief_holds_no_rivals_data_and_no_internal_note(cast, api, short_re
 
     assert lead.post(url, {"message": "ARCLINE was cheaper."}).status_code == 400
 
+    assert lead.post(f"{url}preview/", {"message": "Maybe"}).json()["message"] == "Maybe"
+
     lead.post(url, {"message": "Do bid again."})
 
+    assert lead.post(url, {"message": "Written without seeing that one."}).status_code == 409
     page = theirs.get(f"{theirs.root}debrief/").text
     pdf = b"".join(theirs.get(f"{theirs.root}debrief/pdf/").streaming_content)
     assert pdfs.attached(pdf) == {}

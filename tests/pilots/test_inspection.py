@@ -80,6 +80,12 @@ def test_batches_make_one_attempt_that_can_be_explored_overruled_and_reported(ca
     video = lead.get(f"/episodes/{frozen.pk}/video/0/", headers={"Range": "bytes=4-7"})
     assert (video.status_code, video.content) == (206, b"ftyp")
     assert lead.get(f"/episodes/{frozen.pk}/video/1/").status_code == 404
+    script, episode = api(cast.viewer), f"/api/v1/episodes/{frozen.pk}/"
+    assert script.get(f"{episode}videos/0/", headers={"Range": "bytes=4-7"}).content == b"ftyp"
+    beyond = script.get(f"{episode}videos/0/", headers={"Range": "bytes=999999999-"})
+    assert beyond.json()["error"]["message"] == "The range lies outside the video."
+    signals = script.get(f"{episode}signals/").json()
+    assert len(signals["channels"][0]["state"]) == len(signals["seconds"]) > 1
 
     ruling = {"usable": True, "reason": "Looks fine"}
     refused = api(cast.lead).post(f"/api/v1/episodes/{repeat.pk}/rulings/", ruling)

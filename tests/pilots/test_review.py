@@ -108,6 +108,7 @@ def test_the_queue_hides_the_vendors_label_and_keeps_what_was_typed(cast, web, a
     assert {shown.text.count(task) for task in TASKS} == {2}
     queued = api(cast.reviewer).get(reverse("api:review_queue", args=[delivery.pk])).json()
     assert queued == {
+        "task": "",
         "key": item.key,
         "episode": item.episode_id,
         "asks_usable": True,

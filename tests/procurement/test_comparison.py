@@ -209,9 +209,10 @@ def test_a_sealed_offer_shows_in_no_cost_flag_or_gate_until_it_is_opened(cast, w
     own, root = f"/offers/{offer.pk}/", f"/purchases/{purchase.pk}/"
 
     def seen():
-        pages = [own + page for page in ("cost/", "flags/", "gates/", "gates/export/")]
-        statuses = {lead.get(url).status_code for url in pages}
-        statuses |= {client.get(f"/api/v1{url}").status_code for url in [*pages, own + "standing/"]}
+        pages = [own + page for page in ("cost/", "flags/", "gates/")]
+        statuses = {lead.get(url).status_code for url in [*pages, own + "gates/export/"]}
+        paths = [*pages, own + "gates/yaml/", own + "standing/"]
+        statuses |= {client.get(f"/api/v1{url}").status_code for url in paths}
         return statuses, [
             "7,654" in lead.get(f"{root}costs/").text,
             "7654" in client.get(f"/api/v1{root}comparison/").text,

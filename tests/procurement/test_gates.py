@@ -158,7 +158,7 @@ def test_a_review_moves_to_another_purchase_as_yaml(cast, web, api, offer):
         is_condition=True,
     )
     gates.add_evidence(actor=cast.lead, offer=offer, gate=8, upload=upload("a", "consent.pdf"))
-    exported = api(cast.viewer).get(f"/api/v1/offers/{offer.pk}/gates/export/").getvalue().decode()
+    exported = api(cast.viewer).get(f"/api/v1/offers/{offer.pk}/gates/yaml/").getvalue().decode()
     again = build.offer(cast, build.locked(cast))
     gates.pass_several(actor=cast.lead, offer=again, gates=[1])
     lead, url = web(cast.lead), f"/offers/{again.pk}/gates/import/"

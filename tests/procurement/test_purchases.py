@@ -35,9 +35,12 @@ def test_the_approach_cannot_be_changed_to_dodge_a_stage(cast, api):
         f"/api/v1/purchases/{p.pk}/" for p in (build.started(cast), build.locked(cast))
     )
 
-    assert client.patch(fresh, {"approach": "informal"}).json()["approach"] == "informal"
-    assert "are fixed" in client.patch(locked, {"approach": "informal"}).json()["error"]["message"]
-    renamed = client.patch(locked, {"title": "Totes"}).json()
+    def change(path, **values):
+        return client.patch(path, values | {"revision": client.get(path).json()["revision"]}).json()
+
+    assert change(fresh, approach="informal")["approach"] == "informal"
+    assert "are fixed" in change(locked, approach="informal")["error"]["message"]
+    renamed = change(locked, title="Totes")
     assert (renamed["title"], renamed["approach"]) == ("Totes", "pilot_first")
 
 
@@ -65,9 +68,9 @@ def test_one_person_can_hold_several_roles_and_lose_them(cast, web, api):
     roles = {"person": cast.outsider.pk, "roles": ["approver", "scorer"]}
     client.post(f"/purchases/{purchase.pk}/team/", roles)
     assert access.roles(cast.outsider, purchase) == {Role.SCORER, Role.APPROVER}
-    assert api(cast.lead).put(f"/api/v1{member}", {"roles": ["viewer"]}).json()["roles"] == [
-        "viewer"
-    ]
+    script = api(cast.lead)
+    change = script.get(f"/api/v1{member}").json() | {"roles": ["viewer"]}
+    assert script.put(f"/api/v1{member}", change).json()["roles"] == ["viewer"]
     client.post(member, {})
 
     assert web(cast.outsider).get(purchase.get_absolute_url()).status_code == 404

@@ -135,7 +135,7 @@ def test_any_member_comments_and_the_author_or_a_lead_resolves(cast, web, api):
     assert "&lt;b&gt;60 fps&lt;/b&gt;" in web(cast.lead).get(f"{url}edit/").text
     assert web(cast.scorer1).post(f"/spec-comments/{first.pk}/resolve/").status_code == 403
     assert web(cast.outsider).post(f"/spec-comments/{first.pk}/resolve/").status_code == 404
-    api(cast.scorer1).post(f"/api/v1/spec-comments/{own['id']}/resolve/")
+    api(cast.scorer1).post(f"/api/v1/spec-comments/{own['id']}/resolution/")
     assert "1 comment is still open" in web(cast.lead).get(f"{url}publish/").text
     web(cast.lead).post(f"/spec-comments/{first.pk}/resolve/")
 

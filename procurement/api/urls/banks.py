@@ -9,6 +9,11 @@ patterns = [
     path(f"{ASKED}import/", banks.AskedImport.as_view(), name="questions_import"),
     path(f"{ASKED}sheet/", banks.AskedSheet.as_view(), name="questions_sheet"),
     path("standard-banks/", banks.StandardBanks.as_view(), name="standard_banks"),
+    path(
+        "standard-banks/<slug:name>/sheet/",
+        banks.StandardBankSheet.as_view(),
+        name="standard_bank_sheet",
+    ),
     path("banks/", banks.Banks.as_view(), name="banks"),
     path("banks/import/", banks.BankImport.as_view(), name="bank_import"),
     path("banks/<int:bank_id>/", banks.OneBank.as_view(), name="bank"),

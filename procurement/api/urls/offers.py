@@ -3,6 +3,7 @@ from django.urls import path
 from procurement.api import offers, rfp
 
 patterns = [
+    path("vendors/", offers.Vendors.as_view(), name="vendors"),
     path("purchases/<int:purchase_id>/offers/", offers.Offers.as_view(), name="offers"),
     path("offers/<int:offer_id>/", offers.OneOffer.as_view(), name="offer"),
     path("offers/<int:offer_id>/revisions/", offers.Revisions.as_view(), name="offer_revisions"),
@@ -21,6 +22,7 @@ patterns = [
         name="offer_reinstatement",
     ),
     path("offers/<int:offer_id>/link/", rfp.Link.as_view(), name="offer_link"),
+    path("offers/<int:offer_id>/link/letter/", rfp.Letter.as_view(), name="link_letter"),
     path(
         "offers/<int:offer_id>/link/reset/", rfp.PassphraseReset.as_view(), name="passphrase_reset"
     ),

@@ -7,6 +7,8 @@ patterns = [
     path("planning/diagnosis/", planning.Diagnosis.as_view(), name="planning_diagnosis"),
     path("planning/qa/", planning.Qa.as_view(), name="planning_qa"),
     path("planning/rig/", planning.Rig.as_view(), name="planning_rig"),
-    path("purchases/<int:purchase_id>/open-data/", licences.Datasets.as_view(), name="licences"),
+    path(
+        "purchases/<int:purchase_id>/open-data/", licences.Datasets.as_view(), name="open_datasets"
+    ),
     path("open-data/<int:dataset_id>/", licences.Dataset.as_view(), name="open_dataset"),
 ]

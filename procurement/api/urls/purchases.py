@@ -3,6 +3,7 @@ from django.urls import path
 from procurement.api import purchases
 
 patterns = [
+    path("purchases/", purchases.Purchases.as_view(), name="purchases"),
     path("purchases/<int:purchase_id>/", purchases.OnePurchase.as_view(), name="purchase"),
     path("purchases/<int:purchase_id>/activity/", purchases.Activity.as_view(), name="activity"),
     path(
@@ -10,13 +11,15 @@ patterns = [
         purchases.Cancellation.as_view(),
         name="cancellation",
     ),
+    path(
+        "purchases/<int:purchase_id>/amendments/", purchases.Amendments.as_view(), name="amendments"
+    ),
     path("purchases/<int:purchase_id>/team/", purchases.Team.as_view(), name="team"),
     path(
         "purchases/<int:purchase_id>/team/<int:person_id>/",
         purchases.Member.as_view(),
         name="team_member",
     ),
-    path("purchases/", purchases.Purchases.as_view(), name="purchases"),
     path("jobs/<int:job_id>/", purchases.OneJob.as_view(), name="job"),
     path("jobs/<int:job_id>/retry/", purchases.JobRetry.as_view(), name="job_retry"),
 ]

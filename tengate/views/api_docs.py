@@ -1,0 +1,10 @@
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from core.views.http import Request
+
+
+@require_safe
+def page(request: Request) -> HttpResponse:
+    return render(request, "site/api_docs.html")
