@@ -3,11 +3,16 @@
 The same state gives the same bytes, so a different hash means that something has changed.
 """
 
+import json
+from contextlib import suppress
+
+from django.db import OperationalError
+
 import pilots.record
 import scorecards.record
 from core import canonical
 from core.errors import DomainError
-from core.models import Entry, User
+from core.models import Chain, Entry, User
 from decisions.models import Decision, Record
 from decisions.rules import award, risks
 from decisions.rules.award import Proposal
@@ -33,6 +38,7 @@ PREFETCH = (
     *standing.PREFETCH,
     *costs.PREFETCH,
     *comparison.PREFETCH,
+    *scorecards.record.PREFETCH,
     "amendments__made_by",
     "offers__judgements__judged_by",
     "offers__flag_decisions__decided_by",
@@ -69,7 +75,7 @@ class Present:
             *sealed,
             *licences.blockers(purchase),
             *(f"{offer}: {cause}" for offer in self.offers for cause in standing.of(offer).stale),
-            *scorecards.record.blockers(purchase),
+            *scorecards.record.blockers(purchase, is_loaded=True),
             *pilots.record.blockers(purchase),
         ]
         return [f"{cause.rstrip('.')}." for cause in dict.fromkeys(found)]
@@ -97,7 +103,9 @@ class Present:
 def change_since(decision: Decision) -> str:
     """What has changed under a proposal, as a sentence, or "" if nothing has."""
     then, now = decision.content, Present(decision.purchase)
-    if canonical.digest(now.content(then.proposal, then.author)) == decision.content_hash:
+    # The same test as hashing the present content, without writing it out canonically.
+    intact = canonical.hash_text(decision.text) == decision.content_hash
+    if intact and now.content(then.proposal, then.author).to_json() == json.loads(decision.text):
         return " ".join(now.blockers())
     parts = [
         words
@@ -105,6 +113,18 @@ def change_since(decision: Decision) -> str:
         if getattr(then.basis, name) != getattr(now.basis, name)
     ]
     return f"This has changed since it was proposed: {'; '.join(parts) or 'its evidence'}."
+
+
+def change_to_show(decision: Decision) -> str:
+    """For pages: `change_since`, unless nobody has touched the purchase since it last passed."""
+    revision = Chain.objects.values_list("revision", flat=True).get(purchase=decision.purchase_id)
+    if revision == decision.checked_revision:
+        return ""
+    if not (change := change_since(decision)):
+        # A full disk need not keep anybody from reading.
+        with suppress(OperationalError):
+            Decision.objects.filter(pk=decision.pk).update(checked_revision=revision)
+    return change
 
 
 def record_in_force(purchase: Purchase) -> Record | None:
@@ -175,7 +195,7 @@ def _basis(purchase: Purchase, offers: list[Offer]) -> Basis:
         ],
         offer_events=[happening(entry) for entry in offer_events.of(purchase)],
         cost_plan=costs.plan(purchase),
-        scoring=scorecards.record.section(purchase),
+        scoring=scorecards.record.section(purchase, is_loaded=True),
         pilots=pilots.record.section(purchase),
         amendments=[
             Happening(at=a.made_at, by=str(a.made_by), summary=a.summary, reason=a.reason)

@@ -53,6 +53,8 @@ class Decision(models.Model):
     ordered = models.JSONField()
     #: The length of the chain when the content was last found unchanged.
     checked_length = models.PositiveIntegerField(default=0)
+    #: The chain's revision when a page last found the same. Signing never relies on it.
+    checked_revision = models.PositiveBigIntegerField(null=True)
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     proposed_at = models.DateTimeField(default=timezone.now)
     signers = models.ManyToManyField(User, related_name="+")

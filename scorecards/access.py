@@ -1,4 +1,4 @@
-"""Who may read what in scoring. Sealed marks leave the database only by `own_scorecards`."""
+"""Who may read what in scoring. Sealed marks leave the database only by `_own`."""
 
 from collections.abc import Iterable
 
@@ -110,6 +110,14 @@ def scoring_round(user: User, pk: int, *needed: Role) -> Round:
     return found
 
 
+def round_to_save_in(user: User, pk: int) -> Round:
+    """As little as an autosave needs. The service checks the role."""
+    rounds = Round.objects.select_related("purchase").defer("purchase__questions")
+    if found := rounds.filter(pk=pk, purchase__memberships__person=user)[:1]:
+        return found[0]
+    raise Http404
+
+
 def offers_named(purchase: Purchase, pks: Iterable[int]) -> list[Offer]:
     """For ids in a request's body."""
     return [get_object_or_404(purchase.offers.all(), pk=pk) for pk in sorted(set(pks))]
@@ -138,11 +146,21 @@ def decidable_change(user: User, pk: int) -> RoundChange:
 def own_scorecards(user: User, round: Round) -> list[Scorecard]:
     """What this person has to mark in the round, with the right to read `own_marks`."""
     access.require(user, round.purchase, Role.SCORER)
-    mine = round.scorecards.filter(scorer=user, state=Scorecard.State.ACTIVE, recused=False)
-    cards = list(mine.select_related("offer__vendor", "offer__current").order_by("offer"))
+    return _own(user, round, round.scorecards.select_related("offer__vendor", "offer__current"))
+
+
+def own_drafts(user: User, round: Round) -> list[Scorecard]:
+    """The same without the offers' answers, for a service that has checked the person's role."""
+    return _own(user, round, round.scorecards.select_related(None).select_related("submission"))
+
+
+def _own(user: User, round: Round, rows: QuerySet[Scorecard]) -> list[Scorecard]:
+    mine = rows.filter(scorer=user, state=Scorecard.State.ACTIVE, recused=False)
+    cards = list(mine.select_related("offer").order_by("offer_id"))
     if not cards:
         raise PermissionDenied("You have no scorecard in this round.")
-    if undeclared(user, round.purchase).filter(scorecards__in=cards).exists():
+    declared = Declaration.objects.filter(person=user, offer__purchase=round.purchase_id)
+    if {card.offer_id for card in cards} - set(declared.values_list("offer", flat=True)):
         raise PermissionDenied(DECLARE_FIRST)
     for card in cards:
         card.offer.purchase = round.purchase

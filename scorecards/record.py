@@ -6,6 +6,7 @@ from procurement.models import Purchase, Stage
 from scorecards import ranking, results
 from scorecards.rules import record as rules
 
+PREFETCH = results.PREFETCH
 #: What departs from two people scoring every offer and agreeing.
 PRINTED = (
     "scoring.conflict_declared",
@@ -14,8 +15,9 @@ PRINTED = (
 )
 
 
-def section(purchase: Purchase) -> rules.ScoringSection:
-    purchase = results.loaded(purchase)
+def section(purchase: Purchase, *, is_loaded: bool = False) -> rules.ScoringSection:
+    """`is_loaded` says that the purchase has just been read, with `PREFETCH`."""
+    purchase = purchase if is_loaded else results.loaded(purchase)
     rubric = results.rubric_of(purchase)
     if rubric is None:
         return rules.ScoringSection()
@@ -50,11 +52,11 @@ def section(purchase: Purchase) -> rules.ScoringSection:
     )
 
 
-def blockers(purchase: Purchase) -> list[str]:
+def blockers(purchase: Purchase, *, is_loaded: bool = False) -> list[str]:
     if not purchase.has_stage(Stage.SCORING):
         return []
     return [
         f"The marks of {result.offer} are not final. {result.pending}."
-        for result in results.of_purchase(results.loaded(purchase))
+        for result in results.of_purchase(purchase if is_loaded else results.loaded(purchase))
         if result.is_due
     ]

@@ -16,7 +16,7 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from core.models import Chain, User
+from core.models import Chain, Entry, User
 from decisions import dealings
 from decisions.access import may_read
 from decisions.models import Decision
@@ -91,9 +91,12 @@ def outdate_for(instance: User, update_fields: frozenset[str] | None, **signal: 
     before = User.objects.filter(pk=instance.pk).values_list("name", "is_active").first()
     if before and before != (instance.name, instance.is_active):
         member = Membership.objects.filter(person=instance).values("purchase")
-        # A scorer who has left the team is still named in the step that replaces them.
+        # Somebody who has left a team is still named for what they did, or left undone.
+        acted = Entry.objects.filter(actor=instance).values("chain")
         named = Waiting.objects.filter(text__contains=before[0]).values("purchase")
-        chains = Chain.objects.filter(Q(purchase__in=member) | Q(purchase__in=named))
+        chains = Chain.objects.filter(
+            Q(purchase__in=member) | Q(purchase__in=named) | Q(pk__in=acted)
+        )
         chains.update(revision=F("revision") + 1)
 
 

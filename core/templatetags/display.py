@@ -6,6 +6,7 @@ from typing import Any
 
 from django import template
 from django.utils import dateformat, timezone
+from django.utils.html import conditional_escape, escape
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
@@ -84,6 +85,18 @@ def page_link(context: template.Context, name: str, number: int) -> str:
     query = context["request"].GET.copy()
     query[name or "page"] = str(number)
     return f"?{query.urlencode()}#{name}".rstrip("#")
+
+
+@register.filter
+def attributes(attrs: dict[str, object]) -> SafeString:
+    """A widget's, for the inside of its tag."""
+    return mark_safe(
+        "".join(
+            f" {escape(name)}" + ("" if value is True else f'="{conditional_escape(value)}"')
+            for name, value in attrs.items()
+            if value is not False
+        )
+    )
 
 
 @register.filter

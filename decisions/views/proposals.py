@@ -51,7 +51,7 @@ def _decision(request: Request, purchase: Purchase) -> dict[str, Any]:
     if purchase.state == Purchase.State.DECIDED:
         shown = next((each for each in made if each.state == Decision.State.SEALED), None)
     elif purchase.is_open and made and made[0].is_live:
-        change = contents.change_since(made[0])
+        change = contents.change_to_show(made[0])
         shown = None if change else made[0]
     context: dict[str, Any] = {
         "decision": shown,
@@ -139,7 +139,9 @@ def sign(request: Request, decision_id: int) -> HttpResponse:
     decision = access.decision_to_sign(request.user, decision_id)
     form = SignatureForm(request, initial={"content_hash": decision.content_hash})
     signed = "refuse" not in request.POST
-    if not form.is_bound and (not _may_sign(request, decision) or contents.change_since(decision)):
+    if not form.is_bound and (
+        not _may_sign(request, decision) or contents.change_to_show(decision)
+    ):
         return redirect(decision)
     if form.is_valid():
         with form.catching_refusals():

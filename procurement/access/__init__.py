@@ -53,7 +53,16 @@ def may_run(user: User, purchase: Purchase) -> bool:
 
 
 def require(user: User, purchase: Purchase, *needed: Role) -> None:
-    held = roles(user, purchase)
+    _require_among(roles(user, purchase), needed)
+
+
+def require_now(user: User, purchase: Purchase, *needed: Role) -> None:
+    """As `require`, from the database and not from the team that is loaded."""
+    mine = Membership.objects.filter(purchase=purchase, person=user, person__is_active=True)
+    _require_among({Role(role) for role in mine.values_list("role", flat=True)}, needed)
+
+
+def _require_among(held: set[Role], needed: Collection[Role]) -> None:
     if not held:
         raise PermissionDenied("You have no role in this purchase.")
     if needed and not held.intersection(needed):

@@ -117,8 +117,9 @@ class Purchase(models.Model):
     def team(self) -> dict[User, list[Role]]:
         """Each member's roles, the deactivated included."""
         team: dict[User, list[Role]] = {}
+        members = list(self.memberships.all())
         for role in Role:
-            for item in self.memberships.all():
+            for item in members:
                 if item.role == role:
                     team.setdefault(item.person, []).append(role)
         return team

@@ -23,10 +23,18 @@ def begin(
     commits. Rows that were loaded before the call need `refresh_from_db()`.
     """
     lock(purchase)
-    access.require(actor, purchase, *needed)
+    access.require_now(actor, purchase, *needed)
     require_open(purchase, after_decision=after_decision)
     if stage and not purchase.has_stage(stage):
         raise DomainError(f"This purchase's approach skips the {stage.label.lower()} stage.")
+
+
+def begin_draft(actor: User, purchase: Purchase, *needed: Role) -> None:
+    """As `begin`, for frequent saves that only the actor sees. It reads again the state alone."""
+    audit.hold(purchase.chain_id)
+    purchase.state = Purchase.objects.values_list("state", flat=True).get(pk=purchase.pk)
+    access.require_now(actor, purchase, *needed)
+    require_open(purchase)
 
 
 def lock(purchase: Purchase) -> None:

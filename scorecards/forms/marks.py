@@ -1,7 +1,10 @@
+import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypedDict
 
 from django import forms
+from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.http import QueryDict
 from django.utils.html import format_html
 
@@ -9,7 +12,10 @@ from core.forms import Form, TextField
 from scorecards.marking import Cell
 from scorecards.results import Line
 from scorecards.rules.marks import Mark, Settlement
-from scorecards.rules.rubric import Criterion
+from scorecards.rules.rubric import TOP, Criterion
+
+CELL_FIELD = re.compile(r"(\d+)\.(.+)\.(mark|note)")
+MARKS = {"": None} | {str(mark): mark for mark in range(TOP + 1)}
 
 
 def mark_field(label: str, criterion: Criterion, initial: int | None) -> forms.Field:
@@ -61,6 +67,29 @@ class MarksForm(PartialForm):
             given = Mark(**self.sent(cell.name, "mark", "note"))
             marks.setdefault(cell.offer.pk, {})[cell.criterion.key] = given
         return marks
+
+
+class Autosave(TypedDict):
+    revision: int
+    marks: dict[int, dict[str, Mark]]
+
+
+def read_autosave(data: QueryDict) -> Autosave | None:
+    """What `MarksForm` would make of the data. None if anything is amiss: the form says what."""
+    note = TextField(required=False, max_length=settings.MAX_TEXT_CHARACTERS)
+    cells: dict[tuple[int, str], dict[str, object]] = {}
+    try:
+        for name, typed in data.items():
+            if found := CELL_FIELD.fullmatch(name):
+                value = note.clean(typed) if found[3] == "note" else MARKS[str(typed)]
+                cells.setdefault((int(found[1]), found[2]), {})[found[3]] = value
+        revision = int(str(data["revision"]))
+    except (KeyError, ValueError, ValidationError):
+        return None
+    marks: dict[int, dict[str, Mark]] = {}
+    for (offer, key), given in cells.items():
+        marks.setdefault(offer, {})[key] = Mark.model_validate(given)
+    return {"revision": revision, "marks": marks} if marks else None
 
 
 class SubmitForm(Form):

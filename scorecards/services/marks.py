@@ -1,6 +1,7 @@
 """A scorer's own marks: saved as they type, then submitted for good."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from django.db import transaction
 
@@ -8,29 +9,47 @@ from core import canonical
 from core.errors import DomainError
 from core.models import User
 from procurement.models import Role
-from procurement.services.transactions import begin, log, require_revision
+from procurement.services.transactions import begin, begin_draft, log, require_revision
 from scorecards import access, marking
-from scorecards.models import Round, Scorecard, Submission
+from scorecards.models import Round, RubricVersion, Scorecard, Submission
 from scorecards.rules.marks import Mark
+from scorecards.rules.rubric import Rubric
 from scorecards.services import rounds
 
 
-@transaction.atomic
+class Saved(NamedTuple):
+    revision: int
+    #: All of the scorer's in the round.
+    sheets: list[marking.Sheet]
+
+
 def save(
     *,
     actor: User,
     round: Round,
     marks: Mapping[int, Mapping[str, Mark]],
     revision: int | None = None,
-) -> int:
+) -> Saved:
     """`marks` are by offer id, then criterion. Whatever they leave unset stays as it is.
 
-    `revision` is the sum of those of the offers' scorecards, and the new sum is returned. Nothing
-    is logged: that a scorer is at work is their own business.
+    `revision` is the sum of those of the offers' scorecards, before and after. Nothing is
+    logged: that a scorer is at work is their own business.
     """
-    begin(actor, round.purchase, Role.SCORER)
-    rubric = access.rubric(round.purchase)
-    mine = {card.offer_id: card for card in access.own_scorecards(actor, round)}
+    with transaction.atomic():
+        begin_draft(actor, round.purchase, Role.SCORER)
+        # Not from a prefetch, which may be older than the lock.
+        rubric = RubricVersion.objects.filter(purchase=round.purchase).latest("pk").rubric
+        mine = {card.offer_id: card for card in access.own_drafts(actor, round)}
+        revision = _write(mine, marks, rubric, revision)
+    return Saved(revision, marking.sheets(mine.values(), rubric))
+
+
+def _write(
+    mine: Mapping[int, Scorecard],
+    marks: Mapping[int, Mapping[str, Mark]],
+    rubric: Rubric,
+    revision: int | None,
+) -> int:
     if not marks.keys() <= mine.keys():
         raise DomainError("That offer is not yours to mark in this round.")
     cards = [mine[pk] for pk in marks]

@@ -12,7 +12,7 @@ from core.views.http import Request, is_autosave, not_autosaved, posted, require
 from procurement import costs, standing
 from procurement.models import Role
 from scorecards import access, grounds, marking
-from scorecards.forms.marks import MarksForm, SubmitForm
+from scorecards.forms.marks import MarksForm, SubmitForm, read_autosave
 from scorecards.marking import Cell, Sheet
 from scorecards.models import Round
 from scorecards.services import marks
@@ -76,6 +76,10 @@ def submit(request: Request, round_id: int) -> HttpResponse:
 
 
 def _mark(request: Request, round_id: int, paging: Paging) -> HttpResponse:
+    if is_autosave(request) and (sent := read_autosave(request.POST)):
+        # Scorers send these as they type, so no page and no form is built for them.
+        round = access.round_to_save_in(request.user, round_id)
+        return _autosaved(marks.save(actor=request.user, round=round, **sent))
     round = access.scoring_round(request.user, round_id, Role.SCORER)
     sheets = _sheets(request, round)
     pages: dict[tuple[str, str], list[Cell]] = {}
@@ -98,13 +102,8 @@ def _mark(request: Request, round_id: int, paging: Paging) -> HttpResponse:
     if form.is_valid():
         with form.catching_refusals():
             seen = form.cleaned_data["revision"]
-            revision = marks.save(
-                actor=request.user, round=round, marks=form.marks(), revision=seen
-            )
-            if is_autosave(request):
-                figures = _figures(_sheets(request, round))
-                return JsonResponse({"revision": revision, "figures": figures})
-            return redirect(after or check)
+            saved = marks.save(actor=request.user, round=round, marks=form.marks(), revision=seen)
+            return _autosaved(saved) if is_autosave(request) else redirect(after or check)
     if is_autosave(request):
         return not_autosaved(form)
     rubric, figures = access.rubric(round.purchase), _figures(sheets)
@@ -136,6 +135,10 @@ def _mark(request: Request, round_id: int, paging: Paging) -> HttpResponse:
         ],
     }
     return render(request, "scorecards/mark.html", context)
+
+
+def _autosaved(saved: marks.Saved) -> JsonResponse:
+    return JsonResponse({"revision": saved.revision, "figures": _figures(saved.sheets)})
 
 
 def _sheets(request: Request, round: Round) -> list[Sheet]:
