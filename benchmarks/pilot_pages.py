@@ -1,7 +1,8 @@
 """How fast a pilot's pages answer, and its metrics recompute, with many episodes.
 
 Run it from the checkout: python benchmarks/pilot_pages.py [EPISODES]
-It uses a throwaway SQLite database, and exits 1 if a target is missed.
+A tenth are reviewed, and the pipeline gates are on. It uses a throwaway SQLite database, and
+exits 1 if a target is missed.
 """
 
 import os
@@ -37,11 +38,11 @@ def main(count: int) -> int:
     from pilots.models import Batch, Episode
     from pilots.services import results
     from tests import cast as people
-    from tests.pilots import build
+    from tests.pilots import build, review_build
 
     call_command("migrate", verbosity=0)
     cast = people.create()
-    pilot = build.with_evidence(cast, build.planned(cast, build.offer(cast)))
+    pilot = build.planned(cast, build.offer(cast), review_share="0.1", pipeline_gates=True)
     batch = Batch.objects.create(delivery=pilot, number=1, source="folder", state="listed")
     draw = random.Random(0)
     causes = draw.choices(["", "camera", "desync", "length"], [85, 7, 5, 3], k=count)
@@ -62,6 +63,11 @@ def main(count: int) -> int:
         )
         for index, cause in enumerate(causes)
     )
+    with transaction.atomic():
+        results.recompute(pilot)
+    review_build.reviewed_by_sheet(cast, review_build.drawn(cast, pilot))
+    build.with_evidence(cast, pilot, labels=count // 20)
+    assert pilot.result.metric("yield").low is not None
     client = Client(headers={"Host": "localhost"})
     client.force_login(cast.lead)
 
@@ -78,9 +84,11 @@ def main(count: int) -> int:
         "Recompute the metrics": transaction.atomic(lambda: results.recompute(pilot)),
         "Pilot page": page(root),
         "Breakdown": page(f"{root}breakdown/"),
+        "Pipeline gates": page(f"{root}pipeline/"),
         "Explorer, first page": page(explorer),
         "Explorer, last page": page(f"{explorer}?page={count}"),
         "Explorer, by cause and rig": page(f"{explorer}?cause=length&rig=rig_3&page={count}"),
+        "Explorer, by task": page(f"{explorer}?task={pilot.tally.slices['task'][0].name}"),
         "Explorer, by name": page(f"{explorer}?name={count - 1}"),
         "Episode page": page(f"{last}?cause=length"),
     }

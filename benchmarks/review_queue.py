@@ -21,11 +21,9 @@ def main(count: int) -> int:
     from django.db import transaction
     from django.test import Client
 
-    from core.services import sheet_files
     from pilots import review_queue
     from pilots.models import Batch, Episode
-    from pilots.rules import review_sheets
-    from pilots.services import results, review_verdicts
+    from pilots.services import results
     from tests import cast as people
     from tests.pilots import build, review_build
 
@@ -72,14 +70,7 @@ def main(count: int) -> int:
     report("Draw a tenth", lambda: review_build.drawn(cast, pilot), BULK_TARGET_MS)
     save_and_go_on()
     report("Save a verdict, show the next", save_and_go_on, PAGE_TARGET_MS, 10)
-    waiting = review_queue.waiting(cast.reviewer, pilot)
-    rows = [f"{n},yes,{label}" for n, label in waiting.values_list("episode__name", "vendor_label")]
-    table = sheet_files.read(review_build.sheet("id,usable,label", rows), review_sheets.AUDIT)
-    report(
-        "Import the rest",
-        lambda: review_verdicts.import_audit(actor=cast.reviewer, delivery=pilot, table=table),
-        BULK_TARGET_MS,
-    )
+    report("Import the rest", lambda: review_build.reviewed_by_sheet(cast, pilot), BULK_TARGET_MS)
     report("Recompute the metrics", recompute, BULK_TARGET_MS)
     client.get(root)
     report("Review tab", lambda: client.get(root), PAGE_TARGET_MS, 5)

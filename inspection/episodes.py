@@ -99,6 +99,8 @@ class Episode:
     seconds: float | None = None
     faults: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # Where the frames carry labels: each run's first frame, the frame after its last, and its name.
+    labels: list[tuple[int, int, str]] = field(default_factory=list)
     # Identifies the content when there are no moving streams to hash.
     digest: Callable[[], bytes] = bytes
 

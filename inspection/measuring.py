@@ -120,6 +120,7 @@ class Source:
             **timestamps.measure(episode),
             "arms": desync.measure(episode, channels),
             "grippers": gripper.measure(episode, channels),
+            **({"labels": [list(run) for run in episode.labels]} if episode.labels else {}),
         }
 
     @np.errstate(all="ignore")

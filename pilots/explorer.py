@@ -8,6 +8,7 @@ from core.documents import UNSTORABLE
 from core.models import User
 from pilots import review_queue
 from pilots.models import Delivery, Episode
+from pilots.rules.tally import Tally
 
 EXACT = ("cause", "task", "operator", "rig", "site")
 FILTERS = ("outcome", *EXACT, "name")
@@ -19,8 +20,8 @@ def chosen(query: Mapping[str, object]) -> dict[str, str]:
 
 def episodes(user: User, delivery: Delivery, filters: Mapping[str, str]) -> QuerySet[Episode]:
     found = delivery.episodes.filter(**{key: filters[key] for key in EXACT if key in filters})
-    if "task" in filters:
-        found = found.exclude(pk__in=review_queue.blind_for(user, delivery).values("episode"))
+    if "task" in filters and review_queue.is_blind(user, delivery):
+        return found.none()
     if name := filters.get("name"):
         found = found.filter(name__icontains=name)
     if outcome := filters.get("outcome"):
@@ -31,8 +32,16 @@ def episodes(user: User, delivery: Delivery, filters: Mapping[str, str]) -> Quer
 
 def hidden_tasks(user: User, delivery: Delivery, among: Iterable[Episode]) -> set[int]:
     """The keys of those episodes whose task this person may not see yet."""
-    items = review_queue.blind_for(user, delivery).filter(episode__in=list(among))
-    return set(items.values_list("episode", flat=True))
+    return {each.pk for each in among} if review_queue.is_blind(user, delivery) else set()
+
+
+def tally(user: User, delivery: Delivery) -> Tally:
+    """Without the totals by task, for somebody who may not see the tasks yet."""
+    found = delivery.tally
+    if "task" in found.slices and review_queue.is_blind(user, delivery):
+        slices = {name: rows for name, rows in found.slices.items() if name != "task"}
+        return found.model_copy(update={"slices": slices})
+    return found
 
 
 def neighbours(episode: Episode, among: QuerySet[Episode]) -> tuple[int | None, int | None]:

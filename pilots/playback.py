@@ -24,7 +24,7 @@ def signals(episode: Episode) -> dict[str, Any]:
 
 
 def video(episode: Episode, number: int) -> Path:
-    """An MP4 that browsers play, made on first use and kept. Raises `InspectionError`."""
+    """An MP4 that browsers play, kept while it is in use. Raises `InspectionError`."""
     target = episode.batch.folder / "previews" / f"{episode.index}-{number}.mp4"
     if not target.exists():
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -34,6 +34,8 @@ def video(episode: Episode, number: int) -> Path:
         root = episode.batch.root
         inspection.write_preview(root, _entry(episode), camera, partial, _profile(episode))
         partial.replace(target)
+    else:
+        target.touch()
     return target
 
 

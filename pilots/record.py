@@ -1,13 +1,20 @@
 """What the pilots put into a signed record."""
 
 from collections.abc import Iterable
+from decimal import Decimal
 
 from django.db.models import QuerySet
 
 from core import canonical
 from core.models import StoredFile
-from pilots.models import Batch, Delivery, LabelAudit, Ruling, TrialSet
-from pilots.rules.record import PilotsSection, RecordedAttempt, RecordedFile, RecordedRuling
+from pilots.models import Batch, BatchReturn, Delivery, LabelAudit, Ruling, TrialSet
+from pilots.rules.record import (
+    PilotsSection,
+    RecordedAttempt,
+    RecordedFile,
+    RecordedReturn,
+    RecordedRuling,
+)
 from procurement.models import Purchase
 
 
@@ -49,6 +56,7 @@ def _recorded(attempt: Delivery) -> RecordedAttempt:
         "trials": [row.file for row in attempt.trial_sets.all()],
     }
     rulings = Ruling.objects.filter(episode__delivery=attempt).select_related("episode", "made_by")
+    returns = BatchReturn.objects.filter(batch__delivery=attempt)
     return RecordedAttempt(
         offer=attempt.offer_id,
         vendor=str(attempt.offer),
@@ -57,6 +65,17 @@ def _recorded(attempt: Delivery) -> RecordedAttempt:
         plan=attempt.plan,
         locked_at=canonical.jsonable(attempt.locked_at),
         self_reported=attempt.self_reported,
+        outside_audit=attempt.has_outside_audit,
+        returns=tuple(
+            RecordedReturn(
+                batch=row.batch.number,
+                gate=row.gate,
+                seconds=Decimal(row.microseconds).scaleb(-6),
+                reason=row.reason,
+                by=str(row.made_by),
+            )
+            for row in returns.select_related("batch", "made_by")
+        ),
         episodes=attempt.tally.episodes,
         manifest=attempt.report.get("manifest", ""),
         files=tuple(

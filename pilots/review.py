@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from pilots import review_gates
+from pilots import imports, review_gates, review_queue
 from pilots.models import Delivery, Draw, Episode, ReviewItem
-from pilots.rules import sampling
+from pilots.rules import audits, sampling
 from pilots.rules.evidence import Count, PilotInputs, Reviewed, SampledPool
 from pilots.rules.plan import Plan
 from pilots.rules.routing import ORDINARY, ROUTED, STATIC
@@ -43,39 +43,66 @@ def is_planned(plan: Plan) -> bool:
     return bool(plan.review_share or plan.review.routes) and "yield" not in plan.thresholds.waived
 
 
-def audits_labels(delivery: Delivery) -> bool:
-    """Whether labels are to be drawn here, and not audited elsewhere or not at all."""
+def audits_labels(delivery: Delivery, audit: imports.Audit) -> bool:
+    """Whether labels are to be drawn here. Once any are, no import calls that off."""
     plan = delivery.plan
-    wanted = plan.label_share and "label_accuracy" not in plan.thresholds.waived
-    return bool(wanted) and not delivery.label_audits.exists()
+    if not plan.label_share or "label_accuracy" in plan.thresholds.waived:
+        return False
+    return not audit.suffices or review_queue.sample(delivery).filter(asks_label=True).exists()
+
+
+def draws(delivery: Delivery) -> list[Draw]:
+    """Without the episodes of returned batches. What is left of a random sample is still one."""
+    found = list(delivery.draws.all())
+    returned = delivery.episodes.filter(checked=Episode.Status.RETURNED)
+    if gone := found and set(returned.values_list("pk", flat=True)):
+        for draw in found:
+            draw.pools = {n: [k for k in keys if k not in gone] for n, keys in draw.pools.items()}
+    return found
 
 
 def gate_conditions(delivery: Delivery) -> dict[str, list[review_gates.Condition]]:
     return review_gates.conditions(delivery)
 
 
-def apply(delivery: Delivery, inputs: PilotInputs) -> PilotInputs:
-    """`inputs` holds what the checks, rulings and imported sheets say. Give it back as reviewed.
+def apply(delivery: Delivery, inputs: PilotInputs, audits_here: bool) -> PilotInputs:
+    """`inputs` holds what the checks and rulings say. Give it back as reviewed.
 
     Called under the purchase's lock, each time that the delivery is recomputed.
     """
     planned = is_planned(delivery.plan)
-    if draws := list(delivery.draws.all()):
-        reviewed = _reviewed(delivery, draws)
+    if made := draws(delivery):
+        reviewed = _reviewed(delivery, made, audits_here)
     elif planned and inputs.durations and inputs.durations.usable_s:
-        reviewed = Reviewed(stage="to_draw")
+        reviewed = Reviewed(stage="to_draw", labels_to_draw=audits_here)
     else:
         return inputs
     pending = [PENDING[reviewed.stage]] if reviewed.stage in PENDING else []
     changes = {
         "review": reviewed,
-        "labels": inputs.labels or reviewed.labels,
+        "labels": reviewed.labels,
         "pending": (*inputs.pending, *pending),
     }
     return inputs.model_copy(update=changes)
 
 
-def _reviewed(delivery: Delivery, draws: list[Draw]) -> Reviewed:
+def with_audit(
+    inputs: PilotInputs, audit: imports.Audit, audits_here: bool
+) -> tuple[PilotInputs, str]:
+    """An import can lower the drawn labels' accuracy, and never raise it. Also says why not."""
+    count, drawn = audit.count, inputs.labels
+    if count is None:
+        return inputs, ""
+    gap = audit.gap
+    if not gap and audit.is_outside and audits_here and not drawn:
+        gap = "The labels that were drawn here have to be audited too."
+    if gap and audits.share(count) >= inputs.thresholds.label_accuracy:
+        return inputs, "" if drawn else f"The imported label audit does not count. {gap}"
+    lower = min(filter(None, (drawn, count)), key=audits.share)
+    return inputs.model_copy(update={"labels": lower}), ""
+
+
+def _reviewed(delivery: Delivery, draws: list[Draw], audits_here: bool) -> Reviewed:
     plan, sample = delivery.plan, Sample.of(delivery)
     rows = delivery.episodes.order_by().values_list("pk", "microseconds", "status")
     length = {pk: microseconds for pk, microseconds, _ in rows}
@@ -96,7 +123,7 @@ def _reviewed(delivery: Delivery, draws: list[Draw]) -> Reviewed:
         elif len(settled) < len(sample.judged):
             stage = "reviewing"
 
-    labels_to_draw = audits_labels(delivery) and (
+    labels_to_draw = audits_here and (
         any(
             len(sample.relabelled.keys() & draw.episodes)
             < sampling.size(len(draw.episodes), plan.label_share)

@@ -1,10 +1,11 @@
 """The conditions that human review gives to the pipeline gates. None is "not known yet"."""
 
+from collections import Counter
 from decimal import Decimal
 
 from core.documents import plain
 from pilots import review_quality, review_queue
-from pilots.models import Delivery, ReviewItem, ReviewRubric
+from pilots.models import Delivery, PreLabelSheet, ReviewItem, ReviewRubric
 from pilots.rules.review_plan import ReviewPlan
 from pilots.rules.tables import folded
 
@@ -15,15 +16,16 @@ State = ReviewItem.State
 def conditions(delivery: Delivery) -> dict[str, list[Condition]]:
     """Only of what the plan has switched on."""
     plan = delivery.plan.review
+    expects = any(rule.expected is not None for rule in plan.classes)
     return {
-        "pre_label": _pre_label(delivery, plan) if plan.routing else [],
+        "pre_label": _pre_label(delivery, plan) if plan.routing or expects else [],
         "review": _review(delivery, plan),
         "delivery": _taxonomy(delivery),
     }
 
 
 def _pre_label(delivery: Delivery, plan: ReviewPlan) -> list[Condition]:
-    counts = delivery.pre_label_sheets.values_list("counts", flat=True).last()
+    counts = Counter(folded(each.name) for each in PreLabelSheet.merged(delivery).values())
     found: list[Condition] = [("Pre-labels are imported", True if counts else None)]
     for rule in plan.classes:
         if rule.expected is None:

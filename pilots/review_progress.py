@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from core.documents import Document
 from core.models import User
-from pilots import review, review_queue
+from pilots import review_queue
 from pilots.access import HANDLERS
 from pilots.models import Delivery, ReviewItem
 from pilots.rules.evidence import Reviewed
@@ -77,7 +77,4 @@ def steps(purchase: Purchase, deliveries: Iterable[Delivery]) -> list[Step]:
 
 
 def _is_short(delivery: Delivery, result: Reviewed | None) -> bool:
-    if result:
-        return result.stage == "to_draw" or result.labels_to_draw
-    time = delivery.inputs.durations
-    return bool(time and time.usable_s) and review.audits_labels(delivery)
+    return delivery.has_labels_to_draw or bool(result and result.stage == "to_draw")

@@ -4,7 +4,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from core.models import User
 from pilots.access import HANDLERS, may_handle
-from pilots.models import Delivery, ReviewItem, ReviewRubric, ReviewVerdict
+from pilots.models import Abstention, Delivery, ReviewItem, ReviewRubric, ReviewVerdict
 from pilots.rules import sampling
 from pilots.rules.review_plan import NONE_OF_THESE
 from procurement import access
@@ -36,7 +36,7 @@ def with_verdicts(items: QuerySet[ReviewItem]) -> QuerySet[ReviewItem]:
 
 def waiting(user: User, delivery: Delivery, kind: str = Kind.SAMPLE) -> QuerySet[ReviewItem]:
     found = delivery.review_items.filter(~_judged_by(user), kind=kind, state=State.OPEN)
-    return found.exclude(set_by=user)
+    return found.exclude(set_by=user).filter(Q(asks_label=False) | ~_abstains(user, delivery))
 
 
 def yet_to_calibrate(delivery: Delivery) -> list[User]:
@@ -85,14 +85,28 @@ def task_to_show(item: ReviewItem) -> str:
     return "" if item.asks_label or audited.exists() else item.episode.task
 
 
-def blind_for(user: User, delivery: Delivery) -> QuerySet[ReviewItem]:
-    """The items that this person may yet have to label, so must not know the vendor's label of."""
-    if not may_handle(user, delivery):
-        return ReviewItem.objects.none()
+def is_blind(user: User, delivery: Delivery) -> bool:
+    """Whether this person may yet have to label an episode, so must not see the vendor's labels.
+
+    That covers every episode and every total: what the others are would tell what one is.
+    """
+    if not may_handle(user, delivery) or delivery.abstentions.filter(person=user).exists():
+        return False
+    if delivery.has_labels_to_draw:
+        return True
     asked = delivery.review_items.filter(~_judged_by(user), asks_label=True).exclude(set_by=user)
     unsettled = asked.exclude(state=State.SETTLED)
     # Gold is never settled, and comes only while some of the sample waits.
-    return unsettled.filter(~Q(kind=Kind.GOLD) | Exists(waiting(user, delivery)))
+    return unsettled.filter(~Q(kind=Kind.GOLD) | Exists(waiting(user, delivery))).exists()
+
+
+def labellers(delivery: Delivery) -> list[User]:
+    abstaining = set(delivery.abstentions.values_list("person", flat=True))
+    return [each for each in reviewers(delivery.purchase) if each.pk not in abstaining]
+
+
+def _abstains(user: User, delivery: Delivery) -> Exists:
+    return Exists(Abstention.objects.filter(delivery=delivery, person=user))
 
 
 def _judged_by(user: User) -> Exists:

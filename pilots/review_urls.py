@@ -4,6 +4,7 @@ from pilots.views import review, review_setup
 
 urlpatterns = [
     path("", review.overview, name="review"),
+    path("abstain/", review_setup.abstain, name="review_abstain"),
     path("calibration/close/", review_setup.close_round, name="review_round_close"),
     path("draw/", review.draw, name="review_draw"),
     path("gold/", review_setup.gold, name="review_gold"),

@@ -1,8 +1,10 @@
+from celery import shared_task
+
 from core.errors import DomainError
 from core.services.runs import Run, job_task
 from inspection import InspectionError
 from pilots.models import Chunk
-from pilots.services import chunks, judging, measuring
+from pilots.services import chunks, judging, measuring, pruning
 
 STEPS = {
     Chunk.Step.OPEN: measuring.open_batch,
@@ -25,3 +27,8 @@ def inspect(run: Run) -> None:
         STEPS[Chunk.Step(chunk.step)](run, chunk)
     except InspectionError as error:
         raise DomainError(str(error)) from error
+
+
+@shared_task(name="pilots.prune")
+def prune() -> None:
+    pruning.prune()

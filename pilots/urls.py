@@ -1,6 +1,16 @@
 from django.urls import include, path
 
-from pilots.views import batches, deliveries, episodes, evidence, lots, plans, reports, stages
+from pilots.views import (
+    batches,
+    deliveries,
+    episodes,
+    evidence,
+    lots,
+    plans,
+    reports,
+    stages,
+    trials,
+)
 
 of_a_delivery = [
     path("", deliveries.delivery, name="delivery"),
@@ -11,13 +21,13 @@ of_a_delivery = [
     path("data/sheet/", batches.sheet, name="delivery_sheet"),
     path("decision/", lots.decide, name="lot_decision"),
     path("episodes/", episodes.explorer, name="episodes"),
+    path("findings/<slug:key>/", stages.attest, name="delivery_finding"),
     path("inspection/", deliveries.progress, name="inspection"),
     path("inspection/cancel/", deliveries.cancel, name="inspection_cancel"),
     path("inspection/resume/", deliveries.resume, name="inspection_resume"),
     path("labels/import/", evidence.labels, name="labels_import"),
     path("loader/", evidence.loader, name="delivery_loader"),
     path("pipeline/", stages.pipeline, name="delivery_pipeline"),
-    path("pipeline/<slug:key>/", stages.attest, name="pipeline_attest"),
     path("plan/", plans.plan, name="delivery_plan"),
     path("plan/amend/", plans.amend, name="plan_amend"),
     path("plan/joints/", plans.joints, name="delivery_joints"),
@@ -25,13 +35,14 @@ of_a_delivery = [
     path("report/pdf/", reports.as_pdf, name="delivery_report_pdf"),
     path("report/sheet/", reports.as_sheet, name="delivery_report_sheet"),
     path("report/share/", reports.share, name="delivery_share"),
-    path("trials/", evidence.trials, name="delivery_trials"),
-    path("trials/import/", evidence.import_trials, name="trials_import"),
+    path("trials/", trials.trials, name="delivery_trials"),
+    path("trials/import/", trials.import_trials, name="trials_import"),
     path("waive/<slug:key>/", evidence.waive, name="delivery_waive"),
 ]
 
 urlpatterns = [
     path("purchases/<int:purchase_id>/pilots/", deliveries.pilots, name="pilots"),
+    path("purchases/<int:purchase_id>/trials/", trials.of_purchase, name="trials"),
     path("offers/<int:offer_id>/pilots/plan/", plans.lock, {"kind": "pilot"}, name="pilot_plan"),
     path("offers/<int:offer_id>/samples/plan/", plans.lock, {"kind": "sample"}, name="sample_plan"),
     path("deliveries/<int:delivery_id>/", include(of_a_delivery)),
@@ -43,5 +54,6 @@ urlpatterns = [
     path("episodes/<int:episode_id>/signals/", episodes.signals, name="episode_signals"),
     path("episodes/<int:episode_id>/video/<int:number>/", episodes.video, name="episode_video"),
     path("batches/<int:batch_id>/discard/", batches.discard, name="batch_discard"),
+    path("batches/<int:batch_id>/return/", stages.return_batch, name="batch_return"),
     path("loader-times/<int:entry_id>/remove/", evidence.remove_loader_time, name="loader_remove"),
 ]

@@ -43,6 +43,8 @@ def rejections(delivery: Delivery) -> Iterator[Rejection]:
         cause, reason = episode.cause_label, findings.get(episode.cause, {}).get("reason", "")
         if episode.status == Episode.Status.REPEAT:
             cause, reason = "Repeat", "It was delivered before."
+        elif episode.status == Episode.Status.RETURNED:
+            cause, reason = "Returned", "Its batch failed a pipeline gate."
         elif episode.outcome == Episode.Status.UNVERIFIED:
             skipped = [findings[name] for name in must_run if name in findings]
             reasons = [each["reason"] for each in skipped if each["outcome"] == "not_checked"]

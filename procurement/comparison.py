@@ -85,13 +85,14 @@ def _claim(requirement: Requirement, offer: Offer, bank: Bank) -> Reading:
 
 
 def _measured(requirement: Requirement, offer: Offer, row: Measurement) -> Reading:
+    remark = "Self-reported" if row.self_reported else ""
     reading = Reading(
         value=row.value,
         low=row.low,
         high=row.high,
         unit=row.unit,
         options=row.options,
-        remark="Not measured" if row.value is None and not row.options else "",
+        remark="Not measured" if row.value is None and not row.options else remark,
         meets=row.meets_limit,
     )
     later = [each for each in offer.purchase.amendments.all() if each.made_at > row.measured_at]

@@ -19,8 +19,8 @@ OFFER_PREFETCH = ("measurements", "cost_adjustments")
 PREFETCH = (*PURCHASE_PREFETCH, *(f"offers__{name}" for name in OFFER_PREFETCH))
 
 _SOURCES: dict[str, YieldSource] = {
-    Measurement.Source.PILOT: "piloted",
     Measurement.Source.LOTS: "delivered",
+    Measurement.Source.PILOT: "piloted",
 }
 
 
@@ -93,8 +93,11 @@ def _quote(offer: Offer) -> Quote:
 
 
 def _measured_yields(offer: Offer) -> dict[YieldSource, Decimal]:
-    return {
-        _SOURCES[item.source]: item.value / 100
-        for item in offer.measurements.all()
-        if item.requirement == "usable_yield" and item.source in _SOURCES and item.value is not None
+    """That of the lots, or else of the pilot."""
+    rows = {
+        row.source: row for row in offer.measurements.all() if row.requirement == "usable_yield"
     }
+    for source, name in _SOURCES.items():
+        if (row := rows.get(source)) and row.value is not None:
+            return {"self-reported" if row.self_reported else name: row.value / 100}
+    return {}

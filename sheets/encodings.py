@@ -8,6 +8,7 @@ import codecs
 import re
 
 from sheets.errors import Ambiguous, SheetError, quoted
+from sheets.values import is_boolean
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -75,6 +76,9 @@ def _legacy(data: bytes) -> tuple[str, str]:
         sample = b"\n".join(lines).decode(encoding, "ignore")
         words = _WORD.findall(sample)
         possible[encoding] = (name, " ".join(words[:3]))
+        # Excel writes true and false in its own language, and FAŁSZ would pass as FA£SZ.
+        if any(len(word) > 3 and is_boolean(word) for word in words):
+            return encoding, name
         letters = "".join(words)
         everyday = _EVERYDAY.get(encoding, encoding)
         if letters.encode(everyday, "ignore").decode(everyday) == letters and all(
@@ -82,10 +86,9 @@ def _legacy(data: bytes) -> tuple[str, str]:
         ):
             if pattern is _LATIN and not all(re.search("[A-Za-z]|^.$", word) for word in words):
                 continue
-            if encoding == "cp1252":  # By far the commonest; the note says that it was taken.
-                return encoding, name
             likely.append(encoding)
-    if len(likely) == 1:
+    # Western European is by far the commonest; the note says that it was taken.
+    if len(likely) == 1 or "cp1252" in likely:
         return likely[0], possible[likely[0]][0]
     order = sorted(possible, key=lambda encoding: encoding not in likely)
     raise Ambiguous(

@@ -30,6 +30,10 @@ _NOT_STATED = {"n/a", "na", "-", "–", "—", "not stated", "will not state"}
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\ufeff]")
 
 
+def is_boolean(text: str) -> bool:
+    return text.casefold() in _BOOLEANS
+
+
 def clean(cell: Cell) -> Cell:
     if not isinstance(cell, str):
         return cell

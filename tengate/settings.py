@@ -207,6 +207,7 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "discard": {"task": "core.discard_old_sheets", "schedule": 3600},
     "note": {"task": "tengate.note_scheduler", "schedule": 30},
     "summaries": {"task": "tengate.renew_summaries", "schedule": 10},
+    "prune_deliveries": {"task": "pilots.prune", "schedule": 3600},
     "prune": {"task": "tengate.prune_broker", "schedule": 300},
 }
 
@@ -285,6 +286,7 @@ MAX_EVIDENCE_BYTES = env.int("TENGATE_MAX_EVIDENCE_BYTES", default=200_000_000)
 MAX_SHEET_BYTES = env.int("TENGATE_MAX_SHEET_BYTES", default=50_000_000)
 MAX_SHEET_ROWS = env.int("TENGATE_MAX_SHEET_ROWS", default=1_000_000)
 MAX_DELIVERY_BYTES = env.int("TENGATE_MAX_DELIVERY_BYTES", default=50_000_000_000)
+MAX_VENDOR_BYTES = env.int("TENGATE_MAX_VENDOR_BYTES", default=1_000_000_000_000)
 MAX_DELIVERY_FILES = env.int("TENGATE_MAX_DELIVERY_FILES", default=500_000)
 DATA_UPLOAD_MAX_MEMORY_SIZE = MAX_BODY_BYTES
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5_000

@@ -122,13 +122,15 @@ def _verdict(basis: Basis, offer: RecordedOffer) -> gates.Verdict | None:
 
 def _yield_is_founded(content: DecisionContent, offer: RecordedOffer) -> bool:
     quote, pilot = offer.costing.quote, content.basis.pilot(offer)
-    if quote.yield_source == "delivered":
+    source, of_lots = quote.yield_source, ("delivered", "self-reported")
+    if source in of_lots and content.supersedes is not None:
         # Only an earlier record can have led to lots.
-        return content.supersedes is not None
+        return True
     shown = pilot.result.metric("yield").value if pilot else None
-    if shown is None or quote.usable_yield is None:
-        return shown is None and quote.yield_source != "piloted"
-    return quote.yield_source == "piloted" and abs(shown - quote.usable_yield) <= ROUNDING
+    if pilot is None or shown is None or quote.usable_yield is None:
+        return shown is None and source in ("assumed", "claimed")
+    expected = "self-reported" if pilot.self_reported else "piloted"
+    return source == expected and abs(shown - quote.usable_yield) <= ROUNDING
 
 
 def _quote_is_founded(basis: Basis, offer: RecordedOffer) -> bool:

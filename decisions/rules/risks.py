@@ -104,6 +104,8 @@ def _pilot(basis: Basis, offer: RecordedOffer) -> Iterator[str]:
         yield f"Required, and not measured in the pilot: {listed(unmeasured)}."
     if pilot.self_reported:
         yield "The pilot’s yield rests on the vendor’s own QA sheet."
+    if returned := [str(each.batch) for each in pilot.returns]:
+        yield f"The pilot leaves out what a pipeline gate returned: batch {listed(returned)}."
     metrics = pilot.result.metrics
     if waived := [NAMES[m.key].lower() for m in metrics if m.verdict == "waived"]:
         yield f"The pilot’s plan waived {listed(waived)}."

@@ -23,7 +23,11 @@ KEYS = (
     "video",
     "id",
 )
-LABELS = ("scene", "time", "date", "licence", "license", "consent", "taxonomy", "success", "label")
+LABELS = (
+    *("scene", "time", "date", "success", "label"),
+    *("licence", "license", "licence_status", "consent", "consent_status"),
+    *("calibration", "calibration_id", "taxonomy", "taxonomy_version"),
+)
 
 
 def apply_sheet(root: Path, files: list[str], listing: Listing) -> list[Entry]:

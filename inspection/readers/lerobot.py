@@ -45,9 +45,19 @@ class Reader:
         ]
         if self.meta.major == 3:
             _mark_neighbours(entries)
+        if kind := self._labelled_by(records):
+            for entry in entries:
+                entry.source["labels"] = kind
         used = {entry.source["data"] for entry in entries}
         used |= {clip["file"] for entry in entries for clip in entry.source["videos"].values()}
         return Listing(entries, self.meta.declared(), self.meta.notes, set(map(normpath, used)))
+
+    def _labelled_by(self, records: dict[int, Json]) -> str:
+        """Which labels can change within an episode, if any. The others are not worth reading."""
+        if "subtask_index" in self.meta.features:
+            return "subtask"
+        several = any(len(naming.items(record.get("tasks"))) > 1 for record in records.values())
+        return "task" if several else ""
 
     def _add_unlisted(self, records: dict[int, Json], files: list[str]) -> None:
         """Rows that the metadata forgot are audited too."""
@@ -138,7 +148,7 @@ class Reader:
             )
         if source["unlisted"]:
             episode.warnings.append("the metadata does not list this episode")
-        self._read_streams(episode, rows, start, stop)
+        self._read_streams(episode, rows, start, stop, source.get("labels", ""))
         episode.cameras = [
             self._camera(name, source["videos"].get(naming.clean(name)), rows, start, stop)
             for name in self.cameras
@@ -158,7 +168,7 @@ class Reader:
         start = source["first"] - source["file_first"]
         return start, min(start + (source["length"] or 0), rows.count)
 
-    def _read_streams(self, episode: Episode, rows: Rows, start: int, stop: int) -> None:
+    def _read_streams(self, episode: Episode, rows: Rows, start: int, stop: int, kind: str) -> None:
         present = [name for name in rows.numeric if name not in self.meta.cameras]
         known = list(dict.fromkeys([*present, *self._declared_numbers()]))
         state = self.profile.state or naming.choose_state(known)
@@ -167,12 +177,15 @@ class Reader:
         for name in [*state, *action, *filter(None, [self.profile.clock])]:
             if name not in present:
                 episode.faults.append(f"{rows.name} has no column of numbers named {name}")
-        wanted = [name for name in dict.fromkeys([*state, *action, clock]) if name in present]
+        label = f"{kind}_index" if kind else None
+        wanted = [n for n in dict.fromkeys([*state, *action, clock, label]) if n and n in present]
         columns = rows.read(wanted, start, stop) if wanted else {}
         episode.state = self._stream("state", state, columns, self.profile.state_names)
         episode.action = self._stream("action", action, columns, self.profile.action_names)
         if clock in columns and columns[clock].shape[1]:
             episode.clocks[clock] = naming.seconds(columns[clock][:, 0])
+        if label in columns and columns[label].shape[1]:
+            episode.labels = naming.runs(columns[label][:, 0], self.meta.label_names(kind))
 
     def _declared_numbers(self) -> list[str]:
         features = self.meta.features.items()

@@ -74,6 +74,7 @@ class Meta:
             if feature.get("dtype") in ("video", "image")
         }
         self.notes: list[str] = []
+        self._labels: dict[str, dict[int, str]] = {}
 
     def template(self, key: str) -> str:
         template = self.info.get(key)
@@ -125,11 +126,18 @@ class Meta:
                     records[index] = record
         return records
 
-    def tasks(self, files: list[str]) -> dict[int, str]:
-        names = [name for name in ("meta/tasks.jsonl", "meta/tasks.parquet") if name in files]
+    def label_names(self, kind: str) -> dict[int, str]:
+        """For the frames' `task_index` or `subtask_index`."""
+        if kind not in self._labels:
+            tables = [f"meta/{kind}s.jsonl", f"meta/{kind}s.parquet"]
+            self._labels[kind] = self.tasks([n for n in tables if (self.root / n).exists()], kind)
+        return self._labels[kind]
+
+    def tasks(self, files: list[str], kind: str = "task") -> dict[int, str]:
+        names = [name for name in (f"meta/{kind}s.jsonl", f"meta/{kind}s.parquet") if name in files]
         return {
-            whole(record.get("task_index")): clean(
-                record.get("task", record.get("__index_level_0__", ""))
+            whole(record.get(f"{kind}_index")): clean(
+                record.get(kind, record.get("__index_level_0__", ""))
             )
             for name in names
             for record in self._records(name)

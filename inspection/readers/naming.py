@@ -22,6 +22,7 @@ PROVENANCE = {
 _FIELDS = {alias: name for name, aliases in PROVENANCE.items() for alias in aliases}
 MAX_LABELS = 40
 MAX_CHANNELS = 4096
+MAX_RUNS = 500
 
 
 def clean(value: object, limit: int = 500) -> str:
@@ -84,6 +85,14 @@ def seconds(times: Array) -> Array:
     return times.astype(float) / (
         1e9 if first > 1e17 else 1e6 if first > 1e14 else 1e3 if first > 1e11 else 1
     )
+
+
+def runs(indices: Array, names: Mapping[int, str]) -> list[tuple[int, int, str]]:
+    """Each stretch of frames with one label: its first, the one after its last, and the name."""
+    starts = [0, *((indices[1:] != indices[:-1]).nonzero()[0] + 1).tolist()]
+    found = list(zip(starts, [*starts[1:], len(indices)], strict=True))[:MAX_RUNS]
+    numbers = [whole(indices[first].item(), -1) for first, _ in found]
+    return [(*run, names.get(n, str(n))[:100]) for run, n in zip(found, numbers, strict=True)]
 
 
 def natural(name: str) -> list[tuple[int, str]]:

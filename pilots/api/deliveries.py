@@ -1,6 +1,6 @@
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -8,7 +8,7 @@ from rest_framework.response import Response
 import inspection
 from core.api.base import DocumentField, Endpoint
 from core.api.queries import Filter, Query, by_id
-from pilots import access, inspecting
+from pilots import access, explorer, inspecting
 from pilots.models import Delivery
 from pilots.rules.evidence import PilotInputs
 from pilots.rules.metrics import PilotResult
@@ -82,7 +82,7 @@ class DeliverySerializer(DeliverySummarySerializer):
     inputs = DocumentField(PilotInputs)
     result = DocumentField(PilotResult)
     measured = serializers.ListField(child=DocumentField(Measured))
-    tally = DocumentField(Tally)
+    tally = serializers.SerializerMethodField(help_text="Without tasks while you may audit them.")
 
     class Meta(DeliverySummarySerializer.Meta):
         fields = [
@@ -90,6 +90,10 @@ class DeliverySerializer(DeliverySummarySerializer):
             *("revision", "plan", "profile", "is_stale", "inputs", "result", "measured", "tally"),
             *("report", "shared", "closed_by", "closed_at", "closing_reason"),
         ]
+
+    @extend_schema_field(DocumentField(Tally))
+    def get_tally(self, delivery: Delivery) -> dict[str, Any]:
+        return explorer.tally(self.context["view"].actor, delivery).to_json()
 
 
 class EpisodesDoneSerializer(serializers.Serializer[inspecting.Counted]):

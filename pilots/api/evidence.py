@@ -23,6 +23,11 @@ class ProbeInput(serializers.Serializer[Any]):
     batch = serializers.IntegerField(
         required=False, min_value=1, help_text="For a probe of one batch."
     )
+    source = serializers.CharField(
+        max_length=220,
+        default="",
+        help_text="For a probe of one source, as `site:NAME`, `rig:NAME` or `operator:NAME`.",
+    )
 
 
 class TrialSheetInput(SheetInput, ProbeInput):
@@ -32,6 +37,7 @@ class TrialSheetInput(SheetInput, ProbeInput):
 class EvaluationsInput(ProbeInput):
     candidate = serializers.FileField()
     baseline = serializers.FileField()
+    same_seed = serializers.BooleanField(default=False, help_text="Pair trials by their order.")
 
 
 class LoaderTimeInput(serializers.Serializer[Any]):
@@ -57,7 +63,7 @@ class TrialSetSerializer(serializers.ModelSerializer[TrialSet]):
 
     class Meta:
         model = TrialSet
-        fields = [*IMPORTED, "batch", "results"]
+        fields = [*IMPORTED, "batch", "source", "results"]
 
 
 class LoaderTimeSerializer(serializers.ModelSerializer[LoaderTime]):
@@ -97,9 +103,9 @@ class LabelAudits(Endpoint):
         """Import a label audit. The latest counts."""
         delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
         body = self.read(SheetInput)
-        count = tables.labels(sheet_files.read(columns=tables.LABELS, **body))
+        table = sheet_files.read(columns=tables.LABELS, **body)
         audit = evidence.add_label_audit(
-            actor=self.actor, delivery=delivery, count=count, file=body["file"]
+            actor=self.actor, delivery=delivery, table=table, file=body["file"]
         )
         return self.one(audit, status=201)
 
@@ -119,10 +125,10 @@ class TrialSets(Endpoint):
         """Import a sheet of policy trials. The latest counts."""
         delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
         body = self.read(TrialSheetInput)
-        batch = probed_batch(delivery, body.pop("batch", None))
+        scope = {"batch": probed_batch(delivery, body.pop("batch", None)), "source": body.pop("source")}
         results = trials.from_table(sheet_files.read(columns=tables.TRIALS, **body))
         added = evidence.add_trials(
-            actor=self.actor, delivery=delivery, trials=results, file=body["file"], batch=batch
+            actor=self.actor, delivery=delivery, trials=results, file=body["file"], **scope
         )
         return self.one(added, status=201)
 

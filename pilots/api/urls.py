@@ -2,6 +2,7 @@ from django.urls import include, path
 
 from pilots.api import (
     batches,
+    conditions,
     deliveries,
     episodes,
     evidence,
@@ -14,6 +15,7 @@ from pilots.api import (
 
 of_a_delivery = [
     path("", deliveries.OneDelivery.as_view(), name="delivery"),
+    path("abstentions/", conditions.Abstentions.as_view(), name="abstentions"),
     path("amendments/", deliveries.PlanAmendments.as_view(), name="plan_amendments"),
     path("batches/", batches.Batches.as_view(), name="batches"),
     path("breakdown/", stages.DeliveryBreakdown.as_view(), name="delivery_breakdown"),
@@ -41,6 +43,7 @@ of_a_delivery = [
     path("report/pdf/", reports.ReportPdf.as_view(), name="delivery_report_pdf"),
     path("report/sharing/", reports.ReportSharing.as_view(), name="report_sharing"),
     path("report/sheet/", reports.ReportSheet.as_view(), name="delivery_report_sheet"),
+    path("terms/", conditions.LotTerms.as_view(), name="lot_terms"),
     path("trial-results/", evidence_rows.TrialRuns.as_view(), name="trial_results"),
     path("trials/", evidence.TrialSets.as_view(), name="trial_sets"),
     path("waivers/", evidence.Waivers.as_view(), name="waivers"),
@@ -65,6 +68,7 @@ urlpatterns = [
     path("deliveries/<int:delivery_id>/", include(of_a_delivery)),
     path("deliveries/<int:delivery_id>/review/", include("pilots.api.review_urls")),
     path("purchases/<int:purchase_id>/orders/", lots.Orders.as_view(), name="orders"),
+    path("purchases/<int:purchase_id>/trials/", conditions.TrialsBySource.as_view(), name="trials"),
     path("offers/<int:offer_id>/lots/", lots.Lots.as_view(), name="lots"),
     path("offers/<int:offer_id>/contract/end/", lots.ContractEnd.as_view(), name="contract_end"),
     path("episodes/<int:episode_id>/", episodes.OneEpisode.as_view(), name="episode"),
@@ -77,5 +81,6 @@ urlpatterns = [
     ),
     path("batches/<int:batch_id>/", batches.OneBatch.as_view(), name="batch"),
     path("batches/<int:batch_id>/content/", batches.BatchContent.as_view(), name="batch_content"),
+    path("batches/<int:batch_id>/return/", conditions.ReturnOfBatch.as_view(), name="batch_return"),
     path("loader-times/<int:entry_id>/", evidence.OneLoaderTime.as_view(), name="loader_time"),
 ]

@@ -19,6 +19,18 @@ class LoaderTimeForm(Form):
 class EvaluationsForm(Form):
     candidate = forms.FileField(label="Candidate's eval_info.json")
     baseline = forms.FileField(label="Baseline's eval_info.json")
+    same_seed = forms.BooleanField(
+        label="Both ran with the same --seed",
+        required=False,
+        help_text="Pairs the trials by their order. Files that list their seeds are paired anyway.",
+    )
+
+
+class ReturnForm(Form):
+    reason = TextField(
+        help_text="The vendor reads it, and it is printed on the record.",
+        error_messages={"required": "Give the reason."},
+    )
 
 
 class RulingForm(Form):

@@ -96,17 +96,13 @@ class ReviewPlanForm(Form):
     gold_share = _share("Share of the queue", "At 0 none is mixed in.", max_value=50)
     gold_target = _share("Accuracy on them, at least")
     class_tolerance = _share("A class may miss its expected share by", unit="points")
-    revision = forms.IntegerField(widget=forms.HiddenInput)
-    reason = TextField(
-        rows=2, help_text="Printed on the record.", error_messages={"required": "Give the reason."}
-    )
 
-    def __init__(self, data: QueryDict | None, *, plan: ReviewPlan, revision: int) -> None:
+    def __init__(self, data: QueryDict | None, *, plan: ReviewPlan) -> None:
         initial = plan.to_json() | {name: _percent(getattr(plan, name)) for name in SHARES}
         for at, rule in enumerate(plan.classes):
             shares = {name: _percent(getattr(rule, name)) for name in ("confidence", "expected")}
             initial |= {f"{name}_{at}": value for name, value in (rule.to_json() | shares).items()}
-        super().__init__(data, initial=initial | {"revision": revision})
+        super().__init__(data, initial=initial)
         self.places = range(min(len(plan.classes) + SPARE_CLASS_ROWS, MOST_CLASSES))
         for at in self.places:
             of = f"class {at + 1}"
@@ -150,6 +146,17 @@ class ReviewPlanForm(Form):
         own = {name: values[name] for name in ("passes", "routing", "route_warnings")}
         shares = {name: _fraction(values[name]) for name in SHARES}
         return ReviewPlan.parse(own | shares | {"classes": classes})
+
+
+class AmendReviewPlanForm(ReviewPlanForm):
+    revision = forms.IntegerField(widget=forms.HiddenInput)
+    reason = TextField(
+        rows=2, help_text="Printed on the record.", error_messages={"required": "Give the reason."}
+    )
+
+    def __init__(self, data: QueryDict | None, *, plan: ReviewPlan, revision: int) -> None:
+        super().__init__(data, plan=plan)
+        self.initial = {**self.initial, "revision": revision}
 
 
 def _percent(share: Decimal | None) -> str:

@@ -1,7 +1,16 @@
 from pilots.models.deliveries import Batch, Delivery
 from pilots.models.episodes import Chunk, Episode, Reading, Ruling
-from pilots.models.evidence import Attestation, LabelAudit, LoaderTime, StageCount, TrialSet, Waiver
+from pilots.models.evidence import (
+    Attestation,
+    BatchReturn,
+    LabelAudit,
+    LoaderTime,
+    StageCount,
+    TrialSet,
+    Waiver,
+)
 from pilots.models.review import (
+    Abstention,
     Adjudication,
     CalibrationRound,
     Draw,
@@ -12,9 +21,11 @@ from pilots.models.review import (
 )
 
 __all__ = [
+    "Abstention",
     "Adjudication",
     "Attestation",
     "Batch",
+    "BatchReturn",
     "CalibrationRound",
     "Chunk",
     "Delivery",

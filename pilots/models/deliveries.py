@@ -11,6 +11,7 @@ from django.utils import timezone
 from core import canonical
 from core.models import User
 from pilots.rules.evidence import PilotInputs
+from pilots.rules.lot_terms import LotTerm
 from pilots.rules.metrics import PilotResult
 from pilots.rules.pipeline import PipelineGate
 from pilots.rules.plan import Plan
@@ -155,6 +156,24 @@ class Delivery(models.Model):
         return self.computed["self_reported"]
 
     @property
+    def terms(self) -> list[LotTerm]:
+        return [LotTerm.model_validate(item) for item in self.computed["terms"]]
+
+    @property
+    def gaps(self) -> dict[str, str]:
+        """By metric: why evidence that was imported for it does not count."""
+        return self.computed["gaps"]
+
+    @property
+    def has_outside_audit(self) -> bool:
+        """Whether the label accuracy rests on a sample that Tengate did not draw."""
+        return self.computed["outside_audit"]
+
+    @property
+    def has_labels_to_draw(self) -> bool:
+        return self.computed["labels_to_draw"]
+
+    @property
     def is_inspecting(self) -> bool:
         """Whether a batch is yet to be judged in full, also when its jobs have stopped."""
         return self.computed["inspecting"]
@@ -193,6 +212,7 @@ class Batch(models.Model):
         UPLOADING = "uploading", "Upload not finished"
         ARRIVED = "arrived", "Arrived"
         LISTED = "listed", "Opened"
+        RETURNED = "returned", "Returned"
 
     delivery = models.ForeignKey(Delivery, models.PROTECT, related_name="batches")
     number = models.PositiveIntegerField()
@@ -215,6 +235,10 @@ class Batch(models.Model):
     #: None where the vendor sent it.
     added_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     added_at = models.DateTimeField(default=timezone.now)
+    #: When its last byte so far came.
+    received_at = models.DateTimeField(default=timezone.now)
+    #: By the keys of `rules.papers.KINDS`: what its episodes and its files say.
+    papers = models.JSONField(default=dict)
 
     class Meta:
         ordering = ["pk"]

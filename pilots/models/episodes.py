@@ -10,6 +10,14 @@ from pilots.models.deliveries import Batch, Delivery
 from pilots.rules.tally import CAUSES
 
 
+class EpisodeQuerySet(models.QuerySet["Episode"]):
+    def kept(self) -> "EpisodeQuerySet":
+        return self.exclude(checked=Episode.Status.RETURNED)
+
+    def counted(self) -> "EpisodeQuerySet":
+        return self.kept().exclude(checked=Episode.Status.REPEAT)
+
+
 class Episode(models.Model):
     """Kept narrow, since tens of thousands are filtered and summed. `Reading` holds the bulk."""
 
@@ -18,6 +26,7 @@ class Episode(models.Model):
         REJECTED = "rejected", "Rejected"
         UNVERIFIED = "unverified", "Unverified"
         REPEAT = "repeat", "Repeat"
+        RETURNED = "returned", "Returned"
 
     delivery = models.ForeignKey(Delivery, models.PROTECT, related_name="episodes", db_index=False)
     batch = models.ForeignKey(Batch, models.PROTECT, related_name="episodes", db_index=False)
@@ -36,7 +45,9 @@ class Episode(models.Model):
     #: What the checks say under the plan, with the first that failed.
     checked = models.CharField(max_length=20, choices=Status, default=Status.UNVERIFIED)
     failed = models.CharField(max_length=200, blank=True)
-    #: What a person said in their place.
+    #: A `rules.timing.Timing`, where the recording's labels change over time.
+    timing = models.JSONField(null=True)
+    #: What a person said in the checks' place.
     ruled = models.CharField(max_length=20, choices=Status, blank=True)
     #: Why reviewers rejected it. It is shown, and reaches the yield through `pilots.review` alone.
     rejected_in_review = models.CharField(max_length=200, blank=True)
@@ -59,6 +70,8 @@ class Episode(models.Model):
         db_persist=True,
     )
 
+    objects = EpisodeQuerySet.as_manager()
+
     class Meta:
         ordering = ["batch_id", "index"]
         constraints = [models.UniqueConstraint(name="episode_index", fields=["batch", "index"])]
@@ -73,6 +86,10 @@ class Episode(models.Model):
     @property
     def seconds(self) -> Decimal:
         return Decimal(self.microseconds).scaleb(-6)
+
+    @property
+    def counts(self) -> bool:
+        return self.checked not in (self.Status.REPEAT, self.Status.RETURNED)
 
     @property
     def outcome(self) -> str:

@@ -6,6 +6,7 @@ from django.utils import timezone
 from core.models import AppendOnlyModel, StoredFile, User
 from pilots.models.deliveries import Batch, Delivery
 from pilots.rules.evidence import Count
+from pilots.rules.pipeline import GATES
 from pilots.rules.trials import TrialResults
 
 
@@ -28,6 +29,8 @@ class LabelAudit(Imported):
     delivery = models.ForeignKey(Delivery, models.PROTECT, related_name="label_audits")
     hits = models.PositiveIntegerField()
     total = models.PositiveIntegerField()
+    #: What its rows name: the batch's number or None, and the episode or else the item.
+    names = models.JSONField(default=list)
 
     @property
     def count(self) -> Count:
@@ -35,11 +38,19 @@ class LabelAudit(Imported):
 
 
 class TrialSet(Imported):
-    """The latest for the whole delivery counts. One for a single batch is a probe beside it."""
+    """The latest for the whole delivery counts. One for a batch or a source is a probe."""
 
     delivery = models.ForeignKey(Delivery, models.PROTECT, related_name="trial_sets")
     batch = models.ForeignKey(Batch, models.PROTECT, null=True, related_name="+")
+    #: A site, rig or operator, such as "site:Leeds".
+    source = models.CharField(max_length=220, blank=True)
     content = models.JSONField()
+
+    @property
+    def scope(self) -> str:
+        """What a probe was trained on. Blank for the whole delivery."""
+        kind, _, name = self.source.partition(":")
+        return f"{kind.capitalize()} {name}" if name else str(self.batch or "")
 
     @property
     def results(self) -> TrialResults:
@@ -65,12 +76,14 @@ class LoaderTime(models.Model):
 
 
 class Waiver(AppendOnlyModel):
-    """Lets one required requirement stand out of its limit."""
+    """Lets one required requirement stand as far out of its limit as it then was."""
 
     delivery = models.ForeignKey(Delivery, models.PROTECT, related_name="waivers")
     requirement = models.CharField(max_length=60)
     #: The breach as it read when it was waived.
     description = models.TextField()
+    #: The `Measured` that it rested on. None for a batch's checksums.
+    measured = models.JSONField(null=True)
     reason = models.TextField()
     made_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     made_at = models.DateTimeField(default=timezone.now)
@@ -100,7 +113,7 @@ class StageCount(AppendOnlyModel):
 
 
 class Attestation(AppendOnlyModel):
-    """A person's word on a condition of a pipeline gate. The latest holds."""
+    """A person's word on a gate's condition or a contract's term. The latest holds."""
 
     delivery = models.ForeignKey(Delivery, models.PROTECT, related_name="attestations")
     condition = models.CharField(max_length=30)
@@ -114,3 +127,22 @@ class Attestation(AppendOnlyModel):
 
     def __str__(self) -> str:
         return self.note
+
+
+class BatchReturn(AppendOnlyModel):
+    """A failed pipeline gate has sent the batch to the stage before. It counts for nothing."""
+
+    batch = models.OneToOneField(Batch, models.PROTECT, related_name="returned")
+    gate = models.CharField(max_length=20)
+    #: The conditions that it failed, as they read then.
+    faults = models.JSONField()
+    microseconds = models.PositiveBigIntegerField()
+    reason = models.TextField()
+    made_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    made_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"Returned to {GATES[self.gate][1]}"

@@ -42,6 +42,23 @@ class Draw(AppendOnlyModel):
         return [pk for pool in self.pools.values() for pk in pool]
 
 
+class Abstention(AppendOnlyModel):
+    """Somebody has chosen to see the vendor's labels, and so audits none of them."""
+
+    delivery = models.ForeignKey(Delivery, models.PROTECT, related_name="abstentions")
+    person = models.ForeignKey(User, models.PROTECT, related_name="+")
+    made_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(name="one_abstention", fields=["delivery", "person"])
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.person} audits no labels"
+
+
 class CalibrationRound(models.Model):
     """Everybody labels the same episodes. Nothing in it counts towards a metric."""
 
@@ -65,6 +82,7 @@ class ReviewItem(models.Model):
         SAMPLE = "sample", "Drawn or routed"
         GOLD = "gold", "Gold"
         CALIBRATION = "calibration", "Calibration"
+        WITHDRAWN = "withdrawn", "Of a returned batch"
 
     class State(models.TextChoices):
         OPEN = "open", "Waiting for review"
@@ -191,13 +209,16 @@ class PreLabelSheet(Imported):
     delivery = models.ForeignKey(Delivery, models.PROTECT, related_name="pre_label_sheets")
     #: Class, confidence and risk tier, by the episode's key.
     content = models.JSONField()
-    #: Episodes by class, over this sheet and those before it.
-    counts = models.JSONField()
+    #: A `rules.timing.Timing` by the episode's key, where the sheet gives times.
+    timing = models.JSONField(default=dict)
 
     @classmethod
     def merged(cls, delivery: Delivery) -> dict[int, PreLabel]:
+        returned = delivery.episodes.filter(checked=Episode.Status.RETURNED)
+        gone = set(returned.values_list("pk", flat=True))
         return {
             int(pk): PreLabel(name, None if confidence is None else Decimal(confidence), tier)
             for sheet in cls.objects.filter(delivery=delivery)
             for pk, (name, confidence, tier) in sheet.content.items()
+            if int(pk) not in gone
         }

@@ -1,14 +1,15 @@
 """The four pipeline gates. Failing one returns the batch to the stage before."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from core.documents import Document
+from pilots.rules import papers
 from pilots.rules.evidence import Breach, Count, PilotInputs
 from pilots.rules.metrics import PilotResult
 from pilots.rules.plan import Plan
-from pilots.rules.tally import Tally
+from pilots.rules.timing import Timing
 
 #: Each gate's name, the stage to which a failure returns, and its conditions.
 GATES: dict[str, tuple[str, str, dict[str, str]]] = {
@@ -52,8 +53,20 @@ GATES: dict[str, tuple[str, str, dict[str, str]]] = {
 CONDITIONS = {key: text for _, _, texts in GATES.values() for key, text in texts.items()}
 #: A further condition of the ingest gate, where the vendor gave any.
 CHECKSUMS = "The files match the vendor’s checksums"
-#: Whether a condition holds, and on what grounds.
-Found = Mapping[str, tuple[bool, str]]
+#: The checks whose losses are charged to each condition.
+CAUSES = {
+    "sync": ("camera_sync", "desync"),
+    "frame_drops": ("camera", "timestamps"),
+    "schema": ("structure",),
+}
+
+
+class Finding(NamedTuple):
+    #: None says only why Tengate cannot tell.
+    holds: bool | None
+    grounds: str
+    #: The numbers of the batches at fault. Empty where the fault is the whole delivery's.
+    batches: tuple[int, ...] = ()
 
 
 class GateCondition(Document):
@@ -61,8 +74,14 @@ class GateCondition(Document):
     text: str
     holds: bool | None
     grounds: str
-    #: Tengate's own finding, which no person's word replaces.
+    #: Tengate's own finding. Otherwise it is a person's word, or nobody's yet.
     measured: bool
+    batches: tuple[int, ...] = ()
+
+    @property
+    def takes_word(self) -> bool:
+        """A paper that is present may still be void, which only a person can see."""
+        return not self.measured or (self.key in papers.KINDS and bool(self.holds))
 
 
 class PipelineGate(Document):
@@ -76,55 +95,117 @@ class PipelineGate(Document):
         states = [each.holds for each in self.conditions]
         return False if False in states else None if None in states else True
 
+    def faults_of(self, batch: int) -> list[str]:
+        """The failing conditions that this batch is, or may be, to blame for."""
+        failing = [each for each in self.conditions if each.holds is False]
+        return [each.text for each in failing if batch in each.batches or not each.batches]
+
 
 def findings(
     plan: Plan,
     report: Mapping[str, Any],
     metrics: PilotResult,
-    tally: Tally,
+    losses: Mapping[int, Mapping[str, int]],
     breaches: Sequence[Breach],
-) -> dict[str, tuple[bool, str]]:
-    """A cause fails its condition when it alone loses more hours than the yield allows.
+) -> dict[str, Finding]:
+    """`losses` is each batch's time by cause, with what is not lost under "".
 
+    A cause fails its condition when it alone loses more of a batch than the yield allows.
     Where the hours that its checks did not reach could tip that, nothing is found.
     """
     found = {}
     audit = metrics.metric("label_accuracy")
     if audit.verdict in ("pass", "fail"):
-        found["audit"] = (audit.verdict == "pass", f"Label accuracy is {audit.value:.1%}.")
-    if not report or not tally.seconds:
+        found["audit"] = Finding(audit.verdict == "pass", f"Label accuracy is {audit.value:.1%}.")
+    totals = {number: total for number, time in losses.items() if (total := sum(time.values()))}
+    if not report or not totals:
         return found
-    causes = {
-        "sync": ("camera_sync", "desync"),
-        "frame_drops": ("camera", "timestamps"),
-        "schema": ("structure",),
-    }
     allowed = 1 - plan.thresholds.usable_yield
-    for key, checks in causes.items():
+    for key, checks in CAUSES.items():
         shares = [report["checked_share"][check] for check in checks if check in plan.enforced]
         if checked := round(Decimal(max(shares, default=0)), 6):
-            lost = sum(each.seconds for each in tally.losses if each.cause in checks)
-            share = lost / tally.seconds
-            grounds = f"{share:.1%} of the hours fail; the yield allows {allowed:.1%}."
-            if share > allowed or share + 1 - checked <= allowed:
-                found[key] = (share <= allowed, grounds)
+            lost = {number: sum(losses[number].get(c, 0) for c in checks) for number in totals}
+            found[key] = _within(allowed, lost, totals, 1 - checked, "hours fail", "the yield")
     failing = {"sync_error": "sync", "camera_rate": "frame_drops", "delivery_format": "schema"}
     for breach in breaches:
         if breach.key in failing:
-            found[failing[breach.key]] = (False, breach.description)
+            found[failing[breach.key]] = Finding(False, breach.description)
     return found
 
 
+def of_timing(plan: Plan, timings: Mapping[int, Sequence[Timing | None]]) -> dict[str, Finding]:
+    """From the timed labels of each batch's usable episodes. A fault counts as a wrong label."""
+    timed = {number: list(filter(None, each)) for number, each in timings.items()}
+    totals = {number: len(each) for number, each in timings.items()}
+    known = [each for of_batch in timed.values() for each in of_batch]
+    if not known:
+        return dict.fromkeys(("flicker", "grasps"), Finding(None, "No labels have times."))
+    allowed, total = 1 - plan.thresholds.label_accuracy, sum(totals.values())
+
+    def finding(field: str, fault: str) -> Finding:
+        bad = {n: sum(bool(getattr(each, field)) for each in timed[n]) for n in totals}
+        unknown = Decimal(total - sum(getattr(each, field) is not None for each in known)) / total
+        return _within(allowed, bad, totals, unknown, f"episodes {fault}", "the label accuracy")
+
+    grasps = Finding(None, "No label names a grasp.")
+    if any(each.grasps for each in known):
+        grasps = finding("missed", "have a grasp with no closing")
+    return {"flicker": finding("flickers", "flicker"), "grasps": grasps}
+
+
+def of_papers(batches: Mapping[int, Mapping[str, Any]]) -> dict[str, Finding]:
+    found = {}
+    for kind in papers.KINDS if batches else ():
+        said = {number: papers.finding(kind, each) for number, each in batches.items()}
+        holds = next(s for s in (False, None, True) if any(h is s for h, _ in said.values()))
+        told = [number for number, (each, _) in said.items() if each is holds]
+        grounds = " ".join(f"Batch {n}: {said[n][1][0].lower()}{said[n][1][1:]}" for n in told[:3])
+        found[kind] = Finding(holds, grounds, tuple(told) if holds is False else ())
+    named = {v for each in batches.values() for v in each.get("taxonomy", {}).get("versions", ())}
+    if len(named) > 1 and found["taxonomy"].holds is not False:
+        found["taxonomy"] = Finding(False, f"The batches name {', '.join(sorted(named))}.")
+    return found
+
+
+def _within(
+    allowed: Decimal,
+    bad: Mapping[int, int],
+    totals: Mapping[int, int],
+    unknown: Decimal,
+    fault: str,
+    limit: str,
+) -> Finding:
+    """Each batch by itself, so that good ones do not hide a bad one."""
+    shares = {number: Decimal(bad[number]) / total for number, total in totals.items()}
+    allows = f"{limit} allows {allowed:.1%}."
+    if over := tuple(number for number in sorted(shares) if shares[number] > allowed):
+        worst = max(over, key=shares.__getitem__)
+        return Finding(
+            False, f"In batch {worst}, {shares[worst]:.1%} of the {fault}; {allows}", over
+        )
+    share = Decimal(sum(bad.values())) / sum(totals.values())
+    if share + unknown > allowed:
+        return Finding(None, f"{unknown:.1%} of the data could not be checked for this.")
+    return Finding(True, f"{share:.1%} of the {fault}; {allows}")
+
+
 def gates(
-    measured: Found, attested: Found, reviewed: Mapping[str, Sequence[tuple[str, bool | None]]]
+    measured: Mapping[str, Finding],
+    attested: Mapping[str, tuple[bool, str]],
+    reviewed: Mapping[str, Sequence[tuple[str, bool | None]]],
+    checksums: Mapping[int, Count],
 ) -> tuple[PipelineGate, ...]:
     """Where the review is run in Tengate, its own conditions stand for the two middle gates."""
 
     def condition(key: str) -> GateCondition:
-        holds, grounds = measured.get(key) or attested.get(key) or (None, "")
-        return GateCondition(
-            key=key, text=CONDITIONS[key], holds=holds, grounds=grounds, measured=key in measured
+        found = measured.get(key, Finding(None, ""))
+        own = GateCondition(
+            key=key, text=CONDITIONS[key], measured=found.holds is not None, **found._asdict()
         )
+        if key in attested and own.takes_word and not (own.measured and attested[key][0]):
+            holds, grounds = attested[key]
+            return own.model_copy(update={"holds": holds, "grounds": grounds, "measured": False})
+        return own
 
     found = []
     for key, (name, back, texts) in GATES.items():
@@ -133,9 +214,22 @@ def gates(
             for n, (text, holds) in enumerate(reviewed.get(key, ()))
         ]
         own = [] if of_review and key in ("pre_label", "review") else map(condition, texts)
-        conditions = (*own, *of_review)
+        conditions = (*own, *of_review, *(_matching(checksums) if key == "ingest" else ()))
         found.append(PipelineGate(key=key, name=name, returns_to=back, conditions=conditions))
     return tuple(found)
+
+
+def _matching(sums: Mapping[int, Count]) -> Iterator[GateCondition]:
+    wrong = tuple(number for number, count in sums.items() if count.hits < count.total)
+    if sums:
+        yield GateCondition(
+            key="checksums",
+            text=CHECKSUMS,
+            holds=not wrong,
+            grounds="",
+            measured=True,
+            batches=wrong,
+        )
 
 
 def wrong_checksums(sums: Mapping[int, Count], waivers: Mapping[str, str]) -> tuple[Breach, ...]:

@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Literal
 
-from core.documents import Document
+from core.documents import Document, Number
 from pilots.rules.evidence import PilotInputs
 from pilots.rules.metrics import NAMES, Metric, PilotResult, evaluate
 from pilots.rules.plan import Plan
@@ -29,6 +29,16 @@ class RecordedRuling(Document):
     by: str
 
 
+class RecordedReturn(Document):
+    """A batch that a failed pipeline gate sent back. It is in none of the figures."""
+
+    batch: int
+    gate: str
+    seconds: Number
+    reason: str
+    by: str
+
+
 class RecordedAttempt(Document):
     offer: int
     vendor: str
@@ -39,6 +49,9 @@ class RecordedAttempt(Document):
     locked_at: str
     #: The yield rests on the vendor's own QA sheet.
     self_reported: bool
+    #: The label accuracy rests on a sample that Tengate did not draw.
+    outside_audit: bool
+    returns: tuple[RecordedReturn, ...]
     episodes: int
     manifest: str
     files: tuple[RecordedFile, ...]

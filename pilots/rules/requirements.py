@@ -66,22 +66,37 @@ def measure(
 
 
 def breaches(
-    measured: Sequence[Measured], result: PilotResult, waivers: Mapping[str, str]
+    measured: Sequence[Measured], result: PilotResult, waivers: Mapping[str, tuple[Measured, str]]
 ) -> tuple[Breach, ...]:
-    """A metric that fails its own threshold is not told a second time."""
+    """`waivers` holds what was waived, and why. A metric that fails is not told a second time."""
     told = {key for key, metric in METRICS.items() if result.metric(metric).verdict == "fail"}
-    return tuple(
-        Breach(
-            key=item.requirement.key,
-            description=f"{item.requirement.label}: measured {item.figure}; "
-            f"needs {item.requirement.limit}. {item.note}".strip(),
-            waiver=waivers.get(item.requirement.key, ""),
-        )
-        for item in measured
-        if item.meets_limit is False
-        and item.requirement.level == Level.REQUIRED
-        and item.requirement.key not in told
-    )
+    found = []
+    for item in measured:
+        limit = item.requirement
+        if item.meets_limit is not False or limit.level != Level.REQUIRED or limit.key in told:
+            continue
+        text = f"{limit.label}: measured {item.figure}; needs {limit.limit}. {item.note}".strip()
+        then, reason = waivers.get(limit.key, (None, ""))
+        if then and not is_no_worse(item, then):
+            text += f" The waiver was for {then.figure}, against {then.requirement.limit}."
+            reason = ""
+        found.append(Breach(key=limit.key, description=text, waiver=reason))
+    return tuple(found)
+
+
+def is_no_worse(now: Measured, then: Measured) -> bool:
+    """Whether a waiver that was given for `then` covers `now`."""
+    limit = now.requirement
+    if limit.limit != then.requirement.limit:
+        return False
+    if now.value is None or then.value is None:
+        has, had = ({name.casefold() for name in each.options} for each in (now, then))
+        asked = {name.casefold() for name in limit.options}
+        return had & asked <= has if limit.comparison == Comparison.ALL_OF else has - asked <= had
+    if limit.comparison == Comparison.EXACTLY:
+        return now.value == then.value
+    at_least = limit.comparison == Comparison.AT_LEAST
+    return now.value >= then.value if at_least else now.value <= then.value
 
 
 def _metric(item: Requirement, result: PilotResult) -> Measured | None:

@@ -4,21 +4,25 @@ import unicodedata
 from collections import Counter
 from decimal import Decimal
 
+from pilots.rules import papers
 from pilots.rules.evidence import Count, Durations, PairedTrials, Trials
 from sheets import Column, Fault, Row, SheetError, Table
 
-_SECONDS = {"s": 1, "sec": 1, "seconds": 1, "min": 60, "minutes": 60, "h": 3600, "hours": 3600}
+SECONDS = {"s": 1, "sec": 1, "seconds": 1, "min": 60, "minutes": 60, "h": 3600, "hours": 3600}
 
 EPISODES = (
     Column("episode_id", aliases=["episode", "id"], unique=True),
-    Column("duration_s", "number", aliases=["duration", "seconds"], minimum=0, units=_SECONDS),
+    Column("duration_s", "number", aliases=["duration", "seconds"], minimum=0, units=SECONDS),
     Column("usable", "boolean", blank=True),
     *(Column(name, optional=True) for name in ("reason", "site", "operator", "device", "task")),
+    *(Column(name, aliases=also[:1], optional=True) for name, also in papers.KINDS.items()),
 )
 LABELS = (
     Column("item_id", aliases=["item", "id"], unique=True),
     Column("vendor_label", blank=True),
     Column("audit_label"),
+    Column("episode_id", aliases=["episode"], optional=True),
+    Column("batch", optional=True),
 )
 TRIALS = (
     Column("trial_id", aliases=["trial", "id"], optional=True, unique=True),

@@ -1,7 +1,7 @@
 """Policy trials with their breakdown by task, from a sheet or from LeRobot's evaluation."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -50,12 +50,19 @@ def from_table(table: Table) -> TrialResults:
     return TrialResults(overall=tables.trials(table), tasks=_by_task(candidate, baseline))
 
 
-def from_rollouts(candidate: Sequence[Rollout], baseline: Sequence[Rollout]) -> TrialResults:
-    """Paired where both policies ran from the very same seeds."""
-    new, old = (
-        {(each.task, each.seed): each.success for each in arm if each.seed is not None}
-        for arm in (candidate, baseline)
-    )
+def from_rollouts(
+    candidate: Sequence[Rollout], baseline: Sequence[Rollout], *, same_seed: bool = False
+) -> TrialResults:
+    """Paired where both policies ran from the very same seeds.
+
+    Results by task name none. LeRobot counts each task's seeds up from one, so with `same_seed`
+    their order pairs them.
+    """
+    tasks, base_tasks = ({each.task for each in arm} - {""} for arm in (candidate, baseline))
+    if tasks and base_tasks and (odd := tasks ^ base_tasks):
+        message = f"Only one of the policies ran “{min(odd)}”. Both need the same evaluation set."
+        raise DomainError.at("baseline", message)
+    new, old = (_by_seed(arm, same_seed) for arm in (candidate, baseline))
     overall: Trials | PairedTrials = _counted(candidate, baseline)
     if new.keys() == old.keys() and len(new) == len(candidate) == len(baseline):
         pairs = [(new[key], old[key]) for key in new]
@@ -65,7 +72,19 @@ def from_rollouts(candidate: Sequence[Rollout], baseline: Sequence[Rollout]) -> 
             baseline_only=pairs.count((False, True)),
             neither=pairs.count((False, False)),
         )
+    elif same_seed:
+        raise DomainError.at("same_seed", "These files differ in their seeds or numbers of trials.")
     return TrialResults(overall=overall, tasks=_by_task(candidate, baseline))
+
+
+def _by_seed(arm: Sequence[Rollout], by_order: bool) -> dict[tuple[str, int], bool]:
+    found = {}
+    places: Counter[str] = Counter()
+    for each in arm:
+        places[each.task] += 1
+        if each.seed is not None or by_order:
+            found[each.task, -places[each.task] if each.seed is None else each.seed] = each.success
+    return found
 
 
 def read_eval_info(content: bytes, field: str) -> list[Rollout]:
@@ -83,9 +102,9 @@ def read_eval_info(content: bytes, field: str) -> list[Rollout]:
         raise DomainError.at(field, message) from error
     if not rollouts:
         raise DomainError.at(field, "This file holds no trials.")
-    if not all(isinstance(each.success, bool) for each in rollouts):
+    if not all(each.success in (0, 1) for each in rollouts):
         raise DomainError.at(field, "Each trial's success must be true or false.")
-    return rollouts
+    return [each._replace(success=bool(each.success)) for each in rollouts]
 
 
 def _rollouts(info: dict[str, Any]) -> list[Rollout]:

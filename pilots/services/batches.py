@@ -11,7 +11,8 @@ from typing import Any, Protocol
 from django.conf import settings
 from django.core.files import File
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
+from django.utils import timezone
 
 from core import storage
 from core.errors import DomainError, StaleEdit
@@ -20,6 +21,7 @@ from core.services import jobs
 from core.services.files import not_stored, size_in_words
 from pilots.access import HANDLERS
 from pilots.models import Batch, Chunk, Delivery, Episode
+from pilots.rules import papers
 from pilots.services import chunks, results, sources
 from pilots.services.measuring import short
 from pilots.services.transactions import begin, log
@@ -28,6 +30,7 @@ from sheets import Fault, SheetError, Table
 
 PIECE_BYTES = 8_000_000
 LONGEST_EPISODE_S = 86_400
+MOST_UNFINISHED = 20
 REPORTED = {
     True: Episode.Status.USABLE,
     False: Episode.Status.REJECTED,
@@ -58,6 +61,8 @@ def start_upload(
     same = delivery.batches.filter(name=name, size=size, resume_key=resume_key, added_by=actor)
     if resume_key and (unfinished := same.filter(state=Batch.State.UPLOADING).first()):
         return unfinished
+    if actor is None:
+        _require_room(delivery, size)
     fields = {"size": size, "resume_key": resume_key, "state": Batch.State.UPLOADING}
     batch = _create(actor, delivery, Batch.Source.UPLOAD, name, **fields)
     results.recompute(delivery)
@@ -82,7 +87,8 @@ def receive(*, actor: User | None, batch: Batch, offset: int, content: Readable)
             with transaction.atomic():
                 _expect(actor, batch, offset, len(piece))
                 batch.received += len(piece)
-                batch.save(update_fields=["received"])
+                batch.received_at = timezone.now()
+                batch.save(update_fields=["received", "received_at"])
                 if batch.received == batch.size:
                     _arrived(actor, batch)
     except OSError as error:
@@ -99,7 +105,7 @@ def add_location(*, actor: User, delivery: Delivery, location: str) -> Batch:
     else:
         path = str(sources.allowed_folder(location))
         source, name = Batch.Source.FOLDER, path[-1000:]
-    if same := delivery.batches.filter(name=name).first():
+    if same := _kept(delivery).filter(name=name).first():
         raise DomainError.at("location", f"This is already batch {same.number}.")
     return _arrived(actor, _create(actor, delivery, source, name, path=path))
 
@@ -122,6 +128,7 @@ def reported_episodes(table: Table) -> list[dict[str, Any]]:
             "failed": short(row["reason"]) if row["usable"] is False else "",
             "rig": short(row["device"]),
             **{name: short(row[name]) for name in ("task", "site", "operator")},
+            "papers": {name: row[name] for name in papers.KINDS if row[name]},
         }
         for row in table.rows
     ]
@@ -137,10 +144,13 @@ def add_sheet(
         held.sent_file.write_text(json.dumps(episodes))
         with transaction.atomic():
             begin(actor, delivery, *HANDLERS)
-            if same := delivery.batches.filter(sha256=digest).first():
+            if same := _kept(delivery).filter(sha256=digest).first():
                 raise DomainError(f"This sheet is already batch {same.number}.")
-            lots = _other_lots(delivery)
-            sheets = Batch.objects.filter(source=Batch.Source.SHEET, delivery__in=[delivery, *lots])
+            lots = _paid_for(delivery)
+            opened = [each for each in lots if each.is_lot]
+            sheets = Batch.objects.filter(
+                source=Batch.Source.SHEET, delivery__in=[delivery, *opened]
+            )
             if sheets.filter(state=Batch.State.ARRIVED).exists():
                 raise DomainError("The sheet before is still being read. Try again in a moment.")
             _refuse_those_of(lots, episodes)
@@ -158,19 +168,28 @@ def discard(*, actor: User | None, batch: Batch) -> None:
     begin(actor, delivery, *HANDLERS)
     if batch.episodes.exists():
         raise DomainError(f"{batch} has been opened, so it counts. To start over, use a new plan.")
-    jobs.cancel(Job.objects.filter(pk__in=batch.chunks.values("job")))
     summary = f"discarded batch {batch.number} ({batch.name}) of {delivery.in_words} unopened"
-    transaction.on_commit(partial(shutil.rmtree, batch.folder, ignore_errors=True))
-    batch.delete()
+    remove(batch)
     # A last judging, or another batch, may have been waiting for this one.
     chunks.judge_again(delivery)
     results.recompute(delivery)
     log(actor or str(delivery.offer), delivery, "batch.discarded", summary)
 
 
-def _other_lots(delivery: Delivery) -> list[Delivery]:
-    """For a lot: the vendor's others that are paid for, or may yet be."""
-    lots = delivery.offer.deliveries.filter(kind=Delivery.Kind.LOT).exclude(pk=delivery.pk)
+def remove(batch: Batch) -> None:
+    """Inside the caller's transaction."""
+    jobs.cancel(Job.objects.filter(pk__in=batch.chunks.values("job")))
+    transaction.on_commit(partial(shutil.rmtree, batch.folder, ignore_errors=True))
+    batch.delete()
+
+
+def _kept(delivery: Delivery) -> QuerySet[Batch]:
+    return delivery.batches.exclude(state=Batch.State.RETURNED)
+
+
+def _paid_for(delivery: Delivery) -> list[Delivery]:
+    """For a lot: the vendor's pilots, and its other lots that are paid for or may yet be."""
+    lots = delivery.offer.deliveries.exclude(kind=Delivery.Kind.SAMPLE).exclude(pk=delivery.pk)
     counting = lots.exclude(state=Delivery.State.SENT_BACK).only("kind", "number", "offer")
     return list(counting) if delivery.is_lot else []
 
@@ -179,11 +198,26 @@ def _refuse_those_of(lots: list[Delivery], episodes: list[dict[str, Any]]) -> No
     """A row has no fingerprint, and ids may start again in each lot, so its length counts too."""
     rows = {(each["name"], each["microseconds"]) for each in episodes}
     for lot in lots:
-        if again := rows.intersection(lot.episodes.values_list("name", "microseconds")):
+        if again := rows.intersection(lot.episodes.kept().values_list("name", "microseconds")):
             raise DomainError(
                 f"{lot.title} already holds {len(again):,} of these episodes, with the same id and "
                 f"length, such as “{min(again)[0]}”. Take them out, or they would be paid twice."
             )
+
+
+def _require_room(delivery: Delivery, size: int) -> None:
+    """For the vendor, whose link must not be able to fill the buyer's disk."""
+    theirs = delivery.batches.filter(added_by=None)
+    if theirs.filter(state=Batch.State.UPLOADING).count() >= MOST_UNFINISHED:
+        raise DomainError(f"{MOST_UNFINISHED} uploads are unfinished. Finish or discard one first.")
+    # An archive may unpack to many times its size.
+    held = sum(max(each.size, each.files.get("bytes", 0)) for each in theirs)
+    if held + size > settings.MAX_VENDOR_BYTES:
+        raise DomainError.at(
+            "size",
+            f"With the {size_in_words(held)} already sent, this is over the limit of "
+            f"{size_in_words(settings.MAX_VENDOR_BYTES)} for one {delivery.kind}. Ask the buyer.",
+        )
 
 
 def _file_name(name: str | None) -> str:
@@ -207,7 +241,7 @@ def _expect(actor: User | None, batch: Batch, offset: int, length: int) -> None:
 
 
 def _create(actor: User | None, delivery: Delivery, source: str, name: str, **fields: Any) -> Batch:
-    if delivery.batches.exists() and delivery.self_reported != (source == Batch.Source.SHEET):
+    if _kept(delivery).exists() and delivery.self_reported != (source == Batch.Source.SHEET):
         raise DomainError(
             f"{delivery} cannot mix a vendor's QA sheet with recordings: "
             "the same episode could count twice."

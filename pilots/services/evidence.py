@@ -1,8 +1,9 @@
 """What people add to a delivery: audits, trials, loader time, waivers and rulings."""
 
+import hashlib
 import json
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeVar
 
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
@@ -14,6 +15,7 @@ from core.documents import plain
 from core.errors import DomainError
 from core.models import User
 from core.services.files import size_in_words, stored
+from pilots import imports, probes
 from pilots.access import HANDLERS
 from pilots.models import (
     Batch,
@@ -25,29 +27,48 @@ from pilots.models import (
     TrialSet,
     Waiver,
 )
+from pilots.rules import audits, lot_terms, tables
 from pilots.rules import trials as trial_rules
-from pilots.rules.evidence import Count
 from pilots.rules.trials import TrialResults
 from pilots.services import results
 from pilots.services.transactions import begin, log
 from procurement import access
 from procurement.models import Role
 from procurement.services.transactions import require_reason
+from sheets import Table
 
 MOST_LOADER_HOURS = 1000
+Evidence = TypeVar("Evidence", LabelAudit, TrialSet)
+
+
+def read_label_audit(delivery: Delivery, table: Table) -> imports.Audit:
+    """Refuses one that is too small, or that names other episodes than were drawn."""
+    if not table.rows:
+        raise DomainError("The sheet holds no labels.")
+    audit = imports.weigh(delivery, tables.labels(table), audits.names(table))
+    if audit.gap:
+        raise DomainError(f"This audit cannot count. {audit.gap}")
+    return audit
 
 
 def add_label_audit(
-    *, actor: User, delivery: Delivery, count: Count, file: File[Any]
+    *, actor: User, delivery: Delivery, table: Table, file: File[Any]
 ) -> LabelAudit:
-    """It takes the place of any audit before it."""
+    """It takes the place of any audit before it. The same file again changes nothing."""
+    _authorise(actor, delivery)
+    if (latest := delivery.label_audits.last()) and latest.file.sha256 == _digest(file):
+        return _unless_stale(latest)
     with stored(file) as kept, transaction.atomic():
         begin(actor, delivery, *HANDLERS)
-        if not count.total:
-            raise DomainError("The sheet holds no labels.")
+        read_label_audit(delivery, table)
+        count = tables.labels(table)
         kept.save()
         audit = LabelAudit.objects.create(
-            delivery=delivery, file=kept, added_by=actor, **count.model_dump()
+            delivery=delivery,
+            file=kept,
+            added_by=actor,
+            names=audits.names(table),
+            **count.model_dump(),
         )
         results.recompute(delivery)
         summary = f"imported a label audit for {delivery.in_words}: "
@@ -63,25 +84,53 @@ def add_trials(
     trials: TrialResults,
     file: File[Any],
     batch: Batch | None = None,
+    source: str = "",
 ) -> TrialSet:
-    """With a batch they are a probe of it. Without, they take the place of the trials before."""
+    """With a batch or a source they are a probe of it. They replace those of the same scope."""
+    _authorise(actor, delivery)
+    latest = delivery.trial_sets.filter(batch=batch, source=source).last()
+    if latest and latest.file.sha256 == _digest(file) and latest.results == trials:
+        return latest if batch or source else _unless_stale(latest)
     with stored(file) as kept, transaction.atomic():
         begin(actor, delivery, *HANDLERS)
-        if batch and not delivery.episodes.filter(batch=batch).exists():
+        if batch and not delivery.episodes.kept().filter(batch=batch).exists():
             raise DomainError.at("batch", f"Choose a batch of {delivery.in_words} that is open.")
+        if batch and source:
+            raise DomainError.at("source", "A probe is of a batch or of a source, not of both.")
+        if source and source not in probes.sources(delivery):
+            message = "Name a site, rig or operator of this delivery, such as “site:Leeds”."
+            raise DomainError.at("source", message)
         kept.save()
         added = TrialSet.objects.create(
             delivery=delivery,
             batch=batch,
+            source=source,
             content=trials.to_json(),
             file=kept,
             added_by=actor,
         )
         results.recompute(delivery)
-        scope = f"batch {batch.number} of " if batch else ""
+        scope = f"{added.scope[0].lower()}{added.scope[1:]} of " if added.scope else ""
         summary = f"imported policy trials for {scope}{delivery.in_words}"
         log(actor, delivery, "trials.imported", summary, sha256=kept.sha256, trials=trials.overall)
         return added
+
+
+@transaction.atomic
+def _authorise(actor: User, delivery: Delivery) -> None:
+    begin(actor, delivery, *HANDLERS)
+
+
+def _digest(file: File[Any]) -> str:
+    return hashlib.sha256(b"".join(file.chunks())).hexdigest()
+
+
+def _unless_stale(row: Evidence) -> Evidence:
+    if later := imports.later_batch(row.delivery, row.added_at):
+        raise DomainError(
+            f"This file was imported before {str(later).lower()} came, so leaves it out."
+        )
+    return row
 
 
 def add_evaluations(
@@ -91,6 +140,8 @@ def add_evaluations(
     candidate: File[Any],
     baseline: File[Any],
     batch: Batch | None = None,
+    source: str = "",
+    same_seed: bool = False,
 ) -> TrialSet:
     """Trials from the `eval_info.json` of each policy. The two are kept as one file."""
     contents = {}
@@ -103,8 +154,11 @@ def add_evaluations(
     if contents["candidate"] == contents["baseline"]:
         raise DomainError.at("baseline", "This is the same file as the candidate's.")
     both = json.dumps({arm: json.loads(content) for arm, content in contents.items()})
-    trials, file = trial_rules.from_rollouts(*arms), ContentFile(both.encode(), "evaluations.json")
-    return add_trials(actor=actor, delivery=delivery, trials=trials, file=file, batch=batch)
+    trials = trial_rules.from_rollouts(*arms, same_seed=same_seed)
+    file = ContentFile(both.encode(), "evaluations.json")
+    return add_trials(
+        actor=actor, delivery=delivery, trials=trials, file=file, batch=batch, source=source
+    )
 
 
 @transaction.atomic
@@ -144,10 +198,14 @@ def waive(*, actor: User, delivery: Delivery, requirement: str, reason: str) -> 
         )
     if requirement.startswith("pipeline-"):
         raise DomainError("A pipeline gate cannot be waived.")
+    if requirement.startswith(lot_terms.PREFIX):
+        raise DomainError("A contract's term is not waived. Accept the lot with a reason instead.")
+    measured = {each.requirement.key: each.to_json() for each in delivery.measured}
     waiver = Waiver.objects.create(
         delivery=delivery,
         requirement=requirement,
         description=breach.description,
+        measured=measured.get(requirement),
         reason=require_reason(reason),
         made_by=actor,
     )
@@ -166,6 +224,8 @@ def overrule(*, actor: User, episode: Episode, usable: bool, reason: str) -> Rul
     status = Episode.Status.USABLE if usable else Episode.Status.REJECTED
     if episode.checked == Episode.Status.REPEAT:
         raise DomainError("This episode is a repeat, and never counts. Rule on the first copy.")
+    if episode.checked == Episode.Status.RETURNED:
+        raise DomainError("This episode's batch was returned, so it never counts.")
     if episode.status == status:
         raise DomainError(f"This episode already counts as {status}.")
     ruling = Ruling.objects.create(

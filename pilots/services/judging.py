@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import F, Q
 
@@ -13,14 +13,24 @@ import inspection
 from core.services.runs import Run
 from inspection.channels import is_gripper
 from pilots.models import Batch, Chunk, Delivery, Episode, Reading
-from pilots.rules import conventions, statistics
+from pilots.rules import conventions, statistics, timing
 from pilots.rules.plan import Plan
-from pilots.services import chunks, results
+from pilots.services import chunks, results, stored_readings
 from pilots.services.measuring import in_parts, microseconds, save_all
+from pilots.services.stored_readings import Stored
 from pilots.services.transactions import log
 
 Status = Episode.Status
-JUDGED = ("microseconds", "fingerprint", "checked", "failed")
+
+
+class Judged(NamedTuple):
+    """The fields of an episode that judging sets."""
+
+    microseconds: int
+    fingerprint: str
+    checked: str
+    failed: str
+    timing: list[int | None] | None
 
 
 def judge(run: Run, chunk: Chunk) -> None:
@@ -28,18 +38,18 @@ def judge(run: Run, chunk: Chunk) -> None:
     with chunks.writing(run, chunk):
         Delivery.objects.filter(pk=delivery.pk).update(judgement=F("judgement") + 1)
         ticket = delivery.judgement + 1
-    measured = Reading.objects.filter(episode__delivery=delivery, rows__isnull=False)
-    readings = list(measured.select_related("episode").order_by("episode__batch", "episode__index"))
     summary: dict[str, Any] = {}
-    if readings:
+    if readings := list(stored_readings.load(delivery)):
         report = _report(delivery, readings)
-        for part in in_parts(list(_apply(delivery, readings, report))):
-            with chunks.writing(run, chunk):
-                if delivery.judgement != ticket:
-                    break
-                save_all([reading.episode for reading in part], *JUDGED)
-                save_all([_findings_alone(reading) for reading in part], "findings")
-        summary = _summary(readings, report)
+        verdicts = list(_verdicts(delivery, readings, report))
+        for part in in_parts(list(zip(readings, verdicts, report.episodes, strict=True))):
+            if changed := list(_changed(part)):
+                with chunks.writing(run, chunk):
+                    if delivery.judgement != ticket:
+                        break
+                    save_all([episode for episode, _ in changed], *Judged._fields)
+                    save_all([findings for _, findings in changed], "findings")
+        summary = _summary(readings, verdicts, report)
     with chunks.writing(run, chunk):
         if delivery.judgement == ticket:
             delivery.report = summary
@@ -52,19 +62,19 @@ def judge(run: Run, chunk: Chunk) -> None:
             log(None, delivery, "inspection.finished", text, manifest=manifest, durations=durations)
 
 
-def _report(delivery: Delivery, readings: Sequence[Reading]) -> inspection.Report:
+def _report(delivery: Delivery, readings: Sequence[Stored]) -> inspection.Report:
     profile = inspection.Profile.from_json(delivery.profile)
     if (tolerance := delivery.plan.sync_tolerance_ms) is not None:
         thresholds = replace(profile.thresholds, sync_tolerance_ms=tolerance)
         profile = replace(profile, thresholds=thresholds)
-    batches = {batch.pk: batch for batch in delivery.batches.filter(state=Batch.State.LISTED)}
-    triples = []
-    for index, reading in enumerate(readings):
-        entry = inspection.Entry.from_json(reading.entry)
-        of_batch = f" of batch {batches[reading.episode.batch_id].number}" * (len(batches) > 1)
-        entry = replace(entry, index=index, id=entry.id + of_batch)
-        triples.append((entry, reading.rows or {}, reading.video))
-    declared = _declared(list(batches.values()))
+    batches = list(delivery.batches.filter(state=Batch.State.LISTED))
+    for index, each in enumerate(readings):
+        of_batch = f" of batch {each.batch}" * (len(batches) > 1)
+        each.entry = replace(each.entry, index=index, id=each.entry.id + of_batch)
+    triples, declared = (
+        ((each.entry, each.rows, each.video) for each in readings),
+        _declared(batches),
+    )
     return inspection.judge(triples, profile=profile, urdf=delivery.urdf or None, declared=declared)
 
 
@@ -77,24 +87,37 @@ def _declared(batches: Sequence[Batch]) -> dict[str, Any]:
     return batches[0].declared | totals | {"notes": list(dict.fromkeys(notes))}
 
 
-def _apply(
-    delivery: Delivery, readings: Sequence[Reading], report: inspection.Report
-) -> Iterator[Reading]:
-    """Set each episode's verdict under the plan, and yield those that change."""
-    plan, earlier = delivery.plan, _in_other_lots(delivery)
+def _verdicts(
+    delivery: Delivery, readings: Sequence[Stored], report: inspection.Report
+) -> Iterator[Judged]:
+    """Each episode's, under the plan."""
+    plan, earlier = delivery.plan, _paid_for(delivery)
+    sense = _conventions(readings).get("gripper_sense", "")
     # Counted as nothing, an unreadable file of unknown length would cost the vendor no yield.
     typical = median([result.hours for result in report.episodes if result.hours] or [0])
     for reading, result in zip(readings, report.episodes, strict=True):
-        episode = reading.episode
         length = microseconds(typical if result.hours is None else result.hours)
         repeat = result.duplicate_of is not None or result.fingerprint in earlier
-        verdict = (Status.REPEAT, "") if repeat else _verdict(result, plan)
-        values = dict(zip(JUDGED, (length, result.fingerprint, *verdict), strict=True))
+        checked, failed = (Status.REPEAT, "") if repeat else _verdict(result, plan)
+        timed = timing.of_recording(reading.rows, sense)
+        yield Judged(length, result.fingerprint, checked, failed, list(timed) if timed else None)
+
+
+def _changed(
+    part: Sequence[tuple[Stored, Judged, inspection.EpisodeResult]],
+) -> Iterator[tuple[Episode, Reading]]:
+    """The rows to write. The readings hold findings alone, since an upsert writes all it has."""
+    keys = [reading.pk for reading, _, _ in part]
+    episodes = Episode.objects.order_by().in_bulk(keys)
+    before = dict(Reading.objects.filter(pk__in=keys).values_list("pk", "findings"))
+    for reading, verdict, result in part:
+        episode, values = episodes[reading.pk], verdict._asdict()
         findings = {name: finding.to_json() for name, finding in result.checks.items()}
-        if findings != reading.findings or any(getattr(episode, k) != v for k, v in values.items()):
+        if findings != before[reading.pk] or any(
+            getattr(episode, k) != v for k, v in values.items()
+        ):
             vars(episode).update(values)
-            reading.findings = findings
-            yield reading
+            yield episode, Reading(pk=reading.pk, entry={}, findings=findings)
 
 
 def _verdict(result: inspection.EpisodeResult, plan: Plan) -> tuple[str, str]:
@@ -105,40 +128,39 @@ def _verdict(result: inspection.EpisodeResult, plan: Plan) -> tuple[str, str]:
     return Status.UNVERIFIED if unchecked else Status.USABLE, ""
 
 
-def _in_other_lots(delivery: Delivery) -> set[str]:
-    """The fingerprints that an accepted lot has counted, or an earlier open one holds."""
+def _paid_for(delivery: Delivery) -> set[str]:
+    """The fingerprints that a pilot or an accepted lot counted, or an earlier open lot holds."""
     if not delivery.is_lot:
         return set()
     earlier = Q(delivery__state=Delivery.State.OPEN, delivery__number__lt=delivery.number)
     accepted = Q(delivery__state=Delivery.State.ACCEPTED) & ~Q(checked=Status.REPEAT)
-    lots = delivery.offer.deliveries.filter(kind=delivery.kind)
-    paid = Episode.objects.filter(earlier | accepted, delivery__in=lots)
+    in_lots = Q(delivery__kind=Delivery.Kind.LOT) & (earlier | accepted)
+    theirs = Episode.objects.kept().filter(delivery__offer=delivery.offer)
+    paid = theirs.filter(in_lots | Q(delivery__kind=Delivery.Kind.PILOT))
     return set(paid.exclude(fingerprint="").values_list("fingerprint", flat=True))
 
 
-def _findings_alone(reading: Reading) -> Reading:
-    """Spares the upsert the measurements, which it would only write to throw away."""
-    return Reading(pk=reading.pk, entry={}, findings=reading.findings)
-
-
-def _summary(readings: Sequence[Reading], report: inspection.Report) -> dict[str, Any]:
+def _summary(
+    readings: Sequence[Stored], verdicts: Sequence[Judged], report: inspection.Report
+) -> dict[str, Any]:
     summary = report.to_json(episodes=False)
     # `Tally` holds the coverage, as it stands after rulings.
     summary["facts"].pop("coverage", None)
-    listing = "".join(f"{each.episode.name}\t{each.episode.fingerprint}\n" for each in readings)
-    states = [state for each in readings if (state := (each.rows or {}).get("state"))]
+    judged = list(zip(readings, verdicts, strict=True))
+    listing = "".join(f"{each.name}\t{verdict.fingerprint}\n" for each, verdict in judged)
+    states = _states(readings)
     return summary | {
         "manifest": hashlib.sha256(listing.encode()).hexdigest(),
         "streams": _streams(readings),
         "channels": list(dict.fromkeys(name for state in states for name in state["names"])),
-        "conventions": _conventions(readings, states),
-        "estimate": _estimate(readings),
+        "conventions": _conventions(readings),
+        "estimate": _estimate(judged),
     }
 
 
-def _streams(readings: Sequence[Reading]) -> list[str]:
+def _streams(readings: Sequence[Stored]) -> list[str]:
     """Those that most of the readable episodes hold, under the names that specs use."""
-    readable = [(each, each.rows) for each in readings if each.rows and "error" not in each.rows]
+    readable = [(each, each.rows) for each in readings if "error" not in each.rows]
     counts: dict[str, int] = {}
     for reading, rows in readable:
         depths = [camera["depth"] for camera in rows["cameras"] if not camera["absent"]]
@@ -149,7 +171,7 @@ def _streams(readings: Sequence[Reading]) -> list[str]:
             "Joint states": bool(rows["state"]),
             "Actions": bool(rows["action"]),
             "Gripper state": bool(rows["grippers"]) or _has_gripper(names),
-            "Language labels": bool(reading.episode.task),
+            "Language labels": bool(reading.entry.task),
         }
         for name, present in held.items():
             counts[name] = counts.get(name, 0) + present
@@ -161,7 +183,12 @@ def _has_gripper(names: tuple[str, ...]) -> bool:
     return any(map(is_gripper, names))
 
 
-def _conventions(readings: Sequence[Reading], states: Sequence[dict[str, Any]]) -> dict[str, str]:
+def _states(readings: Sequence[Stored]) -> list[dict[str, Any]]:
+    return [state for each in readings if (state := each.rows.get("state"))]
+
+
+def _conventions(readings: Sequence[Stored]) -> dict[str, str]:
+    states = _states(readings)
     alike = [state for state in states[:500] if state["names"] == states[0]["names"]]
     if not alike:
         return {}
@@ -173,14 +200,14 @@ def _conventions(readings: Sequence[Reading], states: Sequence[dict[str, Any]]) 
         )
         for at, name in enumerate(alike[0]["names"])
     ]
-    grippers = [gripper for each in readings for gripper in (each.rows or {}).get("grippers", [])]
+    grippers = [gripper for each in readings for gripper in each.rows.get("grippers", [])]
     return conventions.describe(channels, [g["swings"][0][2] for g in grippers if g.get("swings")])
 
 
-def _estimate(readings: Sequence[Reading]) -> dict[str, Any] | None:
+def _estimate(judged: Sequence[tuple[Stored, Judged]]) -> dict[str, Any] | None:
     """While video is decoded in random order: the yield of the part that is done."""
-    filmed = [each for each in readings if each.filmed and each.episode.checked != Status.REPEAT]
-    done = [each.episode for each in filmed if each.video is not None]
+    filmed = [(each, v) for each, v in judged if each.filmed and v.checked != Status.REPEAT]
+    done = [verdict for each, verdict in filmed if each.video is not None]
     total = sum(episode.microseconds for episode in done)
     if not total or len(done) == len(filmed):
         return None

@@ -60,7 +60,7 @@ def decide(*, actor: User, lot: Delivery, accept: bool, reason: str = "") -> Del
     lot.shared = True
     lot.save()
     measurements.publish(lot)
-    _recount_others(lot)
+    recount_others(lot)
     verb = "accepted" if accept else "sent back"
     text = f"{lot.title} was {verb}. Its report is under Deliveries, through your link."
     notices.tell(lot.offer, subject=f"{lot.title} was {verb}", text=text)
@@ -95,13 +95,14 @@ def _frozen_profile(pilot: Delivery | None) -> dict[str, object]:
     return profile | ({"baseline": pilot.report["baseline"]} if pilot and pilot.report else {})
 
 
-def _recount_others(lot: Delivery) -> None:
+def recount_others(lot: Delivery) -> None:
     """In another open lot, its episodes now count if it was sent back, and never if accepted."""
     shared = lot.episodes.exclude(fingerprint="").values("fingerprint")
-    for each in lot.offer.deliveries.filter(kind=lot.kind, state=Delivery.State.OPEN):
+    others = lot.offer.deliveries.filter(kind=lot.kind, state=Delivery.State.OPEN)
+    for each in others.exclude(pk=lot.pk):
         copies = each.episodes.filter(fingerprint__in=shared)
         if lot.state == Delivery.State.ACCEPTED:
             copies = copies.exclude(checked=Episode.Status.REPEAT)
         if each.is_inspecting or copies.exists():
             chunks.judge_again(each)
-            results.recompute(each)
+        results.recompute(each)

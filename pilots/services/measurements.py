@@ -32,6 +32,9 @@ def publish(delivery: Delivery) -> None:
     if settled:
         last = settled[-1]
         figures = _of_lots(settled) if delivery.is_lot else _figures(last.measured, last.result)
+    theirs = any(each.self_reported for each in settled)
+    for key, values in figures.items():
+        values["self_reported"] = theirs and key in ("usable_yield", "usable_hours")
     source = SOURCES[delivery.kind]
     rows = delivery.offer.measurements.filter(source=source)
     rows.exclude(requirement__in=figures).delete()

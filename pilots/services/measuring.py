@@ -14,6 +14,7 @@ from core.documents import UNSTORABLE
 from core.errors import DomainError
 from core.services.runs import Run
 from pilots.models import Batch, Chunk, Episode, Reading
+from pilots.rules import papers
 from pilots.services import chunks, results, sources
 from pilots.services.transactions import log
 
@@ -47,6 +48,7 @@ def open_batch(run: Run, chunk: Chunk) -> None:
     run.progress(0, 0, "Listing the episodes")
     profile = inspection.Profile.from_json(chunk.delivery.profile)
     opened = inspection.open_delivery(batch.root, profile, fingerprints=False)
+    stated = papers.stated(entry.labels for entry in opened.episodes)
     for entries in in_parts(opened.episodes):
         episodes = [
             Episode(
@@ -68,7 +70,7 @@ def open_batch(run: Run, chunk: Chunk) -> None:
                     for episode, document in zip(episodes, documents, strict=True)
                 )
     with chunks.writing(run, chunk):
-        batch.declared = opened.declared
+        batch.declared, batch.papers = opened.declared, stated
         chunks.add_rows(batch)
         chunks.add(batch, Chunk.Step.FILES)
         _listed(chunk, batch, len(opened.episodes))
@@ -104,10 +106,12 @@ def hash_files(run: Run, chunk: Chunk) -> None:
             run.progress(done, total)
 
     found = inspection.verify_files(batch.root, progress)
+    names = (line.partition("  ")[2] for line in found["manifest"].splitlines())
+    batch.papers = papers.with_files(batch.papers, names)
     with chunks.writing(run, chunk):
         batch.files = {key: found[key] for key in ("hash", "files", "bytes", "checksums")}
         batch.sha256 = batch.sha256 or found["hash"]
-        batch.save(update_fields=["files", "sha256"])
+        batch.save(update_fields=["files", "sha256", "papers"])
         chunks.finish(chunk)
 
 
@@ -163,7 +167,8 @@ def _unpack(batch: Batch, target: Path) -> None:
 def _open_sheet(run: Run, chunk: Chunk, batch: Batch) -> None:
     """An id that an earlier sheet has used is a repeat."""
     rows = json.loads(batch.sent_file.read_bytes())
-    earlier = chunk.delivery.episodes.filter(batch__number__lt=batch.number)
+    batch.papers = papers.stated([row.pop("papers") for row in rows])
+    earlier = chunk.delivery.episodes.counted().filter(batch__number__lt=batch.number)
     seen = set(earlier.values_list("name", flat=True))
     episodes = [
         Episode(delivery=chunk.delivery, batch=batch, index=index, **row)
@@ -182,7 +187,7 @@ def _open_sheet(run: Run, chunk: Chunk, batch: Batch) -> None:
 def _listed(chunk: Chunk, batch: Batch, count: int) -> None:
     delivery = chunk.delivery
     batch.state, batch.episode_count = Batch.State.LISTED, count
-    batch.save(update_fields=["state", "episode_count", "declared"])
+    batch.save(update_fields=["state", "episode_count", "declared", "papers"])
     chunks.finish(chunk)
     results.recompute(delivery)
     summary = f"found {count:,} episodes in batch {batch.number} of {delivery.in_words}"

@@ -6,12 +6,12 @@ from decimal import Decimal
 
 from django.db.models import Count, Q, QuerySet, Sum
 
-from pilots import review
+from pilots import conditions, imports, review
 from pilots.models import Batch, Delivery, Episode, LoaderTime
-from pilots.rules import pipeline, requirements
+from pilots.rules import lot_terms, pipeline, requirements
 from pilots.rules.evidence import Breach, Durations, PilotInputs
-from pilots.rules.evidence import Count as Matches
 from pilots.rules.metrics import PilotResult, evaluate
+from pilots.rules.requirements import Measured
 from pilots.rules.tally import Loss, Slice, Tally
 from pilots.services import measurements
 
@@ -24,32 +24,34 @@ MOST_SLICES = 100
 def recompute(delivery: Delivery) -> None:
     """Call it under the purchase's lock, after any change that could move a figure."""
     plan = delivery.plan
-    batches = list(delivery.batches.all())
+    batches = list(delivery.batches.exclude(state=Batch.State.RETURNED))
     inspecting = delivery.chunks.filter(done_at=None).exists()
     pending = ["The inspection has not finished."] if inspecting else []
     pending += [f"{b} is not fully uploaded." for b in batches if b.state == Batch.State.UPLOADING]
-    durations, tally = _count(delivery.episodes.order_by())
-    audit = delivery.label_audits.last()
-    trials = delivery.trial_sets.filter(batch=None).last()
+    durations, tally = _count(delivery.episodes.kept().order_by())
+    audit, (trials, trials_gap) = imports.audit(delivery), imports.policy_trials(delivery)
+    audits_here = review.audits_labels(delivery, audit)
     logged = [row.hours for row in delivery.loader_times.all()]
     inputs = PilotInputs(
         thresholds=plan.thresholds,
         durations=durations,
-        labels=audit.count if audit else None,
-        trials=trials.results.overall if trials else None,
+        trials=trials,
         loader_days=sum(logged, Decimal(0)) / LoaderTime.HOURS_A_DAY if logged else None,
         pending=tuple(pending),
     )
-    inputs = review.apply(delivery, inputs)
+    inputs = review.apply(delivery, inputs, audits_here)
+    inputs, labels_gap = review.with_audit(inputs, audit, audits_here)
+    gaps = {"label_accuracy": labels_gap, "policy_delta": trials_gap}
+    told = [gap for key, gap in gaps.items() if gap and key not in plan.thresholds.waived]
     metrics = evaluate(inputs)
     measured = requirements.measure(plan.requirements, delivery.report, metrics)
-    waivers = {row.requirement: row.reason for row in delivery.waivers.all()}
-    breaches = requirements.breaches(measured, metrics, waivers)
-    breaches += pipeline.wrong_checksums(_checksums(batches), waivers)
-    inputs = inputs.model_copy(update={"breaches": breaches})
-    gates = _gates(delivery, batches, metrics, tally, breaches) if plan.pipeline_gates else ()
-    inputs = pipeline.held_to(inputs, gates)
+    breaches = _breaches(delivery, batches, measured, metrics)
+    inputs = inputs.model_copy(update={"breaches": breaches, "pending": (*inputs.pending, *told)})
+    gates = conditions.gates(delivery, batches, metrics, inputs)
+    terms = conditions.terms(delivery, batches, metrics, inputs, measured)
+    inputs = lot_terms.held_to(pipeline.held_to(inputs, gates), terms)
     result = evaluate(inputs)
+    undrawn = inputs.review.labels_to_draw if inputs.review else durations and durations.usable_s
     delivery.verdict = result.verdict
     delivery.computed = {
         "inputs": inputs.to_json(),
@@ -57,6 +59,10 @@ def recompute(delivery: Delivery) -> None:
         "measured": [item.to_json() for item in measured],
         "tally": tally.to_json(),
         "gates": [gate.to_json() for gate in gates],
+        "terms": [term.to_json() for term in terms],
+        "gaps": {key: gap for key, gap in gaps.items() if gap},
+        "outside_audit": audit.is_outside and inputs.labels is audit.count,
+        "labels_to_draw": audits_here and bool(undrawn or inspecting),
         "inspecting": inspecting,
         "self_reported": any(batch.source == Batch.Source.SHEET for batch in batches),
     }
@@ -64,34 +70,14 @@ def recompute(delivery: Delivery) -> None:
     measurements.publish(delivery)
 
 
-def _gates(
-    delivery: Delivery,
-    batches: Sequence[Batch],
-    metrics: PilotResult,
-    tally: Tally,
-    breaches: Sequence[Breach],
-) -> tuple[pipeline.PipelineGate, ...]:
-    latest = {row.condition: row for row in delivery.attestations.select_related("made_by")}
-    words = {
-        key: (row.holds, f"{row.note} ({row.made_by})")
-        for key, row in latest.items()
-        # Nobody has vouched for a batch that came after they looked.
-        if not row.holds or all(batch.added_at <= row.made_at for batch in batches)
-    }
-    found = pipeline.findings(delivery.plan, delivery.report, metrics, tally, breaches)
-    more = review.gate_conditions(delivery)
-    if sums := _checksums(batches).values():
-        more["ingest"] = [(pipeline.CHECKSUMS, all(each.hits == each.total for each in sums))]
-    return pipeline.gates(found, words, more)
-
-
-def _checksums(batches: Sequence[Batch]) -> dict[int, Matches]:
-    """By the number of each batch that came with any."""
-    return {
-        batch.number: Matches(hits=sums["matched"], total=sums["listed"])
-        for batch in batches
-        if (sums := batch.files.get("checksums")) and sums["listed"]
-    }
+def _breaches(
+    delivery: Delivery, batches: Sequence[Batch], measured: Sequence[Measured], metrics: PilotResult
+) -> tuple[Breach, ...]:
+    rows = list(delivery.waivers.all())
+    waived = {r.requirement: (Measured.parse(r.measured), r.reason) for r in rows if r.measured}
+    reasons = {row.requirement: row.reason for row in rows}
+    wrong = pipeline.wrong_checksums(conditions.checksums(batches), reasons)
+    return requirements.breaches(measured, metrics, waived) + wrong
 
 
 def _seconds(microseconds: int | None) -> Decimal:

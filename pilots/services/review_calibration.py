@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from core.errors import DomainError
 from core.models import User
-from pilots import review_queue
+from pilots import review, review_queue
 from pilots.models import CalibrationRound, Delivery, ReviewItem
 from pilots.rules import sampling
 from pilots.services import results
@@ -27,7 +27,7 @@ def call(*, actor: User, delivery: Delivery, episodes: int = 10) -> CalibrationR
     if len(review_queue.reviewers(delivery.purchase)) < 2:
         raise DomainError("A calibration round needs two people. Add a reviewer to the team.")
     # The round's verdicts are shown, so it avoids what is sealed, gold or could yet be drawn anew.
-    covered = {pk for draw in delivery.draws.all() for pk in draw.episodes}
+    covered = {pk for draw in review.draws(delivery) for pk in draw.episodes}
     if not covered:
         raise DomainError("Draw the sample first. The round takes episodes from outside it.")
     taken = delivery.review_items.exclude(kind=Kind.SAMPLE, state=State.SETTLED)

@@ -11,7 +11,7 @@ from django.db.models.fields.json import KeyTextTransform, KeyTransform
 from core import canonical
 from core.errors import DomainError
 from core.models import User
-from pilots import review
+from pilots import imports, review
 from pilots.access import HANDLERS
 from pilots.models import Batch, Delivery, Draw, Episode, PreLabelSheet, Reading, ReviewItem
 from pilots.rules import sampling
@@ -31,8 +31,12 @@ class Frame:
         self.labels: dict[int, str] = {}
         self.usable: list[int] = []
         stated = KeyTextTransform("label", KeyTransform("labels", "reading__entry"))
-        rows = delivery.episodes.annotate(label=stated).values_list(
-            "pk", "batch__number", "name", "site", "operator", "rig", "status", "label", "task"
+        rows = (
+            delivery.episodes.kept()
+            .annotate(label=stated)
+            .values_list(
+                "pk", "batch__number", "name", "site", "operator", "rig", "status", "label", "task"
+            )
         )
         for pk, batch, name, site, operator, rig, status, label, task in rows:
             self.candidates[pk] = sampling.Candidate(f"{batch}/{name}", (site, operator, rig))
@@ -93,7 +97,7 @@ def draw(*, actor: User, delivery: Delivery) -> Draw:
     begin(actor, delivery, *HANDLERS)
     require_inspected(delivery)
     plan, frame, sample = delivery.plan, Frame(delivery), review.Sample.of(delivery)
-    earlier = list(delivery.draws.all())
+    earlier = review.draws(delivery)
     covered = {pk for each in earlier for pk in each.episodes}
     fresh = [pk for pk in frame.usable if pk not in covered]
     if plan.review.routing and fresh and frame.pre_labels.keys().isdisjoint(fresh) and not earlier:
@@ -113,7 +117,7 @@ def draw(*, actor: User, delivery: Delivery) -> Draw:
     judged: set[int] = set()
     relabelled: set[int] = set()
     routed: set[int] = set()
-    audits = review.audits_labels(delivery)
+    audits = review.audits_labels(delivery, imports.audit(delivery))
     for each in (*earlier, new):
         routed.update(each.pools.get(ROUTED, ()))
         for name, pool in each.pools.items():

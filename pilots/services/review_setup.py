@@ -1,7 +1,6 @@
 """What a review goes by: the rubric, pre-labels and gold items."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.conf import settings
@@ -14,13 +13,12 @@ from core.errors import DomainError
 from core.models import User
 from core.services.files import stored
 from pilots.access import HANDLERS
-from pilots.models import Delivery, PreLabelSheet, ReviewItem, ReviewRubric
-from pilots.rules import review_sheets
+from pilots.models import Abstention, Delivery, PreLabelSheet, Reading, ReviewItem, ReviewRubric
+from pilots.rules import review_sheets, timing
 from pilots.rules.review_plan import MOST_CLASSES, NONE_OF_THESE, ReviewAnswer
-from pilots.rules.routing import ORDINARY
 from pilots.rules.tables import folded
 from pilots.services import results
-from pilots.services.measuring import short
+from pilots.services.measuring import in_parts, short
 from pilots.services.review_draws import Frame, require_inspected
 from pilots.services.transactions import begin, log
 from procurement.models import Role
@@ -68,43 +66,62 @@ def add_rubric(
     return rubric
 
 
-def by_episode(delivery: Delivery, table: Table) -> dict[int, Row]:
+def by_episode(delivery: Delivery, table: Table) -> dict[int, list[Row]]:
     require_inspected(delivery)
     if not table.rows:
         raise DomainError("The sheet holds no episodes.")
-    episodes = delivery.episodes.values_list("pk", "batch__number", "name")
-    return review_sheets.matched(table, episodes, delivery.in_words)
+    episodes = delivery.episodes.kept().values_list("pk", "batch__number", "name")
+    return review_sheets.grouped(table, episodes, delivery.in_words)
 
 
 def add_pre_labels(
     *, actor: User, delivery: Delivery, table: Table, file: File[Any]
 ) -> PreLabelSheet:
-    """They route the episodes that no draw covers yet."""
+    """They route the episodes that no draw covers yet. With times, they feed the delivery gate."""
+    with transaction.atomic():
+        begin(actor, delivery, *HANDLERS)
+    if not (delivery.plan.review.routing or delivery.plan.pipeline_gates):
+        raise DomainError("The plan does not route by pre-labels. Switch that on first.")
+    rows = by_episode(delivery, table)
+    labels = {pk: review_sheets.pre_label(each) for pk, each in rows.items()}
+    content = {
+        pk: [short(name), None if confidence is None else plain(confidence), tier]
+        for pk, (name, confidence, tier) in labels.items()
+    }
+    timed = dict(_timings(delivery, rows))
     with stored(file) as kept, transaction.atomic():
         begin(actor, delivery, *HANDLERS)
-        if not delivery.plan.review.routing:
-            raise DomainError("The plan does not route by pre-labels. Switch that on first.")
-        content = {
-            pk: [
-                short(row["class"]),
-                None if row["confidence"] is None else plain(row["confidence"]),
-                row["risk"] or ORDINARY,
-            ]
-            for pk, row in by_episode(delivery, table).items()
-        }
-        everything = PreLabelSheet.merged(delivery) | content
         kept.save()
         sheet = PreLabelSheet.objects.create(
-            delivery=delivery,
-            content=content,
-            counts=Counter(folded(str(each[0])) for each in everything.values()),
-            file=kept,
-            added_by=actor,
+            delivery=delivery, content=content, timing=timed, file=kept, added_by=actor
         )
         results.recompute(delivery)
         summary = f"imported {len(content):,} pre-labels for {delivery.in_words}"
         log(actor, delivery, "review.pre_labels_imported", summary, sha256=kept.sha256)
         return sheet
+
+
+def _timings(delivery: Delivery, rows: dict[int, list[Row]]) -> Iterator[tuple[int, timing.Timing]]:
+    sense = delivery.report.get("conventions", {}).get("gripper_sense", "")
+    for part in in_parts([pk for pk, each in rows.items() if review_sheets.is_timed(each[0])]):
+        measured = dict(Reading.objects.filter(pk__in=part).values_list("pk", "rows"))
+        for pk in part:
+            segments = (
+                timing.Segment(float(row["start_s"]), float(row["end_s"]), row["class"])
+                for row in rows[pk]
+            )
+            yield pk, timing.of(segments, measured.get(pk), sense)
+
+
+@transaction.atomic
+def abstain(*, actor: User, delivery: Delivery) -> Abstention:
+    """See the vendor's labels now, and so audit none of them. It cannot be taken back."""
+    begin(actor, delivery, *HANDLERS)
+    abstention, is_new = Abstention.objects.get_or_create(delivery=delivery, person=actor)
+    if is_new:
+        summary = f"chose to see the vendor's labels of {delivery.in_words}, and to audit none"
+        log(actor, delivery, "review.abstained", summary)
+    return abstention
 
 
 @transaction.atomic
@@ -113,7 +130,7 @@ def add_gold(*, actor: User, delivery: Delivery, table: Table) -> int:
     begin(actor, delivery, Role.LEAD)
     if not delivery.plan.review.gold_share:
         raise DomainError("The plan mixes in no gold items. Give them a share of the queue first.")
-    rows = by_episode(delivery, table)
+    rows = {pk: row for pk, [row] in by_episode(delivery, table).items()}
     gold = delivery.review_items.filter(kind=ReviewItem.Kind.GOLD)
     known = set(gold.values_list("episode", flat=True))
     classes = {folded(name) for name in ReviewRubric.in_force(delivery.purchase).classes}

@@ -37,6 +37,8 @@ def give(*, actor: User, delivery: Delivery, key: str, answer: ReviewAnswer) -> 
         raise StaleEdit("You have already given your verdict on that episode.")
     if item.state != State.OPEN:
         raise StaleEdit("That episode had all the verdicts that it needs before yours arrived.")
+    if not review_queue.waiting(actor, delivery, item.kind).contains(item):
+        raise DomainError("You chose to see the vendor's labels, so somebody else must audit them.")
     rubric = ReviewRubric.in_force(delivery.purchase)
     answer = _complete(item, answer, review_queue.labels_on_offer(item, rubric))
     [verdict] = _record(actor, [(item, answer)], rubric)

@@ -8,7 +8,7 @@ from core.errors import DomainError
 from core.models import User
 from pilots.access import HANDLERS
 from pilots.models import Attestation, Delivery, StageCount
-from pilots.rules import pipeline, yield_tree
+from pilots.rules import yield_tree
 from pilots.rules.evidence import Count
 from pilots.services import results
 from pilots.services.transactions import begin, log
@@ -40,14 +40,24 @@ def count(
     log(actor, delivery, "stages.counted", summary, counts=counts, place=delivery.earliest_check)
 
 
+def open_to_findings(delivery: Delivery) -> dict[str, str]:
+    """The words of each gate's condition and contract's term that a person may judge, by key."""
+    conditions = [each for gate in delivery.pipeline_gates for each in gate.conditions]
+    terms = [each for each in delivery.terms if each.judged_by == "person"]
+    return {each.key: each.text for each in conditions if each.takes_word} | {
+        each.key: f"{each.name}: {each.agreed}" for each in terms
+    }
+
+
 @transaction.atomic
 def attest(*, actor: User, delivery: Delivery, condition: str, holds: bool, note: str) -> None:
     begin(actor, delivery, *HANDLERS)
-    known = {each.key: each for gate in delivery.pipeline_gates for each in gate.conditions}
-    if condition not in known:
-        raise DomainError("The plan has no pipeline gate with this condition.")
-    if known[condition].measured:
-        raise DomainError("This condition is measured, so nobody's word replaces it.")
+    text = open_to_findings(delivery).get(condition)
+    if text is None:
+        keys = [each.key for gate in delivery.pipeline_gates for each in gate.conditions]
+        if condition in keys or any(each.key == condition for each in delivery.terms):
+            raise DomainError("This condition is measured, so nobody's word replaces it.")
+        raise DomainError("No pipeline gate of the plan, and no contract, has this condition.")
     if not note.strip():
         raise DomainError.at("note", "Say what you looked at.")
     Attestation.objects.create(
@@ -55,5 +65,5 @@ def attest(*, actor: User, delivery: Delivery, condition: str, holds: bool, note
     )
     results.recompute(delivery)
     summary = f"{'confirmed' if holds else 'denied'} for {delivery.in_words}: "
-    summary += pipeline.CONDITIONS[condition].lower()
+    summary += text[0].lower() + text[1:200]
     log(actor, delivery, "pipeline.attested", summary, key=condition, holds=holds, reason=note)

@@ -19,6 +19,7 @@ TONES = figures.TONES | {
     "unverified": "warn",
     "warn": "warn",
     "repeat": "off",
+    "returned": "off",
     "superseded": "off",
 }
 

@@ -26,7 +26,7 @@ def data(request: Request, delivery_id: int) -> HttpResponse:
     context = {
         "purchase": delivery.purchase,
         "delivery": delivery,
-        "batches": delivery.batches.select_related("added_by"),
+        "batches": delivery.batches.select_related("added_by", "returned"),
         "form": form,
         "locations": [*settings.DELIVERY_ROOTS, *settings.DELIVERY_S3_PREFIXES],
         "limit": settings.MAX_DELIVERY_BYTES,

@@ -7,10 +7,12 @@ from django_htmx.http import HttpResponseClientRefresh
 from core.views.http import Request
 from pilots import access, inspecting, orders, side_by_side
 from pilots.models import Delivery
+from pilots.rules import requirements
 from pilots.services import chunks
 from procurement import access as procurement_access
 from procurement import comparison, standing
 from procurement.models import Stage
+from procurement.rules.spec import Level
 
 
 @require_safe
@@ -32,6 +34,7 @@ def pilots(request: Request, purchase_id: int) -> HttpResponse:
         "running": running,
         "piloted": {each.offer_id for each in deliveries if each.kind == Delivery.Kind.PILOT},
         "compared": side_by_side.of(deliveries),
+        "has_trials": any(each.inputs.trials for each in deliveries),
         "has_pilot": purchase.has_stage(Stage.PILOT),
         "may_run": procurement_access.may_run(request.user, purchase),
     }
@@ -52,6 +55,7 @@ def delivery(request: Request, delivery_id: int) -> HttpResponse:
         "breaches": {breach.key: breach for breach in inputs.breaches},
         "wrong_checksums": [each for each in inputs.breaches if each.key.startswith("checksums-")],
         "claims": _claims(delivery),
+        "unmeasured": _unmeasured(delivery),
         "account": orders.account(delivery) if delivery.is_lot else None,
         "inspection": inspecting.of(delivery),
         "may_handle": access.may_handle(request.user, delivery),
@@ -87,6 +91,14 @@ def resume(request: Request, delivery_id: int) -> HttpResponse:
     delivery = access.delivery(request.user, delivery_id, *access.HANDLERS)
     chunks.resume(actor=request.user, delivery=delivery)
     return redirect(delivery)
+
+
+def _unmeasured(delivery: Delivery) -> list[str]:
+    """The required requirements of which the data tells nothing, but for those of volume."""
+    known = {each.requirement.key for each in delivery.measured}
+    known |= {*requirements.METRICS, "usable_hours", "weekly_hours"}
+    required = [each for each in delivery.plan.requirements if each.level == Level.REQUIRED]
+    return [each.label for each in required if each.key not in known]
 
 
 def _claims(delivery: Delivery) -> dict[str, object]:

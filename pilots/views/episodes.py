@@ -12,20 +12,21 @@ from pilots import access, playback
 from pilots import explorer as finding
 from pilots.forms.evidence import RulingForm
 from pilots.models import Episode
-from pilots.rules import plots
+from pilots.rules import papers, plots
 from pilots.rules.plan import CHECKS
 from pilots.services import evidence
+from sheets.columns import fold
 
 RANGE = re.compile(r"bytes=(\d{1,18})-(\d{0,18})")
 MOST_RANGE_BYTES = 4_000_000
 #: What else a vendor may say of an episode, without giving away its label or its success.
-STATED = ("scene", "time", "date", "licence", "license", "consent", "taxonomy")
+STATED = ("scene", "time", "date", *papers.FIELDS)
 
 
 @require_safe
 def explorer(request: Request, delivery_id: int) -> HttpResponse:
     delivery = access.delivery(request.user, delivery_id)
-    filters, tally = finding.chosen(request.GET), delivery.tally
+    filters, tally = finding.chosen(request.GET), finding.tally(request.user, delivery)
     page = page_of(request, finding.episodes(request.user, delivery, filters))
     choices = {
         "outcome": Episode.Status.choices,
@@ -40,6 +41,7 @@ def explorer(request: Request, delivery_id: int) -> HttpResponse:
         "delivery": delivery,
         "page": page,
         "hidden": finding.hidden_tasks(request.user, delivery, page),
+        "hides_tasks": tally.slices != delivery.tally.slices,
         "filters": filters,
         "choices": {name: options for name, options in choices.items() if options},
         "batch_numbers": dict(delivery.batches.values_list("pk", "number")),
@@ -68,7 +70,7 @@ def episode(request: Request, episode_id: int) -> HttpResponse:
         "episode": episode,
         "hidden": finding.hidden_tasks(request.user, delivery, [episode]),
         "findings": [(key, findings[key]) for key in CHECKS if key in findings],
-        "stated": [(key, text) for key, text in labels.items() if key.casefold() in STATED],
+        "stated": [(key, text) for key, text in labels.items() if fold(key) in STATED],
         "enforced": delivery.plan.enforced,
         "rulings": episode.rulings.select_related("made_by"),
         "previous": previous,

@@ -1,16 +1,16 @@
+from functools import partial
+
 from django.contrib import messages
-from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST, require_safe
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
 
 from core.forms import ReasonForm
 from core.views.http import Request, posted, require_form_methods
 from core.views.sheet_import import SheetImport
 from pilots import access
-from pilots.forms.evidence import EvaluationsForm, LoaderTimeForm
-from pilots.models import Batch
-from pilots.rules import tables
-from pilots.rules import trials as rules
+from pilots.forms.evidence import LoaderTimeForm
+from pilots.rules import audits, tables
 from pilots.services import evidence
 from procurement.models import Role
 
@@ -18,11 +18,11 @@ from procurement.models import Role
 @require_form_methods
 def labels(request: Request, delivery_id: int) -> HttpResponse:
     delivery = access.delivery(request.user, delivery_id, *access.HANDLERS)
-    sheet = SheetImport(request, tables.LABELS, tables.labels)
+    sheet = SheetImport(request, tables.LABELS, partial(evidence.read_label_audit, delivery))
     if sheet.confirmed:
         with sheet.catching_refusals():
             evidence.add_label_audit(
-                actor=request.user, delivery=delivery, count=sheet.result, file=sheet.file
+                actor=request.user, delivery=delivery, table=sheet.table, file=sheet.file
             )
             messages.success(request, "The label audit is imported.")
             return redirect(delivery)
@@ -30,70 +30,10 @@ def labels(request: Request, delivery_id: int) -> HttpResponse:
         "purchase": delivery.purchase,
         "delivery": delivery,
         "sheet": sheet,
+        "fewest": audits.FEWEST_OUTSIDE,
         "earlier": delivery.label_audits.last(),
     }
     return render(request, "pilots/labels.html", context)
-
-
-@require_safe
-def trials(request: Request, delivery_id: int) -> HttpResponse:
-    delivery = access.delivery(request.user, delivery_id)
-    latest = {row.batch_id: row for row in delivery.trial_sets.select_related("batch")}
-    limits, whole = delivery.plan.thresholds, latest.pop(None, None)
-    parts = {"All tasks": whole.results.overall, **whole.results.tasks} if whole else {}
-    probes = {str(row.batch): row.results.overall for row in latest.values()}
-    tasks, probed = (
-        [(name, rules.arms(each), rules.delta(each, limits)) for name, each in named.items()]
-        for named in (parts, probes)
-    )
-    context = {
-        "purchase": delivery.purchase,
-        "delivery": delivery,
-        "whole": whole,
-        "tasks": tasks,
-        "probes": probed,
-        "deltas": [delta for _, _, delta in (*tasks, *probed)],
-        "batches": delivery.batches.filter(state=Batch.State.LISTED),
-        "may_handle": access.may_handle(request.user, delivery),
-    }
-    return render(request, "pilots/trials.html", context)
-
-
-@require_form_methods
-def import_trials(request: Request, delivery_id: int) -> HttpResponse:
-    """From a sheet or from two evaluations; with `?batch=`, as a probe of that batch."""
-    delivery = access.delivery(request.user, delivery_id, *access.HANDLERS)
-    number = request.GET.get("batch", "")
-    if number and not (number.isdecimal() and len(number) < 9):
-        raise Http404
-    batch = get_object_or_404(delivery.batches, number=number) if number else None
-    context: dict[str, object] = {
-        "purchase": delivery.purchase,
-        "delivery": delivery,
-        "batch": batch,
-    }
-    if request.GET.get("from") == "lerobot":
-        form = context["form"] = EvaluationsForm(posted(request), request.FILES or None)
-        if form.is_valid():
-            with form.catching_refusals():
-                evidence.add_evaluations(
-                    actor=request.user, delivery=delivery, batch=batch, **form.cleaned_data
-                )
-                return redirect("delivery_trials", delivery.pk)
-        return render(request, "pilots/trials_import.html", context)
-    sheet = context["sheet"] = SheetImport(request, tables.TRIALS, rules.from_table)
-    if sheet.confirmed:
-        with sheet.catching_refusals():
-            evidence.add_trials(
-                actor=request.user,
-                delivery=delivery,
-                trials=sheet.result,
-                file=sheet.file,
-                batch=batch,
-            )
-            return redirect("delivery_trials", delivery.pk)
-    context["arms"] = rules.arms(sheet.result.overall) if sheet.is_read else None
-    return render(request, "pilots/trials_import.html", context)
 
 
 @require_form_methods

@@ -7,6 +7,7 @@ from core.views.http import Request, posted, require_form_methods
 from pilots import access
 from pilots.forms.joints import JointsForm
 from pilots.forms.plans import AmendPlanForm, PlanForm
+from pilots.forms.review import ReviewPlanForm
 from pilots.models import Delivery
 from pilots.rules.plan import EPISODES_AN_HOUR, resolution
 from pilots.services import plans
@@ -18,14 +19,15 @@ from procurement.models import Role
 def lock(request: Request, offer_id: int, kind: str) -> HttpResponse:
     offer = procurement_access.offer(request.user, offer_id, Role.LEAD)
     known = offer.deliveries.last() or Delivery()
-    form = PlanForm(
-        posted(request),
-        request.FILES or None,
-        plan=plans.propose(offer, kind),
-        profile=known.profile,
+    proposed = plans.propose(offer, kind)
+    form = PlanForm(posted(request), request.FILES or None, plan=proposed, profile=known.profile)
+    review = ReviewPlanForm(
+        request.POST if "passes" in request.POST else None, plan=proposed.review
     )
-    if form.is_valid() and not _is_preview(request):
+    if form.is_valid() and not review.errors and not _is_preview(request):
         with form.catching_refusals():
+            if review.is_bound:
+                form.base = proposed.model_copy(update={"review": review.plan})
             delivery = plans.lock(actor=request.user, offer=offer, kind=kind, **form.arguments())
             messages.success(request, "The plan is locked. The data can come now.")
             return redirect("delivery_data", delivery.pk)
@@ -33,6 +35,7 @@ def lock(request: Request, offer_id: int, kind: str) -> HttpResponse:
         "purchase": offer.purchase,
         "offer": offer,
         "kind": kind,
+        "review": review,
         "earlier": plans.latest(offer, kind),
         "has_urdf": bool(known.urdf),
     }

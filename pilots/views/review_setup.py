@@ -5,10 +5,11 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
+from core.forms import Form
 from core.views.http import Request, posted, require_form_methods
 from core.views.sheet_import import SheetImport
 from pilots import access, review_quality, review_queue
-from pilots.forms.review import CalibrationForm, ReviewPlanForm, ReviewRubricForm
+from pilots.forms.review import AmendReviewPlanForm, CalibrationForm, ReviewRubricForm
 from pilots.models import Delivery, ReviewItem, ReviewRubric
 from pilots.rules import review_sheets
 from pilots.services import plans, review_calibration, review_setup
@@ -19,7 +20,9 @@ from procurement.models import Role
 @require_form_methods
 def options(request: Request, delivery_id: int) -> HttpResponse:
     delivery = access.delivery(request.user, delivery_id, Role.LEAD)
-    form = ReviewPlanForm(posted(request), plan=delivery.plan.review, revision=delivery.revision)
+    form = AmendReviewPlanForm(
+        posted(request), plan=delivery.plan.review, revision=delivery.revision
+    )
     if form.is_valid():
         with form.catching_refusals():
             plans.amend(
@@ -118,6 +121,19 @@ def close_round(request: Request, delivery_id: int) -> HttpResponse:
     delivery = access.delivery(request.user, delivery_id, Role.LEAD)
     review_calibration.close(actor=request.user, delivery=delivery)
     return redirect("review_quality", delivery.pk)
+
+
+@require_form_methods
+def abstain(request: Request, delivery_id: int) -> HttpResponse:
+    delivery = access.delivery(request.user, delivery_id, *access.HANDLERS)
+    form = Form(posted(request))
+    if form.is_valid():
+        with form.catching_refusals():
+            review_setup.abstain(actor=request.user, delivery=delivery)
+            messages.success(request, "The tasks are shown. You will be asked for no labels.")
+            return redirect("episodes", delivery.pk)
+    others = [each for each in review_queue.labellers(delivery) if each != request.user]
+    return page(request, delivery, "abstain", form=form, others=others)
 
 
 def _readable_or_led(request: Request, delivery_id: int) -> Delivery:

@@ -1,22 +1,26 @@
 from django.contrib import messages
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_safe
 
+from core.errors import DomainError
 from core.views.http import Request, posted, require_form_methods
 from core.views.sheet_import import SheetImport
-from pilots import access
+from pilots import access, explorer
 from pilots import breakdown as breakdowns
+from pilots.forms.evidence import ReturnForm
 from pilots.forms.stages import AttestationForm, CountsForm, WhatIfForm
+from pilots.models import Batch, BatchReturn
 from pilots.rules import yield_tree
-from pilots.rules.pipeline import CONDITIONS
-from pilots.services import stages
+from pilots.services import returns, stages
+from procurement.models import Role
 
 
 @require_safe
 def breakdown(request: Request, delivery_id: int) -> HttpResponse:
     delivery = access.delivery(request.user, delivery_id)
-    found, slices = breakdowns.of(delivery), delivery.tally.slices
+    found, slices = breakdowns.of(delivery), explorer.tally(request.user, delivery).slices
     form = WhatIfForm(request.GET or None, initial={"stage": found.tree.worst, "rate": 95})
     imagined = None
     if form.is_valid():
@@ -31,6 +35,7 @@ def breakdown(request: Request, delivery_id: int) -> HttpResponse:
         "slices": [
             (key, slices[key]) for key in ("operator", "rig", "site", "task") if key in slices
         ],
+        "hides_tasks": slices != delivery.tally.slices,
         "threshold": delivery.plan.thresholds.usable_yield,
         "may_handle": access.may_handle(request.user, delivery),
     }
@@ -67,9 +72,17 @@ def import_counts(request: Request, delivery_id: int) -> HttpResponse:
 @require_safe
 def pipeline(request: Request, delivery_id: int) -> HttpResponse:
     delivery = access.delivery(request.user, delivery_id)
+    may_return = access.may_lead(request.user, delivery) and not delivery.is_inspecting
+    batches = list(delivery.batches.filter(state=Batch.State.LISTED)) if may_return else []
+    returned = BatchReturn.objects.filter(batch__delivery=delivery)
     context = {
         "purchase": delivery.purchase,
         "delivery": delivery,
+        "gates": [
+            (gate, [batch for batch in batches if gate.faults_of(batch.number)])
+            for gate in delivery.pipeline_gates
+        ],
+        "returned": returned.select_related("batch", "made_by"),
         "may_handle": access.may_handle(request.user, delivery),
     }
     return render(request, "pilots/pipeline.html", context)
@@ -77,19 +90,50 @@ def pipeline(request: Request, delivery_id: int) -> HttpResponse:
 
 @require_form_methods
 def attest(request: Request, delivery_id: int, key: str) -> HttpResponse:
+    """On a condition of a pipeline gate, or on a term of a lot's contract."""
     delivery = access.delivery(request.user, delivery_id, *access.HANDLERS)
-    if key not in CONDITIONS:
-        raise Http404
+    condition = stages.open_to_findings(delivery).get(key)
+    if condition is None:
+        messages.warning(request, "That needs no finding now.")
+        return redirect(delivery)
+    is_term = any(each.key == key for each in delivery.terms)
+    back = reverse("delivery" if is_term else "delivery_pipeline", args=[delivery.pk])
     form = AttestationForm(posted(request))
     if form.is_valid():
         with form.catching_refusals():
             stages.attest(actor=request.user, delivery=delivery, condition=key, **form.cleaned_data)
             messages.success(request, "Your finding is recorded.")
+            return redirect(back)
+    context = {
+        "purchase": delivery.purchase,
+        "delivery": delivery,
+        "condition": condition,
+        "back": back,
+        "form": form,
+    }
+    return render(request, "pilots/attest.html", context)
+
+
+@require_form_methods
+def return_batch(request: Request, batch_id: int) -> HttpResponse:
+    batch = access.batch(request.user, batch_id, Role.LEAD)
+    delivery, form = batch.delivery, ReturnForm(posted(request))
+    try:
+        gate = returns.failed_gate(batch)
+    except DomainError as error:
+        messages.warning(request, error.message)
+        return redirect("delivery_pipeline", delivery.pk)
+    if form.is_valid():
+        with form.catching_refusals():
+            returns.return_batch(actor=request.user, batch=batch, **form.cleaned_data)
+            messages.success(request, f"{batch} is returned to {gate.returns_to}.")
             return redirect("delivery_pipeline", delivery.pk)
     context = {
         "purchase": delivery.purchase,
         "delivery": delivery,
-        "condition": CONDITIONS[key],
+        "batch": batch,
+        "gate": gate,
+        "faults": gate.faults_of(batch.number),
         "form": form,
     }
-    return render(request, "pilots/attest.html", context)
+    return render(request, "pilots/batch_return.html", context)

@@ -77,6 +77,8 @@ class Measurement(models.Model):
     options = models.JSONField(default=list)
     #: Set by whoever measured, who knows the method's uncertainty. None: it cannot tell.
     meets_limit = models.BooleanField(null=True)
+    #: It rests on the vendor's own QA sheet.
+    self_reported = models.BooleanField(default=False)
     measured_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

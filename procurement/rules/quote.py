@@ -13,7 +13,7 @@ Amount = Annotated[Number, Field(ge=0)]
 Positive = Annotated[Number, Field(gt=0)]
 Share = Annotated[Number, Field(ge=0, le=1)]
 Unit = Literal["raw_hour", "usable_hour", "raw_episode", "usable_episode"]
-YieldSource = Literal["assumed", "claimed", "piloted", "delivered"]
+YieldSource = Literal["assumed", "claimed", "self-reported", "piloted", "delivered"]
 
 
 class Tier(Document):

@@ -132,13 +132,14 @@ def quote(
     adjustment: CostAdjustment,
     measured: Mapping[YieldSource, Decimal],
 ) -> Quote:
-    """Takes the best-founded yield: delivered, else piloted, else assumed, else claimed."""
+    """Takes the best-founded yield: delivered, piloted, self-reported, assumed, claimed."""
     prices = stated(bank, answers, Kind.MONEY)
     shares = {key: value / 100 for key, value in stated(bank, answers, Kind.PERCENTAGE).items()}
     claim = next((p.key for p in bank.parts if p.requirement == "usable_yield"), "committed_yield")
     yields: dict[YieldSource, Decimal | None] = {
         "delivered": measured.get("delivered"),
         "piloted": measured.get("piloted"),
+        "self-reported": measured.get("self-reported"),
         "assumed": adjustment.assumed_yield,
         "claimed": shares.get(claim),
     }

@@ -14,7 +14,7 @@ from core.services import jobs, sheet_files
 from inspection import synthetic
 from pilots.models import Delivery
 from pilots.rules import tables, trials
-from pilots.services import batches, evidence, lots, plans
+from pilots.services import batches, evidence, lots, plans, stages
 from procurement.models import Offer
 from tengate.demo.cast import Cast
 
@@ -82,8 +82,8 @@ def report(cast: Cast, delivery: Delivery, *, rejection: float) -> None:
 def audit(cast: Cast, delivery: Delivery, *, right: int) -> None:
     rows = [(f"item-{n}", "grasp", "grasp" if n < right else "lift") for n in range(300)]
     file = _sheet("label-audit.csv", ("item_id", "vendor_label", "audit_label"), rows)
-    count = tables.labels(sheet_files.read(file, tables.LABELS))
-    evidence.add_label_audit(actor=cast["reviewer"], delivery=delivery, count=count, file=file)
+    table = sheet_files.read(file, tables.LABELS)
+    evidence.add_label_audit(actor=cast["reviewer"], delivery=delivery, table=table, file=file)
 
 
 def try_out(cast: Cast, delivery: Delivery, *, successes: int, loader_hours: int) -> None:
@@ -104,6 +104,12 @@ def deliver(cast: Cast, offer: Offer) -> None:
         lot = lots.open_lot(actor=cast.lead, offer=offer)
         report(cast, lot, rejection=rejection)
         audit(cast, lot, right=295)
+        for term in lot.terms:
+            if term.judged_by == "person":
+                note = "Checked on the vendor's server."
+                stages.attest(
+                    actor=cast.lead, delivery=lot, condition=term.key, holds=True, note=note
+                )
         if lot.verdict == Delivery.Verdict.PASS:
             lots.decide(actor=cast.lead, lot=lot, accept=True)
 

@@ -26,7 +26,7 @@ def tabs(offer: Offer) -> list[tuple[str, str]]:
 @vendor_page
 @require_safe
 def deliveries(request: HttpRequest, offer: Offer) -> HttpResponse:
-    found = offer.deliveries.prefetch_related("batches").order_by("-pk")
+    found = offer.deliveries.prefetch_related("batches__returned").order_by("-pk")
     context = {
         "offer": offer,
         "deliveries": found,

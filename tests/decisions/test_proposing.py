@@ -218,5 +218,5 @@ def test_what_an_inspection_and_lots_measured_recomputes(cast, short_records):
 
     traces = {row.requirement.key: row.traces[0] for row in content.requirements.rows}
     assert (traces["camera_count"].pilot.value, traces["usable_yield"].lots.value) == (1, 80)
-    assert content.order.awards[0].cost.yield_source == "delivered"
+    assert content.order.awards[0].cost.yield_source == "self-reported"
     assert list(recompute.results(content)) == []

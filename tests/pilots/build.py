@@ -10,7 +10,7 @@ from django.core.files.base import ContentFile
 
 from core.services import sheet_files
 from pilots.rules import tables, trials
-from pilots.services import batches, evidence, lots, plans
+from pilots.services import batches, evidence, lots, plans, stages
 from procurement.models import Contract
 from procurement.rules.terms import Terms
 from tests.conftest import run_queued_jobs
@@ -92,18 +92,18 @@ def reported(cast, delivery, *counts, **options):
 
 def audited(cast, delivery, hits=146, total=150):
     file = labels_sheet(hits, total)
-    count = tables.labels(sheet_files.read(file, tables.LABELS))
-    evidence.add_label_audit(actor=cast.lead, delivery=delivery, count=count, file=file)
+    table = sheet_files.read(file, tables.LABELS)
+    evidence.add_label_audit(actor=cast.lead, delivery=delivery, table=table, file=file)
     return delivery
 
 
-def with_evidence(cast, delivery):
+def with_evidence(cast, delivery, labels=150):
     """146 of 150 labels, 40/50 against 30/50, and half a day of loader time: three passes."""
     file = trials_sheet()
     results = trials.from_table(sheet_files.read(file, tables.TRIALS))
     evidence.add_trials(actor=cast.lead, delivery=delivery, trials=results, file=file)
     evidence.log_loader_time(actor=cast.lead, delivery=delivery, hours=Decimal(4))
-    return audited(cast, delivery)
+    return audited(cast, delivery, labels - 4, labels)
 
 
 def waive_all(cast, delivery, reason="The pilot rig is a stand-in"):
@@ -133,7 +133,17 @@ def lot(cast, offer, usable=90, rejected=10, **options):
     """An open lot under the offer's contract, from a QA sheet of one-hour episodes."""
     opened = lots.open_lot(actor=cast.lead, offer=offer)
     usual = {"seconds": 3600, "first": 1000 * opened.number}
-    return reported(cast, opened, usable, rejected, **usual | options)
+    return vouched(cast, reported(cast, opened, usable, rejected, **usual | options))
+
+
+def vouched(cast, lot):
+    """With a finding in favour of each term that Tengate cannot measure."""
+    for term in lot.terms:
+        if term.judged_by == "person":
+            stages.attest(
+                actor=cast.lead, delivery=lot, condition=term.key, holds=True, note="Seen"
+            )
+    return lot
 
 
 def pdf_text(content):

@@ -79,3 +79,14 @@ def with_gold(cast, delivery, rows):
     table = sheet_files.read(sheet("episode_id,usable,label", rows), review_sheets.GOLD)
     review_setup.add_gold(actor=cast.lead, delivery=delivery, table=table)
     return delivery
+
+
+def reviewed_by_sheet(cast, delivery):
+    """The reviewer's whole queue in one import, with every twentieth episode rejected."""
+    waiting = review_queue.waiting(cast.reviewer, delivery)
+    rows = [
+        f"{name},{'yes' if at % 20 else 'no'},{label}"
+        for at, (name, label) in enumerate(waiting.values_list("episode__name", "vendor_label"))
+    ]
+    table = sheet_files.read(sheet("id,usable,label", rows), review_sheets.AUDIT)
+    review_verdicts.import_audit(actor=cast.reviewer, delivery=delivery, table=table)

@@ -1,11 +1,14 @@
 import hashlib
+import io
 import json
+import os
+from datetime import timedelta
 
 import pytest
-from django.core.files.base import ContentFile
+from django.utils import timezone
 
 from core.errors import DomainError
-from pilots import inspecting
+from pilots import inspecting, tasks
 from pilots.models import Batch
 from pilots.services import batches, plans, reports
 from tests.inspection import deliveries
@@ -160,27 +163,45 @@ def test_an_id_that_a_second_sheet_repeats_counts_once(cast, pilot):
         build.reported(cast, pilot, 8, 2)
 
 
-def test_evaluations_from_the_same_seeds_are_paired_and_a_probe_decides_nothing(
-    cast, api, web, pilot
+def test_a_vendor_has_a_quota_and_the_team_has_none(cast, pilot, settings, monkeypatch):
+    vendors.portal(cast, pilot.offer)
+    pilot.refresh_from_db()
+    settings.MAX_VENDOR_BYTES = 1000
+    monkeypatch.setattr(batches, "MOST_UNFINISHED", 2)
+
+    def announce(size, actor=None):
+        return batches.start_upload(actor=actor, delivery=pilot, name="a.zip", size=size)
+
+    announce(600)
+    with pytest.raises(
+        DomainError, match=r"600 bytes already sent, .* limit of 1 kB for one pilot"
+    ):
+        announce(401)
+    announce(400)
+    with pytest.raises(DomainError, match="2 uploads are unfinished"):
+        announce(1)
+    assert announce(5000, cast.lead).number == 3
+
+
+def test_abandoned_uploads_and_unplayed_previews_are_pruned(
+    cast, pilot, django_capture_on_commit_callbacks
 ):
-    def evaluation(successes):
-        episodes = [{"seed": n, "success": won} for n, won in enumerate(successes)]
-        return ContentFile(json.dumps({"per_episode": episodes}).encode(), "eval_info.json")
+    old, recent = (
+        batches.start_upload(actor=cast.lead, delivery=pilot, name=name, size=9)
+        for name in ("old.zip", "recent.zip")
+    )
+    batches.receive(actor=cast.lead, batch=old, offset=0, content=io.BytesIO(b"half"))
+    long_ago = timezone.now() - timedelta(days=8)
+    Batch.objects.update(received_at=long_ago)
+    batches.receive(actor=cast.lead, batch=recent, offset=0, content=io.BytesIO(b"half"))
+    (previews := recent.folder / "previews").mkdir()
+    for name in ("0-0.mp4", "1-0.mp4"):
+        (previews / name).touch()
+    os.utime(previews / "0-0.mp4", (long_ago.timestamp(),) * 2)
 
-    def send(candidate, baseline, **more):
-        body = {"candidate": candidate, "baseline": baseline, **more}
-        url = f"/api/v1/deliveries/{pilot.pk}/evaluations/"
-        return api(cast.lead).post(url, body, format="multipart")
+    with django_capture_on_commit_callbacks(execute=True):
+        tasks.prune()
 
-    build.reported(cast, pilot)
-    send(evaluation([True] * 12 + [False] * 3), evaluation([False] * 12 + [True] * 3))
-    send(evaluation([False] * 4), evaluation([True] * 5), batch=pilot.batches.get().pk)
-    refused = send(evaluation([True]), build.trials_sheet())
-
-    assert refused.json()["error"]["fields"] == {
-        "baseline": "This file is not valid JSON, at line 1."
-    }
-    page = web(cast.viewer).get(f"/deliveries/{pilot.pk}/trials/")
-    assert "paired, mid-p 0.0213" in page.text
-    assert [(name, delta.value) for name, _, delta in page.context["probes"]] == [("Batch 1", -1)]
-    assert build.settled(pilot).result.metric("policy_delta").verdict == "pass"
+    assert (list(pilot.batches.all()), old.folder.exists()) == ([recent], False)
+    assert [each.name for each in previews.iterdir()] == ["1-0.mp4"]
+    assert build.settled(pilot).inputs.pending == ("Batch 2 is not fully uploaded.",)

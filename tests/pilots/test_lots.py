@@ -1,3 +1,4 @@
+from datetime import timedelta
 from decimal import Decimal as D
 
 import pytest
@@ -8,7 +9,7 @@ from django.utils import timezone
 from core.errors import DomainError
 from pilots import orders, progress
 from pilots.services import lots
-from procurement.models import Purchase
+from procurement.models import Contract, Purchase
 from tests.pilots import build
 
 
@@ -88,6 +89,9 @@ def test_a_lot_keeps_the_pilots_baseline_and_no_episode_is_paid_twice(cast):
 
     assert (build.settled(second).tally.episodes, second.tally.repeats) == (3, 0)
 
+    build.inspected(cast, second, episodes=1, seed=1, **small)
+    assert (second.tally.episodes, second.tally.repeats) == (3, 1), "The pilot has paid for it."
+
 
 def test_a_lot_is_not_paid_for_before_its_review_has_finished(cast):
     offer = awarded(cast, build.offer(cast))
@@ -122,3 +126,48 @@ def test_a_sheet_that_repeats_another_lot_is_refused_until_that_is_sent_back(cas
     lots.decide(actor=cast.lead, lot=first, accept=False, reason="Desync")
 
     assert build.reported(cast, second, 4, 0, seconds=3600, first=1001).hours == D("4.5")
+
+
+def test_a_sheet_that_repeats_the_pilot_is_refused(cast):
+    offer = build.offer(cast)
+    build.reported(cast, build.planned(cast, offer), 3, 0)
+    lot = lots.open_lot(actor=cast.lead, offer=awarded(cast, offer))
+    with pytest.raises(DomainError, match="Pilot 1 already holds 3 of these"):
+        build.reported(cast, lot, 4, 0)
+
+
+def test_a_lot_meets_its_terms_only_once_each_is_judged(cast, web, api):
+    offer, today = build.offer(cast), timezone.localdate()
+    build.planned(cast, offer)
+    awarded(cast, offer, weekly_hours=40, end_date=today, conditions=["Faces are blurred"])
+    Contract.objects.update(starts_at=timezone.now() - timedelta(days=15))
+    lot = build.reported(cast, lots.open_lot(actor=cast.lead, offer=offer), 79, 0, seconds=3600)
+    url = f"/api/v1/deliveries/{lot.pk}/terms/"
+    assert {term["key"]: term["holds"] for term in api(cast.viewer).get(url).json()["terms"]} == {
+        "yield": True,
+        "format": None,
+        "weekly": False,
+        "end": True,
+        "condition-1": None,
+        "reaudit": None,
+    }
+    assert lot.result.reasons == (
+        "Weekly rate is not met. 79.0 hours with the accepted lots; 80.0 were due after 2 weeks.",
+        "Format is not judged.",
+        "Condition 1 is not judged.",
+    )
+
+    build.reported(cast, lot, 1, 0, seconds=3600, first=100)
+    page = web(cast.lead).get(f"/deliveries/{lot.pk}/decision/").text
+    assert (lot.verdict, "This lot meets" in page) == ("incomplete", False)
+
+    def find(term, holds=True):
+        reply = api(cast.reviewer).post(url, {"term": term, "holds": holds, "note": "Looked"})
+        return reply.status_code, build.settled(lot).verdict
+
+    assert [find("weekly"), find("format"), find("condition-1", False), find("condition-1")] == [
+        (400, "incomplete"),
+        (200, "incomplete"),
+        (200, "fail"),
+        (200, "pass"),
+    ]

@@ -7,7 +7,7 @@ from core.errors import DomainError
 from pilots import progress, record
 from pilots.rules.record import faults
 from pilots.services import evidence, plans
-from procurement import costs
+from procurement import comparison, costs
 from procurement.rules.gates import Result
 from procurement.services import gates
 from tests.pilots import build
@@ -59,7 +59,10 @@ def test_a_pilot_runs_through_the_api_on_the_sample_sheets(cast, api, run_jobs, 
         "usable_yield": (D(84), False),
         "label_accuracy": (D("97.333333"), True),
     }
-    assert costs.of(offer).cost.usable_yield == D("0.84")
+    cost = costs.of(offer).cost
+    assert (cost.usable_yield, cost.yield_source) == (D("0.84"), "self-reported")
+    [row] = comparison.of(offer.purchase, [offer], keys=["usable_yield"]).rows
+    assert row.traces[0].pilot.remark == "Self-reported"
 
 
 def test_attempts_are_never_pooled_and_the_record_prints_them_all(cast):
@@ -114,12 +117,20 @@ def test_an_amended_spec_blocks_signing_until_the_plan_follows_it(cast):
     )
 
 
-def test_a_plan_that_asks_less_than_the_spec_still_needs_a_waiver(cast):
+def test_a_plan_that_asks_less_than_the_spec_needs_a_waiver_which_covers_nothing_worse(cast):
     pilot = build.planned(cast, build.offer(cast), thresholds={"usable_yield": "0.6"})
     build.with_evidence(cast, build.reported(cast, pilot, 70, 30))
     assert pilot.result.reasons == ("Usable-hour yield: measured 70%; needs at least 85%.",)
     evidence.waive(actor=cast.lead, delivery=pilot, requirement="usable_yield", reason="New rig")
     assert pilot.verdict == "pass"
+
+    assert build.reported(cast, pilot, 8, 2, first=100).inputs.breaches[0].waiver == "New rig"
+    build.reported(cast, pilot, 2, 8, first=200)
+    assert pilot.result.reasons[0] == (
+        "Usable-hour yield: measured 66.67%; needs at least 85%. "
+        "The waiver was for 70%, against at least 85%."
+    )
+    assert build.waive_all(cast, pilot, "Still new").inputs.breaches[0].waiver == "Still new"
 
 
 def test_an_offer_that_failed_a_required_gate_gets_no_pilot(cast):
@@ -142,6 +153,11 @@ def test_the_form_keeps_what_was_typed_and_locks_nothing_while_it_previews(cast,
     assert list(refused.context["form"].errors) == ["urdf"]
     assert not offer.deliveries.exists()
 
-    lead.post(url, typed)
+    review = lead.get(url).context["review"]
+    typed |= {field.name: field.value() for field in review if field.value() not in (None, False)}
+    assert lead.post(url, typed | {"gold_share": "80"}).context["review"].errors
+    lead.post(url, typed | {"passes": 2})
+    assert offer.deliveries.get().plan.review.passes == 2
+    assert not offer.purchase.amendments.exists()
     limits = offer.deliveries.get().plan.thresholds
     assert (limits.policy_delta, limits.waived) == (D("0.05"), ("loader_days",))

@@ -74,9 +74,6 @@ def test_the_sample_decides_the_yield_and_the_labels_and_the_record_recomputes(c
         evidence.overrule(actor=cast.lead, episode=episode, usable=False, reason="Bad")
     assert build.settled(delivery).result.metric("yield").value == Decimal("0.9")
 
-    build.audited(cast, delivery)
-    assert (delivery.inputs.labels.hits, delivery.inputs.review.labels.hits) == (146, 9)
-
 
 def test_a_new_batch_or_a_raised_rate_adds_to_the_sample_and_nothing_is_redrawn(cast):
     delivery = review_build.delivered(cast, episodes=12)
@@ -190,30 +187,30 @@ def test_no_sample_is_drawn_before_there_is_something_to_draw_from(cast):
     assert not ReviewItem.objects.exists()
 
 
-def test_no_page_tells_a_reviewer_a_label_that_they_have_yet_to_audit(cast, web, api):
+def test_no_page_or_total_tells_a_reviewer_a_label_before_they_have_audited(cast, web, api):
     delivery = review_build.delivered(cast, episodes=2, label_share="0.5", review={"passes": 2})
-    blind = review_build.drawn(cast, delivery).review_items.get(asks_label=True).episode
-    evidence.overrule(actor=cast.lead, episode=blind, usable=False, reason="Listed in the report")
-    client, token = web(cast.reviewer), api(cast.reviewer)
-    listing = f"/deliveries/{delivery.pk}/episodes/"
+    episode, root = delivery.episodes.first(), delivery.get_absolute_url()
 
-    def tells():
-        rows = {row["id"]: row for row in token.get(f"/api/v1{listing}").json()["results"]}
-        return [
-            f"<td>{blind.task}</td>" in client.get(listing).text,
-            blind in client.get(listing, {"task": blind.task}).context["page"],
-            blind.task in client.get(blind.get_absolute_url()).text,
-            rows[blind.pk]["task"] == blind.task,
-            token.get(f"/api/v1{listing}", {"task": blind.task}).json()["results"] != [],
-            blind.task in token.get(f"/api/v1/episodes/{blind.pk}/").text,
-        ]
+    def tells(person):
+        client, token = web(person), api(person)
+        paths = (f"{root}episodes/", f"{root}breakdown/", episode.get_absolute_url())
+        texts = [client.get(path).text for path in paths]
+        texts += [token.get(f"/api/v1{path}").text for path in (root, paths[0], paths[2])]
+        found = token.get(f"/api/v1{paths[0]}", {"task": episode.task}).json()["results"]
+        return {bool(found), *(episode.task in text for text in texts)}
 
-    assert tells() == [False] * 6
-    assert f"<td>{TASKS[1 - blind.index]}</td>" in client.get(listing).text
-    assert blind.task in web(cast.viewer).get(blind.get_absolute_url()).text
+    assert (tells(cast.reviewer), tells(cast.viewer)) == ({False}, {True})
+    blind = review_build.drawn(cast, delivery).review_items.get(asks_label=True)
+    evidence.overrule(actor=cast.lead, episode=blind.episode, usable=False, reason="In the report")
+    assert tells(cast.reviewer) == {False}
     [reported] = vendor_report.rejections(delivery)
-    assert (reported.episode, blind.task in str(reported)) == (blind.name, False)
-
+    assert blind.episode.task not in str(reported)
     review_build.work(cast.reviewer, delivery)
-    assert tells() == [True] * 6
-    assert blind.task not in web(cast.lead).get(blind.get_absolute_url()).text
+    assert (tells(cast.reviewer), tells(cast.lead)) == ({True}, {False})
+
+    web(cast.lead).post(reverse("review_abstain", args=[delivery.pk]))
+    assert tells(cast.lead) == {True}
+    assert not review_queue.waiting(cast.lead, delivery).filter(asks_label=True).exists()
+    answer = review_build.answer(blind)
+    with pytest.raises(DomainError, match="somebody else must audit"):
+        review_verdicts.give(actor=cast.lead, delivery=delivery, key=blind.key, answer=answer)

@@ -55,13 +55,14 @@ def test_no_waiver_or_reason_gets_a_lot_past_a_pipeline_gate(cast, web):
         lots.decide(actor=cast.lead, lot=lot, accept=True, reason="Needed now")
 
     body = {"holds": "yes", "note": "The forms came"}
-    page = web(cast.reviewer).post(f"/deliveries/{lot.pk}/pipeline/consent/", body, follow=True)
+    page = web(cast.reviewer).post(f"/deliveries/{lot.pk}/findings/consent/", body, follow=True)
     assert "The forms came (Reviewer)" in page.text
 
     build.reported(cast, lot, 10, 0)
-    assert lot.result.reasons[0] == "The ingest gate is not settled."
+    assert "The ingest gate is not settled." in lot.result.reasons
     for condition in CONDITIONS.keys() - {"audit"}:
         attest(condition)
+    build.vouched(cast, build.audited(cast, lot, 147))
     assert lots.decide(actor=cast.lead, lot=lot, accept=True).verdict == "pass"
 
 

@@ -51,7 +51,7 @@ def test_a_failed_pilot_contradicts_the_claim_and_moves_the_cost(cast, purchase)
     cost = costs.of(offer).cost
 
     assert (requirement.key, trace.claim.text, trace.pilot.text) == ("usable_yield", "88%", "70%")
-    assert (cost.yield_source, str(cents(cost.per_usable_hour))) == ("piloted", "57.14")
+    assert (cost.yield_source, str(cents(cost.per_usable_hour))) == ("self-reported", "57.14")
 
 
 def test_a_measurement_is_judged_again_when_its_limit_is_amended(cast, purchase):

@@ -1,5 +1,7 @@
+import csv
 import json
 
+import openpyxl
 import pytest
 from click.testing import CliRunner
 
@@ -40,3 +42,54 @@ def test_thin_or_bad_evidence_never_passes(tmp_path, flag, text, code, words):
     result = CliRunner().invoke(command, [f"--{flag}", str(tmp_path / "sheet")])
     assert result.exit_code == code
     assert words in result.output
+
+
+#: Separator, encoding, decimal mark, and the words for true and false.
+LOCALES = {
+    "German": (";", "cp1252", ",", "WAHR", "FALSCH"),
+    "French, as UTF-8": (";", "utf-8-sig", ",", "VRAI", "FAUX"),
+    "Spanish": (";", "cp1252", ",", "VERDADERO", "FALSO"),
+    "Russian": (";", "cp1251", ",", "ИСТИНА", "ЛОЖЬ"),
+    "Polish": (";", "cp1250", ",", "PRAWDA", "FAŁSZ"),
+    "Japanese": (",", "cp932", ".", "TRUE", "FALSE"),
+    "Dutch, as Unicode text": ("\t", "utf-16", ",", "WAAR", "ONWAAR"),
+    "workbook": None,
+}
+
+
+@pytest.mark.parametrize("locale", LOCALES)
+def test_the_sample_sheets_give_the_same_as_excel_saves_them(recordings, tmp_path, locale):
+    def judged(paths):
+        flags = [f"--{name}={path}" for name, path in paths.items()]
+        return CliRunner().invoke(command, [*flags, "--json"]).stdout
+
+    names = ("episodes", "labels", "trials")
+    plain = {name: recordings.parent / "sheets" / f"{name}.csv" for name in names}
+    saved = {name: tmp_path / f"{name}.{'csv' if LOCALES[locale] else 'xlsx'}" for name in names}
+    for name in names:
+        rows = [list(map(typed, row)) for row in csv.reader(plain[name].read_text().splitlines())]
+        save(rows, saved[name], LOCALES[locale])
+
+    assert judged(saved) == judged(plain)
+
+
+def typed(cell):
+    return float(cell) if cell.isdecimal() else {"yes": True, "no": False}.get(cell, cell)
+
+
+def save(rows, path, locale):
+    if locale is None:
+        book = openpyxl.Workbook()
+        for row in rows:
+            book.active.append(row)
+        book.save(path)
+        return
+    separator, encoding, mark, true, false = locale
+
+    def shown(cell):
+        if isinstance(cell, bool):
+            return true if cell else false
+        return f"{cell:.2f}".replace(".", mark) if isinstance(cell, float) else cell
+
+    with path.open("w", encoding=encoding, newline="") as file:
+        csv.writer(file, delimiter=separator).writerows(map(shown, row) for row in rows)

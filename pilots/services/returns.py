@@ -1,0 +1,61 @@
+"""Returning one batch to the stage before the pipeline gate that it fails."""
+
+from django.db import transaction
+from django.db.models import Sum
+
+from core.errors import DomainError
+from core.models import User
+from pilots import review_queue
+from pilots.models import Batch, BatchReturn, Episode, ReviewItem
+from pilots.rules.pipeline import PipelineGate
+from pilots.services import chunks, lots, results
+from pilots.services.transactions import begin, log
+from procurement.models import Role
+from procurement.services import notices
+from procurement.services.transactions import require_reason
+
+
+def failed_gate(batch: Batch) -> PipelineGate:
+    """The first gate that lets this batch be returned."""
+    delivery = batch.delivery
+    if batch.state == Batch.State.RETURNED:
+        raise DomainError(f"{batch} is already returned.")
+    if delivery.is_inspecting or batch.state != Batch.State.LISTED:
+        raise DomainError("Wait until the batch has arrived and the inspection has finished.")
+    for gate in delivery.pipeline_gates:
+        if gate.faults_of(batch.number):
+            return gate
+    raise DomainError(f"{batch} fails no pipeline gate, so it counts.")
+
+
+@transaction.atomic
+def return_batch(*, actor: User, batch: Batch, reason: str) -> BatchReturn:
+    """It leaves every figure, and may come again as a new batch. The record prints it."""
+    delivery = batch.delivery
+    begin(actor, delivery, Role.LEAD)
+    batch.refresh_from_db(fields=["state"])
+    gate = failed_gate(batch)
+    returned = BatchReturn.objects.create(
+        batch=batch,
+        gate=gate.key,
+        faults=gate.faults_of(batch.number),
+        microseconds=batch.episodes.counted().aggregate(sum=Sum("microseconds", default=0))["sum"],
+        reason=require_reason(reason),
+        made_by=actor,
+    )
+    batch.state = Batch.State.RETURNED
+    batch.save(update_fields=["state"])
+    batch.episodes.update(checked=Episode.Status.RETURNED, ruled="", rejected_in_review="")
+    items = review_queue.sample(delivery).filter(episode__batch=batch)
+    items.update(kind=ReviewItem.Kind.WITHDRAWN, state=ReviewItem.State.SETTLED)
+    chunks.judge_again(delivery)
+    results.recompute(delivery)
+    if delivery.is_lot:
+        lots.recount_others(delivery)
+    subject = f"{batch} of {delivery.title.lower()} was returned"
+    text = f"{subject} to {gate.returns_to}, and does not count. {returned.reason}"
+    notices.tell(delivery.offer, subject=subject, text=text)
+    summary = f"returned batch {batch.number} of {delivery.in_words} to {gate.returns_to}"
+    data = {"batch": batch.number, "faults": returned.faults, "reason": returned.reason}
+    log(actor, delivery, "batch.returned", summary, **data)
+    return returned
