@@ -125,7 +125,10 @@ class TrialSets(Endpoint):
         """Import a sheet of policy trials. The latest counts."""
         delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
         body = self.read(TrialSheetInput)
-        scope = {"batch": probed_batch(delivery, body.pop("batch", None)), "source": body.pop("source")}
+        scope = {
+            "batch": probed_batch(delivery, body.pop("batch", None)),
+            "source": body.pop("source"),
+        }
         results = trials.from_table(sheet_files.read(columns=tables.TRIALS, **body))
         added = evidence.add_trials(
             actor=self.actor, delivery=delivery, trials=results, file=body["file"], **scope

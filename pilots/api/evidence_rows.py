@@ -43,7 +43,7 @@ class TrialRuns(Endpoint):
         """Post policy trials. The latest count, and the same ones sent again add nothing."""
         delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
         body = self.read(TrialRunInput)
-        batch = probed_batch(delivery, body.get("batch"))
+        scope = {"batch": probed_batch(delivery, body.get("batch")), "source": body["source"]}
         # As a sheet, they are judged by the same rules and kept as the same evidence.
         rows = [[trial[name] for name in COLUMNS] for trial in body["trials"]]
         file = ContentFile(sheets.write_csv(COLUMNS, rows), "trials.csv")
@@ -53,6 +53,6 @@ class TrialRuns(Endpoint):
             faults = {f"trials.{f.row - 2}.{f.column}": f.message for f in error.faults[:100]}
             raise serializers.ValidationError(faults or error.message) from error
         added = evidence.add_trials(
-            actor=self.actor, delivery=delivery, trials=results, file=file, batch=batch
+            actor=self.actor, delivery=delivery, trials=results, file=file, **scope
         )
         return self.one(added, status=201)

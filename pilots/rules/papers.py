@@ -65,11 +65,11 @@ def finding(kind: str, papers: Mapping[str, Any]) -> tuple[bool | None, str]:
     said = papers.get(kind, {})
     given, total = said.get("given", 0), said.get("of", 0)
     if len(said.get("versions", ())) > 1:
-        return False, f"Its episodes name the versions {', '.join(said['versions'])}."
+        return False, f"The episodes name the versions {', '.join(said['versions'])}."
     if "file" in said and not said.get("denied"):
-        return True, f"It holds {said['file']}."
+        return True, f"There is a file: {said['file']}."
     if not total:
-        return None, "It says nothing of this."
+        return None, "The data says nothing of this."
     if given < total:
         lacking = said["denied"] if "file" in said else total - given
         return False, f"It is missing or denied for {lacking:,} of {total:,} episodes."

@@ -159,7 +159,13 @@ def of_papers(batches: Mapping[int, Mapping[str, Any]]) -> dict[str, Finding]:
         said = {number: papers.finding(kind, each) for number, each in batches.items()}
         holds = next(s for s in (False, None, True) if any(h is s for h, _ in said.values()))
         told = [number for number, (each, _) in said.items() if each is holds]
-        grounds = " ".join(f"Batch {n}: {said[n][1][0].lower()}{said[n][1][1:]}" for n in told[:3])
+        texts = dict.fromkeys(said[number][1] for number in told)
+        if len(told) == len(said) and len(texts) == 1:
+            grounds = next(iter(texts))
+        else:
+            grounds = " ".join(
+                f"Batch {n}: {said[n][1][0].lower()}{said[n][1][1:]}" for n in told[:3]
+            )
         found[kind] = Finding(holds, grounds, tuple(told) if holds is False else ())
     named = {v for each in batches.values() for v in each.get("taxonomy", {}).get("versions", ())}
     if len(named) > 1 and found["taxonomy"].holds is not False:

@@ -6,7 +6,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from core.views.http import Request
 from pilots import access, inspecting, orders, side_by_side
-from pilots.models import Delivery
+from pilots.models import Batch, Delivery, TrialSet
 from pilots.rules import requirements
 from pilots.services import chunks
 from procurement import access as procurement_access
@@ -34,7 +34,7 @@ def pilots(request: Request, purchase_id: int) -> HttpResponse:
         "running": running,
         "piloted": {each.offer_id for each in deliveries if each.kind == Delivery.Kind.PILOT},
         "compared": side_by_side.of(deliveries),
-        "has_trials": any(each.inputs.trials for each in deliveries),
+        "has_trials": TrialSet.objects.filter(delivery__in=deliveries).exists(),
         "has_pilot": purchase.has_stage(Stage.PILOT),
         "may_run": procurement_access.may_run(request.user, purchase),
     }
@@ -50,6 +50,8 @@ def delivery(request: Request, delivery_id: int) -> HttpResponse:
         "purchase": delivery.purchase,
         "delivery": delivery,
         "result": delivery.result,
+        "reasons": _reasons(delivery),
+        "returned": delivery.batches.filter(state=Batch.State.RETURNED),
         "inputs": inputs,
         "tally": delivery.tally,
         "breaches": {breach.key: breach for breach in inputs.breaches},
@@ -91,6 +93,19 @@ def resume(request: Request, delivery_id: int) -> HttpResponse:
     delivery = access.delivery(request.user, delivery_id, *access.HANDLERS)
     chunks.resume(actor=request.user, delivery=delivery)
     return redirect(delivery)
+
+
+def _reasons(delivery: Delivery) -> list[str]:
+    """Why it does not pass, with what is merely outstanding gathered into a line for each kind."""
+    reasons = list(delivery.result.reasons)
+    for heading, ending in (
+        ("Not measured", " is not measured."),
+        ("Not settled", " is not settled."),
+    ):
+        if len(alike := [each for each in reasons if each.endswith(ending)]) > 1:
+            names = ", ".join(each.removesuffix(ending).lower() for each in alike)
+            reasons = [*(each for each in reasons if each not in alike), f"{heading} yet: {names}."]
+    return reasons
 
 
 def _unmeasured(delivery: Delivery) -> list[str]:
