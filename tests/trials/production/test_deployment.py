@@ -66,7 +66,7 @@ def test_evidence_sheets_and_records_live_in_the_bucket(stack, world, visit, sea
     assert stack.bucket.Object(f"tengate/{key}").content_length == len(content)
 
     sheet = {"file": ("labels.csv", "item_id,vendor_label,audit_label\n1,grasp,lift")}
-    preview = browser.submit(f"/deliveries/{world.delivery}/labels/", {}, files=sheet)
+    preview = browser.submit(f"/deliveries/{world.delivery}/labels/import/", {}, files=sheet)
     assert "1 row in labels.csv" in preview.text
     held = "from core.services import sheet_files as s; s.HELD_FOR *= 0; s.discard_old()"
     assert len(list(stack.bucket.objects.filter(Prefix="tengate/imports/"))) == 1

@@ -55,7 +55,7 @@ class Client(requests.Session):
     def __init__(self, url, *, certificate=True, token=None):
         super().__init__()
         self.url, self.verify, self.trust_env = url, certificate, False
-        self.headers |= {"Connection": "close", "Origin": url}
+        self.headers.update({"Connection": "close", "Origin": url})
         if token:
             self.headers["Authorization"] = f"Bearer {token}"
 

@@ -1,0 +1,109 @@
+"""`tengate serve` with its database, files and temporary files on one small disk, which fills."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pytest
+
+from tests.needs import missing
+from tests.servers import wait_for
+from tests.system.installation import TENGATE, Workspace
+from tests.trials.production.world import Client, archive, built_in
+
+#: The mount exists for this one command, and goes with it.
+ON_A_SMALL_DISK = """#!/bin/sh
+exec unshare --mount --map-root-user sh -ec '
+  mount -t tmpfs -o size=48m tmpfs disk; cp -a data disk; mkdir disk/tmp
+  export TENGATE_DATA_DIR="$PWD/disk/data" TMPDIR="$PWD/disk/tmp"; exec "$@"' sh {} "$@"
+"""
+FULL = "the server's disk is full"
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("full-disk")
+    (folder / "disk").mkdir()
+    mount = ["unshare", "--mount", "--map-root-user", "mount", "-t", "tmpfs", "tmpfs", "disk"]
+    if not shutil.which("unshare") or subprocess.run(mount, cwd=folder).returncode:
+        missing("This user may not mount a tmpfs in a namespace")
+    workspace = Workspace(folder)
+    assert workspace.run("migrate").returncode == 0
+    world = built_in(workspace)
+    workspace.program = folder / "on-a-small-disk"
+    workspace.program.write_text(ON_A_SMALL_DISK.format(TENGATE))
+    workspace.program.chmod(0o700)
+    workspace.env["TENGATE_JOB_HEARTBEAT_SECONDS"] = "1"
+    with workspace.serve() as site:
+        site.world, site.disk = world, Path(f"/proc/{site.process.pid}/root{folder}/disk")
+        site.lead = Client(site.url, token=world.tokens["lead"])
+        yield site
+
+
+@contextmanager
+def room_for(site, size):
+    filler = site.disk / "filler"
+    with filler.open("wb", buffering=0) as file:
+        with suppress(OSError):
+            while True:
+                file.write(bytes(4096))
+        file.truncate(file.tell() - size)
+    try:
+        yield
+    finally:
+        filler.unlink()
+        print(site.log.read_text()[-6000:])
+
+
+def stored_sizes(site, folder):
+    return sorted(p.stat().st_size for p in (site.disk / "data" / folder).rglob("*") if p.is_file())
+
+
+@pytest.mark.parametrize(
+    ("size", "room", "status"),
+    [(450_000, 300_000, 400), (6_000_000, 4_000_000, 507), (6_000_000, 9_000_000, 507)],
+    ids=["as it is stored", "as the web server receives it", "as Django reads it"],
+)
+def test_evidence_that_does_not_fit_is_refused_and_can_be_sent_again(site, size, room, status):
+    browser, content, before = Client(site.url), os.urandom(size), stored_sizes(site, "files")
+    browser.sign_in("lead")
+    with room_for(site, room):
+        reply = site.lead.add_evidence(site.world.offer, "licence.pdf", content)
+        assert (reply.status_code, FULL in reply.json()["error"]["message"]) == (status, True)
+        gate, upload = f"/offers/{site.world.offer}/gates/1/", {"file": ("licence.pdf", content)}
+        assert "disk is full" in browser.submit(gate, {"upload": ""}, files=upload).text
+        assert stored_sizes(site, "files") == before
+
+    added = site.lead.add_evidence(site.world.offer, "licence.pdf", content).json()
+
+    assert site.lead.get(f"/api/v1/evidence/{added['id']}/file/").content == content
+
+
+def test_an_upload_goes_on_from_its_last_piece_after_the_disk_was_full(site, tmp_path):
+    (tmp_path / "pilot").mkdir()
+    (tmp_path / "pilot/notes.bin").write_bytes(os.urandom(3_000_000))
+    lead, content = site.lead, archive(tmp_path / "pilot", episodes=3)
+    batch = lead.announce(site.world.delivery, "pilot.zip", content)
+    batch = lead.send_piece(batch, content, 1_000_000).json()
+
+    with room_for(site, 300_000):
+        for size in (450_000, 2_000_000):
+            assert FULL in lead.send_piece(batch, content, size).json()["error"]["message"]
+        assert stored_sizes(site, "deliveries") == [1_000_000]
+    with room_for(site, 0):
+        # Long enough for the scheduler and the workers to meet it too, many times.
+        time.sleep(15)
+        assert FULL in lead.send_piece(batch, content, 1000).json()["error"]["message"]
+        assert lead.api("GET", batch["url"])["received"] == 1_000_000
+        assert "disk" in lead.get("/healthz").json()["problems"]
+
+    batch = lead.announce(site.world.delivery, "pilot.zip", content)
+    assert lead.send_piece(batch, content, len(content)).ok
+    batch = lead.opened(batch)
+    assert (batch["sha256"], batch["episode_count"]) == (hashlib.sha256(content).hexdigest(), 3)
+    # The small disk is nearly full at the best of times.
+    wait_for(lambda: lead.get("/healthz").json()["problems"].keys() == {"disk"}, "the workers")
