@@ -28,8 +28,8 @@ class Outage(NamedTuple):
 def explain(error: BaseException | None) -> Outage | None:
     if is_full_disk(error):
         message = (
-            f"This could not be saved, because {FULL}. What was saved before is safe. "
-            "Tell whoever runs Tengate, and send it again once there is room."
+            f"This could not be done, because {FULL}. What was saved before is safe. "
+            "Tell whoever runs Tengate, and try again once there is room."
         )
         return Outage(507, "disk_full", "The server's disk is full", message)
     if isinstance(error, (*DATABASE_ERRORS, StoreUnavailable)):

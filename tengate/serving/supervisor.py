@@ -1,6 +1,7 @@
 """Starts the processes of an installation, restarts one that dies, and stops them all."""
 
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -12,15 +13,23 @@ from contextlib import suppress
 
 import click
 
+from tengate import workspace
+
 ROLES = ("web", "general", "inspection", "scheduler")
 #: A process that dies sooner than this, this many times in a row, will not recover.
 YOUNG_SECONDS, YOUNG_DEATHS = 30, 5
 GRACE_SECONDS = 5
+FULL_BELOW_BYTES = 1_000_000
+
+
+def _is_disk_full() -> bool:
+    return shutil.disk_usage(workspace.location()).free < FULL_BELOW_BYTES
 
 
 class Child:
     def __init__(self, role: str, listener: socket.socket) -> None:
         self.role, self.listener, self.young_deaths = role, listener, 0
+        self.awaits_room = False
         self.start()
 
     def start(self) -> None:
@@ -36,6 +45,8 @@ class Child:
         )
 
     def kill(self) -> None:
+        if self.awaits_room:
+            return
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.communicate()
@@ -43,7 +54,18 @@ class Child:
     def restart_if_dead(self) -> None:
         if (code := self.process.poll()) is None:
             return
+        if self.awaits_room:
+            if not _is_disk_full():
+                self.awaits_room = False
+                self.start()
+            return
         self.kill()
+        # It would only die again, and in the end take the pages down with it.
+        if self.role != "web" and _is_disk_full():
+            self.awaits_room = True
+            message = f"The disk is full. The {self.role} process starts again once there is room."
+            click.echo(message, err=True)
+            return
         young = time.monotonic() - self.started < YOUNG_SECONDS
         self.young_deaths = self.young_deaths + 1 if young else 0
         if self.young_deaths >= YOUNG_DEATHS:

@@ -89,16 +89,23 @@ def test_an_upload_goes_on_from_its_last_piece_after_the_disk_was_full(site, tmp
     lead, content = site.lead, archive(tmp_path / "pilot", episodes=3)
     batch = lead.announce(site.world.delivery, "pilot.zip", content)
     batch = lead.send_piece(batch, content, 1_000_000).json()
+    browser = Client(site.url)
+    browser.sign_in("lead")
 
     with room_for(site, 300_000):
         for size in (450_000, 2_000_000):
             assert FULL in lead.send_piece(batch, content, size).json()["error"]["message"]
         assert stored_sizes(site, "deliveries") == [1_000_000]
+    # A worker cannot take a message from the embedded broker without writing.
+    worker = site.processes("general")[0]
+    worker.suspend()
+    time.sleep(3)
     with room_for(site, 0):
-        # Long enough for the scheduler and the workers to meet it too, many times.
-        time.sleep(15)
+        worker.resume()
+        wait_for(lambda: "once there is room" in site.log.read_text(), "the worker to fail", 60)
         assert FULL in lead.send_piece(batch, content, 1000).json()["error"]["message"]
         assert lead.api("GET", batch["url"])["received"] == 1_000_000
+        assert browser.get(f"/deliveries/{site.world.delivery}/").status_code == 200
         assert "disk" in lead.get("/healthz").json()["problems"]
 
     batch = lead.announce(site.world.delivery, "pilot.zip", content)
