@@ -4,6 +4,7 @@ import os
 
 from celery import Celery
 from celery.signals import setup_logging
+from django.conf import settings
 
 from tengate.serving import signs_of_life
 
@@ -20,3 +21,6 @@ signs_of_life.install(app)
 @setup_logging.connect
 def keep_djangos_logging(**signal_arguments: object) -> None:
     """With any receiver of this signal, Celery sets up no handlers or levels of its own."""
+    if settings.LOG_FORMAT == "json":
+        # Logs go to standard error. Celery also writes remarks here, which would not be JSON.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

@@ -2,25 +2,23 @@
 
 import hashlib
 import os
-import shutil
-import subprocess
+import shlex
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
-from tests.needs import missing
+from tests.browser import sign_in
+from tests.cast import PASSWORD
 from tests.servers import wait_for
 from tests.system.installation import TENGATE, Workspace
+from tests.trials.production.stack import on_a_small_disk
 from tests.trials.production.world import Client, archive, built_in
 
-#: The mount exists for this one command, and goes with it.
-ON_A_SMALL_DISK = """#!/bin/sh
-exec unshare --mount --map-root-user sh -ec '
-  mount -t tmpfs -o size=48m tmpfs disk; cp -a data disk; mkdir disk/tmp
-  export TENGATE_DATA_DIR="$PWD/disk/data" TMPDIR="$PWD/disk/tmp"; exec "$@"' sh {} "$@"
-"""
+MOVE_IN = '''cp -a data disk && mkdir disk/tmp &&
+export TENGATE_DATA_DIR="$PWD/disk/data" TMPDIR="$PWD/disk/tmp" && exec "$0" "$@"'''
 FULL = "the server's disk is full"
 
 
@@ -28,14 +26,12 @@ FULL = "the server's disk is full"
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("full-disk")
     (folder / "disk").mkdir()
-    mount = ["unshare", "--mount", "--map-root-user", "mount", "-t", "tmpfs", "tmpfs", "disk"]
-    if not shutil.which("unshare") or subprocess.run(mount, cwd=folder).returncode:
-        missing("This user may not mount a tmpfs in a namespace")
+    command = [*on_a_small_disk(folder / "disk", "48m"), "sh", "-c", MOVE_IN, TENGATE]
     workspace = Workspace(folder)
     assert workspace.run("migrate").returncode == 0
     world = built_in(workspace)
     workspace.program = folder / "on-a-small-disk"
-    workspace.program.write_text(ON_A_SMALL_DISK.format(TENGATE))
+    workspace.program.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
     workspace.program.chmod(0o700)
     workspace.env["TENGATE_JOB_HEARTBEAT_SECONDS"] = "1"
     with workspace.serve() as site:
@@ -114,3 +110,23 @@ def test_an_upload_goes_on_from_its_last_piece_after_the_disk_was_full(site, tmp
     assert (batch["sha256"], batch["episode_count"]) == (hashlib.sha256(content).hexdigest(), 3)
     # The small disk is nearly full at the best of times.
     wait_for(lambda: lead.get("/healthz").json()["problems"].keys() == {"disk"}, "the workers")
+
+
+def test_the_upload_page_names_a_full_disk_and_goes_on_afterwards(site, new_page, tmp_path):
+    (tmp_path / "second").mkdir()
+    (tmp_path / "second/notes.bin").write_bytes(os.urandom(2_000_000))
+    archive(tmp_path / "second", episodes=2, seed=1)
+    page = new_page(site.url)
+    sign_in(page, "lead@example.com", PASSWORD)
+    page.goto(f"/deliveries/{site.world.delivery}/data/")
+    page.get_by_label("Zip or tar archive").set_input_files(tmp_path / "second.zip")
+
+    with room_for(site, 1_000_000):
+        page.get_by_role("button", name="Upload").click()
+        expect(page.get_by_text("The server's disk is full.")).to_be_visible()
+    page.get_by_role("button", name="Upload").click()
+
+    page.wait_for_url(f"**/deliveries/{site.world.delivery}/")
+    batches = site.lead.api("GET", f"deliveries/{site.world.delivery}/batches/")["results"]
+    [batch] = [each for each in batches if each["name"] == "second.zip"]
+    assert site.lead.opened(batch)["episode_count"] == 2

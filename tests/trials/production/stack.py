@@ -25,6 +25,7 @@ from tests.system.installation import Workspace
 
 ROOT = Path(__file__).parents[3]
 APPLICATION = ("web", "worker", "inspector", "scheduler")
+ON_LOOPBACK = {"postgres": ["-h", "127.0.0.1", "-k", ""], "redis": ["--bind", "127.0.0.1"]}
 #: PostgreSQL refuses to run as root.
 NOT_ROOT = {"user": "nobody"} if os.geteuid() == 0 else {}
 
@@ -37,6 +38,15 @@ def compose_config(folder, settings):
     (folder / ".env").write_text((ROOT / ".env.example").read_text() + "".join(lines))
     command = [compose, "config", "--format", "json"]
     return subprocess.run(command, cwd=folder, env={}, capture_output=True, text=True)
+
+
+def on_a_small_disk(folder, size):
+    """Before a command: for it alone, the folder is an empty tmpfs, which goes when it ends."""
+    mount = f'mount -t tmpfs -o size={size} tmpfs "$0" && exec "$@"'
+    prefix = ["unshare", "--mount", "--map-root-user", "sh", "-c", mount, str(folder)]
+    if not shutil.which("unshare") or subprocess.run([*prefix, "true"]).returncode:
+        missing("This user may not mount a tmpfs in a namespace")
+    return prefix
 
 
 class MailServer:
@@ -104,14 +114,16 @@ class Stack:
         self.start(*APPLICATION)
 
     def down(self):
-        for name in [*self.processes][::-1]:
-            self.stop(name) if name == "postgres" else self.kill(name)
+        for name in self.processes.keys() - {"postgres"}:
+            self.kill(name)
+        if self.processes:
+            self.stop("postgres")
         self.mail.stop()
 
-    def start(self, *names):
-        """`worker-2` is a second container of `worker`."""
+    def start(self, *names, within=()):
+        """`worker-2` is a second container of `worker`. `within` goes before the command."""
         for name in names:
-            self._spawn(name)
+            self._spawn(name, within)
         for name in names:
             wait_for(lambda name=name: self.is_healthy(name), f"{name} to be healthy")
 
@@ -193,23 +205,17 @@ class Stack:
             **{key: self._here(value, name) for key, value in given.items()},
         }
 
-    def _spawn(self, name):
+    def _spawn(self, name, within=()):
         scratch = Path(self._path("/tmp/", name))
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.mkdir()
         env = self._environment(name) | {"TMPDIR": str(scratch)}
         first, *rest = (self._here(word, name) for word in self._service(name)["command"])
-        on_loopback = {
-            "postgres": ["-h", "127.0.0.1", "-k", ""],
-            "redis": ["--bind", "127.0.0.1"],
-        }
+        if name in ON_LOOPBACK:
+            first, rest = program(first), [*rest, *ON_LOOPBACK[name]]
         with (self.folder / f"{name}.log").open("a") as log:
             self.processes[name] = subprocess.Popen(
-                [
-                    program(first) if name in on_loopback else first,
-                    *rest,
-                    *on_loopback.get(name, []),
-                ],
+                [*within, first, *rest],
                 env=env,
                 cwd=scratch,
                 stdin=subprocess.DEVNULL,

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from tests.servers import wait_for
-from tests.trials.production.stack import APPLICATION
+from tests.trials.production.stack import APPLICATION, on_a_small_disk
 from tests.trials.production.world import archive
 
 SEALING = "SELECT {} FROM core_job j JOIN decisions_decision d ON job_id = j.id WHERE d.id = %s"
@@ -190,9 +190,27 @@ def test_mail_that_met_an_outage_is_delivered_once(stack, world, visit):
     ]
 
 
+def test_an_upload_that_fills_the_web_servers_disk_is_refused_through_the_proxy(
+    stack, world, visit
+):
+    lead, content = visit("lead"), bytes(40_000_000)
+    assert stack.stop("web") == 0
+    stack.start("web", within=on_a_small_disk(stack.folder / "tmp-web", "4m"))
+
+    refusal = lead.add_evidence(world.offer, "large.bin", content)
+
+    assert refusal.status_code == 507
+    assert refusal.json()["error"]["code"] == "disk_full"
+    assert lead.add_evidence(world.offer, "small.bin", content[:3_000_000]).status_code == 201
+    assert stack.stop("web") == 0
+    stack.start("web")
+    assert lead.add_evidence(world.offer, "large.bin", content).status_code == 201
+
+
 def test_what_the_faults_logged_is_json_without_a_password(stack):
     logs = "".join(map(stack.log, APPLICATION))
 
+    assert [line for line in logs.splitlines() if not line.startswith('{"time"')] == []
     assert all("level" in json.loads(line) for line in logs.splitlines())
     assert stack.settings["REDIS_PASSWORD"] not in logs
     assert stack.settings["POSTGRES_PASSWORD"] not in logs
