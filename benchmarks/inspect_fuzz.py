@@ -2,13 +2,13 @@
 
     uv run --with atheris python benchmarks/inspect_fuzz.py TARGET -max_total_time=60
 
-One file of a small healthy delivery is replaced, and the whole inspection run. Only an
-`InspectionError` may come of it. Each distinct other failure is printed once, and the run goes on.
+A target is one of our parsers, which is given the bytes directly, or a layout and a file, which is
+replaced in a small healthy delivery before the whole inspection is run. Only an `InspectionError`
+may come of it. Each distinct other failure is printed once, with its input, and the run goes on.
 """
 
 import json
 import random
-import shutil
 import sys
 import tempfile
 import traceback
@@ -18,7 +18,7 @@ from pathlib import Path
 import atheris
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
-with atheris.instrument_imports(include=["inspection"]):
+with atheris.instrument_imports(include=["inspection", "tarfile", "zipfile"]):
     import inspection
     from inspection.readers import bags, lerobot, rlds  # noqa: F401
     from inspection.summary import sheet, summary
@@ -29,7 +29,8 @@ from tfrecord.writer import TFRecordWriter
 from inspection.synthetic import write_lerobot
 from tests.inspection import formats
 from tests.inspection.audits import audit
-from tests.inspection.deliveries import take, zipped
+from tests.inspection.deliveries import take
+from tests.inspection.parsing import PARSERS
 from tests.inspection.test_joint_limits import ARM
 
 ODD = [
@@ -74,14 +75,10 @@ def seed_file(target, folder):
         formats.write_mcap(folder / "run.mcap", records, {"site": "a"}, **plain)
     elif kind == "bag":
         formats.write_bag(folder, formats.messages(takes(1, 3)[0]))
-    elif kind == "zip":
-        return zipped(write_lerobot(folder, [take(0, frames=3, cameras=())]))
     else:
         folder.mkdir()
-        (folder / kind).write_text(
-            {"urdf": ARM, "profile": "fps: 30\njoints: {a: {joint: b}}"}[kind]
-        )
-        return folder / kind
+        (folder / "profile").write_text("fps: 30\njoints: {a: {joint: b}}")
+        return folder / "profile"
     return next(folder.rglob(name))
 
 
@@ -99,58 +96,56 @@ def with_odd_values(text, chance):
     return "\n".join(json.dumps(swap(json.loads(each))) for each in documents).encode()
 
 
-def main():
-    target = sys.argv.pop(1)
-    work = Path(tempfile.mkdtemp(prefix="tengate-fuzz-"))
-    folder, corpus = work / "delivery", work / "corpus"
+def whole_inspection(target, folder):
+    """A function of one file's bytes, and the bytes to start from."""
     path = seed_file(target, folder)
-    original, seen = path.read_bytes(), set()
+    original = path.read_bytes()
     # A record is framed afresh each time, or its checksum would turn every input away.
     framed = "tfrecord" in path.name
-    corpus.mkdir()
-    (corpus / "seed").write_bytes(original[12:-4] if framed else original)
 
-    def attempt(data):
+    def read(data):
         if framed:
             parts = (len(data).to_bytes(8, "little"), data)
             data = b"".join(part + TFRecordWriter.masked_crc(part) for part in parts)
         elif ".json" in path.suffix and sum(data) % 2:
             data = with_odd_values(original.decode(), random.Random(data))
         path.write_bytes(data)
+        if target == "profile":
+            inspection.Profile.load(path)
+        elif path.name == "SHA256SUMS":
+            inspection.verify_files(folder)
+        else:
+            report = audit(folder, urdf=ARM)
+            entries = [entry.to_json() for entry in inspection.open_delivery(folder).episodes]
+            # What PostgreSQL can store, and a terminal can print.
+            shown = [report.to_json(), entries, summary(report, ""), sheet(report)]
+            text = json.dumps(shown, allow_nan=False, ensure_ascii=False)
+            assert b"\\u0000" not in text.encode().replace(b"\\\\", b"")
+
+    return read, lambda: [original[12:-4] if framed else original]
+
+
+def main():
+    target = sys.argv.pop(1)
+    work = Path(tempfile.mkdtemp(prefix="tengate-fuzz-"))
+    read, seeds = PARSERS.get(target) or whole_inspection(target, work / "delivery")
+    corpus, seen = work / "corpus", set()
+    corpus.mkdir()
+    for number, seed in enumerate(seeds()):
+        (corpus / str(number)).write_bytes(seed)
+
+    def attempt(data):
         try:
-            if target == "urdf":
-                inspection.urdf_joints(data.decode(errors="replace"))
-            elif target == "profile":
-                inspection.Profile.load(path)
-            elif target == "zip":
-                shutil.rmtree(work / "unpacked", ignore_errors=True)
-                inspection.unpack(path, work / "unpacked")
-            elif path.name == "SHA256SUMS":
-                inspection.verify_files(folder)
-            else:
-                report = audit(folder, urdf=ARM)
-                stored = [
-                    report.to_json(),
-                    [e.to_json() for e in inspection.open_delivery(folder).episodes],
-                ]
-                # What PostgreSQL can store, and a terminal can print.
-                text = json.dumps(
-                    [stored, summary(report, ""), sheet(report)],
-                    allow_nan=False,
-                    ensure_ascii=False,
-                )
-                assert b"\\u0000" not in text.encode().replace(b"\\\\", b"")
+            read(data)
         except inspection.InspectionError:
             pass
         except Exception as error:
-            frames = traceback.extract_tb(error.__traceback__)
-            place = [f for f in frames if "/inspection/" in f.filename or f.filename == __file__][
-                -1
-            ]
+            place = traceback.extract_tb(error.__traceback__)[-1]
             if (key := (type(error), place.filename, place.lineno)) not in seen:
                 seen.add(key)
+                (kept := work / f"found-{len(seen)}").write_bytes(data)
                 print(
-                    f"FOUND {target}: {error!r:.200} at {place.filename}:{place.lineno}", flush=True
+                    f"FOUND {error!r:.200} at {place.filename}:{place.lineno}: {kept}", flush=True
                 )
 
     warnings.simplefilter("error")

@@ -23,6 +23,7 @@ COMPRESSED: dict[bytes, Callable[..., Any]] = {
 }
 MAGIC = (b"PK\x03\x04", b"PK\x05\x06", *COMPRESSED)
 MAX_HEADER_BYTES = 1_000_000
+MAX_PADDING_BYTES = 16 << 20
 INDEX_BYTES_A_FILE = 400
 #: Walking and removing a folder recurse once for each level.
 MAX_LEVELS = 100
@@ -49,9 +50,13 @@ def is_archive(path: Path) -> bool:
     return head.startswith(MAGIC) or head[257:] == b"ustar" or path.name.lower().endswith(SUFFIXES)
 
 
-def unpack(archive: Path, into: Path, limits: Limits | None = None) -> Path:
+def unpack(
+    archive: Path, into: Path, limits: Limits | None = None, *, damaged: list[str] | None = None
+) -> Path:
     """Extract `archive` into the folder `into`, and return that folder.
 
+    Given a list as `damaged`, a zip's member whose content is corrupt is added to it and left as an
+    empty file, which fails only its own episodes. Damage to a tar hides all that follows it.
     After an `InspectionError`, the folder holds part of the archive and is the caller's to remove.
     """
     limits = limits or Limits()
@@ -68,8 +73,14 @@ def unpack(archive: Path, into: Path, limits: Limits | None = None) -> Path:
                 continue
             target.parent.mkdir(parents=True, exist_ok=True)
             with target.open("wb") as file:
-                while block := source.read(1 << 20):
-                    file.write(block)
+                try:
+                    while block := source.read(1 << 20):
+                        file.write(block)
+                except (zipfile.BadZipFile, zlib.error, EOFError):
+                    if damaged is None or not isinstance(source, zipfile.ZipExtFile):
+                        raise
+                    file.truncate(0)
+                    damaged.append(name)
     except DAMAGE as error:
         raise InspectionError(f"The archive cannot be unpacked: {cause(error)}.") from error
     return into
@@ -126,6 +137,11 @@ def _tar_members(archive: Path, opener: Callable[..., Any]) -> Iterator[Member]:
                 # Otherwise it keeps every header to the end.
                 tar.members.clear()  # type: ignore[attr-defined]
                 tar.pax_headers = {}
+            # `tarfile` takes a cut or damaged header for the end, and drops the rest unsaid.
+            # Reading on also brings a compressed file to its checksum.
+            rest = stream.last + file.read(MAX_PADDING_BYTES)
+            if len(rest) < tarfile.BLOCKSIZE or rest.strip(b"\0"):
+                raise ValueError("it is damaged or cut short")
 
 
 class _Metered:
@@ -134,6 +150,7 @@ class _Metered:
     def __init__(self, file: IO[bytes], allowance: int) -> None:
         self.file, self.limit = file, allowance
         self.allowance: float = allowance
+        self.last = b""
         self.seek, self.tell, self.seekable = file.seek, file.tell, file.seekable
         self.watch: Callable[[bytes], None] | None = None
 
@@ -143,7 +160,7 @@ class _Metered:
             raise InspectionError(
                 f"The archive has a header over the limit of {self.limit:,} bytes."
             )
-        read = self.file.read(size)
+        read = self.last = self.file.read(size)
         if self.watch:
             self.watch(read)
         return read

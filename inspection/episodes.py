@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
+import google_crc32c
 import numpy as np
 from numpy.typing import NDArray
 
@@ -145,7 +146,10 @@ class Episode:
         content = hashlib.sha256()
         with np.errstate(over="ignore"):
             for values in streams:
-                content.update(np.ascontiguousarray(values, "<f4").data)
+                # A quick checksum of every row, and the slow hash of enough to rule out chance.
+                rows = np.asarray(values, "<f4")
+                content.update(google_crc32c.value(rows.tobytes()).to_bytes(4))
+                content.update(rows[::16].tobytes())
         if all((v[-1] == v[0]).all() and (v == v[0]).all() for v in streams):
             digest = self.digest()
             if not digest:

@@ -1,6 +1,7 @@
 """Measures episodes: their rows in this process, their video in a worker."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,9 @@ from inspection.workers import PATIENCE_S, Worker, WorkerLost
 MEASUREMENT_VERSION = 1
 # Formats whose rows, too, are read by a library that can crash on a damaged file.
 ISOLATED = ("hdf5", "video")
+# Reading several, then checking several, keeps each library's code in the processor's cache.
+# Only LeRobot's episodes, since an RLDS record holds its pictures too.
+READ_AHEAD = 12
 
 
 def measure_rows(
@@ -29,8 +33,13 @@ def measure_rows(
     profile = profile or Profile()
     source = Source(Path(root), profile)
     with Worker(Path(root), profile) as worker:
-        for entry in entries:
-            yield rows_by(worker, entry) if entry.format in ISOLATED else source.rows(entry)
+        for format, alike in groupby(entries, lambda entry: entry.format):
+            if format in ISOLATED:
+                yield from (rows_by(worker, entry) for entry in alike)
+            else:
+                ahead = READ_AHEAD if format.startswith("lerobot") else 1
+                while batch := list(islice(alike, ahead)):
+                    yield from source.rows_of(batch)
 
 
 def measure_video(
@@ -90,14 +99,16 @@ class Source:
         state, action = (tuple(s.names) if s else () for s in (episode.state, episode.action))
         return layout(state, action, tuple(self.profile.grippers))
 
-    @np.errstate(all="ignore")
     def rows(self, entry: Entry) -> Json:
-        try:
-            return self._rows(self.read(entry))
-        except InspectionError as error:
-            return unreadable(entry, str(error))
-        except (ValueError, LookupError, ArithmeticError, OSError) as error:
-            return unreadable(entry, f"the episode cannot be measured: {cause(error)}")
+        return self.rows_of([entry])[0]
+
+    @np.errstate(all="ignore")
+    def rows_of(self, entries: list[Entry]) -> list[Json]:
+        read = [_attempt(entry, self.read, entry) for entry in entries]
+        return [
+            _attempt(entry, self._rows, found) if isinstance(found, Episode) else found
+            for entry, found in zip(entries, read, strict=True)
+        ]
 
     def _rows(self, episode: Episode) -> Json:
         channels = self.layout(episode)
@@ -145,6 +156,15 @@ class Source:
 
     def preview(self, entry: Entry, camera: str, target: str) -> None:
         playback.preview(self.read(entry), camera, target)
+
+
+def _attempt(entry: Entry, step: Callable[[Any], Any], argument: object) -> Any:
+    try:
+        return step(argument)
+    except InspectionError as error:
+        return unreadable(entry, str(error))
+    except (ValueError, LookupError, ArithmeticError, OSError) as error:
+        return unreadable(entry, f"the episode cannot be measured: {cause(error)}")
 
 
 def unreadable(entry: Entry, error: str) -> Json:

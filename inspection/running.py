@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from inspection.archives import Limits, is_archive, unpack
+from inspection.checks import some
 from inspection.delivery import open_delivery
 from inspection.episodes import Entry, Json
 from inspection.errors import InspectionError, cause
@@ -17,9 +18,11 @@ from inspection.files import decode
 from inspection.judging import judge
 from inspection.manifest import verify_files
 from inspection.measuring import measure_rows, rows_by, video_by
+from inspection.memory import keep_freed_memory
 from inspection.profile import Profile
+from inspection.readers.naming import clean
 from inspection.readers.urdf import read_urdf
-from inspection.report import Report
+from inspection.report import NOT_INSPECTED, Report
 from inspection.workers import Worker
 
 # Told the stage, how much of it is done, and its total.
@@ -47,11 +50,13 @@ def inspect(
     path, profile = Path(path), profile or Profile()
     jobs, tell = jobs or cores(), progress or (lambda stage, done, total: None)
     description = None if urdf is None else _read_urdf(Path(urdf))
+    damaged: list[str] = []
+    keep_freed_memory()
     with ExitStack() as stack:
         if is_archive(path):
             tell("Unpacking", 0, 1)
             scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="tengate-"))
-            path = unpack(path, Path(scratch), limits)
+            path = unpack(path, Path(scratch), limits, damaged=damaged)
         tell("Listing episodes", 0, 1)
         delivery = open_delivery(path, profile, fingerprints=False)
         entries = delivery.episodes
@@ -71,9 +76,11 @@ def inspect(
         if video or not filmed:
             files = verify_files(path, partial(tell, "Hashing files"), jobs=jobs if filmed else 1)
     measurements = [(e, row, videos.get(e.index)) for e, row in zip(entries, rows, strict=True)]
-    return judge(
-        measurements, profile=profile, urdf=description, declared=delivery.declared, files=files
-    )
+    declared = delivery.declared
+    if damaged:
+        note = f"{NOT_INSPECTED}: {some([clean(n) for n in damaged])}. The zip is damaged there."
+        declared = declared | {"notes": [note, *declared["notes"]]}
+    return judge(measurements, profile=profile, urdf=description, declared=declared, files=files)
 
 
 def cores() -> int:

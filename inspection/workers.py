@@ -17,6 +17,7 @@ from typing import IO, Any, Self
 from inspection import heartbeat
 from inspection.episodes import Entry
 from inspection.errors import InspectionError, cause
+from inspection.memory import keep_freed_memory
 from inspection.profile import Profile
 
 PATIENCE_S = 120.0
@@ -111,6 +112,7 @@ def _pump(source: IO[bytes], lines: "queue.SimpleQueue[bytes]") -> None:
 def serve() -> None:
     from inspection.measuring import Source
 
+    keep_freed_memory()
     # Libraries that print must not get into the replies.
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)

@@ -6,6 +6,7 @@ most faults are departures from what the rig does in the other episodes.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from inspection.episodes import Entry, Json
 from inspection.report import Finding, Outcome
@@ -43,14 +44,19 @@ class Measured:
 
 def finding(outcome: Outcome, clause: str, frames: Iterable[Sequence[int]] = ()) -> Finding:
     """A finding whose reason is `clause` as a sentence. Names keep their case."""
+    return _finding(outcome, clause, tuple((s[0], s[1]) for s in frames) if frames else ())
+
+
+@lru_cache(maxsize=256)
+def _finding(outcome: Outcome, clause: str, frames: tuple[tuple[int, int], ...]) -> Finding:
     first = clause.partition(" ")[0]
     text = clause[0].upper() + clause[1:] if first.isalpha() else clause
-    return Finding(outcome, f"{text}.", tuple((span[0], span[1]) for span in frames))
+    return Finding(outcome, f"{text}.", frames)
 
 
 def worst(findings: Sequence[Finding]) -> Finding:
     """The worst outcome, with every reason that led to it."""
-    if len(findings) == 1:
+    if findings.count(findings[0]) == len(findings):
         return findings[0]
     outcome = min((f.outcome for f in findings), key=WORST_FIRST.index)
     chosen = [f for f in findings if f.outcome == outcome]

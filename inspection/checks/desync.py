@@ -1,6 +1,5 @@
 """Does each arm trail its command by as much as it does in the rig's other episodes?"""
 
-import math
 from collections import defaultdict
 from dataclasses import dataclass
 from statistics import median
@@ -48,14 +47,13 @@ def aligned(episode: Episode) -> tuple[Array, Array, Array | None, float] | None
 
 def copied(state: Array, action: Array) -> str:
     """What the action is a copy of, if anything. Both are channels × samples."""
-    # A glance at one sample settles nearly every episode.
-    at = (state.shape[1] - 1) // 2
-    glance = zip(state[:, at : at + 2].tolist(), action[:, at].tolist(), strict=True)
-    for (now, then), asked in glance:
-        if min(abs(now - asked), abs(then - asked), abs(then - now - asked)) > 1e-3 * (
-            1 + abs(now)
-        ):
-            return ""
+    # A glance at a few samples settles nearly every episode.
+    for at in ((state.shape[1] - 1) * part // 4 for part in (2, 1, 3)):
+        glance = zip(state[:, at : at + 2].tolist(), action[:, at].tolist(), strict=True)
+        for (now, then), asked in glance:
+            nearest = min(abs(now - asked), abs(then - asked), abs(then - now - asked))
+            if nearest > 1e-3 * (1 + abs(now)):
+                return ""
     tolerance = 1e-6 * (1 + np.abs(state).max())
     for label, original in (
         ("the state", state[:, :-1]),
@@ -99,37 +97,37 @@ def _arm(state: Array, action: Array, fps: float) -> Json:
 def _correlate(moved: Array, asked: Array, fps: float) -> Json:
     """The lag, in frames, at which the arm's velocity best matches that of its command."""
     joints, count = moved.shape
-    sizes = [
-        [math.sqrt(total / count) if total < 1e30 else 0.0 for total in np.vecdot(v, v).tolist()]
-        for v in (moved, asked)
-    ]
+    reach = max(min(round(REACH_S * fps), count // 3), 2)
+    # Joint after joint with gaps between, so that one correlation sums over all of them.
+    both = np.zeros((2, joints, count + 2 * reach), np.float32)
+    both[0, :, reach:-reach], both[1, :, reach:-reach] = moved, asked
+    sizes = np.sqrt(np.vecdot(both, both) / count).tolist()
+    if not sum(sizes[0]) + sum(sizes[1]) < 1e15:
+        # A joint that holds NaN or nonsense has no say.
+        sound = np.array(sizes) < 1e15
+        both[~sound], sizes = 0, np.where(sound, sizes, 0).tolist()
     most = [max(side) for side in sizes]
     if min(most) < MIN_SPEED / fps:
         return {}
     # Joints count equally, whatever their units, unless they barely move.
     weights = [min(4 * a / most[0], 4 * b / most[1], 1) for a, b in zip(*sizes, strict=True)]
-    reach = max(min(round(REACH_S * fps), count // 3), 2)
-    # Joint after joint with gaps between, so that one correlation sums over all of them.
-    both = np.zeros((2, joints, count + 2 * reach), np.float32)
-    for side, values in enumerate((moved, asked)):
-        scale = [[w and w / size] for w, size in zip(weights, sizes[side], strict=True)]
-        np.multiply(values, np.array(scale, values.dtype), out=both[side, :, reach:-reach])
-    # Keeps one wrapped angle from outweighing the episode, and turns NaN into a number.
-    np.fmax(np.fmin(both, 5, out=both), -5, out=both)
-    both[:, [joint for joint, weight in enumerate(weights) if not weight]] = 0
-    products = np.correlate(both[0].ravel(), both[1].ravel()[reach:-reach], "valid")
+    scale = [w and w / size for side in sizes for w, size in zip(weights, side, strict=True)]
+    both *= np.array(scale, np.float32).reshape(2, joints, 1)
+    # Keeps one wrapped angle from outweighing the episode.
+    both.clip(-5, 5, out=both)
+    flat = both.reshape(2, -1)
+    products = np.correlate(flat[0], flat[1, reach:-reach], "valid")
     # Normalised by the part of each that overlaps at that lag, or short lags would be favoured.
-    energy = np.einsum("sjt,sjt->st", both, both).cumsum(axis=1)
-    overlap = energy[:, count - 1 :].copy()
-    overlap[:, 1:] -= energy[:, : 2 * reach]
-    match = (products / np.sqrt(np.abs(overlap[0] * overlap[1, ::-1]) + 1e-6)).tolist()
+    energy = np.einsum("sjt,sjt->st", both, both)
+    overlap = np.zeros((2, 2 * reach + 1), np.float32)
+    overlap[:, 1:] = energy[:, count:] - energy[:, : 2 * reach]
+    overlap[:, 0] = energy[:, :count].sum(axis=1)
+    overlap.cumsum(axis=1, out=overlap)
+    scores = products / np.sqrt(np.abs(overlap[0] * overlap[1, ::-1]) + 1e-6)
+    match = scores.tolist()
     # Repetitive motion also matches a whole period away. The nearer peak is the likelier.
-    good = max(match) - 0.02
-    peaks = [
-        at
-        for at in range(1, 2 * reach)
-        if match[at] >= good and match[at - 1] <= match[at] > match[at + 1]
-    ]
+    good = (scores >= max(match) - 0.02).nonzero()[0].tolist()
+    peaks = [at for at in good if 0 < at < 2 * reach and match[at - 1] <= match[at] > match[at + 1]]
     if not peaks:
         return {"match": 0.0, "activity": most[0]}
     top = min(peaks, key=lambda at: abs(at - reach))

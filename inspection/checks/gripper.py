@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
+from operator import itemgetter
 from statistics import median
 
 import numpy as np
@@ -39,8 +41,8 @@ def measure(episode: Episode, layout: Layout) -> list[Json]:
 
 def _gripper(state: Array, command: Array, fps: float) -> Json:
     """Each swing is [first, last, change of command, change of state, travel of state]."""
-    low, high = float(command.min()), float(command.max())
-    if not (0 < high - low < 1e30 and np.vecdot(state, state) < 1e30):
+    low, high = command.item(command.argmin()), command.item(command.argmax())
+    if not (0 < high - low < 1e30 and state.dot(state) < 1e30):
         return {}
     if copy := copied(state[None], command[None]):
         return {"copied": copy}
@@ -49,28 +51,36 @@ def _gripper(state: Array, command: Array, fps: float) -> Json:
     upper = command > high - 0.3 * (high - low)
     decided = (upper | (command < low + 0.3 * (high - low))).nonzero()[0]
     side = upper[decided]
-    turns = np.concatenate([[0], (side[1:] != side[:-1]).nonzero()[0] + 1, [len(decided)]])
-    if len(turns) < 3:
+    if not (turns := (side[1:] != side[:-1]).nonzero()[0].tolist()):
         return {}
-    start, end = decided[turns[:-1]], decided[turns[1:] - 1]
-    # Three quarters of the way through a stretch, the state has settled.
-    settled = decided[(turns[:-1] + 3 * turns[1:] - 1) // 4]
-    read = np.minimum(settled + settle, np.minimum(end + 1, last))
-    held = np.minimum(end, last - settle) - start >= hold
-    held[0] = True
-    windows = np.empty(2 * len(start) - 2, int)
-    windows[::2] = (start[:-1] + end[:-1]) // 2
-    windows[1::2] = np.minimum(end[1:] + round(PATIENCE_S * fps), last)
-    travel = (np.maximum.reduceat(state, windows) - np.minimum.reduceat(state, windows))[::2]
-    asked, reached = command[settled], state[read]
-    columns = (end[:-1], end[1:], asked[1:] - asked[:-1], reached[1:] - reached[:-1], travel)
-    kept = (held[:-1] & held[1:]).nonzero()[0]
-    if len(kept) > MAX_SWINGS:
-        kept = np.sort(kept[travel[kept].argsort()[:MAX_SWINGS]])
-    swings = [list(swing) for swing in zip(*(c[kept].tolist() for c in columns), strict=True)]
+    # An episode has few, so plain Python is quicker from here on than numpy is.
+    frame, asked, reached = memoryview(decided), command.item, state.item
+    patience = round(PATIENCE_S * fps)
+    swings: list[list] = []
+    windows: list[int] = []
+    before = None
+    for a, b in pairwise([-1, *turns, len(decided) - 1]):
+        # Three quarters of the way through a stretch, the state has settled.
+        start, end, settled = frame[a + 1], frame[b], frame[(a + 3 * b + 3) // 4]
+        if a >= 0 and min(end, last - settle) - start < hold:
+            before = None
+            continue
+        now = (start, end, asked(settled), reached(min(settled + settle, end + 1, last)))
+        if before:
+            swings.append([before[1], end, now[2] - before[2], now[3] - before[3]])
+            windows += ((before[0] + before[1]) // 2, min(end + patience, last))
+        before = now
+    if swings:
+        edges = np.array(windows)
+        travels = np.maximum.reduceat(state, edges) - np.minimum.reduceat(state, edges)
+        for swing, travel in zip(swings, travels[::2].tolist(), strict=True):
+            swing.append(travel)
+    if len(swings) > MAX_SWINGS:
+        swings = sorted(sorted(swings, key=itemgetter(4))[:MAX_SWINGS])
     steps = state[1:] - state[:-1]
-    tremble = np.sort(np.abs(steps[1:] - steps[:-1]))
-    return {"swings": swings, "noise": float(tremble[len(tremble) // 2]) if len(tremble) else 0.0}
+    tremble = np.abs(steps[1:] - steps[:-1])
+    tremble.sort()
+    return {"swings": swings, "noise": tremble.item(len(tremble) // 2) if len(tremble) else 0.0}
 
 
 @dataclass(frozen=True)
@@ -102,11 +112,11 @@ def judge(episodes: list[Measured]) -> list[Finding]:
 
 
 def _habit(by_episode: list[list[list[float]]]) -> Habit:
-    sizes = sorted(max(abs(swing[2]) for swing in swings) for swings in by_episode)
+    sizes = sorted(max([abs(swing[2]) for swing in swings]) for swings in by_episode)
     full = sizes[len(sizes) * 9 // 10]
     gains = [_gain(real) for swings in by_episode if (real := _real(swings, full))]
     size = sorted(map(abs, gains))[len(gains) * 3 // 4]
-    votes = sum(np.sign(gain) for gain in gains if abs(gain) > 0.1 * size)
+    votes = sum(1 if gain > 0 else -1 for gain in gains if abs(gain) > 0.1 * size)
     return Habit(full, size if votes >= 0 else -size)
 
 
@@ -116,7 +126,7 @@ def _real(swings: list[list[float]], full: float) -> list[list[float]]:
 
 
 def _gain(swings: list[list[float]]) -> float:
-    return median(swing[3] / swing[2] for swing in swings)
+    return median([swing[3] / swing[2] for swing in swings])
 
 
 def _judge(gripper: Json, habit: Habit | None) -> Finding:

@@ -1,5 +1,6 @@
 """Can it be read, do its lengths agree, and are its numbers numbers?"""
 
+import math
 from collections.abc import Iterator
 from statistics import median
 
@@ -8,7 +9,7 @@ import numpy as np
 from inspection.channels import Layout, words
 from inspection.checks import Measured, count, finding, some, worst
 from inspection.checks.camera import idle_cameras, lacking
-from inspection.episodes import Episode, Json, Stream
+from inspection.episodes import Array, Episode, Json, Stream
 from inspection.movement import MIN_RANGE
 from inspection.profile import Profile
 from inspection.readers.naming import clean
@@ -32,35 +33,41 @@ def measure(episode: Episode, layout: Layout) -> Json:
 
 def _stream(stream: Stream, smooth: list[int]) -> Json:
     values = stream.channels
-    channels = np.arange(len(values))
     broken = []
+    low_at, high_at, low, high = _extremes(values)
     # Either extreme is the first NaN or infinity, if there is one.
-    low_at, high_at = values.argmin(axis=1), values.argmax(axis=1)
-    if not np.isfinite(values[channels, high_at] - values[channels, low_at]).all():
+    if not math.isfinite(sum(high) - sum(low)):
         finite = np.isfinite(values)
         broken = longest(finite.sum(axis=0) < len(values))
-        first = values[channels, finite.argmax(axis=1)]
+        first = values[np.arange(len(values)), finite.argmax(axis=1)]
         values = np.where(finite, values, np.where(np.isfinite(first), first, 0)[:, None])
-        low_at, high_at = values.argmin(axis=1), values.argmax(axis=1)
-    low, high = values[channels, low_at], values[channels, high_at]
+        low_at, high_at, low, high = _extremes(values)
     jumps = []
     if smooth and not broken and values.shape[1] >= MIN_FRAMES:
-        steps = np.abs(values[:, 1:] - values[:, :-1])
-        for i in np.flatnonzero(steps.max(axis=1) > JUMP_SHARE * (high - low)).tolist():
+        steps = values[:, 1:] - values[:, :-1]
+        widest = np.abs(steps, out=steps).max(axis=1).tolist()
+        for i in (i for i in smooth if widest[i] > JUMP_SHARE * (high[i] - low[i])):
             at = int(steps[i].argmax())
             around = median(steps[i, max(at - 4, 0) : at + 5].tolist())
-            position = i in smooth and not {"vel", "velocity"} & {*words(stream.names[i])}
+            position = not {"vel", "velocity"} & {*words(stream.names[i])}
             if position and steps[i, at] > JUMP_RATIO * around:
                 jumps.append([i, at + 1, min(float(steps[i, at]), 1e300)])
     return {
         "names": stream.names,
-        "low": low.tolist(),
-        "high": high.tolist(),
-        "low_at": low_at.tolist(),
-        "high_at": high_at.tolist(),
+        "low": low,
+        "high": high,
+        "low_at": low_at,
+        "high_at": high_at,
         "not_finite": broken,
         "jumps": jumps,
     }
+
+
+def _extremes(values: Array) -> tuple[list[int], list[int], list[float], list[float]]:
+    """Where each channel is lowest and highest, and its values there."""
+    low_at, high_at = values.argmin(axis=1).tolist(), values.argmax(axis=1).tolist()
+    low, high = (list(map(values.item, enumerate(places))) for places in (low_at, high_at))
+    return low_at, high_at, low, high
 
 
 def ranges(episodes: list[Measured], kind: str) -> dict[str, tuple[float, float]]:

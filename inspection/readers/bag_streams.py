@@ -145,7 +145,7 @@ class Tracks:
                 if path:
                     track.read = ros_messages.field_reader(topic, path)
                 elif role != "cameras":
-                    track.read = partial(ros_messages.joints, topic)
+                    track.read = partial(ros_messages.joints, topic, known={})
                 tracks.append(track)
                 found.append(track)
         return tracks

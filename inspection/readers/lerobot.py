@@ -33,6 +33,7 @@ class Reader:
         if unknown := [name for name in profile.cameras if name not in self.cameras]:
             raise InspectionError(f"the profile names the camera {unknown[0]}, which is not in it")
         self._rows: Rows | None = None
+        self._chosen: dict[tuple[str, ...], tuple[list[str], list[str], list[str]]] = {}
         self._names: dict[tuple[str, int], list[str] | None] = {}
 
     def listing(self, files: list[str]) -> Listing:
@@ -169,10 +170,7 @@ class Reader:
         return start, min(start + (source["length"] or 0), rows.count)
 
     def _read_streams(self, episode: Episode, rows: Rows, start: int, stop: int, kind: str) -> None:
-        present = [name for name in rows.numeric if name not in self.meta.cameras]
-        known = list(dict.fromkeys([*present, *self._declared_numbers()]))
-        state = self.profile.state or naming.choose_state(known)
-        action = self.profile.action or naming.choose_action(known)
+        present, state, action = self._columns(tuple(rows.numeric))
         clock = self.profile.clock or "timestamp"
         for name in [*state, *action, *filter(None, [self.profile.clock])]:
             if name not in present:
@@ -187,9 +185,17 @@ class Reader:
         if label in columns and columns[label].shape[1]:
             episode.labels = naming.runs(columns[label][:, 0], self.meta.label_names(kind))
 
-    def _declared_numbers(self) -> list[str]:
-        features = self.meta.features.items()
-        return [name for name, f in features if str(f.get("dtype")).startswith(("float", "int"))]
+    def _columns(self, numeric: tuple[str, ...]) -> tuple[list[str], list[str], list[str]]:
+        """The columns of numbers that a file has, and those wanted as state and as action."""
+        if numeric not in self._chosen:
+            present = [name for name in numeric if name not in self.meta.cameras]
+            dtypes = {name: str(f.get("dtype")) for name, f in self.meta.features.items()}
+            declared = [name for name in dtypes if dtypes[name].startswith(("float", "int"))]
+            known = list(dict.fromkeys([*present, *declared]))
+            state = self.profile.state or naming.choose_state(known)
+            action = self.profile.action or naming.choose_action(known)
+            self._chosen[numeric] = (present, state, action)
+        return self._chosen[numeric]
 
     def _stream(
         self, kind: str, wanted: list[str], columns: dict[str, Array], given: list[str]

@@ -22,6 +22,8 @@ UNPACED_TYPES = ("JointTrajectory", "Float64MultiArray", "Float32MultiArray", "F
 JOINT_TYPES = ("JointState", CONTROLLER, *UNPACED_TYPES)
 CAMERA_TYPES = ("Image", "CompressedImage", "CompressedVideo", "RawImage")
 DAMAGE = (struct.error, ValueError, TypeError, OverflowError, RecursionError, InspectionError)
+# By byte order and place in the message: a list of names as written, and as read.
+Known = dict[tuple[str, int], tuple[bytes, tuple[str, ...]]]
 
 
 @dataclass(slots=True)
@@ -81,8 +83,17 @@ class Fields:
     def text(self) -> str:
         return str(self.raw(), "utf-8", "replace").rstrip("\0")
 
-    def texts(self) -> tuple[str, ...]:
-        return tuple(self.text() for _ in range(self.count()))
+    def texts(self, known: Known) -> tuple[str, ...]:
+        """A topic repeats its joints' names in every message, so the last ones are tried first."""
+        start = self.at
+        raw, names = known.get((self.order, start), (b"", ()))
+        if raw and self.data[start : start + len(raw)].tobytes() == raw:
+            self.at += len(raw)
+            return names
+        names = tuple(self.text() for _ in range(self.count()))
+        known.clear()
+        known[self.order, start] = (self.data[start : self.at].tobytes(), names)
+        return names
 
     def time(self) -> int:
         seconds, nanoseconds = self.numbers("I", 2)
@@ -96,7 +107,7 @@ class Fields:
         return stamp
 
 
-def joints(topic: Topic, data: memoryview) -> Joints:
+def joints(topic: Topic, data: memoryview, known: Known | None = None) -> Joints:
     if topic.encoding == "json":
         message = mapping(json.loads(bytes(data)))
         stamp = mapping(mapping(message.get("header")).get("stamp"))
@@ -115,7 +126,7 @@ def joints(topic: Topic, data: memoryview) -> Joints:
             fields.numbers("I", 2)
         fields.numbers("I")
         return Joints(0, (), fields.array("d" if "64" in kind else "f"))
-    stamp_ns, names = fields.header(), fields.texts()
+    stamp_ns, names = fields.header(), fields.texts({} if known is None else known)
     if kind == "JointTrajectory":
         # Its stamp is when to start, not when it was sent. A streamed command has one point.
         return Joints(0, names, fields.array("d") if fields.count() else ())

@@ -22,13 +22,16 @@ class InProcess(workers.Worker):
 
 
 def measure(path, profile=None, video=True):
+    """`video` may be a slice of the episodes."""
     with mock.patch.object(readers, "Worker", InProcess):
         opened = open_delivery(path, profile, fingerprints=False)
     source = Source(opened.root, profile or Profile())
-    measurements = [
-        (entry, stored(source.rows(entry)), stored(source.video(entry)) if video else None)
-        for entry in opened.episodes
-    ]
+    filmed = opened.episodes[slice(None) if video is True else video or slice(0)]
+    measurements = []
+    for entry in opened.episodes:
+        rows = stored(source.rows(entry))
+        decode = entry in filmed and rows.get("cameras")
+        measurements.append((entry, rows, stored(source.video(entry)) if decode else None))
     return measurements, stored(opened.declared)
 
 

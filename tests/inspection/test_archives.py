@@ -1,3 +1,4 @@
+import gzip
 import hashlib
 import io
 import shutil
@@ -7,7 +8,7 @@ import zipfile
 import pytest
 
 from inspection import InspectionError, Limits, inspect, unpack, verify_files
-from tests.inspection.deliveries import delivery
+from tests.inspection.deliveries import delivery, zipped
 
 
 def zip_of(path, members):
@@ -80,6 +81,40 @@ def test_an_archive_cut_short_says_so(tmp_path, pack):
     archive = pack(tmp_path / "cut", {"a": hashlib.shake_128().digest(50_000)})
     archive.write_bytes(archive.read_bytes()[:20_000])
 
+    with pytest.raises(InspectionError, match="cannot be unpacked"):
+        unpack(archive, tmp_path / "into")
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda data: data[:1024],
+        lambda data: data[:1200],
+        lambda data: data[:1024] + b"?" + data[1025:],
+        lambda data: data[:1024] + bytes(512) + data[1536:],
+        lambda data: gzip.compress(data)[:-8] + bytes(8),
+    ],
+)
+def test_a_tar_never_loses_its_later_members_unsaid(tmp_path, spoil):
+    archive = tar_of(tmp_path / "lot", {"a": b"first", "b": b"second"})
+    archive.write_bytes(spoil(gzip.decompress(archive.read_bytes())))
+
+    with pytest.raises(InspectionError, match="cannot be unpacked"):
+        unpack(archive, tmp_path / "into")
+
+
+def test_a_damaged_member_of_a_zip_costs_only_its_episode(tmp_path):
+    rows = "lot/data/chunk-000/episode_000001.parquet"
+    archive = zipped(delivery(tmp_path / "lot", episodes=3, cameras=()))
+    with zipfile.ZipFile(archive) as bundle:
+        at = bundle.getinfo(rows).header_offset + 500
+    data = archive.read_bytes()
+    archive.write_bytes(data[:at] + bytes(20) + data[at + 20 :])
+
+    report = inspect(archive)
+
+    assert [episode.usable for episode in report.episodes] == [True, False, True]
+    assert report.notes == [f"Not inspected: {rows}. The zip is damaged there."]
     with pytest.raises(InspectionError, match="cannot be unpacked"):
         unpack(archive, tmp_path / "into")
 

@@ -199,7 +199,7 @@ def test_cameras_are_checked_in_each_encoding(tmp_path, kind):
         each = take(seed)
         clip = each.pictures["front"]
         clip[20 : 20 + 75 * seed] = clip[20]
-        packets = iter(h264(tmp_path, clip))
+        packets = iter(h264(tmp_path, clip) if kind == "h264" else ())
         image = {
             "jpeg": lambda time, picture: compressed_image(time, jpeg(picture)),
             "raw": raw_image,
@@ -229,7 +229,9 @@ def test_a_camera_that_stops_early_fails(tmp_path):
 def test_stamps_can_show_sync_to_be_met_unless_the_pixels_deny_it(tmp_path, lag, verdict):
     for seed in range(3):
         joints, seen = take(seed, fps=120, frames=480, cameras=()), take(seed, camera_lag_ms=lag)
-        records = messages(joints) + [record for record in messages(seen) if record[0] == "/front"]
+        records = states(joints, joints.times, joints.times)
+        shots = zip(seen.times, seen.pictures["front"], strict=True)
+        records += [("/front", time, raw_image(time, picture)) for time, picture in shots]
         write_mcap(tmp_path / f"ep_{seed}.mcap", sorted(records, key=lambda record: record[1]))
 
     found = audit(tmp_path).camera_lag["/front"]

@@ -15,8 +15,12 @@ from tests.inspection.deliveries import FRONT, delayed, take
 EPISODES = 6
 
 
-@functools.cache
 def measured(lag_ms=0, fps=30, swapped=False):
+    return _measured(lag_ms, fps, swapped)
+
+
+@functools.cache
+def _measured(lag_ms, fps, swapped):
     takes = [
         take(s, fps=fps, frames=max(5 * fps, 100), camera_lag_ms=lag_ms) for s in range(EPISODES)
     ]
@@ -63,10 +67,11 @@ def test_one_frame_at_10_hz_fails():
 
 
 def test_pictures_that_trail_their_rows_by_two_frames_fail_that_episode_alone(tmp_path):
-    takes = [take(seed) for seed in range(5)]
-    takes[2].pictures["front"] = delayed(takes[2].pictures["front"], 2)
+    late, healthy = take(2, fps=30, frames=150, camera_lag_ms=0), measured()[:5]
+    late.pictures["front"] = delayed(late.pictures["front"], 2)
+    (((_, rows, video),), _) = measure(write_lerobot(tmp_path, [late]))
 
-    report = audit_takes(tmp_path, takes)
+    report = with_one({2: (healthy[2][0], rows, video)}, 2, healthy)
 
     assert [episode.cause for episode in report.episodes] == [None, None, "camera_sync", None, None]
 

@@ -21,7 +21,7 @@ def test_aloha_files_are_episodes_at_50_hz_with_raw_or_padded_images(tmp_path):
         del file["observations/images/front"]
         file["observations/images/front"] = padded(blobs)
 
-    report = inspect(tmp_path, jobs=2)
+    report = inspect(tmp_path, jobs=1)
 
     assert [e.id for e in report.episodes] == ["episode_1", "episode_2", "episode_10", "episode_11"]
     assert (report.format, report.hours) == ("hdf5", pytest.approx(16 / 3600))

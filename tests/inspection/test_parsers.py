@@ -2,24 +2,31 @@
 
 import contextlib
 import io
+import random
+from xml.etree.ElementTree import Element, SubElement, tostring
 
 import numpy as np
 import pyarrow as pa
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mcap.writer import CompressionType, Writer
+from tfrecord.example_pb2 import BytesList, Int64List
 from tfrecord.writer import TFRecordWriter
 
-from inspection import InspectionError
-from inspection.readers import mcap_records, ros_messages, tfrecord
+from inspection import InspectionError, urdf_joints
+from inspection.readers import mcap_records, protobuf, ros_messages, tfrecord
 from inspection.readers.mcap_records import Topic
 from inspection.readers.parquet import matrix
 from tests.inspection.formats import ROS, START_NS, joint_state
+from tests.inspection.parsing import PARSERS
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 JOINT_STATE = "sensor_msgs/msg/JointState"
 floats = st.floats(width=32, allow_nan=False)
-words = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=9)
+angles = st.floats(-7, 7)
+# Characters of each length in UTF-8. Drawing from all of Unicode first builds a table, for seconds.
+words = st.text("a_/ é関🤖", max_size=9)
 features = st.one_of(
     st.tuples(st.lists(st.binary(max_size=200), max_size=4), st.just("byte")),
     st.tuples(st.lists(floats, max_size=40), st.just("float")),
@@ -56,6 +63,50 @@ def read_mcap(data):
     problems = []
     found = mcap_records.messages(io.BytesIO(data), problems)
     return [(topic.name, logged, bytes(body)) for topic, logged, body in found], problems
+
+
+@pytest.mark.parametrize("name", PARSERS)
+def test_whatever_a_parser_is_given_is_read_within_bounds_or_refused(name):
+    read, seeds = PARSERS[name]
+    sound, chance, refused = list(seeds()), random.Random(name), 0
+    for data in sound:
+        read(data)
+    for _ in range(200):
+        data = bytearray(chance.choice(sound))
+        for _ in range(chance.randint(1, 3)):
+            at = chance.randint(0, len(data))
+            put = chance.choice([b"", b"\0" * 4, b"\xff" * 8, chance.randbytes(1)])
+            data[at : at + chance.choice([len(put), len(put), 1, len(data)])] = put
+        try:
+            read(bytes(data))
+        except InspectionError:
+            refused += 1
+
+    assert refused < 200
+
+
+@seeded
+@given(st.lists(st.integers(-(2**63), 2**63 - 1), max_size=20), st.binary(max_size=200))
+def test_protobuf_fields_read_back_as_its_library_wrote_them(numbers, data):
+    packed = protobuf.parts(memoryview(Int64List(value=numbers).SerializeToString()), 1)
+    texts = protobuf.parts(memoryview(BytesList(value=[data, b""]).SerializeToString()), 1)
+
+    assert [n for part in packed for n in protobuf.packed_integers(part).tolist()] == numbers
+    assert texts == [data, b""]
+
+
+@seeded
+@given(st.dictionaries(st.text('aé<&"', min_size=1), st.tuples(angles, angles), min_size=1))
+def test_a_urdf_reads_back_as_xml_wrote_it(joints):
+    robot = Element("robot")
+    for name, ends in joints.items():
+        joint = SubElement(robot, "joint", name=name, type="revolute")
+        SubElement(joint, "limit", lower=repr(min(ends)), upper=repr(max(ends)))
+
+    assert urdf_joints(tostring(robot, "unicode")) == {
+        name: (min(ends), max(ends)) if ends[0] != ends[1] else None
+        for name, ends in joints.items()
+    }
 
 
 @seeded

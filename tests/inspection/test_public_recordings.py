@@ -11,26 +11,32 @@ def frames(report):
     return report.facts["frames"]["measured"]
 
 
-def test_cr5_is_usable_with_small_gaps_and_a_late_camera(recordings):
-    report = audit(recordings / "cr5")
+@pytest.fixture
+def filmed():
+    """The episodes whose AV1 is decoded. tests/trials decodes them all."""
+    return slice(3)
+
+
+def test_cr5_is_usable_with_small_gaps_and_a_late_camera(recordings, filmed):
+    report = audit(recordings / "cr5", video=filmed)
 
     assert (usable(report), frames(report)) == ((12, 12), 2733)
     assert set(outcomes(report, "timestamps")) <= {"pass", "warn"}
-    assert set(outcomes(report, "desync")) == set(outcomes(report, "camera_sync")) == {"pass"}
+    assert {*outcomes(report, "desync"), *outcomes(report, "camera_sync")[filmed]} == {"pass"}
     assert set(outcomes(report, "gripper")) == {"not_checked"}
     assert report.camera_lag["observation.images.top"].ms == pytest.approx(81, abs=10)
 
 
-def test_g1_repeats_frames_and_its_camera_is_late(recordings):
-    report = audit(recordings / "g1")
+def test_g1_repeats_frames_and_its_camera_is_late(recordings, filmed):
+    report = audit(recordings / "g1", video=filmed)
 
     assert (usable(report), frames(report)) == ((8, 8), 3027)
-    assert set(outcomes(report, "camera")) == {"warn"}
+    assert set(outcomes(report, "camera")[filmed]) == {"warn"}
     assert "of its frames during motion" in reason(report, "camera")
     # Every other frame is a key frame, so only half of the repeats decode to the same pixels.
     repeats = report.facts["cameras"]["observation.images.cam_high"]["repeated_share"]
     assert repeats == pytest.approx(0.5, abs=0.04)
-    assert set(outcomes(report, "camera_sync")) == {"pass"}
+    assert set(outcomes(report, "camera_sync")[filmed]) == {"pass"}
     assert report.camera_lag["observation.images.cam_high"].ms == pytest.approx(102, abs=10)
 
 

@@ -22,8 +22,8 @@ from tests.inspection.audits import stored
 from tests.inspection.deliveries import FRONT, delivery, take, zipped
 
 
-@pytest.mark.parametrize("version", ["v2.1", "v3.0"])
-def test_stored_chunks_in_any_order_give_the_report_of_one_call(tmp_path, version):
+@pytest.mark.parametrize(("version", "jobs"), [("v2.1", 1), ("v3.0", 2)])
+def test_stored_chunks_in_any_order_give_the_report_of_one_call(tmp_path, version, jobs):
     faults = {1: "frozen", 2: "nan", 3: "gap", 4: "short"}
     folder = delivery(tmp_path / "lot", episodes=6, faults=faults, version=version)
     opened = open_delivery(folder)
@@ -38,7 +38,7 @@ def test_stored_chunks_in_any_order_give_the_report_of_one_call(tmp_path, versio
     causes = [episode.cause for episode in report.episodes]
     assert causes == [None, "camera", "structure", "timestamps", "length", None]
     assert report.usable_hours == pytest.approx(8 / 3600)
-    assert report.to_json() == inspect(zipped(folder)).to_json()
+    assert report.to_json() == inspect(zipped(folder), jobs=jobs).to_json()
 
 
 def test_a_fingerprint_follows_the_content_into_another_layout(tmp_path):
@@ -77,7 +77,9 @@ def test_video_is_measured_from_a_daemonic_process(tmp_path):
 
 SABOTAGE = """
 import os, signal, time
+import av
 from inspection import measuring, workers
+from inspection.readers import lerobot
 sound = measuring.Source.video
 def video(self, entry):
     if entry.id == "0":
@@ -92,15 +94,15 @@ workers.serve()
 
 def test_a_decoder_that_crashes_or_hangs_costs_only_its_episode(tmp_path, monkeypatch):
     monkeypatch.setattr(workers, "COMMAND", [sys.executable, "-c", SABOTAGE])
-    opened = open_delivery(delivery(tmp_path, episodes=3))
+    opened = open_delivery(delivery(tmp_path, episodes=3, frames=9))
     rows = measure_rows(opened.root, opened.episodes)
-    video = measure_video(opened.root, opened.episodes, patience=4)
+    video = measure_video(opened.root, opened.episodes, patience=1.5)
 
     report = judge(zip(opened.episodes, rows, video, strict=True))
 
     assert [episode.checks["structure"].reason for episode in report.episodes] == [
         "The video decoder crashed.",
-        "The video decoder hung, and was stopped after 4 s.",
+        "The video decoder hung, and was stopped after 1.5 s.",
         "Everything is readable and complete.",
     ]
 

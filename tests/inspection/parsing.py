@@ -1,0 +1,148 @@
+"""Each parser of ours as a function of bytes, with sound inputs to start from.
+
+The property tests and benchmarks/inspect_fuzz.py share them. Only an `InspectionError` may escape.
+"""
+
+import contextlib
+import gzip
+import io
+import json
+import tarfile
+import tempfile
+import zipfile
+from pathlib import Path
+
+import numpy as np
+from mcap.writer import CompressionType
+from tfrecord.writer import TFRecordWriter
+
+from inspection import Limits, Profile, unpack
+from inspection.readers import bag_streams, mcap_records, protobuf, tfrecord, video
+from inspection.readers import ros_messages as ros
+from inspection.readers.urdf import read_urdf
+from tests.inspection import formats
+
+TOPICS = [
+    mcap_records.Topic("/topic", kind, encoding)
+    for kinds, encodings in (
+        (ros.JOINT_TYPES + ros.CAMERA_TYPES[:2], ("cdr", "ros1")),
+        ([f"foxglove.{kind}" for kind in ros.CAMERA_TYPES[1:]], ("cdr", "protobuf")),
+        (["JointState"], ("json",)),
+    )
+    for kind in kinds
+    for encoding in encodings
+]
+RECORDS = [
+    ("/joint_states", 0, formats.joint_state(1, ["pan", "lift"], [0.5, -1], [2, 3])),
+    ("/raw", 1, formats.raw_image(1, np.eye(4, dtype=np.uint8))),
+    ("/jpeg", 2, formats.compressed_image(1, b"\xff\xd8")),
+]
+URDF = b"""<?xml version="1.0" encoding="utf-8"?><robot xmlns:a="b"><joint name="pan" \
+type="revolute"><limit lower="-1e0" upper="2"/></joint><joint type="continuous"/></robot>"""
+
+
+def read_mcap(data):
+    start, end, _ = mcap_records.survey(io.BytesIO(data))
+    assert start <= end
+    tracks = bag_streams.Tracks(Profile())
+    tracks.take(mcap_records.messages(io.BytesIO(data), []))
+    if states := tracks.of("state"):
+        stream = bag_streams.stream(states, bag_streams.Clock(states[0]), [], {})
+        assert stream.values.shape == (len(stream.times), len(stream.names))
+
+
+def read_message(data):
+    """The first byte chooses the type."""
+    topic, body = TOPICS[sum(data[:1]) % len(TOPICS)], memoryview(data)[1:]
+    try:
+        if ros.kind_of(topic) in ros.JOINT_TYPES:
+            read = ros.joints(topic, body)
+            assert len(read.positions) <= len(data) >= len(read.names)
+            return
+        shot = ros.shot(topic, body)
+    except ros.DAMAGE:
+        return
+    if shot.width:
+        pixels = video.raw_image(shot.data, shot.encoding, shot.height, shot.width, shot.step)
+        assert pixels is None or pixels.shape[:2] == (shot.height, shot.width)
+
+
+def read_protobuf(data):
+    for _, value in protobuf.fields(memoryview(data)):
+        if isinstance(value, memoryview):
+            assert len(protobuf.packed_integers(value)) <= len(value)
+        else:
+            assert 0 <= value < 2**64
+
+
+def read_tfrecord(data):
+    """Framed afresh, or the checksums would turn every input away."""
+    parts = (len(data).to_bytes(8, "little"), data)
+    file = io.BytesIO(b"".join(part + TFRecordWriter.masked_crc(part) for part in parts))
+    (at,) = tfrecord.offsets(file)
+    for feature in tfrecord.example(tfrecord.record(file, at)).values():
+        assert len(tfrecord.values(feature)) <= len(data)
+
+
+def read_joints(data):
+    for joint in read_urdf(data.decode(errors="replace")).values():
+        assert joint.limits is None or joint.limits[0] < joint.limits[1]
+
+
+def read_archive(data):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "archive").write_bytes(data)
+        try:
+            unpack(folder / "archive", folder / "in/to", Limits(10_000, 20), damaged=[])
+        finally:
+            assert {*folder.iterdir(), *(folder / "in").iterdir()} == {
+                folder / name for name in ("archive", "in", "in/to")
+            }
+        assert sum(p.stat().st_size for p in folder.glob("in/**/*") if p.is_file()) <= 10_000
+
+
+def _mcaps():
+    with tempfile.TemporaryDirectory() as folder:
+        for compression in CompressionType:
+            options = {"compression": compression, "enable_crcs": False}
+            path = formats.write_mcap(Path(folder, "a"), RECORDS, {"site": "a"}, **options)
+            yield path.read_bytes()
+
+
+def _messages():
+    said = {"header": {"stamp": {"sec": 1, "nsec": 2}}, "name": ["a"], "position": [1.5]}
+    bodies = [bytes(formats.ROS.serialize_cdr(m, m.__msgtype__)) for _, _, m in RECORDS]
+    bodies += [json.dumps(said).encode(), b"\x0a\x02\x08\x01\x15\x01\0\0\0\x22\x04rgb8\x32\x03abc"]
+    return [bytes([at]) + body for at in range(len(TOPICS)) for body in bodies]
+
+
+def _examples():
+    features = {"a": ([b"text", b""], "byte"), "b": ([0.5, 2], "float"), "c": ([1, -300], "int")}
+    return [TFRecordWriter.serialize_tf_example(features)]
+
+
+def _archives():
+    for method in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        with zipfile.ZipFile(file := io.BytesIO(), "w", method) as bundle:
+            for name in ("lot/a", "lot/é"):
+                with bundle.open(name, "w", force_zip64=True) as member:
+                    member.write(b"rows" * 9)
+        yield file.getvalue()
+    for format in (tarfile.PAX_FORMAT, tarfile.GNU_FORMAT):
+        with contextlib.closing(tarfile.TarFile(None, "w", file := io.BytesIO(), format)) as tar:
+            member = tarfile.TarInfo("é" * 60)
+            member.size = 4
+            tar.addfile(member, io.BytesIO(b"rows"))
+        yield file.getvalue()[:3072]
+    yield gzip.compress(file.getvalue(), mtime=0)
+
+
+PARSERS = {
+    "mcap_records": (read_mcap, _mcaps),
+    "ros_messages": (read_message, _messages),
+    "protobuf": (read_protobuf, lambda: [b"\x08\x96\x01\x12\x03\x01\xac\x02\x1d\0\0\0\x01"]),
+    "tfrecord": (read_tfrecord, _examples),
+    "urdf": (read_joints, lambda: [URDF]),
+    "archives": (read_archive, _archives),
+}
