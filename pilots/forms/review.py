@@ -21,7 +21,7 @@ SHARES = (
     "gold_target",
     "class_tolerance",
 )
-SPARE_CLASS_ROWS = 3
+SPARE_CLASS_ROWS = 6
 
 
 class ReviewVerdictForm(Form):

@@ -110,8 +110,9 @@ def _pace(terms: Terms, weekly: Decimal, arrival: Arrival | None) -> tuple[bool 
         return None, ""
     weeks = max((arrival.day - arrival.started).days, 0) // 7
     due = min(weekly * weeks, terms.usable_hours)
-    when = f"after {weeks} week{'s' * (weeks != 1)}" if weeks else "in the first week"
-    grounds = f"{arrival.hours:,.1f} hours with the accepted lots; {due:,.1f} were due {when}."
+    owed = f"{due:,.1f} were due after {weeks} week{'s' * (weeks != 1)}"
+    grounds = f"{arrival.hours:,.1f} hours with the accepted lots; "
+    grounds += f"{owed}." if weeks else "none fall due until the first week ends."
     return arrival.hours >= due, grounds
 
 

@@ -66,13 +66,18 @@ def judge_again(delivery: Delivery) -> None:
 
 def measure_again(delivery: Delivery) -> None:
     """After a change in how the recordings are read."""
+    listed = delivery.batches.filter(state=Batch.State.LISTED).exclude(source=Batch.Source.SHEET)
+    if gone := next((batch for batch in listed if not batch.root.exists()), None):
+        raise DomainError(
+            f"This change has the recordings read again, and those of {str(gone).lower()} are not "
+            "on this server. Put them back first."
+        )
     obsolete = delivery.chunks.filter(step__in=[Step.ROWS, Step.VIDEO])
     jobs.cancel(Job.objects.filter(pk__in=obsolete.values("job")))
     obsolete.delete()
     Reading.objects.filter(episode__delivery=delivery).update(video=None)
-    for batch in delivery.batches.filter(state=Batch.State.LISTED):
-        if batch.source != Batch.Source.SHEET:
-            add_rows(batch)
+    for batch in listed:
+        add_rows(batch)
 
 
 @contextmanager

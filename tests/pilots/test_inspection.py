@@ -1,4 +1,5 @@
 import io
+import shutil
 from decimal import Decimal as D
 
 import h5py
@@ -203,3 +204,18 @@ def test_a_format_without_a_rate_has_no_hours_until_the_plan_gives_one(cast, api
     api(cast.lead).post(f"/api/v1/deliveries/{pilot.pk}/amendments/", body)
 
     assert build.settled(pilot).inputs.durations.usable_s == 4
+
+
+def test_recordings_that_are_gone_are_named_and_lose_no_measurement(cast, web, api):
+    pilot = build.planned(cast, build.offer(cast), must_run=["structure"])
+    seen, unseen = build.inspected(cast, pilot, episodes=2, cameras=()).episodes.all()
+    lead = web(cast.lead)
+    plots = lead.get(f"/episodes/{seen.pk}/signals/").context["plots"]
+    shutil.rmtree(seen.batch.root)
+
+    assert lead.get(f"/episodes/{seen.pk}/signals/").context["plots"] == plots
+    assert "batch 1 are not on this server" in lead.get(f"/episodes/{unseen.pk}/signals/").text
+    body = {"revision": 1, "reason": "The vendor says 20 Hz", "profile": {"fps": 20}}
+    refused = api(cast.lead).post(f"/api/v1/deliveries/{pilot.pk}/amendments/", body)
+    assert "Put them back first." in refused.text
+    assert (build.settled(pilot).revision, pilot.inputs.durations.usable_s) == (1, 8)
