@@ -28,6 +28,13 @@ class Step:
     text: str
     url: str
     holders: Sequence[User]
+    #: For a step whose verb or page changes while it waits.
+    topic: str = ""
+
+    @property
+    def key(self) -> str:
+        """Stays the same while the step waits, though a count in its words may fall."""
+        return self.topic or f"{self.text.split()[0]} {self.url}"
 
 
 @dataclass(frozen=True)

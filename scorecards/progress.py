@@ -111,7 +111,8 @@ def _reconciling_steps(reconciling: list[Result], url: str) -> Iterator[Step]:
     for people, group in waiting.items():
         verb = "Reconcile" if any(result.unsettled for result in group) else "Confirm"
         one = reverse("reconcile", args=[group[0].offer.pk])
-        yield Step(f"{verb} the marks of {_which(group)}", url if group[1:] else one, people)
+        text = f"{verb} the marks of {_which(group)}"
+        yield Step(text, url if group[1:] else one, people, topic="reconciliation")
 
 
 def _absence_steps(purchase: Purchase, reconciling: list[Result]) -> Iterator[Step]:

@@ -37,6 +37,7 @@ class Waiting(models.Model):
     stage = models.CharField(max_length=20, choices=Stage)
     text = models.TextField()
     url = models.TextField()
+    topic = models.TextField(default="")
 
     class Meta:
         ordering = ["-purchase_id", "pk"]

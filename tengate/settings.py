@@ -212,6 +212,7 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "note": {"task": "tengate.note_scheduler", "schedule": 30},
     "summaries": {"task": "tengate.renew_summaries", "schedule": 10},
     "prune_deliveries": {"task": "pilots.prune", "schedule": 3600},
+    "waiting": {"task": "tengate.mail_waiting", "schedule": 30},
     "prune": {"task": "tengate.prune_broker", "schedule": 300},
 }
 
@@ -220,6 +221,7 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
 MAIL_IS_SET_UP = bool(env.str("EMAIL_URL", default=""))
 vars().update(env.email_url_config(env.str("EMAIL_URL", default="") or "dummymail://"))
 EMAIL_TIMEOUT = 10
+MAIL_DELAY_SECONDS = env.int("TENGATE_MAIL_DELAY_SECONDS", default=120)
 DEFAULT_FROM_EMAIL = env.str("TENGATE_MAIL_FROM", default="Tengate <tengate@localhost>")
 
 # People

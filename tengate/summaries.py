@@ -189,7 +189,12 @@ def _progress(item: dict[str, Any], people: dict[int, User]) -> Progress:
 def _waiting(overview: Overview) -> list[Waiting]:
     return [
         Waiting(
-            purchase=overview.purchase, person=person, stage=at.stage, text=step.text, url=step.url
+            purchase=overview.purchase,
+            person=person,
+            stage=at.stage,
+            text=step.text,
+            url=step.url,
+            topic=step.key,
         )
         for at in overview.stages
         for step in at.steps

@@ -2,7 +2,7 @@ from celery import shared_task
 from celery.signals import worker_init
 
 from procurement.models import Purchase
-from tengate import broker, health, summaries
+from tengate import broker, health, summaries, waiting_mail
 
 
 @shared_task(name="tengate.prune_broker")
@@ -18,6 +18,11 @@ def note_scheduler() -> None:
 @shared_task(name="tengate.renew_summaries")
 def renew_summaries() -> None:
     summaries.renew(Purchase.objects.all())
+
+
+@shared_task(name="tengate.mail_waiting")
+def mail_waiting() -> None:
+    waiting_mail.send_due()
 
 
 @worker_init.connect

@@ -1,6 +1,7 @@
 from core.models.audit import AppendOnlyModel, Chain, Entry
 from core.models.files import StoredFile
 from core.models.jobs import Job
+from core.models.notices import Mention, Notice
 from core.models.people import AccessLink, ApiToken, User
 
 __all__ = [
@@ -10,6 +11,8 @@ __all__ = [
     "Chain",
     "Entry",
     "Job",
+    "Mention",
+    "Notice",
     "StoredFile",
     "User",
 ]

@@ -8,7 +8,7 @@ from django.utils import timezone
 from core import canonical
 from core.errors import DomainError
 from core.models import Job, User
-from core.services import audit, jobs, mail
+from core.services import audit, jobs, mail, notices
 from core.templatetags.display import day
 from decisions import contents
 from decisions.models import Decision, ProposalDraft
@@ -196,5 +196,12 @@ def _completed(basis: Basis, proposal: Proposal) -> Proposal:
 
 
 def _ask(person: User, decision: Decision) -> None:
-    context = {"decision": decision, "url": mail.absolute(decision.get_absolute_url())}
-    mail.send_later(to=person.email, template="signature_wanted", context=context)
+    path = decision.get_absolute_url()
+    context = {"decision": decision, "url": mail.absolute(path)}
+    notices.tell(
+        person,
+        chain_id=decision.purchase.chain_id,
+        about=path,
+        template="signature_wanted",
+        context=context,
+    )

@@ -4,7 +4,7 @@ from django.db import transaction
 
 from core.errors import DomainError, StaleEdit
 from core.models import User
-from core.services import identity, jobs, mail
+from core.services import identity, jobs, mail, notices
 from decisions import access, contents
 from decisions.models import Approval, Decision
 from decisions.services import proposals
@@ -62,8 +62,15 @@ def _record_answer(actor: User, decision: Decision, signed: bool, comment: str) 
     decision.checked_length = entry.number
     if not signed:
         proposals.end(decision, Decision.State.REFUSED, comment)
-        context = {"approval": approval, "url": mail.absolute(decision.get_absolute_url())}
-        mail.send_later(to=decision.author.email, template="signature_refused", context=context)
+        path = decision.get_absolute_url()
+        context = {"approval": approval, "url": mail.absolute(path)}
+        notices.tell(
+            decision.author,
+            chain_id=purchase.chain_id,
+            about=path,
+            template="signature_refused",
+            context=context,
+        )
     elif decision.approvals.count() == decision.signers.count():
         decision.state = Decision.State.SEALING
         decision.job = jobs.enqueue(

@@ -44,7 +44,7 @@ def stage(purchase: Purchase) -> Progress:
     if flagged:
         text = f"Decide on the red flags of {_which([str(offer) for offer in flagged])}"
         where = reverse("flags", args=[flagged[0].pk]) if len(flagged) == 1 else url
-        steps.append(Step(text, where, purchase.holders(Role.LEAD)))
+        steps.append(Step(text, where, purchase.holders(Role.LEAD), topic="red flags"))
     return Progress(Stage.GATES, State.ACTIVE if steps else State.DONE, summary, url, steps)
 
 

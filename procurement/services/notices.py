@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from core.services import audit, mail
+from core.services import audit, mail, notices
 from core.templatetags.display import when
 from procurement.models import Offer, Purchase, Role, SpecVersion, Stage
 from procurement.models.rfp import Rfp, VendorLink
@@ -54,7 +54,9 @@ def tell_leads(offer: Offer, event: str, *, path: str) -> None:
             "subject": f"{offer} {event}: {offer.purchase}",
             "letter": f"Hello {lead},\n\n{offer} {event}.\n\n{mail.absolute(path)}",
         }
-        mail.send_later(to=lead.email, template="letter", context=context)
+        notices.tell(
+            lead, chain_id=offer.purchase.chain_id, about=path, template="letter", context=context
+        )
 
 
 def prolong(link: VendorLink) -> None:

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from contextlib import contextmanager
+from datetime import timedelta
 
 import pytest
 from django.apps import apps
@@ -25,6 +26,7 @@ from scorecards.api import urls as api_urls
 from scorecards.models import Submission
 from scorecards.services import changes, marks, rounds
 from scorecards.urls import urlpatterns
+from tengate import waiting_mail
 from tests.decisions import build as decisions
 from tests.pilots import build as pilots
 from tests.procurement import build as early
@@ -118,10 +120,11 @@ def sent_and_logged():
 
 
 def test_nothing_that_others_get_depends_on_sealed_marks(
-    cast, web, api, run_jobs, settings, time_machine, pdf_as_its_source
+    cast, web, api, run_jobs, settings, time_machine, monkeypatch, pdf_as_its_source
 ):
     time_machine.move_to(timezone.now(), tick=False)
-    settings.MAIL_IS_SET_UP = True
+    settings.MAIL_IS_SET_UP, settings.MAIL_DELAY_SECONDS = True, 0
+    monkeypatch.setattr(waiting_mail, "AT_WORK", timedelta(0))
     purchase, first, second = build.locked(cast), cast.scorer1, cast.scorer2
     # The administrator is put on the team, with every role that the lead and the scorers lack.
     team.set_roles(
@@ -154,6 +157,9 @@ def test_nothing_that_others_get_depends_on_sealed_marks(
         more = addresses(values | {"offer_id": offer.pk, "round_id": round.pk})
         everywhere |= {url: name for url, name in more.items() if name in ours}
     clients = {person: (web(person), api(person)) for person in (cast.lead, second, cast.admin)}
+    for browser, _ in clients.values():
+        # Its key is drawn at the first visit, which has to come before the worlds part.
+        browser.get(reverse("second_factor"))
 
     def world(row, note, begun):
         """All that others get, and then the first scorer's own page, after they mark this way."""
@@ -169,6 +175,7 @@ def test_nothing_that_others_get_depends_on_sealed_marks(
             marks.submit(actor=second, round=three)
             build.confirm(opened, first, second)
             rounds.remind(actor=cast.lead, round=two)
+            waiting_mail.send_due()
             run_jobs()
 
             seen = crawl(clients, everywhere) | sent_and_logged()
@@ -183,7 +190,8 @@ def test_nothing_that_others_get_depends_on_sealed_marks(
 
     assert "Flawless in every way" in own_high
     assert "The log looks copied" in own_low
-    assert len(high["mail"]) == 4
+    assert len(high["mail"]) == 5
+    assert "for you in Tengate" in high["mail"][-1][2]
     assert sum(str(reply).startswith("200") for reply in high.values()) > 150
     assert [place for place in high if high[place] != low[place]] == []
 
