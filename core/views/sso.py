@@ -18,7 +18,7 @@ from allauth.socialaccount.providers.openid_connect import views as oidc
 from django.contrib import messages
 from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils import timezone
@@ -142,7 +142,7 @@ def _claims(answer: dict[str, Any]) -> sso.Claims:
 def _reaching_provider(request: HttpRequest, back: str) -> Iterator[None]:
     """allauth catches neither a provider that is down at the start, nor a malformed answer."""
     if not accounts.provider_name():
-        _turn_back(request, back, "Single sign-on is not set up here.")
+        raise Http404
     try:
         yield
     except (RequestException, KeyError, ValueError) as error:
