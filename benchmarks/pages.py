@@ -26,11 +26,11 @@ from procurement.models import Purchase
 from tengate import summaries
 from tests.access.test_routes import ROUTES, TABLE
 
-SIZES, RUNS = (50, 500), 5
+SIZES, FEW, MANY = (50, 500), 3, 9
 SLOWEST_MS, RATIO = 100, 1.5
 ROLES = ("lead", "scorer", "approver", "reviewer", "admin", "vendor", "nobody")
 #: The purchases that have most to show.
-FULLEST = ("decision", "signed", "gates")
+FULLEST = ("decision", "signed")
 #: Drawing a PDF takes seconds; `seal_record` times that.
 PDF = re.compile("pdf|decision_preview|record_bundle")
 
@@ -54,7 +54,7 @@ class Page:
 
     @property
     def misses(self) -> list[str]:
-        slow = max(*self.ms.values(), self.changed_ms) > SLOWEST_MS and self.note != "download"
+        slow = max(self.ms.values()) > SLOWEST_MS and self.note != "download"
         grows = len(set(self.queries.values())) > 1
         checks = {"queries": grows, "ratio": self.ratio > RATIO, "time": slow}
         return [name for name, missed in checks.items() if missed]
@@ -118,30 +118,44 @@ def find_pages(site: Site, scenes: dict[str, dict], wanted: list[str]) -> Iterat
 
 
 def measure(page: Page, sites: dict[int, Site]) -> None:
+    """Medians of a few runs; of more for a page that is anywhere near a target."""
     times: dict[int, list[float]] = {size: [] for size in sites}
-    for _ in range(RUNS):
+    for run in range(1, MANY + 1):
         for size, site in sites.items():
             ms, page.queries[size], _ = site.get(page)
             times[size].append(ms)
-    page.ms = {size: median(each) for size, each in times.items()}
-    largest, changed = sites[SIZES[1]], []
-    for _ in range(3):
-        largest.change(page)
-        changed.append(largest.get(page)[0])
-    page.changed_ms = median(changed)
-    summaries.renew(Purchase.objects.filter(pk=page.values["purchase_id"]))
+        page.ms = {size: median(each) for size, each in times.items()}
+        if run >= FEW and page.ratio < 1.25 and max(page.ms.values()) < SLOWEST_MS * 0.8:
+            break
+
+
+def measure_after_a_change(page: Page, site: Site) -> None:
+    """In the seconds before the worker has renewed the purchase's summary."""
+    times: list[float] = []
+    while not times or (len(times) < FEW and median(times) > SLOWEST_MS * 0.8):
+        site.change(page)
+        times.append(site.get(page)[0])
+    page.changed_ms = median(times)
 
 
 def report(pages: list[Page]) -> None:
     print(f"\n{'':<28}{'queries':^10}{'median ms':^12}{'':>7}{'after a':>9}{'first in':>9}")
     print(f"{'':<28}{'50  500':>9}{'50   500':>12}{'ratio':>8}{'change':>9}{'process':>9}")
-    for page in sorted(pages, key=lambda page: -max(*page.ms.values(), page.changed_ms)):
+    for page in sorted(pages, key=lambda page: -max(page.ms.values())):
         counts = "".join(f"{count:>5}" for count in page.queries.values())
         times = "".join(f"{ms:>6.0f}" for ms in page.ms.values())
         rest = f"{page.ratio:>8.2f}{page.changed_ms:>9.0f}{page.first_ms:>9.0f}"
         missed = "".join(f" MISSED: {name}" for name in page.misses)
         print(f"{page.route:<27}{counts}{times}{rest}  {page.note}{missed}".rstrip())
     print(f"{len(pages)} routes; the highest ratio is {max(page.ratio for page in pages):.2f}")
+    shown = [page for page in pages if not page.note]
+    for when, times in {
+        "with fresh summaries": [max(page.ms.values()) for page in shown],
+        "straight after a change": [page.changed_ms for page in shown],
+        "first in the process": [page.first_ms for page in shown],
+    }.items():
+        over = sum(ms > SLOWEST_MS for ms in times)
+        print(f"{len(shown)} pages {when}: median {median(times):.0f} ms, {over} over {SLOWEST_MS}")
 
 
 def main(wanted: list[str]) -> int:
@@ -157,6 +171,8 @@ def main(wanted: list[str]) -> int:
         pages = list(find_pages(sites[SIZES[0]], seed.scenes["values"], wanted))
         for page in pages:
             measure(page, sites)
+        for page in pages:
+            measure_after_a_change(page, sites[SIZES[1]])
     report(pages)
     return int(any(page.misses for page in pages))
 

@@ -21,6 +21,10 @@ class BoundField(forms.BoundField):
         form.use_required_attribute = False
 
     @property
+    def unit(self) -> str:
+        return getattr(self.field, "unit", "")
+
+    @property
     def is_checkbox(self) -> bool:
         return isinstance(self.field.widget, forms.CheckboxInput)
 

@@ -6,6 +6,8 @@ from core.models import Chain, User
 from decisions.rules import track_record
 from procurement.models import Purchase, Stage, Vendor
 
+COUNTS = ("pilots", "pilots_passed", "lots_accepted", "lots_sent_back")
+
 
 class Summary(models.Model):
     purchase = models.OneToOneField(Purchase, models.CASCADE, primary_key=True)
@@ -24,6 +26,12 @@ class Summary(models.Model):
     class Meta:
         ordering = ["-purchase_id"]
         verbose_name_plural = "summaries"
+        indexes = [
+            # Finding the stale ones then reads no `stages`.
+            models.Index(
+                name="freshness", fields=["purchase", "build", "chain", "revision", "good_until"]
+            )
+        ]
 
     def __str__(self) -> str:
         return f"Summary of {self.purchase}"
@@ -79,7 +87,16 @@ class Dealing(models.Model):
         ordering = ["-purchase_id", "pk"]
         indexes = [
             models.Index(name="dealings_of_purchase", fields=["purchase", "vendor"]),
-            models.Index(name="dealings_of_vendor", fields=["vendor", "purchase"]),
+            # Adding up then reads no `content`.
+            models.Index(
+                name="dealings_of_vendor",
+                fields=["vendor", "purchase", "has_offer", *COUNTS, "currency"],
+            ),
+            models.Index(
+                name="yield_gaps",
+                fields=["vendor", "purchase", "yield_gap"],
+                condition=models.Q(yield_gap__gt=""),
+            ),
             models.Index(name="awards", fields=["purchase"], condition=models.Q(currency__gt="")),
         ]
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from decimal import Decimal
 
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
 from django.db.models.functions import Lower
 
 from decisions.rules import track_record
 from decisions.rules.track_record import Outlay, Spend, VendorSummary
+from procurement.access import is_member
 from procurement.models import Vendor
-from tengate.models import Dealing, Undeclared
+from tengate.models import COUNTS, Dealing, Undeclared
 from tengate.summaries import Purchases
 
 
@@ -18,13 +19,13 @@ class Portfolio:
         barred = Undeclared.objects.filter(person=purchases.user)
         self._barred = set(barred.values_list("purchase", flat=True))
         self._all = Dealing.objects.filter(purchase__in=purchases.ids)
-        self._readable = self._all.exclude(purchase__in=barred.values("purchase"))
+        self._member = is_member(purchases.user)
 
     def awards(self) -> QuerySet[Dealing]:
-        return self._readable.filter(currency__gt="")
+        return self._all.filter(currency__gt="").exclude(purchase__in=self._barred)
 
     def of_vendor(self, vendor: Vendor) -> QuerySet[Dealing]:
-        return self._all.filter(vendor=vendor)
+        return Dealing.objects.filter(self._member, vendor=vendor)
 
     def read(self, rows: Iterable[Dealing]) -> list[track_record.Dealing]:
         """Of a purchase in which the person has yet to declare, the names and the outcome alone."""
@@ -38,22 +39,25 @@ class Portfolio:
         return track_record.spend(Outlay(code, *map(Decimal, figures)) for code, *figures in rows)
 
     def vendors(self) -> QuerySet[Vendor]:
-        return Vendor.objects.filter(pk__in=self._all.values("vendor")).order_by(Lower("name"))
+        dealt = Dealing.objects.filter(self._member, vendor=OuterRef("pk"))
+        return Vendor.objects.filter(Exists(dealt)).order_by(Lower("name"))
 
     def summaries(self, vendors: Iterable[Vendor]) -> list[VendorSummary]:
         names = {vendor.pk: vendor.name for vendor in vendors}
-        rows = self._readable.filter(vendor__in=names, has_offer=True).order_by()
-        totals = rows.values("vendor").annotate(
-            offers=Count("pk"),
-            awards=Count("pk", filter=Q(currency__gt="")),
-            pilots=Sum("pilots"),
-            pilots_passed=Sum("pilots_passed"),
-            lots_accepted=Sum("lots_accepted"),
-            lots_sent_back=Sum("lots_sent_back"),
+        theirs = Dealing.objects.filter(self._member, vendor__in=names).order_by()
+        rows = theirs.exclude(purchase__in=self._barred)
+        totals = (
+            rows.filter(has_offer=True)
+            .values("vendor")
+            .annotate(
+                offers=Count("pk"),
+                awards=Count("pk", filter=Q(currency__gt="")),
+                **{name: Sum(name) for name in COUNTS},
+            )
         )
         counts = {row.pop("vendor"): row for row in map(dict, totals)}
         gaps: dict[object, list[Decimal]] = {}
-        for vendor, gap in rows.exclude(yield_gap="").values_list("vendor", "yield_gap"):
+        for vendor, gap in rows.filter(yield_gap__gt="").values_list("vendor", "yield_gap"):
             gaps.setdefault(vendor, []).append(Decimal(gap))
         return [
             VendorSummary(

@@ -13,7 +13,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from core.models import Chain, Entry, User
@@ -21,7 +21,6 @@ from decisions import dealings
 from decisions.access import may_read
 from decisions.models import Decision
 from decisions.rules import track_record
-from procurement import access
 from procurement.models import Membership, Purchase, Stage
 from procurement.models.rfp import Rfp
 from procurement.stages import Progress, State, Step
@@ -39,7 +38,7 @@ class Purchases:
     def __init__(self, user: User) -> None:
         self.user = user
         self.ids = user.memberships.values("purchase")
-        renew(access.purchases(user))
+        _renew_stale(user.memberships.values_list("purchase", flat=True), "purchase")
 
     def all(self) -> QuerySet[Summary]:
         return Summary.objects.filter(pk__in=self.ids)
@@ -74,14 +73,12 @@ def outline(purchase: Purchase) -> list[Progress]:
     if kept := _fresh().filter(pk=purchase.pk).first():
         return [_progress(item | {"steps": []}, {}) for item in kept.stages]
     # Read afresh: after a refusal, the page's own instance may hold what was rolled back.
-    return overviews(Purchase.objects.filter(pk=purchase.pk))[0].stages
+    return overviews(Purchase.objects.filter(pk=purchase.pk).select_related("chain"))[0].stages
 
 
 def renew(purchases: QuerySet[Purchase]) -> None:
     """Work out again those that are stale."""
-    stale = list(purchases.exclude(pk__in=_fresh().values("pk")).values_list("pk", flat=True))
-    for start in range(0, len(stale), AT_ONCE):
-        _renew(stale[start : start + AT_ONCE])
+    _renew_stale(purchases.values_list("pk", flat=True), "pk")
 
 
 def outdate_for(instance: User, update_fields: frozenset[str] | None, **signal: Any) -> None:
@@ -113,6 +110,13 @@ def _build() -> str:
             if path.suffix in (".py", ".yaml"):
                 digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
+
+
+def _renew_stale(ids: QuerySet[Any, int], field: str) -> None:
+    fresh = _fresh().filter(pk=OuterRef(field))
+    stale = sorted(set(ids.filter(~Exists(fresh)).order_by()))
+    for start in range(0, len(stale), AT_ONCE):
+        _renew(stale[start : start + AT_ONCE])
 
 
 def _renew(ids: Sequence[int]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import TypeVar
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
@@ -29,6 +29,11 @@ M = TypeVar("M", bound=Model)
 def purchases(user: User) -> QuerySet[Purchase]:
     """An administrator gets no more than anybody else: access comes from a role alone."""
     return Purchase.objects.filter(pk__in=user.memberships.values("purchase"))
+
+
+def is_member(user: User) -> Exists:
+    """Filters rows that have a `purchase`. Unlike `purchases`, it lets a sorted page stop early."""
+    return Exists(Membership.objects.filter(person=user, purchase=OuterRef("purchase")))
 
 
 def purchase(user: User, pk: int, *needed: Role) -> Purchase:
@@ -90,7 +95,8 @@ def spec_version(user: User, purchase: Purchase, number: int) -> SpecVersion:
 
 def vendors(user: User) -> QuerySet[Vendor]:
     """That a vendor is bidding is itself private to a purchase."""
-    return Vendor.objects.filter(offers__purchase__in=purchases(user)).distinct()
+    bids = Offer.objects.filter(is_member(user), vendor=OuterRef("pk"))
+    return Vendor.objects.filter(Exists(bids))
 
 
 def offers(user: User, purchase: Purchase) -> QuerySet[Offer]:

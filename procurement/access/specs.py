@@ -17,8 +17,8 @@ def source(user: User, purchase: Purchase, number: int | None) -> SpecVersion | 
 
 def versions(user: User) -> QuerySet[SpecVersion]:
     """What the person can reuse, the newest first."""
-    mine = SpecVersion.objects.filter(purchase__in=access.purchases(user))
-    return mine.select_related("purchase").prefetch_related("releases").order_by("-pk")
+    mine = SpecVersion.objects.filter(access.is_member(user)).select_related("purchase")
+    return mine.defer("purchase__questions").prefetch_related("releases").order_by("-pk")
 
 
 def comments(user: User, purchase: Purchase) -> QuerySet[SpecComment]:

@@ -43,7 +43,8 @@ class LeadForm(Form):
 def everybody(request: Request) -> HttpResponse:
     managed = access.managed_people(request.user)
     context = {
-        "leaderless": leaderless_purchases(request.user),
+        # Each is a notice at the top. As they are given leads, the others follow.
+        "leaderless": leaderless_purchases(request.user)[:5],
         "page": page_of(request, managed),
         "without_factor": managed.filter(is_active=True, authenticator=None).count(),
         "has_second_factor": access.has_second_factor(request.user),
