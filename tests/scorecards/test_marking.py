@@ -96,3 +96,19 @@ def test_the_evidence_stands_beside_its_criterion(cast, round, offers, web):
     # Capture at 40 and QA at 5 for each raw hour, of which 88% are usable.
     assert "51.14 at the claimed yield of 88.0%" in pages["price"]
     assert "Suggested mark: 4." in pages["price"]
+
+
+def test_an_autosave_is_held_to_the_same_rules_as_the_form(cast, round, offers, web, settings):
+    offer, scorer = offers[0], web(cast.scorer1)
+    settings.MAX_TEXT_CHARACTERS = 20
+
+    def save(client, revision, note):
+        form = {"revision": revision, f"{offer.pk}.price.note": note}
+        page = f"/scoring-rounds/{round.pk}/offers/{offer.pk}/"
+        return client.post(page, form, headers=AUTOSAVE)
+
+    assert save(scorer, 0, " Two\r\nlines ").json()["revision"] == 1
+    assert "changed elsewhere" in save(scorer, 0, "From an old tab").json()["message"]
+    assert "at most 20 characters" in save(scorer, 1, "x" * 21).json()["message"]
+    assert [save(web(it), 1, "").status_code for it in (cast.viewer, cast.outsider)] == [403, 404]
+    assert access.own_scorecards(cast.scorer1, round)[0].own_marks["price"].note == "Two\nlines"

@@ -143,3 +143,14 @@ def test_the_portfolio_turns_the_pages_of_one_list(cast, web, page, shown, hidde
     assert f"Vendor {shown}" in text
     assert f"Vendor {hidden}" not in text
     assert f'href="?vendors={3 - page}#vendors"' in text
+
+
+def test_the_decision_page_notices_a_change_after_it_has_found_none(cast, web):
+    purchase, [offer] = decisions.informal(cast)
+    decisions.proposed(cast, purchase, [offer])
+    lead, path = web(cast.lead), f"/purchases/{purchase.pk}/decision/"
+    assert lead.get(path).context["overtaken"] == ""
+
+    build.offer(cast, purchase, "Corvid Data")
+
+    assert "This has changed" in lead.get(path).context["overtaken"]

@@ -7,7 +7,7 @@ class Migration(migrations.Migration):
     dependencies = [
         ("core", "0003_sign_in"),
         ("procurement", "0002_self_reported"),
-        ("tengate", "0001_initial"),
+        ("tengate", "0002_waiting_mail"),
     ]
 
     operations = [
