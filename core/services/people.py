@@ -72,11 +72,7 @@ def invite(*, actor: User, name: str, email: str, is_admin: bool = False) -> Inv
     """The account exists at once, so that roles can be given before the person has joined."""
     with transaction.atomic():
         lock_as_admin(actor)
-        if existing := User.objects.filter(email=email.lower()).first():
-            cure = "" if existing.is_active else " Reactivate it instead."
-            raise DomainError.at(
-                "email", f"{existing} already has an account with this address.{cure}"
-            )
+        _require_free_address(email)
         person = User(name=name, email=email.lower(), is_admin=is_admin)
         _require_own_name(person, name)
         person.second_factor_required = actor.second_factor_required
@@ -88,14 +84,21 @@ def invite(*, actor: User, name: str, email: str, is_admin: bool = False) -> Inv
     return _send_invitation(actor, person, link)
 
 
-def invite_again(*, actor: User, person: User) -> Invitation:
+def invite_again(*, actor: User, person: User, email: str = "") -> Invitation:
+    """`email` corrects the address, which is fixed once the person has joined."""
     with transaction.atomic():
         lock_as_admin(actor)
         _require_active(person)
         if person.has_joined:
             raise DomainError(f"{person} has joined already. Reset their password instead.")
+        summary = f"invited {person} again"
+        if email and email.lower() != person.email:
+            _require_free_address(email)
+            summary += f", at {email.lower()} in place of {person.email}"
+            person.email = email.lower()
+            person.save(update_fields=["email"])
         link = _new_link(Purpose.INVITATION, person)
-        log(actor, "person.invited", f"invited {person} again", person)
+        log(actor, "person.invited", summary, person)
     return _send_invitation(actor, person, link)
 
 
@@ -203,6 +206,12 @@ def shut_out(person: User) -> None:
     """End the sessions and tokens, which whoever knew a lost secret may hold."""
     end_sessions(person)
     access.api_tokens(person).update(revoked_at=timezone.now())
+
+
+def _require_free_address(email: str) -> None:
+    if existing := User.objects.filter(email=email.lower()).first():
+        cure = "" if existing.is_active else " Reactivate it instead."
+        raise DomainError.at("email", f"{existing} already has an account with this address.{cure}")
 
 
 def _require_own_name(person: User, name: str) -> None:

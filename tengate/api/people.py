@@ -25,6 +25,10 @@ class PersonInput(serializers.Serializer[Any]):
     revision = RevisionField()
 
 
+class AddressInput(serializers.Serializer[Any]):
+    email = serializers.EmailField(max_length=254, required=False, help_text="To correct it.")
+
+
 class ActivationInput(serializers.Serializer[Any]):
     active = serializers.BooleanField()
 
@@ -118,11 +122,12 @@ class Activation(Endpoint):
 class Invitation(Endpoint):
     serializer_class = InvitationSerializer
 
-    @extend_schema(request=None, responses={201: InvitationSerializer})
+    @extend_schema(request=AddressInput, responses={201: InvitationSerializer})
     def post(self, request: Request, person_id: int) -> Response:
         """Replace the invitation of somebody who has not joined."""
         person = access.managed_person(self.actor, person_id)
-        return self.one(people.invite_again(actor=self.actor, person=person), status=201)
+        invitation = people.invite_again(actor=self.actor, person=person, **self.read(AddressInput))
+        return self.one(invitation, status=201)
 
 
 class PasswordReset(Endpoint):

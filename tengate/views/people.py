@@ -35,6 +35,10 @@ class InvitationForm(PersonForm):
     field_order = ["name", "email"]
 
 
+class AddressForm(Form):
+    email = forms.EmailField(max_length=254, required=False, help_text="Correct it if it is wrong.")
+
+
 class LeadForm(Form):
     person = forms.ModelChoiceField(User.objects.filter(is_active=True), empty_label="Choose…")
 
@@ -84,11 +88,15 @@ def person(request: Request, person_id: int) -> HttpResponse:
 
 
 @never_cache
-@require_POST
+@require_form_methods
 def invite_again(request: Request, person_id: int) -> HttpResponse:
     person = access.managed_person(request.user, person_id)
-    invitation = people.invite_again(actor=request.user, person=person)
-    return render(request, "people/link.html", vars(invitation))
+    form = AddressForm(posted(request), initial={"email": person.email})
+    if form.is_valid():
+        with form.catching_refusals():
+            invitation = people.invite_again(actor=request.user, person=person, **form.cleaned_data)
+            return render(request, "people/link.html", vars(invitation))
+    return render(request, "people/invite_again.html", {"person": person, "form": form})
 
 
 @never_cache

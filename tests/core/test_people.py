@@ -107,6 +107,19 @@ def test_an_invitation_expires_and_can_be_replaced(cast, web, client):
         assert client.get(link_in(again.text)).status_code == 200
 
 
+def test_a_mistyped_address_can_be_corrected_until_the_person_joins(cast, web, api, client):
+    first = people.invite(actor=cast.admin, name="Counsel", email="consel@example.com")
+    path = f"/people/{first.person.pk}/invitation/"
+    assert "already has an account" in web(cast.admin).post(path, {"email": cast.lead.email}).text
+
+    again = api(cast.admin).post(f"/api/v1{path}", {"email": "Counsel@example.com"}).json()
+
+    assert client.get(link_in(first.link.url)).status_code == 404
+    client.post(link_in(again["link"]["url"]), {"password": NEW_PASSWORD})
+    assert can_sign_in("counsel@example.com", NEW_PASSWORD)
+    assert "has joined already" in web(cast.admin).post(path, {"email": "x@example.com"}).text
+
+
 def test_inviting_again_is_no_unlogged_way_into_an_account(cast):
     with pytest.raises(DomainError, match="has joined already"):
         people.invite_again(actor=cast.admin, person=cast.scorer1)
