@@ -5,6 +5,7 @@ It holds only the steps' own words, which every member sees, so it can tell noth
 
 from collections import defaultdict
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -54,7 +55,8 @@ def _notice_of_step() -> QuerySet[Notice]:
     )
 
 
-def _unsettled() -> QuerySet[Waiting]:
+def _unsettled() -> QuerySet[Any]:
+    """The steps not yet mailed, each with its `notice` and `since`."""
     notice = _notice_of_step().filter(settled=False)
     return Waiting.objects.annotate(
         notice=Subquery(notice.values("pk")), since=Subquery(notice.values("since"))

@@ -50,8 +50,8 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     link = access.access_link(token)
     if link is None:
         message = "It has been used, replaced or has expired. Ask an administrator for a new one."
-        context = {"title": "This link no longer works", "message": message}
-        return render(request, "error.html", context, status=404)
+        refusal = {"title": "This link no longer works", "message": message}
+        return render(request, "error.html", refusal, status=404)
     form = (PasswordForm if link.person else SetupForm)(posted(request))
     if form.is_valid():
         with form.catching_refusals():
