@@ -10,6 +10,7 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.urls import reverse
 
+from core import rates
 from core.forms import CodeField
 from core.services import identity, mail, people
 
@@ -23,7 +24,9 @@ def provider_name() -> str:
 class AccountAdapter(DefaultAccountAdapter):
     error_messages = DefaultAccountAdapter.error_messages | {
         "email_password_mismatch": "The email address or the password is wrong.",
-        "too_many_login_attempts": "Too many failed attempts. Wait five minutes, then try again.",
+        "too_many_login_attempts": "Too many failed attempts: the limit is "
+        + rates.in_words(settings.ACCOUNT_RATE_LIMITS["login_failed"], key="account")
+        + ". Wait, then try again.",
     }
 
     def is_open_for_signup(self, request: HttpRequest) -> bool:

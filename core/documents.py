@@ -14,6 +14,8 @@ MAX_DEPTH = 32
 MAX_TEXT = 20_000
 #: The largest whole number that every JSON reader holds exactly, and so that can be hashed.
 LARGEST = 2**53 - 1
+#: Two megabytes hold a million, which would take a minute to read.
+MAX_YAML_VALUES = 50_000
 # PostgreSQL cannot store a NUL, and UTF-8 cannot encode half of a surrogate pair.
 UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
@@ -158,7 +160,9 @@ def _load_yaml(source: str | bytes, max_bytes: int, max_depth: int) -> object:
         raise DomainError(f"The file is over the limit of {max_bytes:,} bytes.")
     try:
         depth = 0
-        for event in yaml.parse(source, Loader=yaml.BaseLoader):
+        for count, event in enumerate(yaml.parse(source, Loader=yaml.BaseLoader)):
+            if count > MAX_YAML_VALUES:
+                raise DomainError(f"The file is over the limit of {MAX_YAML_VALUES:,} values.")
             if isinstance(event, yaml.AliasEvent):
                 raise DomainError("YAML aliases (*name) are not read. Write the value out.")
             depth += isinstance(event, yaml.CollectionStartEvent)

@@ -12,6 +12,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from core.errors import DomainError
+from core.services.files import upload_too_large
 
 
 class BoundField(forms.BoundField):
@@ -19,6 +20,15 @@ class BoundField(forms.BoundField):
         super().__init__(form, field, name)
         # The browser's own bubbles would pre-empt the error summary.
         form.use_required_attribute = False
+
+    def build_widget_attrs(
+        self, attrs: dict[str, Any], widget: forms.Widget | None = None
+    ) -> dict[str, Any]:
+        attrs = super().build_widget_attrs(attrs, widget)
+        if isinstance(self.field, forms.FileField):
+            attrs["data-max-bytes"] = settings.MAX_UPLOAD_BYTES
+            attrs["data-too-large"] = upload_too_large()
+        return attrs
 
     @property
     def unit(self) -> str:

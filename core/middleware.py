@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from allauth.core import ratelimit
 from django.contrib import messages
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.views import redirect_to_login
@@ -16,7 +17,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from core import access
 from core.errors import SECOND_FACTOR_OWED, DomainError, shape
-from core.views.http import came_from, is_autosave
+from core.views.http import SANDBOX, came_from, is_autosave
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; "
@@ -27,8 +28,13 @@ SECRET = re.compile("password|passphrase|^(first_)?code$")
 
 
 class PrivatePagesMiddleware(MiddlewareMixin):
+    """It comes first, so that static files and the refusals of other middleware pass it too."""
+
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
-        response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
+        # A vendor's video has to play in the page, so it cannot be an attachment.
+        is_video = response.get("Content-Type", "").startswith("video/")
+        policy = SANDBOX if is_video else CONTENT_SECURITY_POLICY
+        response.headers.setdefault("Content-Security-Policy", policy)
         response.headers.setdefault("Cache-Control", "private, no-cache")
         return response
 
@@ -81,7 +87,8 @@ def _detour(request: HttpRequest, route: str) -> HttpResponse:
         return HttpResponse(status=401)
     if "HX-Request" in request.headers:
         return HttpResponseClientRefresh()
-    if request.method != "POST":
+    # Anybody can send a form, and each that is kept takes room in the database.
+    if request.method != "POST" or not ratelimit.consume(request, action="keep_form"):
         return redirect_to_login(request.get_full_path(), route)
     request.session[UNSENT_FORM] = {
         "path": request.get_full_path(),

@@ -1,4 +1,5 @@
 from celery import shared_task
+from django.contrib.sessions.backends.db import SessionStore
 
 from core.services import jobs, mail, sheet_files
 from core.services.runs import Run, job_task
@@ -12,6 +13,12 @@ def sweep() -> None:
 @shared_task(name="core.discard_old_sheets")
 def discard_old_sheets() -> None:
     sheet_files.discard_old()
+
+
+@shared_task(name="core.clear_sessions")
+def clear_sessions() -> None:
+    """An expired one may still hold a form that was never sent."""
+    SessionStore.clear_expired()
 
 
 @job_task("core.send_mail")

@@ -1,6 +1,30 @@
+"""Receiving uploads. A request is judged by its stated length, before any of it is read."""
+
 from contextlib import suppress
 
+from django.conf import settings
 from django.core.files.uploadhandler import TemporaryFileUploadHandler
+from django.http import HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
+
+from core.views import errors
+
+
+def largest_request() -> int:
+    """The files, and the rest of their form."""
+    return settings.MAX_UPLOAD_BYTES + settings.MAX_BODY_BYTES
+
+
+class UploadLimitMiddleware(MiddlewareMixin):
+    """It comes before the CSRF check, which would write every file to disk to find its token."""
+
+    def process_request(self, request: HttpRequest) -> HttpResponse | None:
+        try:
+            length = int(request.META.get("CONTENT_LENGTH", ""))
+        except ValueError:
+            # Django then reads nothing.
+            return None
+        return errors.too_large(request) if length > largest_request() else None
 
 
 class TemporaryFileHandler(TemporaryFileUploadHandler):

@@ -1,5 +1,6 @@
 """Settings, read from the environment. docs/operations.md lists each variable."""
 
+import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -8,10 +9,19 @@ import django_stubs_ext
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
+from core import rates
 from tengate import oidc, workspace
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
+
+
+def _rate(name: str, default: str, form: re.Pattern[str]) -> str:
+    """A slip would otherwise show only as a server error at the first request."""
+    if not form.fullmatch(rate := env.str(name, default=default)):
+        raise ImproperlyConfigured(f"{name} must be written like {default}")
+    return rate
+
 
 DATA_DIR = workspace.prepare()
 # A wheel carries templates/ and static/ inside this package; a checkout has them beside it.
@@ -77,9 +87,10 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "core.middleware.PrivatePagesMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "core.middleware.PrivatePagesMiddleware",
+    "core.uploads.UploadLimitMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "core.middleware.SlashMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -206,6 +217,7 @@ JOB_LOST_AFTER_SECONDS = 6 * JOB_HEARTBEAT_SECONDS
 JOB_MAX_LOSSES = 3
 CELERY_BEAT_SCHEDULE_FILENAME = str(DATA_DIR / "schedule")
 CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
+    "sessions": {"task": "core.clear_sessions", "schedule": 3600},
     "sweep": {"task": "core.sweep", "schedule": JOB_HEARTBEAT_SECONDS},
     "remind": {"task": "procurement.remind_vendors", "schedule": 900},
     "discard": {"task": "core.discard_old_sheets", "schedule": 3600},
@@ -251,7 +263,9 @@ ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
 ACCOUNT_RATE_LIMITS = {
     "reauthenticate_hourly": "30/h/user",
-    "vendor_link": env.str("TENGATE_VENDOR_LINK_RATE", default="300/m/key"),
+    "keep_form": "30/h/ip",
+    "login_failed": _rate("TENGATE_SIGN_IN_RATE", "5/5m/key,10/m/ip", rates.ALLAUTH),
+    "vendor_link": _rate("TENGATE_VENDOR_LINK_RATE", "300/m/key", rates.ALLAUTH),
     "vendor_passphrase": "10/5m/key",
 }
 ACCOUNT_SESSION_REMEMBER = True
@@ -294,6 +308,9 @@ MAX_SHEET_ROWS = env.int("TENGATE_MAX_SHEET_ROWS", default=1_000_000)
 MAX_DELIVERY_BYTES = env.int("TENGATE_MAX_DELIVERY_BYTES", default=50_000_000_000)
 MAX_VENDOR_BYTES = env.int("TENGATE_MAX_VENDOR_BYTES", default=1_000_000_000_000)
 MAX_DELIVERY_FILES = env.int("TENGATE_MAX_DELIVERY_FILES", default=500_000)
+# Two evaluations come in one form, and a delivery comes in pieces of 8 MB.
+_largest = max(MAX_EVIDENCE_BYTES, 2 * MAX_SHEET_BYTES, 8_000_000)
+MAX_UPLOAD_BYTES = env.int("TENGATE_MAX_UPLOAD_BYTES", default=_largest)
 DATA_UPLOAD_MAX_MEMORY_SIZE = MAX_BODY_BYTES
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5_000
 
@@ -309,8 +326,8 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "core.api.queries.Pagination",
     "DEFAULT_SCHEMA_CLASS": "core.api.schema.AutoSchema",
-    "DEFAULT_THROTTLE_CLASSES": ["rest_framework.throttling.UserRateThrottle"],
-    "DEFAULT_THROTTLE_RATES": {"user": env.str("TENGATE_API_RATE", default="1200/min")},
+    "DEFAULT_THROTTLE_CLASSES": ["core.api.throttling.PersonThrottle"],
+    "DEFAULT_THROTTLE_RATES": {"user": _rate("TENGATE_API_RATE", "1200/min", rates.API)},
     "EXCEPTION_HANDLER": "core.api.errors.handle",
     "NUM_PROXIES": PROXY_COUNT,
     "TEST_REQUEST_DEFAULT_FORMAT": "json",

@@ -27,6 +27,11 @@ def size_in_words(size: int) -> str:
     return f"{size} bytes"
 
 
+def upload_too_large() -> str:
+    limit = size_in_words(settings.MAX_UPLOAD_BYTES)
+    return f"This upload is over the limit of {limit}. Send smaller files, or fewer at a time."
+
+
 @contextmanager
 def stored(
     upload: File[Any], *, max_bytes: int | None = None, field: str = "file"
@@ -75,14 +80,17 @@ def _remove(row: StoredFile) -> None:
         row.content.delete(save=False)
 
 
+def yaml_limits() -> dict[str, int]:
+    return {
+        "max_bytes": settings.MAX_BODY_BYTES,
+        "max_depth": settings.MAX_BODY_DEPTH,
+        "max_text": settings.MAX_TEXT_CHARACTERS,
+    }
+
+
 def read_yaml(upload: File[Any], kind: type[D], *, field: str = "file") -> D:
     """An uploaded document, within the installation's limits. A refusal belongs to `field`."""
     try:
-        return kind.from_yaml(
-            upload.read(settings.MAX_BODY_BYTES + 1),
-            max_bytes=settings.MAX_BODY_BYTES,
-            max_depth=settings.MAX_BODY_DEPTH,
-            max_text=settings.MAX_TEXT_CHARACTERS,
-        )
+        return kind.from_yaml(upload.read(settings.MAX_BODY_BYTES + 1), **yaml_limits())
     except DomainError as error:
         raise DomainError.at(field, error.message) from error

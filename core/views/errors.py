@@ -3,21 +3,31 @@
 import sys
 
 from django.conf import settings
-from django.core.exceptions import RequestDataTooBig
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 
 from core import outages
 from core.errors import NOT_FOUND, shape
-from core.services.files import size_in_words
+from core.services.files import size_in_words, upload_too_large
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     message = "The request could not be read."
     if isinstance(exception, RequestDataTooBig):
         message = f"The form is over the limit of {size_in_words(settings.MAX_BODY_BYTES)}."
+    elif isinstance(exception, TooManyFieldsSent):
+        message = (
+            f"The form is over the limit of {settings.DATA_UPLOAD_MAX_NUMBER_FIELDS:,} fields."
+        )
+    elif isinstance(exception, TooManyFilesSent):
+        message = f"The form is over the limit of {settings.DATA_UPLOAD_MAX_NUMBER_FILES:,} files."
     return _bare(request, 400, "invalid", "That could not be read", message)
+
+
+def too_large(request: HttpRequest) -> HttpResponse:
+    return _bare(request, 413, "too_large", "That is too large to send", upload_too_large())
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_http_methods
 
 from core.models import StoredFile, User
 
+SANDBOX = "default-src 'none'; sandbox"
 #: For a page that shows a form and takes it back.
 require_form_methods = require_http_methods(["GET", "HEAD", "POST"])
 
@@ -61,9 +62,13 @@ def not_autosaved(*forms: BaseForm) -> JsonResponse:
 def attachment(content: IO[bytes], name: str) -> FileResponse:
     """A download that can run nothing in Tengate's origin, whatever it holds."""
     response = FileResponse(content, as_attachment=True, filename=name)
-    response["Content-Security-Policy"] = "default-src 'none'; sandbox"
+    response["Content-Security-Policy"] = SANDBOX
     return response
 
 
 def download(file: StoredFile) -> FileResponse:
-    return attachment(file.content.open("rb"), file.name)
+    response = attachment(file.content.open("rb"), file.name)
+    # Its sender chose the name. As `text/javascript` it would count as one of the site's scripts.
+    if response["Content-Type"] != "application/pdf":
+        response["Content-Type"] = "application/octet-stream"
+    return response

@@ -40,6 +40,7 @@ def open_video(path: Path) -> "InputContainer":
         raise
     # Episodes are spread over processes, which is cheaper than threads within a frame.
     codec.thread_count = 1
+    codec.options = dict(DECODING)
     return container
 
 
@@ -52,11 +53,22 @@ def check_size(width: int, height: int) -> None:
 
 def frames(path: Path, start: float = 0.0) -> "Iterator[VideoFrame]":
     """Every frame from the last key frame at or before `start` seconds."""
+    import av
+
     with open_video(path) as container:
         stream = container.streams.video[0]
+        # FFmpeg forgets a size that is over `max_pixels`.
+        is_sized = bool(stream.codec_context.width)
         if start > 0 and stream.time_base:
             container.seek(int(start / stream.time_base), stream=stream)
-        yield from container.decode(stream)
+        try:
+            yield from container.decode(stream)
+        except av.FFmpegError as error:
+            if is_sized:
+                raise
+            raise InspectionError(
+                f"its frames have no size, or are over the limit of {MAX_SIDE:,} pixels a side"
+            ) from error
 
 
 def packets(codec: str, stream: Iterable[bytes]) -> Iterator[Picture]:

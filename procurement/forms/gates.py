@@ -4,6 +4,7 @@ from django.http import QueryDict
 
 from core.errors import DomainError
 from core.forms import Form, RevisionField, TextField, explained
+from core.services import files
 from procurement import defaults
 from procurement.models import GateJudgement, Purchase
 from procurement.rules.gate_file import GateFile
@@ -55,7 +56,7 @@ class ConfirmImportForm(Form):
 
     def clean_review(self) -> GateFile:
         try:
-            return GateFile.from_yaml(self.cleaned_data["review"])
+            return GateFile.from_yaml(self.cleaned_data["review"], **files.yaml_limits())
         except DomainError as error:
             raise forms.ValidationError(error.message) from error
 

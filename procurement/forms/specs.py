@@ -12,6 +12,7 @@ from django.http import QueryDict
 from core.documents import plain
 from core.errors import DomainError
 from core.forms import Form, NumberField, TextField
+from core.services import files
 from procurement import defaults
 from procurement.models import Purchase, SpecDraft
 from procurement.rules import drafting
@@ -229,5 +230,5 @@ class ReplacementForm(PublishForm):
 
     def clean_spec(self) -> Spec | None:
         with self.catching_refusals():
-            return Spec.from_yaml(self.cleaned_data["spec"], max_text=settings.MAX_TEXT_CHARACTERS)
+            return Spec.from_yaml(self.cleaned_data["spec"], **files.yaml_limits())
         return None

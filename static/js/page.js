@@ -35,6 +35,20 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+// The server would refuse these files by hanging up, and what was typed would go with them.
+document.addEventListener("submit", (event) => {
+  event.target.querySelector("#too-large")?.remove();
+  const inputs = [...event.target.querySelectorAll("[data-max-bytes]")];
+  const chosen = inputs.filter((input) => input.files.length);
+  const size = chosen.flatMap((input) => [...input.files]).reduce((sum, file) => sum + file.size, 0);
+  const input = chosen.at(-1);
+  if (!input || size <= Number(input.dataset.maxBytes)) return;
+  event.preventDefault();
+  const words = { id: "too-large", className: "error", role: "alert", textContent: input.dataset.tooLarge };
+  (input.closest(".control") ?? input).before(Object.assign(document.createElement("p"), words));
+  input.focus();
+});
+
 // A double click sends a form once. The pause is short, since a download leaves the page as it is.
 const sentAt = new WeakMap();
 document.addEventListener("submit", (event) => {

@@ -16,7 +16,7 @@ from django.urls import path
 from django.utils.crypto import constant_time_compare, salted_hmac
 from django.views.decorators.http import require_POST
 
-from core import canonical
+from core import canonical, rates
 from core.errors import DomainError
 from core.views.http import is_autosave, posted, require_form_methods
 from procurement.access import portal
@@ -60,7 +60,7 @@ def _behind_link(view: View) -> View:
         counted = copy.copy(request)
         counted.method = "POST"
         if not ratelimit.consume(counted, action="vendor_link", key=token):
-            return _too_many(request)
+            return _too_many(request, "vendor_link")
         try:
             response = view(request, offer, **kwargs)
         except Http404:
@@ -98,8 +98,10 @@ def _dead(request: HttpRequest, offer: Offer) -> HttpResponse:
     return _closed(request, 410, title, "Ask the buyer for another. Your work is kept.")
 
 
-def _too_many(request: HttpRequest) -> HttpResponse:
-    return _closed(request, 429, "Too many attempts", "Wait a few minutes, then try again.")
+def _too_many(request: HttpRequest, action: str) -> HttpResponse:
+    limit = rates.in_words(settings.ACCOUNT_RATE_LIMITS[action], key="link")
+    message = f"The limit is {limit}. Wait, then try again."
+    return _closed(request, 429, "Too many attempts", message)
 
 
 def _closed(request: HttpRequest, status: int, title: str, message: str) -> HttpResponse:
@@ -116,7 +118,7 @@ def unlock(request: HttpRequest, offer: Offer) -> HttpResponse:
     form = (NewPassphraseForm if first_use else PassphraseForm)(posted(request))
     if form.is_valid():
         if not ratelimit.consume(request, action="vendor_passphrase", key=offer.link.token):
-            return _too_many(request)
+            return _too_many(request, "vendor_passphrase")
         with form.catching_refusals():
             enter = links.choose_passphrase if first_use else links.check_passphrase
             enter(offer=offer, passphrase=form.cleaned_data["passphrase"])

@@ -25,8 +25,12 @@ def web(descriptor: int) -> None:
     import waitress
     from waitress.channel import HTTPChannel
 
-    from tengate.serving import spool
     from tengate.wsgi import application
+
+    # isort: split
+    # Models can be imported only now.
+    from core import uploads
+    from tengate.serving import spool
 
     # On SystemExit, waitress lets the requests in hand finish.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
@@ -37,6 +41,8 @@ def web(descriptor: int) -> None:
         sockets=[socket.socket(fileno=descriptor)],
         threads=8,
         ident="",
+        # For a body that does not state its length.
+        max_request_body_size=uploads.largest_request() + 1,
         # Nothing trusts these headers, but the demo must see them to know of a proxy.
         clear_untrusted_proxy_headers=False,
     )

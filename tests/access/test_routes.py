@@ -11,6 +11,7 @@ from django.urls import URLResolver, get_resolver, reverse
 
 from core import pdf
 from tengate.overview import overviews
+from tests.access import guards
 from tests.api import contract
 
 pytestmark = [pytest.mark.django_db, pytest.mark.postgres_first]
@@ -137,6 +138,7 @@ def test_each_role_gets_what_the_table_says(world, role):
         response = visitor.send(route, method, scene)
         if outcome(response) != cells[role]:
             wrong.append(f"{route} {method} ({scene}): {outcome(response)}, not {cells[role]}")
+        wrong += [f"{route} {method} {fault}" for fault in guards.faults(response, route, role)]
         if SECRET_NOTE.encode() in response.body:
             wrong.append(f"{route} {method} ({scene}) shows the first scorer's sealed note")
 

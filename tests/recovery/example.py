@@ -15,6 +15,7 @@ from procurement.models import Purchase
 from procurement.services import submissions
 from tests import cast as people
 from tests.conftest import run_queued_jobs
+from tests.core import sign_in
 from tests.decisions import build as decisions
 from tests.pilots import build as pilots
 from tests.procurement import build as procurement
@@ -33,7 +34,10 @@ def fill():
     [offer] = vendors.issued(cast, procurement.locked(cast, title=TITLE), "Borealis Data")
     link = vendors.portal(cast, offer).root
     submissions.attach(offer=offer, upload=ContentFile(DATASHEET, name="datasheet.bin"))
+    app = sign_in.enrol(cast.lead)
     return {
+        "totp_secret": cast.lead.authenticator_set.get(type="totp").data["secret"],
+        "recovery_code": app.recovery[0],
         "email": cast.lead.email,
         "password": people.PASSWORD,
         "token": tokens.create(actor=cast.lead, name="Training script", days=30),
@@ -46,14 +50,18 @@ def fill():
 
 def assert_usable(known):
     """Each way in still opens, the recordings play, and new work is chained and sealed."""
-    lead, vendor = Client(), Client()
-    lead.post("/accounts/login/", {"login": known["email"], "password": known["password"]})
-    assert TITLE in lead.get("/purchases/").text
+    for code in (sign_in.App(known["totp_secret"]).code(), known["recovery_code"]):
+        lead = Client()
+        lead.post("/accounts/login/", {"login": known["email"], "password": known["password"]})
+        assert not sign_in.signed_in(lead)
+        lead.post("/accounts/login/code/", {"code": code})
+        assert TITLE in lead.get("/purchases/").text
     listed = Client().get(
         "/api/v1/purchases/", headers={"Authorization": f"Bearer {known['token']}"}
     )
     assert listed.json()["count"] == Purchase.objects.count() == 3
 
+    vendor = Client()
     vendor.post(f"{known['vendor_link']}passphrase/", {"passphrase": known["passphrase"]})
     assert (
         vendor.get(f"{known['vendor_link']}evidence/{known['attachment']}/").getvalue() == DATASHEET

@@ -45,6 +45,7 @@ def test_guessing_and_hammering_are_limited(cast, offer, settings):
     vendor = portal(cast, offer)
     tries = [vendor.post(f"{vendor.root}passphrase/", {"passphrase": "no"}) for _ in range(10)]
     assert [reply.status_code for reply in tries] == [200] * 9 + [429]
+    assert "The limit is 10 in 5 minutes for one link." in tries[-1].text
     settings.ACCOUNT_RATE_LIMITS = {"vendor_link": "2/m/key"}
     assert [vendor.get(vendor.root).status_code for _ in range(3)] == [200, 200, 429]
 

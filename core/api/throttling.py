@@ -1,0 +1,17 @@
+from typing import Any
+
+from rest_framework.exceptions import Throttled
+from rest_framework.request import Request
+from rest_framework.throttling import UserRateThrottle
+
+from core import rates
+
+
+class PersonThrottle(UserRateThrottle):
+    """Its refusal names the limit."""
+
+    def allow_request(self, request: Request, view: Any) -> bool:
+        if super().allow_request(request, view):
+            return True
+        limit = rates.in_words(str(self.rate))
+        raise Throttled(self.wait(), f"Too many requests: the limit is {limit}.")
