@@ -4,8 +4,14 @@ import re
 
 #: What a browser may show in place. Video is Tengate's own MP4, and has to play in the page.
 SHOWN = ("text/html", "text/plain", "application/json", "application/vnd.oai.openapi")
-#: The only files for people outside a purchase. None of them says anything about one.
-FOR_EVERYBODY = ("certificates", "bank_", "rubric_", "starter_")
+#: The only files for colleagues outside a purchase. None of them says anything about one.
+FOR_EVERYBODY = (
+    "certificates",
+    "bank_sheet",
+    "standard_bank_sheet",
+    "rubric_download",
+    "rubric_yaml",
+)
 INLINE_OR_FOREIGN = re.compile(
     rb"<script(?![^>]*\b(?:src=|type=\"application/json\"))|<style|<[^<>]+\s(?:style|on[a-z]+)=\""
     rb"|<(?:script|link|img|video|iframe)[^>]*\s(?:src|href)=\"(?:https?:)?//"
@@ -46,7 +52,7 @@ def faults(response, route, role):
         is_attachment = response.get("Content-Disposition", "").startswith("attachment")
         if not is_attachment and kind != "video/mp4":
             yield "is a file but no attachment"
-        is_general = any(word in route for word in FOR_EVERYBODY)
+        is_general = role in ("outsider", "admin") and route.removeprefix("api:") in FOR_EVERYBODY
         is_own = role == "vendor" and route.startswith("portal")
         if role in ("nobody", "vendor", "outsider", "admin") and not (is_general or is_own):
             yield "is a file for somebody without a role"

@@ -157,6 +157,22 @@ def test_each_answer_of_the_api_is_as_its_schema_says_and_no_row_of_a_list_queri
     assert not wrong, "\n".join(wrong)
 
 
+@pytest.mark.parametrize(
+    ("route", "scene"), [("evidence_download", "gates"), ("record_pdf", "signed")]
+)
+def test_the_guards_notice_a_file_that_is_served_carelessly(world, route, scene):
+    response = Visitor(world, "lead").send(route, "GET", scene)
+    response["Content-Security-Policy"] = "default-src *"
+    del response["Content-Disposition"]
+
+    assert list(guards.faults(response, route, "outsider")) == [
+        "allows default-src *",
+        "is a file outside the sandbox",
+        "is a file but no attachment",
+        "is a file for somebody without a role",
+    ]
+
+
 def test_the_sealed_note_is_there_for_its_author_to_see(world):
     response = Visitor(world, "scorer1").send("api:marks", "GET", "scoring")
 

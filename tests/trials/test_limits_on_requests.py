@@ -1,7 +1,6 @@
 """At the default limits, a hostile request to `tengate serve` is refused by name, and cheaply."""
 
 import http.client
-import json
 import re
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -26,7 +25,7 @@ people = cast.create()
 build.started(people)
 print(tokens.create(actor=people.lead, name="Trials", days=1))
 """
-SPEC, BANK = "/api/v1/purchases/1/spec/import/", "/api/v1/banks/import/"
+SPEC, BANK = "/api/v1/purchases/1/spec/draft/import/", "/api/v1/banks/import/"
 LAUGHS = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
 #: Each is the path, the JSON body or the file, and the limit that it passes.
 CASES = {
@@ -65,10 +64,8 @@ def test_a_hostile_body_is_refused(server, case):
     path, make, limit = CASES[case]
     body, kind = make(), "application/json"
     if path in (SPEC, BANK):
-        form = {
-            "file": ContentFile(body, name="upload"),
-            **({"name": "Ours"} if path == BANK else {}),
-        }
+        form = {"title": "Ours"} if path == BANK else {"revision": 1}
+        form["file"] = ContentFile(body, name="upload")
         body, kind = encode_multipart(BOUNDARY, form), MULTIPART_CONTENT
     worked = sum(server.web.cpu_times()[:2])
 
@@ -90,11 +87,11 @@ def test_an_upload_over_the_limit_is_refused_before_it_is_sent(server):
     socket = connection.sock.dup()
 
     with socket, socket.makefile("rb") as replies:
-        head, _, body = replies.read().partition(b"\r\n\r\n")
+        heard = replies.read().decode()
     connection.close()
 
-    assert head.startswith(b"HTTP/1.1 413")
-    assert "over the limit of 200 MB" in json.loads(body)["error"]["message"]
+    assert re.findall(r"HTTP/1.1 (\d+)", heard) == ["413"]
+    assert "over the limit of 200 MB" in heard
 
 
 def test_a_browser_says_so_without_sending_the_file(server, new_page, tmp_path):
@@ -102,7 +99,7 @@ def test_a_browser_says_so_without_sending_the_file(server, new_page, tmp_path):
         file.truncate(201 * MB)
     page = new_page(server.url)
     sign_in(page, "lead@example.com", PASSWORD)
-    page.goto("/purchases/1/spec/import/")
+    page.goto("/purchases/1/spec/replace/")
     sent = []
     page.on("request", lambda request: sent.append(request.method))
 
