@@ -5,12 +5,13 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from django.core.cache import cache
-from django.db import transaction
+from django.db import connection, transaction
+from django.db.migrations.recorder import MigrationRecorder
 from django.test import override_settings
 
 from decisions import printing
 from tengate.cli import main
-from tengate.recovery import backup
+from tengate.recovery import backup, states
 from tests.recovery import example
 from tests.recovery.contents import every_row
 
@@ -23,12 +24,20 @@ class Original:
     rows: dict
 
 
-@pytest.fixture(scope="package")
-def original(django_db_setup, django_db_blocker, tmp_path_factory):
+@pytest.fixture(scope="session")
+def recorded_migrations(django_db_setup, django_db_blocker):
+    """Under `--no-migrations` the tables are there, but nothing says so."""
+    with override_settings(MIGRATION_MODULES={}), django_db_blocker.unblock():
+        for name in states.known() - states.applied():
+            MigrationRecorder(connection).record_applied(*name.split("."))
+
+
+@pytest.fixture(scope="session")
+def original(recorded_migrations, django_db_blocker, tmp_path_factory):
     """The example, backed up and then undone, so that each test starts on an empty database."""
     folder = tmp_path_factory.mktemp("original")
     with (
-        override_settings(DATA_DIR=folder, MEDIA_ROOT=folder / "files"),
+        override_settings(DATA_DIR=folder, MEDIA_ROOT=folder / "files", MIGRATION_MODULES={}),
         pytest.MonkeyPatch.context() as patch,
         django_db_blocker.unblock(),
         transaction.atomic(),
@@ -53,8 +62,9 @@ def folder(settings, tmp_path):
 
 
 @pytest.fixture
-def tengate(db, folder, monkeypatch):
+def tengate(recorded_migrations, db, folder, settings, monkeypatch):
     """Runs the command in this process. With `--json`, the result has what it `said`."""
+    settings.MIGRATION_MODULES = {}
     # It would wait for the writes of every other test that is running.
     monkeypatch.setattr("os.sync", lambda: None)
 
