@@ -102,7 +102,7 @@ def _zip_members(archive: Path, limits: Limits) -> Iterator[Member]:
         index = _Metered(file, allowance=(limits.max_files + 1000) * INDEX_BYTES_A_FILE)
         # Each entry becomes an object before any can be counted. The margin is for look-alikes.
         index.watch = lambda read: _within(limits, files=read.count(b"PK\x01\x02") - 2000)
-        with zipfile.ZipFile(index) as bundle:  # type: ignore[call-overload]
+        with zipfile.ZipFile(index) as bundle:
             index.allowance, index.watch = math.inf, None
             listed = bundle.infolist()
             _within(limits, files=len(listed), size=sum(info.file_size for info in listed))

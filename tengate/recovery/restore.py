@@ -97,6 +97,8 @@ def _reading(member: str) -> Iterator[None]:
 
 def _tables(stated: Manifest, state: states.State) -> dict[str, states.Table]:
     states.require_known(state, "The backup")
+    if not states.is_possible(state):
+        raise DomainError("The backup is damaged: its list of migrations has a gap.")
     tables = states.carried(states.models_at(state))
     expected = {label: [f.attname for f in states.columns(t)] for label, t in tables.items()}
     found = {label: table.columns for label, table in stated.tables.items()}

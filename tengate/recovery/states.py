@@ -35,10 +35,16 @@ def require_known(state: State, whose: str) -> None:
         )
 
 
+def is_possible(state: State) -> bool:
+    """Whether it holds every migration that its own depend on."""
+    nodes = MigrationLoader(None).graph.node_map
+    return all(_named(p.key for p in nodes[key].parents) <= state for key in _keys(state))
+
+
 @cache
 def models_at(state: State) -> dict[str, Table]:
     """By label, every model that has a table, and the tables of many-to-many fields."""
-    project = MigrationLoader(None).project_state(_keys(state))  # type: ignore[arg-type]
+    project = MigrationLoader(None).project_state(_keys(state))
     found = project.apps.get_models(include_auto_created=True)
     return {m._meta.label_lower: m for m in found if m._meta.managed and not m._meta.proxy}
 
@@ -49,7 +55,7 @@ def carried(tables: dict[str, Table]) -> dict[str, Table]:
 
 def columns(table: Table) -> list[models.Field[Any, Any]]:
     """The database computes generated columns again."""
-    fields = table._meta.local_concrete_fields  # type: ignore[attr-defined]
+    fields = table._meta.local_concrete_fields
     return sorted((f for f in fields if not f.generated), key=lambda field: field.attname)
 
 

@@ -21,7 +21,7 @@ class Parser(HTTPRequestParser):
         if self.content_length > uploads.largest_request():
             # Django refuses it by its stated length, so none of it is waited for.
             self.body_rcv, self.content_length, self.expect_continue = None, 0, False
-            self.headers["CONNECTION"] = "close"
+            self.headers = {**self.headers, "CONNECTION": "close"}
         if self.body_rcv is not None:
             self.body_rcv.buf = Spool(self.adj.inbuf_overflow)
 

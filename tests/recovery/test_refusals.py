@@ -40,6 +40,7 @@ def without_people(manifest, members):
 CHANGES = {
     "has format 2, from a later version": lambda m, _: m.update(format=2, tables=None),
     "lacks the migration core.9999_later": lambda m, _: m["migrations"].append("core.9999_later"),
+    "migrations has a gap": lambda m, _: m["migrations"].remove("core.0001_initial"),
     "damaged at 'tengate-backup.json'": lambda m, _: m.pop("tables"),
     f"it lacks '{USERS}'": lambda _, members: members.pop(USERS),
     "'core.job' is not as its migrations define it": lambda m, _: m["tables"].pop("core.job"),
