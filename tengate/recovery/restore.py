@@ -49,6 +49,7 @@ def read(source: Path) -> Manifest:
 
         _require_empty()
         states.build(state)
+        foreign = states.foreign_tables()
         with transaction.atomic():
             _load(archive, stated, tables)
         placed = undo.pop_all()
@@ -57,7 +58,7 @@ def read(source: Path) -> Manifest:
         call_command("migrate", verbosity=0, skip_checks=True)
     except (Exception, KeyboardInterrupt) as error:
         # In this order, so that no row is ever left without its file.
-        states.drop()
+        states.drop(keep=foreign)
         placed.close()
         message = f"Nothing was restored: migrating the backup to this version gave {error!r}."
         raise DomainError(message) from error

@@ -71,20 +71,24 @@ def has_people() -> bool:
 def build(state: State) -> None:
     """Give an empty installation the tables of `state`, and of no later migration."""
     if not applied() <= state:
-        drop()
+        drop(keep=foreign_tables())
     if pending := state - applied():
         executor, wanted = MigrationExecutor(connection), _keys(pending)
         plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
         executor.migrate(wanted, [(m, back) for m, back in plan if (m.app_label, m.name) in wanted])
 
 
-def drop() -> None:
-    """Tengate's tables alone."""
-    tables = models_at(applied())
+def foreign_tables() -> set[str]:
+    """Those in the database that no applied migration accounts for."""
+    own = {table._meta.db_table for table in models_at(applied()).values()}
+    return set(connection.introspection.table_names()) - own - {"django_migrations"}
+
+
+def drop(*, keep: set[str]) -> None:
+    """By what is to stay, since a migration that failed halfway may have left tables of its own."""
     with connection.schema_editor() as editor:
-        for table in tables.values():
-            editor.execute(editor.sql_delete_table % {"table": quoted(table._meta.db_table)})
-        editor.execute("DELETE FROM django_migrations")
+        for name in set(connection.introspection.table_names()) - keep:
+            editor.execute(editor.sql_delete_table % {"table": quoted(name)})
 
 
 def quoted(name: str) -> str:

@@ -180,19 +180,23 @@ def test_a_backup_under_load_holds_one_moment(example, empty, tmp_path, database
                 writer.join()
 
     said(target, "restore", tmp_path / "busy.zip")
-    kept = {title for (title,) in query(target, "SELECT title FROM procurement_purchase")}
+    purchases = query(target, "SELECT title FROM procurement_purchase")
+    kept = {title for (title,) in purchases}
     assert {status for status, _ in acknowledged} == {201}
     assert before < kept
     assert {title for _, title in acknowledged} - kept
     # Each purchase is written with its chain, which lies in two other tables.
-    assert said(target, "check")["checked"]["chains"] == len(kept) + 1
+    assert said(target, "check")["checked"]["chains"] == len(purchases) + 1
 
 
 @pytest.mark.parametrize("database", DATABASES)
 def test_a_later_version_restores_it_wholly_or_not_at_all(example, empty, database):
     target = empty(database)
     upgrade(target)
-    target.python("open_workspace(migrate=True)")
+    target.python(
+        "open_workspace(migrate=True); from django.db import connection\n"
+        "connection.cursor().execute('CREATE TABLE not_ours AS SELECT 1 AS kept')"
+    )
 
     upgrade(target, succeeds=False)
     failed = target.run("restore", example.backup)
@@ -206,6 +210,7 @@ def test_a_later_version_restores_it_wholly_or_not_at_all(example, empty, databa
     said(target, "restore", example.backup)
     tokens = query(target, "SELECT label, shouted FROM core_apitoken")
     assert tokens == [["Training script", "TRAINING SCRIPT"]]
+    assert query(target, "SELECT kept FROM not_ours") == [[1]]
     assert said(target, "check")["ok"]
 
     said(target, "backup", later := target.folder / "later.zip")
