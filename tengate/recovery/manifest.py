@@ -93,7 +93,8 @@ def read(archive: ZipFile) -> Manifest:
     present = set(archive.namelist())
     if NAME not in present:
         raise DomainError("This zip is not a backup of Tengate.")
-    if {info.compress_type for info in archive.infolist()} - {ZIP_STORED, ZIP_DEFLATED}:
+    methods = (ZIP_STORED, ZIP_DEFLATED)
+    if any(it.compress_type not in methods or it.header_offset < 0 for it in archive.infolist()):
         raise DomainError("The backup is damaged, or was packed again in another way.")
     with archive.open(NAME) as source:
         stated = json.loads(source.read(MAX_BYTES))
