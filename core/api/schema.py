@@ -71,6 +71,12 @@ class AutoSchema(openapi.AutoSchema):
             schema["required"] = sorted(schema.get("properties", ()))
         return schema
 
+    def _insert_field_validators(self, field: Any, schema: Any) -> None:
+        super()._insert_field_validators(field, schema)
+        # "An address, or blank": to a reader that checks no formats, a blank is both.
+        if "oneOf" in schema:
+            schema["anyOf"] = schema.pop("oneOf")
+
     def _get_response_bodies(self, direction: Any = "response") -> Any:
         statuses = [400, 401, 403, 406, 429, 500, 503]
         statuses += [404] if "{" in self.path else []

@@ -32,6 +32,9 @@ urlpatterns = [
     ),
     path("purchases/<int:purchase_id>/stages/", overview.Stages.as_view(), name="stages"),
     path("portfolio/", portfolio.Portfolio.as_view(), name="portfolio"),
+    path("portfolio/awards/", portfolio.Awards.as_view(), name="awards"),
+    path("portfolio/vendors/", portfolio.TrackRecords.as_view(), name="track_records"),
+    path("vendors/<int:vendor_id>/dealings/", portfolio.Dealings.as_view(), name="dealings"),
     path(
         "vendors/<int:vendor_id>/track-record/",
         portfolio.TrackRecord.as_view(),

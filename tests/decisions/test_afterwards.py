@@ -98,5 +98,5 @@ def test_portfolio_and_track_record_show_only_the_purchases_of_the_reader(
     ]
     assert [
         (each["name"], each["offers"], each["pilots_passed"], each["mean_yield_gap"])
-        for each in found["vendors"]
+        for each in api(cast.viewer).get("/api/v1/portfolio/vendors/").json()["results"]
     ] == [("Arcline Robotics", 2, 1, "2"), ("Corvid Data", 1, 0, None)]

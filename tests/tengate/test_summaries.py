@@ -124,8 +124,9 @@ def test_a_scorer_sees_no_results_until_they_declare(cast, api):
     offer = build.offer(cast, purchase)
 
     def seen(person):
-        found = api(person).get(f"/api/v1/vendors/{offer.vendor_id}/track-record/").json()
-        return found["summary"]["offers"], found["dealings"][0]["claimed_yield"]
+        client, vendor = api(person), f"/api/v1/vendors/{offer.vendor_id}/"
+        [dealing] = client.get(f"{vendor}dealings/").json()["results"]
+        return client.get(f"{vendor}track-record/").json()["offers"], dealing["claimed_yield"]
 
     assert (seen(cast.lead), seen(cast.scorer1)) == ((1, "88"), (0, None))
     scoring.declare(cast.scorer1, purchase)
