@@ -13,39 +13,31 @@ import sheets
 from core.api.parsers import TooLarge
 from core.errors import NOT_FOUND, DomainError, StaleEdit, shape
 
-CODES = {
-    400: "invalid",
-    401: "unauthenticated",
-    403: "forbidden",
-    404: "not_found",
-    405: "method_not_allowed",
-    406: "not_acceptable",
-    409: "stale",
-    413: "too_large",
-    415: "unsupported_media_type",
-    429: "throttled",
-    500: "server_error",
-    503: "unavailable",
-    507: "disk_full",
+#: Each code's status and meaning. The first of a status is its usual one.
+ERRORS = {
+    "invalid": (400, "the body or the query is malformed"),
+    "refused": (400, "the rules do not allow it now"),
+    "ambiguous": (400, "a sheet can be read two ways; send the field that is named"),
+    "unauthenticated": (401, "the token is missing, revoked or expired"),
+    "forbidden": (403, "your roles do not allow it"),
+    "not_found": (404, "it does not exist, or is in a purchase that you are not in"),
+    "method_not_allowed": (405, "`Allow` lists the path's methods"),
+    "not_acceptable": (406, "`Accept` rules out JSON"),
+    "stale": (409, "somebody changed it since you read it"),
+    "too_large": (413, "the body is over its limit"),
+    "unsupported_media_type": (415, "the body is of another type than the endpoint takes"),
+    "throttled": (429, "too many requests; wait for `Retry-After` seconds"),
+    "server_error": (500, "a fault in the server, whose log has the cause"),
+    "unavailable": (503, "the database or the file store is not answering"),
+    "disk_full": (507, "the server's disk is full"),
 }
-MEANINGS = {
-    400: "`invalid` input, `refused` by the rules, or an `ambiguous` sheet.",
-    401: "The token is missing, revoked or expired.",
-    403: "Your roles do not allow it.",
-    404: "It does not exist, or is in a purchase that you are not in.",
-    406: "The request does not accept JSON.",
-    409: "Somebody changed it since you read it.",
-    413: "The body is over the limit.",
-    415: "The body is of another type than this takes.",
-    429: "Too many requests. Wait for `Retry-After` seconds.",
-    500: "A fault in the server, whose log has the cause.",
-    503: "The database or the file store is not answering.",
-    507: "The server's disk is full.",
-}
+CODES = {status: code for code, (status, _) in reversed(ERRORS.items())}
 
 
 class FaultSerializer(serializers.Serializer[Any]):
-    code = serializers.ChoiceField([*CODES.values(), "refused", "ambiguous"])
+    code = serializers.ChoiceField(
+        [(code, f"{status}: {meaning}") for code, (status, meaning) in ERRORS.items()]
+    )
     message = serializers.CharField(help_text="For a person to read.")
 
     def get_fields(self) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from drf_spectacular.extensions import OpenApiSerializerExtension
 from drf_spectacular.plumbing import ComponentIdentity, ResolvedComponent
 from pydantic.json_schema import GenerateJsonSchema
 
-from core.api.errors import MEANINGS, ErrorSerializer
+from core.api.errors import ErrorSerializer
 from core.api.queries import Filter
 from core.documents import Document
 
@@ -78,13 +78,12 @@ class AutoSchema(openapi.AutoSchema):
             schema["anyOf"] = schema.pop("oneOf")
 
     def _get_response_bodies(self, direction: Any = "response") -> Any:
-        statuses = [400, 401, 403, 406, 429, 500, 503]
-        statuses += [404] if "{" in self.path else []
-        statuses += [409, 413, 415, 507] if self.method != "GET" else []
         shape = self.resolve_serializer(ErrorSerializer, "response").ref
         error = {"application/json": {"schema": shape}}
-        errors = {str(n): {"description": MEANINGS[n], "content": error} for n in sorted(statuses)}
-        return super()._get_response_bodies(direction) | errors
+        return super()._get_response_bodies(direction) | {
+            "4XX": {"description": "The request was not taken. `code` says why.", "content": error},
+            "5XX": {"description": "The server could not do it.", "content": error},
+        }
 
 
 class DocumentSchema(OpenApiSerializerExtension):

@@ -32,6 +32,9 @@ class TrialInput(serializers.Serializer[Any]):
 
 
 class TrialRunInput(ProbeInput):
+    run = serializers.CharField(
+        max_length=200, default="", help_text="Tells apart two runs whose results are the same."
+    )
     trials = TrialInput(many=True, allow_empty=False)
 
 
@@ -45,8 +48,8 @@ class TrialRuns(Endpoint):
         body = self.read(TrialRunInput)
         scope = {"batch": probed_batch(delivery, body.get("batch")), "source": body["source"]}
         # As a sheet, they are judged by the same rules and kept as the same evidence.
-        rows = [[trial[name] for name in COLUMNS] for trial in body["trials"]]
-        file = ContentFile(sheets.write_csv(COLUMNS, rows), "trials.csv")
+        rows = [[*(trial[name] for name in COLUMNS), body["run"]] for trial in body["trials"]]
+        file = ContentFile(sheets.write_csv([*COLUMNS, "run"], rows), "trials.csv")
         try:
             results = trials.from_table(sheet_files.read(file, tables.TRIALS))
         except sheets.SheetError as error:

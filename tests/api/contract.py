@@ -26,7 +26,12 @@ def faults(response):
         return []
     path = document()["paths"][template(response.resolver_match.route)]
     promised = path[response.request["REQUEST_METHOD"].lower()]["responses"]
-    if (status := str(response.status_code)) not in promised:
+    status = (
+        str(response.status_code)
+        if response.status_code < 400
+        else f"{response.status_code // 100}XX"
+    )
+    if status not in promised:
         return [f"status {status} is not in the schema"]
     content = promised[status].get("content", {})
     if response.get("Content-Type") != "application/json" or response.streaming:

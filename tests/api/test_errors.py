@@ -1,8 +1,12 @@
 """One shape, whatever goes wrong."""
 
+import re
+from pathlib import Path
+
 from django.core.files.base import ContentFile
 from rest_framework.throttling import UserRateThrottle
 
+from core.api.errors import ERRORS
 from procurement import access
 
 PURCHASES = "/api/v1/purchases/"
@@ -64,3 +68,11 @@ def test_so_are_a_fault_in_the_server_and_too_many_requests(cast, api, monkeypat
     assert fault(failed)[:2] == (500, "server_error")
     assert fault(throttled)[:2] == (429, "throttled")
     assert int(throttled["Retry-After"]) > 0
+
+
+def test_the_manual_lists_every_code():
+    manual = (Path(__file__).parents[2] / "docs" / "api.md").read_text()
+
+    listed = re.findall(r"^\| (\d{3}) \| `(\w+)` \| (.*) \|$", manual, re.MULTILINE)
+
+    assert {code: (int(status), meaning) for status, code, meaning in listed} == ERRORS

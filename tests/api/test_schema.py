@@ -14,7 +14,7 @@ def test_the_schema_is_valid_without_a_warning_and_describes_each_operation(tmp_
         name = operation["operationId"]
         assert re.fullmatch(r"(list|get|download|create|set|update|delete)_[a-z_]+", name)
         assert len(operation["summary"]) <= 85, name
-        assert "/Error" in json.dumps(operation["responses"]["500"])
+        assert "/Error" in json.dumps(operation["responses"]["5XX"])
         parameters = {each["name"] for each in operation.get("parameters", ())}
         assert name.startswith("list_") == ({"page", "page_size"} <= parameters), name
     purchases = schema["paths"]["/api/v1/purchases/"]["get"]

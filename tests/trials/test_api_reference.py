@@ -12,7 +12,7 @@ def test_the_reference_is_reached_from_the_account_and_can_try_a_request(cast, b
     site = page.url.removesuffix("accounts/")
 
     page.get_by_role("link", name="API reference").click()
-    heading = page.locator("#reference").get_by_role("link", name="Purchases", exact=True)
+    heading = page.locator("#reference").get_by_text("Purchases", exact=True)
     heading.wait_for()
     faults = looks.faults(page, "api_docs")
     heading.click()
