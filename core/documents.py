@@ -16,6 +16,8 @@ MAX_TEXT = 20_000
 LARGEST = 2**53 - 1
 #: Two megabytes hold a million, which would take a minute to read.
 MAX_YAML_VALUES = 50_000
+#: Before the point, as in a form. The rules multiply and round such numbers within 28 digits.
+MOST_DIGITS = 12
 # PostgreSQL cannot store a NUL, and UTF-8 cannot encode half of a surrogate pair.
 UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
@@ -107,7 +109,7 @@ def check_tree(data: object, *, max_depth: int, max_text: int) -> None:
     pending = [(data, 1)]
     while pending:
         item, depth = pending.pop()
-        if isinstance(item, dict | list):
+        if isinstance(item, dict | list | tuple):
             if depth > max_depth:
                 raise too_deep(max_depth)
             children = [*item, *item.values()] if isinstance(item, dict) else item
@@ -119,8 +121,12 @@ def check_tree(data: object, *, max_depth: int, max_text: int) -> None:
                 raise DomainError("A text holds a NUL or half of a surrogate pair.")
         elif isinstance(item, int) and abs(item) > LARGEST:
             raise DomainError(f"A whole number is over the limit of {LARGEST:,}.")
+        elif isinstance(item, Decimal) and item and item.adjusted() >= MOST_DIGITS:
+            raise DomainError(
+                f"A number is over the limit of {MOST_DIGITS} digits before its point."
+            )
         elif isinstance(item, Document):
-            pending.append((item.to_json(), depth))
+            pending.append((item.model_dump(), depth))
 
 
 class _Loader(yaml.BaseLoader):

@@ -54,7 +54,7 @@ class LotTerms(Endpoint):
     serializer_class = LotTermsSerializer
 
     def get(self, request: Request, delivery_id: int) -> Response:
-        """A lot against each term of its contract."""
+        """Read a lot against each term of its contract."""
         return self.one(access.delivery(self.actor, delivery_id))
 
     @extend_schema(request=TermFindingInput)
@@ -91,7 +91,7 @@ class TrialsBySource(Endpoint):
 
     @extend_schema(responses=ProbeSerializer(many=True))
     def get(self, request: Request, purchase_id: int) -> Response:
-        """The latest trials of every delivery, batch and source of a purchase."""
+        """List the latest trials of every delivery, batch and source of a purchase."""
         purchase = procurement_access.purchase(self.actor, purchase_id)
         deliveries = access.deliveries(self.actor, purchase).order_by("offer", "pk")
         return self.many(probes.of(deliveries.prefetch_related(*probes.PREFETCH)))

@@ -8,6 +8,7 @@ from rest_framework.throttling import UserRateThrottle
 
 from core.api.errors import ERRORS
 from procurement import access
+from tests.procurement import build
 
 PURCHASES = "/api/v1/purchases/"
 JSON = "application/json"
@@ -76,3 +77,16 @@ def test_the_manual_lists_every_code():
     listed = re.findall(r"^\| (\d{3}) \| `(\w+)` \| (.*) \|$", manual, re.MULTILINE)
 
     assert {code: (int(status), meaning) for status, code, meaning in listed} == ERRORS
+
+
+def test_a_number_too_large_to_compute_with_is_not_stored(cast, api):
+    lead, path = api(cast.lead), f"{PURCHASES}{build.published(cast).pk}/cost-assumptions/"
+
+    reply = lead.put(path, {"plan": {"usable_hours": "9" * 40}})
+
+    assert fault(reply) == (
+        400,
+        "invalid",
+        "A number is over the limit of 12 digits before its point.",
+    )
+    assert lead.put(path, {"plan": {"usable_hours": "9" * 12}}).status_code == 200

@@ -5,15 +5,17 @@ A made-up spec or plan is almost never valid, so schemathesis alone stops short 
 
 import copy
 import re
+from datetime import timedelta
+
+from django.utils import timezone
 
 from tests.procurement.build import ANSWERS
 
 WHOLE = (0, -1, 2**31, 2**53 - 1, str(2**63))
-DECIMAL = ("0", "-1", "1e-40", "9" * 40)
+DECIMAL = ("0", "-1", "1e-40", "9" * 12, "9" * 40)
 TEXT = ("", "x" * 19_999, "\u2028%s{}\\'\n=\U0001f916")
 TIME = ("0001-01-01T00:00:00+23:00", "9999-12-31T23:59:59-23:00", "9999-12-30T00:00:00Z")
 DATE = ("0001-01-01", "9999-12-31")
-LATER = "2099-01-01T00:00:00Z"
 
 
 def seeds(probe):
@@ -37,6 +39,7 @@ def seeds(probe):
     probe.request("lead", "POST", withdrawal, b'{"reason": "To make room for another"}')
     ready = read("purchases/{purchase_id}/decision-readiness/", "decision")
     [offer] = [each for each in ready["offers"] if not each["blocks"]][:1]
+    later = (timezone.now() + timedelta(days=200)).isoformat()
     reason = {"reason": "Why"}
     answers = {"answers": {"currency": "USD", "values": ANSWERS}, "replaces": 1}
     proposal = {"awards": [{"offer": offer["offer"], "terms": offer["proposed_terms"]}]}
@@ -53,7 +56,7 @@ def seeds(probe):
         "api:offer_revisions": ("gates", answers | reason, costs),
         "api:cost_assumptions": ("gates", assumptions, costs),
         "api:offer_cost": ("gates", adjustment | reason, costs),
-        "api:rfp_extension": ("offers", {"deadline": LATER} | reason, ("api:link_letter",)),
+        "api:rfp_extension": ("offers", {"deadline": later} | reason, ("api:link_letter",)),
         "api:offer_deliveries": ("pilot", {"plan": planned["plan"]}, ("api:deliveries",)),
         "api:batches": ("pilot", {"name": "a.zip", "size": 1, "resume_key": "k"}, ()),
         "api:trial_results": ("pilot", {"trials": trials}, delivery),
