@@ -111,8 +111,9 @@ class RefusalMiddleware(MiddlewareMixin):
             return None
         if is_autosave(request):
             return JsonResponse({"message": error.message}, status=400)
-        if request.method == "POST" and (back := came_from(request)):
+        back = came_from(request)
+        if request.method == "POST" and back:
             messages.error(request, error.message)
             return redirect(back)
-        context = {"title": "That cannot be done now", "message": error.message}
+        context = {"title": "That cannot be done now", "message": error.message, "back": back}
         return render(request, "error.html", context, status=400)

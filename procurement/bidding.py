@@ -32,7 +32,7 @@ def _has_finished(offer: Offer) -> bool:
 
 def unanswered_questions(purchase: Purchase) -> list[Clarification]:
     asked = [item for offer in purchase.offers.all() for item in offer.clarifications.all()]
-    return [item for item in asked if not item.answer]
+    return [item for item in asked if not item.answer and not item.is_set_aside]
 
 
 def unjudged_replies(offer: Offer) -> list[EvidenceRequest]:

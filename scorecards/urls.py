@@ -32,10 +32,10 @@ of_change = [
 ]
 
 urlpatterns = [
-    path("rubrics/", library.listing, name="rubrics"),
-    path("rubrics/<slug:key>/", library.show, name="rubric"),
-    path("rubrics/<slug:key>/file/", library.download, name="rubric_download"),
-    path("rubrics/<int:rubric_id>/remove/", library.remove, name="rubric_remove"),
+    path("library/rubrics/", library.listing, name="rubrics"),
+    path("library/rubrics/<slug:key>/", library.show, name="rubric"),
+    path("library/rubrics/<slug:key>/file/", library.download, name="rubric_download"),
+    path("library/rubrics/<int:rubric_id>/remove/", library.remove, name="rubric_remove"),
     path("purchases/<int:purchase_id>/", include(of_purchase)),
     path("scoring-rounds/<int:round_id>/", include(of_round)),
     path("round-changes/<int:change_id>/", include(of_change)),

@@ -73,7 +73,16 @@ class IssuedRfpSerializer(serializers.Serializer[Any]):
 class ClarificationSerializer(serializers.ModelSerializer[Clarification]):
     class Meta:
         model = Clarification
-        fields = ["id", "offer", "question", "asked_at", "wording", "answer", "answered_at"]
+        fields = [
+            "id",
+            "offer",
+            "question",
+            "asked_at",
+            "wording",
+            "answer",
+            "answered_at",
+            "is_set_aside",
+        ]
 
 
 class EvidenceRequestSerializer(serializers.ModelSerializer[EvidenceRequest]):
@@ -204,6 +213,17 @@ class ClarificationAnswer(Endpoint):
         asked = rfp_access.clarification_to_answer(self.actor, clarification_id)
         reply = self.read(ClarificationInput)
         clarifications.answer(actor=self.actor, clarification=asked, **reply)
+        return self.one(asked)
+
+
+class ClarificationAside(Endpoint):
+    serializer_class = ClarificationSerializer
+
+    @extend_schema(request=None)
+    def post(self, request: Request, clarification_id: int) -> Response:
+        """Set a question aside unanswered."""
+        asked = rfp_access.clarification_to_answer(self.actor, clarification_id)
+        clarifications.set_aside(actor=self.actor, clarification=asked)
         return self.one(asked)
 
 

@@ -23,4 +23,6 @@ class FlagForm(ReasonForm):
         choices = [(True, explained("Confirm", effect))]
         if line.state != FlagState.NOT_RAISED:
             choices.append((False, explained("Dismiss", "It does not apply, or was put right.")))
+        else:
+            self.initial["confirmed"] = True
         self.set_choices("confirmed", choices)

@@ -132,7 +132,7 @@ def _section_fields(at: int, unused: list[tuple[str, str]]) -> dict[str, forms.F
         f"s{at}-new": forms.CharField(
             label="Requirement to add",
             required=False,
-            widget=forms.Select(choices=[("", "One of your own"), *unused])
+            widget=forms.Select(choices=[("", "A new requirement"), *unused])
             if unused
             else forms.HiddenInput,
         ),

@@ -179,6 +179,8 @@ class Clarification(models.Model):
     answer = models.TextField(blank=True)
     answered_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     answered_at = models.DateTimeField(null=True)
+    #: A repeated or idle question need not wait for ever. It can still be answered.
+    is_set_aside = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["pk"]

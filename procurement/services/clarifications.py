@@ -52,12 +52,28 @@ def answer(*, actor: User, clarification: Clarification, wording: str, answer: s
         if name := _vendor_named(purchase, text):
             raise DomainError.at(field, f"Every vendor reads this, so take out “{name}”.")
     clarification.wording, clarification.answer = wording, answer
+    clarification.is_set_aside = False
     clarification.answered_by, clarification.answered_at = actor, timezone.now()
     clarification.save()
     text = f"Question: {wording}\n\nAnswer: {answer}"
     notices.tell_all(purchase, subject="A question is answered", text=text)
     summary = "answered a question, for every vendor"
     log(actor, purchase, "question.answered", summary, wording=wording, answer=answer)
+
+
+@transaction.atomic
+def set_aside(*, actor: User, clarification: Clarification) -> None:
+    """It takes no reason, since a reply to one vendor alone would favour them."""
+    purchase = clarification.offer.purchase
+    begin(actor, purchase, Role.LEAD)
+    clarification.refresh_from_db()
+    if clarification.answer:
+        raise DomainError("That question is already answered.")
+    if not clarification.is_set_aside:
+        clarification.is_set_aside = True
+        clarification.save()
+        summary = f"set aside a question of {clarification.offer}"
+        log(actor, purchase, "question.set_aside", summary, question=clarification.pk)
 
 
 def _vendor_named(purchase: Purchase, text: str) -> str | None:

@@ -10,6 +10,7 @@ patterns = [
     path("purchases/<int:purchase_id>/rfp/workbook/", entry.export_workbook, name="rfp_workbook"),
     path("purchases/<int:purchase_id>/clarifications/", rfp.questions, name="clarifications"),
     path("clarifications/<int:clarification_id>/", rfp.answer, name="clarification_answer"),
+    path("clarifications/<int:clarification_id>/aside/", rfp.set_aside, name="clarification_aside"),
     path("offers/<int:offer_id>/", offers.offer, name="offer"),
     path("offers/<int:offer_id>/contact/", offers.contact, name="offer_contact"),
     path("offers/<int:offer_id>/remove/", offers.remove, name="offer_remove"),

@@ -4,7 +4,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_POST, require_safe
 
 from core.views.http import Request, posted, require_form_methods
 from procurement import access
@@ -92,6 +92,14 @@ def answer(request: Request, clarification_id: int) -> HttpResponse:
             return redirect("clarifications", purchase.pk)
     context = {"purchase": purchase, "asked": asked, "form": form}
     return render(request, "procurement/rfp/answer.html", context)
+
+
+@require_POST
+def set_aside(request: Request, clarification_id: int) -> HttpResponse:
+    asked = rfp_access.clarification_to_answer(request.user, clarification_id)
+    clarifications.set_aside(actor=request.user, clarification=asked)
+    messages.success(request, "The question is set aside, and its vendor can see that.")
+    return redirect("clarifications", asked.offer.purchase_id)
 
 
 @require_form_methods

@@ -1,5 +1,6 @@
 """What waits for me, my purchases, and where one of them stands."""
 
+from django import forms
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -11,6 +12,10 @@ from tengate import summaries
 from tengate.overview import overviews
 
 OPEN_PURCHASES_SHOWN = 10
+
+
+class SearchForm(forms.Form):
+    search = forms.CharField(label="Title", required=False, max_length=200)
 
 
 @require_safe
@@ -27,8 +32,11 @@ def home(request: Request) -> HttpResponse:
 
 @require_safe
 def purchases(request: Request) -> HttpResponse:
-    page = page_of(request, summaries.Purchases(request.user).all(), size=20)
-    context = {"page": page, "overviews": summaries.as_overviews(page)}
+    found, search = summaries.Purchases(request.user).all(), SearchForm(request.GET)
+    if search.is_valid() and (words := search.cleaned_data["search"]):
+        found = found.filter(purchase__title__icontains=words)
+    page = page_of(request, found, size=20)
+    context = {"page": page, "overviews": summaries.as_overviews(page), "search": search}
     return render(request, "site/purchases.html", context)
 
 

@@ -110,3 +110,13 @@ def test_an_administrator_appoints_a_lead_only_when_none_is_left(cast, web):
 
     assert purchase.holders(Role.LEAD) == [cast.viewer]
     assert "as administrator" in purchase.chain.entries.last().summary
+
+
+def test_a_purchase_is_found_by_its_title_among_ones_own(cast, web):
+    for title in ("Tote picking", "Cable routing"):
+        build.started(cast, title=title)
+
+    found = web(cast.viewer).get("/purchases/", {"search": "TOTE"}).text
+
+    assert ("Tote picking" in found, "Cable routing" in found) == (True, False)
+    assert "Tote picking" not in web(cast.outsider).get("/purchases/", {"search": "tote"}).text

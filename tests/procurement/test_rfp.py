@@ -148,6 +148,23 @@ def test_vendors_decline_withdraw_come_back_and_come_late(cast, web, api):
     assert states()[1:3] == [("awaited", "", False), ("received", "", True)]
 
 
+def test_a_question_that_is_set_aside_stops_waiting_and_can_still_be_answered(cast, api, web):
+    purchase = build.locked(cast)
+    asker, other = (portal(cast, o) for o in vendors.issued(cast, purchase, "Arcline", "Corvid"))
+    asker.post(f"{asker.root}questions/", {"question": "Who else is bidding?"})
+    asked = Clarification.objects.get()
+
+    web(cast.lead).post(f"/clarifications/{asked.pk}/aside/")
+
+    assert "Answer the vendors' questions" not in steps(purchase)
+    assert "The buyer has set it aside" in asker.get(f"{asker.root}questions/").text
+    assert "bidding" not in other.get(f"{other.root}questions/").text
+    lead, path = api(cast.lead), f"/api/v1/clarifications/{asked.pk}"
+    answered = lead.post(f"{path}/answer/", {"wording": "How many bid?", "answer": "Several."})
+    assert answered.json()["is_set_aside"] is False
+    assert refusal(lead.post(f"{path}/aside/")) == "That question is already answered."
+
+
 def test_an_answer_goes_to_every_vendor_and_may_name_none(
     cast, api, settings, run_jobs, mailoutbox
 ):

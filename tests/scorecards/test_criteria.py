@@ -58,14 +58,17 @@ def test_a_rubric_is_edited_saved_and_used_again(cast, web):
     assert "is saved already" in lead.post(save, {"name": "ours"}).text
     saved, outsider = SavedRubric.objects.get(), web(cast.outsider)
     assert (saved.rubric.criteria, saved.rubric.best_price) == (draft.rubric.criteria, None)
-    assert "Support" in outsider.get(f"/rubrics/{saved.pk}/").text
+    assert "Support" in outsider.get(f"/library/rubrics/{saved.pk}/").text
 
-    file = outsider.get(f"/rubrics/{saved.pk}/file/").getvalue()
-    assert outsider.post(f"/rubrics/{saved.pk}/remove/").status_code == 403
-    lead.post(f"/rubrics/{saved.pk}/remove/")
+    file = outsider.get(f"/library/rubrics/{saved.pk}/file/").getvalue()
+    assert outsider.post(f"/library/rubrics/{saved.pk}/remove/").status_code == 403
+    lead.post(f"/library/rubrics/{saved.pk}/remove/")
     bad = SimpleUploadedFile("ours.yaml", file.replace(b"knock_out: 3", b"knock_out: 9"))
-    assert ", knock_out: Input should be less" in outsider.post("/rubrics/", {"file": bad}).text
-    outsider.post("/rubrics/", {"file": SimpleUploadedFile("ours.yaml", file)})
+    assert (
+        ", knock_out: Input should be less"
+        in outsider.post("/library/rubrics/", {"file": bad}).text
+    )
+    outsider.post("/library/rubrics/", {"file": SimpleUploadedFile("ours.yaml", file)})
     again = press(lead, early.published(cast), "start", start=SavedRubric.objects.get().pk)
     assert again.rubric == saved.rubric
 

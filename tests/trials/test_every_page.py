@@ -49,7 +49,19 @@ def test_no_page_has_a_serious_axe_finding_or_is_wider_than_a_phone(
             if b"<!doctype html>" in reply.body()[:100] and (role, reply.url) not in seen:
                 seen.add((role, reply.url))
                 page.goto(path)
+                if route == "api_docs":
+                    page.locator(".opblock-tag").first.click()
                 faults += looks.faults(page, f"{route}-{scene}-{role}")
 
     assert len(seen) > 120
     assert not faults, "\n".join(faults)
+
+
+def test_a_faint_and_overwide_page_is_caught(new_page):
+    page = new_page("about:blank")
+    page.set_content('<p style="width: 600px; color: #eee; background: #fff">Too faint</p>')
+
+    found = " ".join(looks.faults(page, "example"))
+
+    assert "pixels wider than the screen" in found
+    assert "contrast" in found

@@ -47,4 +47,9 @@ patterns = [
         rfp.ClarificationAnswer.as_view(),
         name="clarification_answer",
     ),
+    path(
+        "clarifications/<int:clarification_id>/aside/",
+        rfp.ClarificationAside.as_view(),
+        name="clarification_aside",
+    ),
 ]
