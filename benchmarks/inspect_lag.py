@@ -1,6 +1,6 @@
 """How often `camera_sync` catches a known shift, and how often it cries wolf.
 
-    python benchmarks/inspect_lag.py [real] [arm] [block] [wrist] [--deliveries 3] [--seed 100]
+    python benchmarks/inspect_lag.py [real] [arm] [block] [wrist] [--deliveries 3] [--seed 200]
 
 The real recordings are those under TENGATE_RECORDINGS. The other scenes are rendered.
 Each episode in turn is shifted, both ways, and judged among its untouched neighbours.
@@ -12,10 +12,12 @@ import tempfile
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
 from inspection import Profile, judge, open_delivery
+from inspection import pictures as watching
 from inspection.measuring import Source
 from inspection.movement import resample
 from inspection.pictures import luma
@@ -93,7 +95,7 @@ class Bench(Source):
             planes = map(luma, episode.cameras[0].pictures())
             self.clips.append([(p[::4, ::4] if p.shape[1] == 640 else p).copy() for p in planes])
             self.episodes.append(episode)
-        self.fps = self.episodes[0].fps
+        self.fps, self.footage = self.episodes[0].fps, {}
 
     def read(self, entry):
         return self.current
@@ -109,7 +111,11 @@ class Bench(Source):
             )
             camera = replace(episode.cameras[0], pictures=shown.__iter__)
             self.current = replace(episode, state=state, cameras=[camera])
-            measured.append((entry, self.rows(entry), self.video(entry)))
+            # Moving the joints leaves the pictures as they were.
+            if (key := (at, frames, swap)) not in self.footage:
+                self.footage[key] = watching.watch(camera)
+            with mock.patch.object(watching, "watch", return_value=self.footage[key]):
+                measured.append((entry, self.rows(entry), self.video(entry)))
         return measured
 
 
@@ -173,7 +179,7 @@ def show(name, tally):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--deliveries", type=int, default=3, help="of each rendered kind")
-    parser.add_argument("--seed", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=200)
     parser.add_argument("parts", nargs="*", default=["real", "arm", "block", "wrist"])
     options = parser.parse_args()
     if "real" in options.parts and (recordings := os.environ.get("TENGATE_RECORDINGS")):

@@ -49,8 +49,9 @@ def estimate(
 ) -> dict[str, Json]:
     """For each estimator that finds a peak, its lag in `ms` and how far to believe it.
 
-    `doubt_ms` is how far away other lags fit nearly as well, `rise` the peak's height, and `lead`
-    the share of the way from a typical decoy to the peak that no decoy covers.
+    `doubt_ms` is how far away other lags fit nearly as well, `top` the peak's score, `rise` its
+    height over the other lags, and `lead` the share of the way from a typical decoy to the peak
+    that no decoy covers.
     """
     inside = np.flatnonzero((frame_times >= times[0]) & (frame_times <= times[-1]))
     if not motion or len(inside) < MIN_FRAMES:
@@ -187,6 +188,7 @@ def _peak(lags: Array, parts: list[tuple[Array, float]], doubt: float) -> Json |
     return {
         "ms": round(1000 * float(lag), 1),
         "doubt_ms": round(1000 * float(np.abs(rivals - lag).max()), 1),
+        "top": round(float(top), 4),
         "rise": round(float(top - np.median(score)), 4),
         "lead": round(max(float((top - decoys.max()) / max(top - np.median(decoys), 1e-9)), 0), 2),
     }

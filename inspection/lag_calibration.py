@@ -16,8 +16,9 @@ METHOD_ERROR_MS = 10.0
 DOUBT_TO_ERROR = 0.3
 MAX_ERROR_MS = 40.0
 MIN_LEAD = 0.5
-# Below this share of the rig's usual fit, the picture may belong to another episode.
+# Below these shares of the rig's usual peak, the picture may belong to another episode.
 MIN_FIT = 0.55
+MIN_TOP = 2 / 3
 # A chance match can lie anywhere in the search, so one far from the rig's lag needs more proof.
 FAR_MS = 120.0
 FAR_FIT = 0.8
@@ -29,6 +30,7 @@ class Track:
 
     centre: float
     error: float
+    top: float
     rise: float
     lead: float
 
@@ -50,7 +52,6 @@ class Vote:
 
     departure: float
     error: float
-    fit: float
     lead: float
     convincing: bool
 
@@ -58,9 +59,18 @@ class Vote:
 def _vote(peak: Json, track: Track) -> Vote:
     error = max(track.error, DOUBT_TO_ERROR * peak["doubt_ms"])
     convincing = peak["lead"] >= track.lead / 2 and error <= 3 * track.error
-    return Vote(
-        peak["ms"] - track.centre, error, peak["rise"] / track.rise, peak["lead"], convincing
-    )
+    return Vote(peak["ms"] - track.centre, error, peak["lead"], convincing)
+
+
+def _fit(estimate: Json, tracks: dict[str, Track], measure: str) -> float:
+    """How well the picture follows the joints, as a share of what is usual for the rig.
+
+    Each estimator counts by its record on the rig. By its error in this episode, the very one that
+    finds no match would have no say.
+    """
+    usual = {name: getattr(track, measure) for name, track in tracks.items()}
+    shares = [estimate.get(name, {}).get(measure, 0) / usual[name] for name in tracks]
+    return fmean(shares, [track.error**-2 for track in tracks.values()])
 
 
 class Rig:
@@ -90,8 +100,8 @@ class Rig:
         # The estimators share their errors, so a much worse one adds bias and little else.
         peers = [vote for vote in votes if vote.error < 1.5 * best.error]
         near = [v for v in peers if abs(v.departure - best.departure) < 3.5 * best.error]
-        fit = fmean([vote.fit for vote in votes], [vote.error**-2 for vote in votes])
-        weak = fit < MIN_FIT or not any(vote.convincing for vote in near)
+        fit, top = (_fit(estimate, self.tracks, measure) for measure in ("rise", "top"))
+        weak = fit < MIN_FIT or top < MIN_TOP or not any(vote.convincing for vote in near)
         if abs(best.departure) > FAR_MS:
             seconded = sum(abs(v.departure - best.departure) < 3.5 * v.error for v in votes) > 1
             weak |= fit < FAR_FIT or (len(self.tracks) > 1 and not seconded)
@@ -119,9 +129,9 @@ class Rig:
 def _track(peaks: list[Json]) -> Track:
     lags = [peak["ms"] for peak in peaks]
     floor = DOUBT_TO_ERROR * median(peak["doubt_ms"] for peak in peaks)
-    rise = max(median(peak["rise"] for peak in peaks), 1e-4)
+    top, rise = (max(median(peak[key] for peak in peaks), 1e-4) for key in ("top", "rise"))
     lead = median(peak["lead"] for peak in peaks)
-    return Track(median(lags), max(rigs.spread(lags), floor, 3.0), rise, lead)
+    return Track(median(lags), max(rigs.spread(lags), floor, 3.0), top, rise, lead)
 
 
 def _by_steadiness(estimates: list[Json]) -> dict[str, Track]:
@@ -132,9 +142,11 @@ def _by_steadiness(estimates: list[Json]) -> dict[str, Track]:
         if len(peaks) < max(3, 0.6 * len(estimates)):
             continue
         track = _track(peaks)
-        close = sum(abs(peak["ms"] - track.centre) < 2.5 * MAX_ERROR_MS for peak in peaks)
-        steady = track.error <= MAX_ERROR_MS and close >= 0.7 * len(peaks)
-        if steady and track.lead >= MIN_LEAD:
+        close = [peak for peak in peaks if abs(peak["ms"] - track.centre) < 2.5 * MAX_ERROR_MS]
+        steady = track.error <= MAX_ERROR_MS and len(close) >= 0.7 * len(peaks)
+        # A peak that is no better than its decoys agrees by chance, and confirms nothing.
+        confirmed = sum(peak["lead"] >= MIN_LEAD / 2 for peak in close) >= 3
+        if steady and confirmed and track.lead >= MIN_LEAD:
             tracks[name] = track
     return tracks
 
