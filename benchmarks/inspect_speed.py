@@ -20,7 +20,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 TENGATE = [sys.executable, "-m", "tengate", "inspect"]
 BARE_DECODE = """
@@ -169,22 +169,22 @@ class Bench:
     def ours(self, folder, *options):
         return run([*TENGATE, folder, "--json", *options], self.repeats)
 
-    def others(self, peers, folder):
-        for name, arguments in peers.items() if self.peers else ():
-            yield (
-                name,
-                run([self.peers.resolve() / "bin" / name, *(a.format(folder) for a in arguments)]),
-            )
+    def peer(self, name, arguments, folder):
+        return [self.peers.resolve() / "bin" / name, *(a.format(folder) for a in arguments)]
 
     def rows(self):
         for version in ("v2.1", "v3.0"):
             folder = self.delivery(write_rows, 5, version)
-            ours = run([*TENGATE, folder, "--json"], max(self.repeats, 7))
-            print(f"5 h of rows, {version}: {ours.cpu:.2f} CPU s")
-            for name, peer in self.others(ROW_PEERS, folder):
-                print(
-                    f"  {name}: {peer.cpu:.1f} CPU s, {peer.cpu / ours.cpu:.1f} times (target: 10)"
-                )
+            command = [*TENGATE, folder, "--json"]
+            print(f"5 h of rows, {version}: {run(command, max(self.repeats, 3)).cpu:.2f} CPU s")
+            for name, arguments in ROW_PEERS.items() if self.peers else ():
+                # Again and again while the peer runs, so that both meet the same machine.
+                with ThreadPoolExecutor() as pool:
+                    theirs, runs = pool.submit(run, self.peer(name, arguments, folder)), []
+                    while not theirs.done():
+                        runs.append(run(command).cpu)
+                peer, ours = theirs.result().cpu, mean(runs)
+                print(f"  {name}: {peer:.1f} to {ours:.2f}, {peer / ours:.1f} times (target: 10)")
 
     def video(self):
         for codec, target in (("h264", 1.4), ("av1", 1.2)):
@@ -200,7 +200,8 @@ class Bench:
             if self.peers:
                 folder = self.delivery(write_video, codec, 1, "v2.1")
                 print(f"  2,733 frames: ours {self.ours(folder, '--jobs', '1').cpu:.1f} CPU s")
-                for name, peer in self.others(VIDEO_PEERS, folder):
+                for name, arguments in VIDEO_PEERS.items():
+                    peer = run(self.peer(name, arguments, folder))
                     print(f"  2,733 frames: {name} {peer.cpu:.1f} CPU s")
 
     def processes(self):

@@ -21,9 +21,9 @@ from inspection.workers import PATIENCE_S, Worker, WorkerLost
 MEASUREMENT_VERSION = 1
 # Formats whose rows, too, are read by a library that can crash on a damaged file.
 ISOLATED = ("hdf5", "video")
-# Reading several, then checking several, keeps each library's code in the processor's cache.
-# Only LeRobot's episodes, since an RLDS record holds its pictures too.
-READ_AHEAD = 12
+# LeRobot's episodes are measured so many at a time. An RLDS record holds its pictures too.
+READ_AHEAD = 16
+UNMEASURABLE = (InspectionError, ValueError, LookupError, ArithmeticError, OSError)
 
 
 def measure_rows(
@@ -104,35 +104,24 @@ class Source:
 
     @np.errstate(all="ignore")
     def rows_of(self, entries: list[Entry]) -> list[Json]:
-        read = [_attempt(entry, self.read, entry) for entry in entries]
-        return [
-            _attempt(entry, self._rows, found) if isinstance(found, Episode) else found
-            for entry, found in zip(entries, read, strict=True)
-        ]
-
-    def _rows(self, episode: Episode) -> Json:
-        channels = self.layout(episode)
-        return {
-            "version": MEASUREMENT_VERSION,
-            "frames": episode.frames,
-            "hours": None if episode.duration is None else episode.duration / 3600,
-            "fps": episode.fps,
-            "fingerprint": episode.fingerprint(),
-            "cameras": [
-                {
-                    "name": c.name,
-                    "absent": clean(c.absent),
-                    "depth": c.depth,
-                    "placeholder": c.placeholder,
-                }
-                for c in episode.cameras
-            ],
-            **structure.measure(episode, channels),
-            **timestamps.measure(episode),
-            "arms": desync.measure(episode, channels),
-            "grippers": gripper.measure(episode, channels),
-            **({"labels": [list(run) for run in episode.labels]} if episode.labels else {}),
-        }
+        """One step at a time over all the episodes, which keeps its code in the cache."""
+        found: list[Json] = [{} for _ in entries]
+        sound = {}
+        for at, entry in enumerate(entries):
+            try:
+                episode = self.read(entry)
+                sound[at] = (episode, self.layout(episode))
+            except InspectionError as error:
+                found[at] = unreadable(entry, str(error))
+        for step in ROW_STEPS:
+            for at in list(sound):
+                try:
+                    found[at] |= step(*sound[at])
+                except UNMEASURABLE as error:
+                    why = f"the episode cannot be measured: {cause(error)}"
+                    found[at] = unreadable(entries[at], why)
+                    del sound[at]
+        return found
 
     @np.errstate(all="ignore")
     def video(self, entry: Entry) -> Json:
@@ -158,13 +147,33 @@ class Source:
         playback.preview(self.read(entry), camera, target)
 
 
-def _attempt(entry: Entry, step: Callable[[Any], Any], argument: object) -> Any:
-    try:
-        return step(argument)
-    except InspectionError as error:
-        return unreadable(entry, str(error))
-    except (ValueError, LookupError, ArithmeticError, OSError) as error:
-        return unreadable(entry, f"the episode cannot be measured: {cause(error)}")
+def _outline(episode: Episode) -> Json:
+    return {
+        "version": MEASUREMENT_VERSION,
+        "frames": episode.frames,
+        "hours": None if episode.duration is None else episode.duration / 3600,
+        "fps": episode.fps,
+        "fingerprint": episode.fingerprint(),
+        "cameras": [
+            {
+                "name": c.name,
+                "absent": clean(c.absent),
+                "depth": c.depth,
+                "placeholder": c.placeholder,
+            }
+            for c in episode.cameras
+        ],
+        **({"labels": [list(run) for run in episode.labels]} if episode.labels else {}),
+    }
+
+
+ROW_STEPS: tuple[Callable[[Episode, Layout], Json], ...] = (
+    lambda episode, _: _outline(episode),
+    structure.measure,
+    lambda episode, _: timestamps.measure(episode),
+    lambda episode, channels: {"arms": desync.measure(episode, channels)},
+    lambda episode, channels: {"grippers": gripper.measure(episode, channels)},
+)
 
 
 def unreadable(entry: Entry, error: str) -> Json:

@@ -72,9 +72,16 @@ def measure(episode: Episode, layout: Layout) -> list[Json]:
     state, action, _, fps = both
     arms = []
     for name, pairs in layout.arms.items():
-        columns, commands = ([pair[side] for pair in pairs] for side in (0, 1))
-        arms.append({"name": name, "fps": fps, **_arm(state[columns], action[commands], fps)})
+        columns, commands = zip(*pairs, strict=True)
+        found = _arm(_pick(state, columns), _pick(action, commands), fps)
+        arms.append({"name": name, "fps": fps, **found})
     return arms
+
+
+def _pick(channels: Array, wanted: tuple[int, ...]) -> Array:
+    """An arm's joints are usually neighbours, and then need no copy."""
+    first, stop = wanted[0], wanted[0] + len(wanted)
+    return channels[first:stop] if wanted == tuple(range(first, stop)) else channels[list(wanted)]
 
 
 def _arm(state: Array, action: Array, fps: float) -> Json:

@@ -1,9 +1,6 @@
 """The joints of a URDF, and their limits."""
 
 from dataclasses import dataclass
-from xml.etree.ElementTree import ParseError
-
-from defusedxml import ElementTree
 
 from inspection.errors import InspectionError, cause
 from inspection.readers.naming import clean, number
@@ -20,9 +17,11 @@ class UrdfJoint:
 
 
 def read_urdf(text: str) -> dict[str, UrdfJoint]:
+    from defusedxml import ElementTree
+
     try:
         robot = ElementTree.fromstring(text.lstrip("\ufeff \t\r\n"))
-    except (ParseError, ValueError, LookupError) as error:
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
         message = XACRO if "<xacro:" in text else f"The URDF is not valid XML: {cause(error)}."
         raise InspectionError(message) from error
     if any("xacro" in element.tag for element in robot.iter()):

@@ -90,6 +90,12 @@ def read_joints(data):
 
 
 def read_archive(data):
+    """A tar's headers are summed afresh, or their checksums would turn every input away."""
+    data = bytearray(data)
+    for at in range(0, len(data) - 511, 512):
+        if data[at + 257 : at + 262] == b"ustar":
+            data[at + 148 : at + 156] = b" " * 8
+            data[at + 148 : at + 155] = b"%06o\0" % sum(data[at : at + 512])
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "archive").write_bytes(data)
