@@ -50,16 +50,17 @@ class Reading:
 class Vote:
     """One estimator's reading of one episode."""
 
+    estimator: str
     departure: float
     error: float
     lead: float
     convincing: bool
 
 
-def _vote(peak: Json, track: Track) -> Vote:
+def _vote(name: str, peak: Json, track: Track) -> Vote:
     error = max(track.error, DOUBT_TO_ERROR * peak["doubt_ms"])
     convincing = peak["lead"] >= track.lead / 2 and error <= 3 * track.error
-    return Vote(peak["ms"] - track.centre, error, peak["lead"], convincing)
+    return Vote(name, peak["ms"] - track.centre, error, peak["lead"], convincing)
 
 
 def _fit(estimate: Json, tracks: dict[str, Track], measure: str) -> float:
@@ -93,14 +94,16 @@ class Rig:
         self.margin = (1.96 + 2.7 / max(len(near) - 1, 1)) * error / math.sqrt(len(near))
 
     def read(self, estimate: Json) -> Reading | None:
-        votes = [_vote(estimate[n], track) for n, track in self.tracks.items() if n in estimate]
+        votes = [_vote(n, estimate[n], track) for n, track in self.tracks.items() if n in estimate]
         best = min(votes, key=lambda vote: vote.error, default=None)
         if best is None or best.error > 2 * MAX_ERROR_MS:
             return None
         # The estimators share their errors, so a much worse one adds bias and little else.
         peers = [vote for vote in votes if vote.error < 1.5 * best.error]
         near = [v for v in peers if abs(v.departure - best.departure) < 3.5 * best.error]
-        fit, top = (_fit(estimate, self.tracks, measure) for measure in ("rise", "top"))
+        # Any one estimator can miss in a sound episode, so two that agree need no third.
+        heard = {v.estimator: self.tracks[v.estimator] for v in near} if near[1:] else self.tracks
+        fit, top = (_fit(estimate, heard, measure) for measure in ("rise", "top"))
         weak = fit < MIN_FIT or top < MIN_TOP or not any(vote.convincing for vote in near)
         if abs(best.departure) > FAR_MS:
             seconded = sum(abs(v.departure - best.departure) < 3.5 * v.error for v in votes) > 1
