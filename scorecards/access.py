@@ -207,6 +207,6 @@ def require_reconciler(user: User, result: results.Result) -> None:
 
 
 def require_all_declared(user: User, purchase: Purchase) -> None:
-    """For what holds the scorers' notes on every offer."""
+    """For what holds the marks of every offer."""
     for offer in undeclared(user, purchase).filter(scorecards__isnull=False)[:1]:
         access.require_declared(user, offer)

@@ -8,10 +8,11 @@ from decisions.rules import award
 from decisions.rules.award import Proposal, listed
 from decisions.rules.basis import Basis, RecordedOffer
 from pilots.rules.metrics import NAMES
-from procurement.rules import checklist, rate_card
+from procurement.rules import checklist, outsourced_qa, rate_card
 from procurement.rules.comparison import FollowThrough
 from procurement.rules.cost import cents
 from procurement.rules.flags import FlagState
+from procurement.rules.risks import uncounted
 from procurement.rules.spec import Level
 from procurement.rules.terms import Terms
 
@@ -87,6 +88,8 @@ def _gates_and_flags(basis: Basis, offer: RecordedOffer) -> Iterator[str]:
         yield f"The offer came {offer.lateness.lower()}."
     if (items := checklist.fill(basis.questions, offer.answers)).warns:
         yield f"{len(items.unanswered)} items of the pre-signature checklist are unanswered."
+    if (qa := outsourced_qa.verdict(basis.questions, offer.answers)) and not qa.is_verifiable:
+        yield f"The vendor’s QA cannot be verified. {' '.join(qa.gaps)}"
 
 
 def _pilot(basis: Basis, offer: RecordedOffer) -> Iterator[str]:
@@ -117,6 +120,8 @@ def _terms(basis: Basis, offer: RecordedOffer, terms: Terms) -> Iterator[str]:
     source = award.cost_of(offer, terms).yield_source
     if source in ("claimed", "assumed"):
         yield f"The cost rests on a yield that is {source}, not measured."
+    for note in uncounted(basis.questions, offer.answers, basis.spec, basis.cost_plan):
+        yield f"It may cost more. {note.text}"
     offered = award.offered_price(offer)
     if offered is not None and cents(offered) != cents(terms.price):
         yield f"The contract price is {cents(terms.price)}, against {cents(offered)} in the offer."

@@ -19,6 +19,7 @@ def show(request: Request, purchase_id: int) -> HttpResponse:
     """The ranking, from which a lead posts the shortlist."""
     needed = [Role.LEAD] if request.method == "POST" else []
     purchase = access.purchase(request.user, purchase_id, *needed)
+    access.require_all_declared(request.user, purchase)
     rubric = results.rubric_of(purchase)
     report = ranking.report(purchase, rubric) if rubric else None
     offers = report.offers if report else []
@@ -57,6 +58,7 @@ def show(request: Request, purchase_id: int) -> HttpResponse:
 def what_if(request: Request, purchase_id: int) -> HttpResponse:
     """The weights travel in the address, so nothing is stored and a view can be shared."""
     purchase = results.loaded(access.purchase(request.user, purchase_id))
+    access.require_all_declared(request.user, purchase)
     rubric, offers = access.rubric(purchase), ranking.of(purchase)
     form = WhatIfForm(request.GET or None, rubric=rubric)
     lines = [] if form.is_bound else reports.what_if(rubric, offers, {})

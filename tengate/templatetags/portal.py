@@ -1,4 +1,5 @@
 from django import template
+from django.conf import settings
 from django.urls import reverse
 
 from procurement.models import Offer
@@ -7,6 +8,11 @@ from tengate.portal import debriefs, deliveries, rfp
 
 register = template.Library()
 register.simple_tag(notices.buyer)
+
+
+@register.simple_tag
+def organisation() -> str:
+    return settings.ORGANISATION
 
 
 @register.simple_tag(takes_context=True)

@@ -8,6 +8,8 @@ from core.errors import DomainError
 from decisions import access, contents
 from decisions.rules import award, recompute
 from decisions.services import proposals
+from procurement import defaults
+from procurement.models import Purchase
 from procurement.rules.gates import Result
 from procurement.services import flags, gates, team
 from tests.decisions import build
@@ -113,6 +115,21 @@ def test_an_award_that_cannot_be_costed_says_what_is_missing(cast):
     }
     decision = build.proposed(cast, purchase, [offer], terms={"committed_yield": Decimal(90)})
     assert decision.order.total == 50_000
+
+
+def test_signers_are_told_of_an_uncounted_cost_and_of_qa_that_cannot_be_verified(cast):
+    purchase = procurement.published(cast, approach="informal")
+    asked = [*defaults.bank().questions, *defaults.bank("outsourced-qa").questions]
+    Purchase.objects.update(
+        questions=defaults.bank().model_copy(update={"questions": asked}).to_json()
+    )
+    purchase = Purchase.objects.get()
+    offer = procurement.offer(cast, purchase, egress_payer="The buyer")
+
+    risks = " ".join(build.proposed(cast, purchase, [offer]).content.risks)
+
+    assert "It may cost more. You pay for egress, and it is not counted" in risks
+    assert "The vendor’s QA cannot be verified. The catalogue of checks: not stated." in risks
 
 
 def test_a_past_end_date_is_refused_and_paying_for_raw_hours_instead_is_a_risk(cast):

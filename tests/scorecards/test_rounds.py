@@ -1,6 +1,7 @@
 import pytest
 from django.core.exceptions import PermissionDenied
 from django.db import DatabaseError, transaction
+from django.urls import reverse
 
 from core.errors import DomainError
 from core.models import Entry
@@ -63,6 +64,8 @@ def test_a_scorer_declares_before_marking_and_again_for_a_new_vendor(cast, round
         f"/purchases/{purchase.pk}/scoring/declare/",
     )
     assert client.get(page).status_code == client.get(late.get_absolute_url()).status_code == 403
+    for route in ("ranking", "ranking_what_if"):
+        assert client.get(reverse(route, args=[purchase.pk])).status_code == 403
 
     unseen = early.offer(cast, purchase, "Umber Labs")
     assert "Tick this" in client.post(declare, {"seen": late.pk}).text
