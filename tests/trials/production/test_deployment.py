@@ -10,6 +10,7 @@ import zipfile
 import pytest
 import requests
 
+from tests.pilots.build import labels_sheet
 from tests.servers import wait_for
 from tests.trials.production.stack import APPLICATION, compose_config
 
@@ -65,9 +66,9 @@ def test_evidence_sheets_and_records_live_in_the_bucket(stack, world, visit, sea
     assert browser.get(f"/evidence/{evidence}/").content == content
     assert stack.bucket.Object(f"tengate/{key}").content_length == len(content)
 
-    sheet = {"file": ("labels.csv", "item_id,vendor_label,audit_label\n1,grasp,lift")}
+    sheet = {"file": ("labels.csv", labels_sheet().read())}
     preview = browser.submit(f"/deliveries/{world.delivery}/labels/import/", {}, files=sheet)
-    assert "1 row in labels.csv" in preview.text
+    assert "150 rows in labels.csv" in preview.text
     held = "from core.services import sheet_files as s; s.HELD_FOR *= 0; s.discard_old()"
     assert len(list(stack.bucket.objects.filter(Prefix="tengate/imports/"))) == 1
     stack.exec.python(held)

@@ -12,11 +12,6 @@ from tests.trials.production.stack import APPLICATION, on_a_small_disk
 from tests.trials.production.world import archive
 
 SEALING = "SELECT {} FROM core_job j JOIN decisions_decision d ON job_id = j.id WHERE d.id = %s"
-CHAIN_FAULTS = """
-from core.models import Chain
-from core.services import audit
-print([fault for it in Chain.objects.all() if (fault := audit.first_fault(it.pk))])
-"""
 
 
 @contextmanager
@@ -68,7 +63,6 @@ def adding_evidence(stack, world, lead, prefix):
         assert lead.get(f"/api/v1/evidence/{evidence}/file/").text == name
     logged = stack.rows("SELECT count(*) FROM core_entry WHERE text LIKE %s", f"%added {prefix}-%")
     assert logged == [(len(stored),)]
-    assert stack.exec.python(CHAIN_FAULTS) == "[]\n"
 
 
 def becomes_healthy(browser):
@@ -205,6 +199,12 @@ def test_an_upload_that_fills_the_web_servers_disk_is_refused_through_the_proxy(
     assert stack.stop("web") == 0
     stack.start("web")
     assert lead.add_evidence(world.offer, "large.bin", content).status_code == 201
+
+
+def test_after_the_faults_every_chain_file_and_record_checks_out(stack, world):
+    checked = stack.exec.run("check", "--json")
+
+    assert (checked.returncode, json.loads(checked.stdout)["faults"]) == (0, [])
 
 
 def test_what_the_faults_logged_is_json_without_a_password(stack):
