@@ -58,14 +58,15 @@ def send_queued(run: Run) -> None:
     job, host = run.job, urlsplit(settings.SITE_URL).hostname
     identity = f"<{job.pk}.{job.created_at:%Y%m%d%H%M%S%f}@{host}>"
     try:
-        deliver(**run.args, headers={"Message-ID": identity})
+        deliver(**run.args, identity=identity)
     except OSError as error:
         if _is_final(error):
             raise DomainError(f"The mail server refused the message: {error}") from error
         raise Postponed(f"The mail server did not take it: {error}", attempts=ATTEMPTS) from error
 
 
-def deliver(*, to: str, subject: str, body: str, headers: dict[str, str] | None = None) -> None:
+def deliver(*, to: str, subject: str, body: str, identity: str = "") -> None:
+    headers = {"Message-ID": identity} if identity else {}
     EmailMessage(subject, body, to=[to], headers=headers).send()
 
 
