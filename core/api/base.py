@@ -42,7 +42,8 @@ class Endpoint(GenericAPIView[Any]):
             check_limits(dict(data.lists()))
         body.is_valid(raise_exception=True)
         # What was read may be sent back whole. Any other name is a slip.
-        known = {*body.fields, *(self.get_serializer().fields if self.serializer_class else ())}
+        given: Any = self.get_serializer() if self.serializer_class else body
+        known = {*body.fields, *given.fields}
         if unknown := [name for name in data if name.partition(".")[0] not in known]:
             raise serializers.ValidationError(dict.fromkeys(unknown, "There is no such field."))
         check_limits(body.validated_data)

@@ -20,6 +20,9 @@ VERBS = {"GET": "get", "POST": "create", "PUT": "set", "PATCH": "update", "DELET
 class AutoSchema(openapi.AutoSchema):
     """Takes the id from the route's name, and the summary from the handler's docstring."""
 
+    #: An `Endpoint`, which cannot be imported while it is being defined.
+    view: Any
+
     def get_operation_id(self) -> str:
         name = resolve(re.sub(r"\{\w+\}", "1", self.path)).url_name or ""
         if self.method == "POST":
@@ -34,7 +37,7 @@ class AutoSchema(openapi.AutoSchema):
             warn(f"{self.method} {self.path} needs a docstring, which starts with its summary")
         return summary
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         return "".join(self._sentences()[1:])
 
     def get_tags(self) -> list[str]:
