@@ -48,6 +48,8 @@ def inspect(
     core. Without `video`, no picture is decoded and no video file is hashed.
     """
     path, profile = Path(path), profile or Profile()
+    if profile != Profile():
+        profile = Profile.from_json(profile.to_json())  # Its constructor checks nothing.
     jobs, tell = jobs or cores(), progress or (lambda stage, done, total: None)
     description = None if urdf is None else _read_urdf(Path(urdf))
     damaged: list[str] = []

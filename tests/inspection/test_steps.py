@@ -8,6 +8,7 @@ import pytest
 from inspection import (
     Entry,
     InspectionError,
+    Profile,
     inspect,
     judge,
     measure_rows,
@@ -146,3 +147,8 @@ def test_a_preview_of_an_unknown_camera_says_so(tmp_path):
 
     with pytest.raises(InspectionError, match="Episode 0 cannot be shown: it has no camera top"):
         write_preview(opened.root, opened.episodes[0], "top", tmp_path / "preview.mp4")
+
+
+def test_a_profile_made_in_python_is_checked_like_one_from_a_file(tmp_path):
+    with pytest.raises(InspectionError, match="fps: input should be greater"):
+        inspect(tmp_path, profile=Profile(fps=-30))
