@@ -5,6 +5,7 @@ from django.core.management import call_command
 from django.db import connection, migrations
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
+from django.db.models import Model
 
 OWN_APPS = ("core", "procurement", "scorecards", "pilots", "decisions", "tengate")
 
@@ -23,8 +24,9 @@ def _create() -> None:
     own = [each for (app, _), each in known.items() if app in OWN_APPS]
     if any(isinstance(step, by_hand) for each in own for step in each.operations):
         return
+    models: list[type[Model]] = [MigrationRecorder.Migration, *apps.get_models()]
     with connection.schema_editor() as editor:
-        for model in (MigrationRecorder.Migration, *apps.get_models()):
+        for model in models:
             if model._meta.can_migrate(connection):
                 editor.create_model(model)
         MigrationRecorder.Migration.objects.bulk_create(

@@ -3,8 +3,10 @@
 from datetime import date, datetime
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Any
+from urllib.parse import urlsplit
 
 from django import template
+from django.conf import settings
 from django.utils import dateformat, timezone
 from django.utils.html import conditional_escape, escape
 from django.utils.safestring import SafeString, mark_safe
@@ -88,7 +90,7 @@ def page_link(context: template.Context, name: str, number: int) -> str:
 
 
 @register.filter
-def attributes(attrs: dict[str, object]) -> SafeString:
+def attributes(attrs: dict[str, Any]) -> SafeString:
     """A widget's, for the inside of its tag."""
     return mark_safe(
         "".join(
@@ -102,3 +104,10 @@ def attributes(attrs: dict[str, object]) -> SafeString:
 @register.filter
 def lookup(mapping: Any, key: Any) -> Any:
     return mapping.get(key)
+
+
+@register.simple_tag
+def site_is_local() -> str:
+    """The site's address, if no other machine can open it."""
+    is_local = urlsplit(settings.SITE_URL).hostname in ("127.0.0.1", "::1", "localhost")
+    return settings.SITE_URL if is_local else ""

@@ -23,7 +23,7 @@ class ProbeInput(serializers.Serializer[Any]):
     batch = serializers.IntegerField(
         required=False, min_value=1, help_text="For a probe of one batch."
     )
-    source = serializers.CharField(
+    source = serializers.CharField(  # type: ignore[assignment]
         max_length=220,
         default="",
         help_text="For a probe of one source, as `site:NAME`, `rig:NAME` or `operator:NAME`.",

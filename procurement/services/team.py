@@ -44,7 +44,8 @@ def set_roles(
         if role not in held:
             purchase.memberships.create(person=person, role=role)
     if wanted:
-        summary = f"made {person} {' and '.join(role.label.lower() for role in wanted)}"
+        names = " and ".join(role.label.lower() for role in wanted)
+        summary = f"gave {person} the role of {names}"
     else:
         purchase.gate_assignments.filter(person=person).delete()
         summary = f"removed {person} from the team"

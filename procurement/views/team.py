@@ -5,7 +5,7 @@ from django.shortcuts import redirect, render
 from core.views.http import Request, posted, require_form_methods
 from procurement import access
 from procurement.forms.purchases import MemberForm, RolesForm
-from procurement.models import Purchase, Role
+from procurement.models import Purchase, Role, Stage
 from procurement.services import team
 
 
@@ -25,8 +25,18 @@ def members(request: Request, purchase_id: int) -> HttpResponse:
         "purchase": purchase,
         "members": [(p, [role.label for role in roles]) for p, roles in purchase.team.items()],
         "form": form if may_add else None,
+        "lacking": _lacking(purchase) if purchase.is_open else [],
     }
     return render(request, "procurement/purchases/team.html", context)
+
+
+def _lacking(purchase: Purchase) -> list[str]:
+    found = []
+    if purchase.has_stage(Stage.SCORING) and (scorers := len(purchase.holders(Role.SCORER))) < 2:
+        found.append("a second scorer" if scorers else "two scorers")
+    if not purchase.holders(Role.APPROVER):
+        found.append("an approver")
+    return found
 
 
 @require_form_methods

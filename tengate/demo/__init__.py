@@ -8,7 +8,7 @@ def keep_to_itself() -> None:
     # The vendors are invented, and so are their addresses.
     settings.MAIL_IS_SET_UP = False
     # It runs its own jobs, so no worker needs waking.
-    current_app.conf.broker_write_url = "memory://localhost/"
+    current_app.conf.update(broker_write_url="memory://localhost/")
     if connection.vendor == "sqlite":
         # A demo need not outlive a power cut, and makes hundreds of commits.
         connection.cursor().execute("PRAGMA synchronous=OFF")

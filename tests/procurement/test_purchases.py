@@ -75,8 +75,8 @@ def test_one_person_can_hold_several_roles_and_lose_them(cast, web, api):
 
     assert web(cast.outsider).get(purchase.get_absolute_url()).status_code == 404
     assert [entry.summary for entry in purchase.chain.entries.all()][-3:] == [
-        "made Outsider scorer and approver",
-        "made Outsider viewer",
+        "gave Outsider the role of scorer and approver",
+        "gave Outsider the role of viewer",
         "removed Outsider from the team",
     ]
 
@@ -120,3 +120,14 @@ def test_a_purchase_is_found_by_its_title_among_ones_own(cast, web):
 
     assert ("Tote picking" in found, "Cable routing" in found) == (True, False)
     assert "Tote picking" not in web(cast.outsider).get("/purchases/", {"search": "tote"}).text
+
+
+def test_the_team_page_says_which_roles_are_still_needed(cast, web):
+    purchase = build.started(cast)
+    path = f"/purchases/{purchase.pk}/team/"
+    assert "still needs" not in web(cast.lead).get(path).text
+
+    for person in (cast.scorer2, cast.approver):
+        team.set_roles(actor=cast.lead, purchase=purchase, person=person, roles=[])
+
+    assert "still needs a second scorer and an approver." in web(cast.lead).get(path).text

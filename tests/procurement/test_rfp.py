@@ -245,3 +245,13 @@ def test_a_purchase_whose_contract_runs_cannot_be_cancelled(cast):
     offer.contracts.create(content={})
     with pytest.raises(DomainError, match="End the contract first"):
         cancellation.cancel(actor=cast.lead, purchase=offer.purchase, reason="Budget")
+
+
+def test_a_lead_is_told_when_no_vendor_could_open_a_link(cast, web, settings):
+    [offer] = vendors.issued(cast, build.locked(cast), "Arcline")
+    path = f"/offers/{offer.pk}/link/"
+    assert "opens on this machine alone" in web(cast.lead).get(path).text
+
+    settings.SITE_URL = "https://tengate.example.com"
+
+    assert "opens on this machine alone" not in web(cast.lead).get(path).text
