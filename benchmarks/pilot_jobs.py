@@ -42,9 +42,9 @@ def main() -> int:
         write_rows(folder, options.hours, options.layout)
     with tempfile.TemporaryDirectory() as scratch, empty_workspace(Path(scratch)) as workspace:
         workspace.env["TENGATE_DELIVERY_ROOTS"] = str(folder.parent)
-        pilot, token = json.loads(workspace.python(PLAN_A_PILOT).splitlines()[-1])
-        url, largest = f"/api/v1/deliveries/{pilot}/", 0
         with workspace.serve() as site:
+            pilot, token = json.loads(workspace.python(PLAN_A_PILOT).splitlines()[-1])
+            url, largest = f"/api/v1/deliveries/{pilot}/", 0
             start = time.perf_counter()
             site.request("POST", f"{url}locations/", token=token, body={"location": str(folder)})
             while (found := site.request("GET", url, token=token)[1])["usable_hours"] is None:
