@@ -81,7 +81,7 @@ class Shown:
 
     def _text(self, number: Decimal, places: int) -> str:
         if self.metric.key == "loader_days":
-            return plain(round(number, places + 1)) or "0"
+            return plain(number.quantize(Decimal(1).scaleb(-places - 1), ROUND_HALF_UP)) or "0"
         rounded = (number * 100).quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
         sign = "+" if self.metric.key == "policy_delta" and rounded > 0 else ""
         return f"{sign}{rounded or abs(rounded)}".replace("-", "−")

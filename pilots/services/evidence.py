@@ -1,9 +1,8 @@
 """What people add to a delivery: audits, trials, loader time, waivers and rulings."""
 
-import hashlib
 import json
 from decimal import Decimal
-from typing import Any, TypeVar
+from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
@@ -38,7 +37,6 @@ from procurement.services.transactions import require_reason
 from sheets import Table
 
 MOST_LOADER_HOURS = 1000
-Evidence = TypeVar("Evidence", LabelAudit, TrialSet)
 
 
 def read_label_audit(delivery: Delivery, table: Table) -> imports.Audit:
@@ -55,11 +53,12 @@ def add_label_audit(
     *, actor: User, delivery: Delivery, table: Table, file: File[Any]
 ) -> LabelAudit:
     """It takes the place of any audit before it. The same file again changes nothing."""
-    _authorise(actor, delivery)
-    if (latest := delivery.label_audits.last()) and latest.file.sha256 == _digest(file):
-        return _unless_stale(latest)
     with stored(file) as kept, transaction.atomic():
         begin(actor, delivery, *HANDLERS)
+        if (latest := delivery.label_audits.last()) and latest.file.sha256 == kept.sha256:
+            _require_current(latest)
+            kept.content.delete(save=False)
+            return latest
         read_label_audit(delivery, table)
         count = tables.labels(table)
         kept.save()
@@ -87,12 +86,14 @@ def add_trials(
     source: str = "",
 ) -> TrialSet:
     """With a batch or a source they are a probe of it. They replace those of the same scope."""
-    _authorise(actor, delivery)
-    latest = delivery.trial_sets.filter(batch=batch, source=source).last()
-    if latest and latest.file.sha256 == _digest(file) and latest.results == trials:
-        return latest if batch or source else _unless_stale(latest)
     with stored(file) as kept, transaction.atomic():
         begin(actor, delivery, *HANDLERS)
+        latest = delivery.trial_sets.filter(batch=batch, source=source).last()
+        if latest and latest.file.sha256 == kept.sha256 and latest.results == trials:
+            if not latest.scope:
+                _require_current(latest)
+            kept.content.delete(save=False)
+            return latest
         if batch and not delivery.episodes.kept().filter(batch=batch).exists():
             raise DomainError.at("batch", f"Choose a batch of {delivery.in_words} that is open.")
         if batch and source:
@@ -116,21 +117,10 @@ def add_trials(
         return added
 
 
-@transaction.atomic
-def _authorise(actor: User, delivery: Delivery) -> None:
-    begin(actor, delivery, *HANDLERS)
-
-
-def _digest(file: File[Any]) -> str:
-    return hashlib.sha256(b"".join(file.chunks())).hexdigest()
-
-
-def _unless_stale(row: Evidence) -> Evidence:
+def _require_current(row: LabelAudit | TrialSet) -> None:
     if later := imports.later_batch(row.delivery, row.added_at):
-        raise DomainError(
-            f"This file was imported before {str(later).lower()} came, so leaves it out."
-        )
-    return row
+        name = str(later).lower()
+        raise DomainError(f"This file was imported before {name} came, so leaves it out.")
 
 
 def add_evaluations(

@@ -12,9 +12,11 @@ from django.core.files.base import ContentFile
 import sheets
 from core.services import jobs, sheet_files
 from inspection import synthetic
+from pilots import review_queue
 from pilots.models import Delivery
 from pilots.rules import tables, trials
-from pilots.services import batches, evidence, lots, plans, stages
+from pilots.rules.review_plan import ReviewAnswer
+from pilots.services import batches, evidence, lots, plans, review_verdicts, stages
 from procurement.models import Offer
 from tengate.demo.cast import Cast
 
@@ -77,6 +79,12 @@ def report(cast: Cast, delivery: Delivery, *, rejection: float) -> None:
     episodes = batches.reported_episodes(sheet_files.read(file, tables.EPISODES))
     batches.add_sheet(actor=cast.lead, delivery=delivery, episodes=episodes, file=file)
     jobs.run_queued_here()
+
+
+def review(cast: Cast, delivery: Delivery) -> None:
+    while item := review_queue.next_item(cast["reviewer"], delivery):
+        answer = ReviewAnswer(usable=True, label=item.vendor_label)
+        review_verdicts.give(actor=cast["reviewer"], delivery=delivery, key=item.key, answer=answer)
 
 
 def audit(cast: Cast, delivery: Delivery, *, right: int) -> None:

@@ -68,6 +68,10 @@ def _in_pilot(cast: Cast, title: str) -> None:
         pilot = piloting.plan(cast, offer, review_share=Decimal("0.5"))
         piloting.inspect(cast, pilot, camera_lag_ms=lag)
         review_draws.draw(actor=cast.lead, delivery=pilot)
+        # One waits in the review queue. The other meets every metric, and still fails.
+        if lag:
+            piloting.review(cast, pilot)
+            piloting.try_out(cast, pilot, successes=38, loader_hours=5)
 
 
 def piloted(cast: Cast, title: str) -> Offer:

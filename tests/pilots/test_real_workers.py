@@ -38,7 +38,8 @@ def this_database():
 def test_a_killed_worker_and_a_task_delivered_twice_change_no_total(
     transactional_db, cast, workspace, tmp_path
 ):
-    disturbed = build.planned(cast, build.offer(cast))
+    # With no labels to audit, the pilot shows its totals by task, as the sample does.
+    disturbed = build.planned(cast, build.offer(cast), label_share=0)
     undisturbed = build.planned(cast, disturbed.offer, kind="sample")
     token = tokens.create(actor=cast.lead, name="Tests", days=1)
     folder = deliveries.delivery(tmp_path / "in" / "pilot", episodes=9, faults={2: "frozen"})
