@@ -24,7 +24,7 @@ class Unread(io.RawIOBase):
 def test_the_policy_covers_what_no_view_answers(cast, web, settings, monkeypatch):
     lead, careful = web(cast.lead), Client(enforce_csrf_checks=True)
     lead.raise_request_exception = False
-    monkeypatch.setattr("tengate.summaries.renew", lambda *_: 1 / 0)
+    monkeypatch.setattr("tengate.views.home.render", lambda *_: 1 / 0)
     replies = [
         lead.get("/static/icon.svg"),
         lead.get("/purchases"),
