@@ -8,6 +8,7 @@ from decisions.rules import award
 from decisions.rules.award import Proposal, listed
 from decisions.rules.basis import Basis, RecordedOffer
 from pilots.rules.metrics import NAMES
+from pilots.rules.plan import NEARLY_ALL
 from procurement.rules import checklist, outsourced_qa, rate_card
 from procurement.rules.comparison import FollowThrough
 from procurement.rules.cost import cents
@@ -59,17 +60,17 @@ def _requirements(offer: RecordedOffer, table: FollowThrough) -> Iterator[str]:
             if trace.contradicted_by:
                 source = trace.contradicted_by[-1]
                 found = getattr(trace, source).text
-                yield f"{label} was claimed as {trace.claim.text}; the {source} showed {found}."
+                yield f"{label}: claimed as {trace.claim.text}; the {source} showed {found}."
             elif row.requirement.level == Level.PREFERRED:
                 continue
             elif measured and measured.meets is False:
-                yield f"{label} was measured as {measured.text}, and must be {limit}."
+                yield f"{label}: measured as {measured.text}, and must be {limit}."
             elif trace.contract and trace.contract.meets is False:
                 # A short order is told once, for all of the awards together.
                 if row.requirement.key != "usable_hours":
-                    yield f"{label} is contracted as {trace.contract.text}, not {limit}."
+                    yield f"{label}: contracted as {trace.contract.text}, not {limit}."
             elif trace.claim.meets is False and not (measured and measured.meets):
-                yield f"{label} is offered as {trace.claim.text}, and must be {limit}."
+                yield f"{label}: offered as {trace.claim.text}, and must be {limit}."
 
 
 def _gates_and_flags(basis: Basis, offer: RecordedOffer) -> Iterator[str]:
@@ -98,6 +99,10 @@ def _pilot(basis: Basis, offer: RecordedOffer) -> Iterator[str]:
         return
     if pilot.number > 1:
         yield f"The pilot that counts is attempt {pilot.number}."
+    if (durations := pilot.inputs.durations) is not None:
+        hours = durations.total_s / 3600
+        if hours < pilot.plan.hours * NEARLY_ALL:
+            yield f"The pilot held {hours:,.1f} of the {plain(pilot.plan.hours)} hours planned."
     for breach in pilot.inputs.breaches:
         if breach.waiver:
             yield f"Waived in the pilot: {breach.description}"

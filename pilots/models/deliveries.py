@@ -14,7 +14,7 @@ from pilots.rules.evidence import PilotInputs
 from pilots.rules.lot_terms import LotTerm
 from pilots.rules.metrics import PilotResult
 from pilots.rules.pipeline import PipelineGate
-from pilots.rules.plan import Plan
+from pilots.rules.plan import NEARLY_ALL, Plan
 from pilots.rules.requirements import Measured
 from pilots.rules.tally import Tally, hours
 from procurement.models import Contract, Offer, Purchase, SpecVersion
@@ -191,7 +191,7 @@ class Delivery(models.Model):
     @property
     def is_short(self) -> bool:
         """Whether it is so much smaller than planned that a reader should be told."""
-        return 0 < self.hours < self.plan.hours * Decimal("0.9")
+        return 0 < self.hours < self.plan.hours * NEARLY_ALL
 
     @property
     def usable_hours(self) -> Decimal | None:

@@ -37,6 +37,8 @@ CHECKS: dict[str, str] = {
 }
 #: For planning only, before any episode has been seen.
 EPISODES_AN_HOUR = 120
+#: A reader is told of a delivery that is smaller than this share of its plan.
+NEARLY_ALL = Decimal("0.9")
 
 
 class Plan(Document):

@@ -152,7 +152,9 @@ def _rate(item: Requirement, number: float | None, unit: str) -> Measured | None
         met = meets(floor, faster, unit) and meets(ceiling, slower, unit)
     else:
         met = meets(item, slower, unit) or meets(item, faster, unit)
-    return Measured(requirement=item, value=value, unit=unit, meets_limit=met)
+    is_close = met and not meets(item, value, unit)
+    note = f"A rate within {RATE_TOLERANCE:.0%} of its limit meets it." if is_close else ""
+    return Measured(requirement=item, value=value, unit=unit, meets_limit=met, note=note)
 
 
 def _new_frames(camera: Mapping[str, Any]) -> float:

@@ -63,7 +63,7 @@ def test_a_knock_out_blocks_and_departing_from_rank_or_pilot_needs_a_justificati
         cast, purchase, [second], rank_justification="Capacity", pilot_justification="Rig mended"
     ).content
     assert [text for _, text in content.justifications] == ["Capacity", "Rig mended"]
-    assert content.risks[0] == "Usable-hour yield was claimed as 88%; the pilot showed 70%."
+    assert content.risks[0] == "Usable-hour yield: claimed as 88%; the pilot showed 70%."
 
 
 def test_terms_are_proposed_from_the_pilot_and_carry_the_gates_conditions(cast, api):
@@ -130,6 +130,16 @@ def test_signers_are_told_of_an_uncounted_cost_and_of_qa_that_cannot_be_verified
 
     assert "It may cost more. You pay for egress, and it is not counted" in risks
     assert "The vendor’s QA cannot be verified. The catalogue of checks: not stated." in risks
+
+
+def test_signers_are_told_that_a_pilot_passed_on_far_fewer_hours_than_planned(cast):
+    purchase = procurement.locked(cast)
+    offer = procurement.cleared_offer(cast, purchase)
+    pilots.with_evidence(cast, pilots.reported(cast, pilots.planned(cast, offer), seconds=36))
+
+    risks = build.proposed(cast, purchase, [offer]).content.risks
+
+    assert "The pilot held 1.0 of the 50 hours planned." in risks
 
 
 def test_a_past_end_date_is_refused_and_paying_for_raw_hours_instead_is_a_risk(cast):
