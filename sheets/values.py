@@ -34,6 +34,10 @@ def is_boolean(text: str) -> bool:
     return text.casefold() in _BOOLEANS
 
 
+def is_no(text: str) -> bool:
+    return _BOOLEANS.get(text.casefold()) is False
+
+
 def clean(cell: Cell) -> Cell:
     if not isinstance(cell, str):
         return cell

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sheets.columns import fold
+from sheets.values import is_no
 
 #: Each kind, with the other names of its field. A sheet's column may have the first of them.
 KINDS = {
@@ -24,9 +25,12 @@ FILES = {
     "consent": re.compile(r"(^|/)consents?([_-]?forms?)?(/|$|\.[a-z]+$)", re.I),
     "licence": re.compile(r"(^|/)licen[cs]e(\.[a-z]+)?$", re.I),
 }
+_PAPER = "(consent|licen[cs]e|calibration)"
+#: Of folded text. Only its start counts, since "signed, not withdrawn" is no denial.
 DENIALS = re.compile(
-    r"|no|n|false|0|none|null|na|nan|unknown|missing|pending|tbd|withdrawn|revoked|expired"
-    r"|refused|denied|declined|unlicensed|uncalibrated|not[a-z]+"
+    rf"|no|n|false|0|none|null|na|nan|no{_PAPER}.*"
+    rf"|{_PAPER}?(unknown|missing|absent|pending|awaiting|tbd|withdrawn|revoked|expired|refused"
+    r"|rejected|denied|declined|unsigned|unlicensed|uncalibrated|not[a-z]).*"
 )
 MOST_VERSIONS = 5
 
@@ -40,7 +44,7 @@ def stated(episodes: Iterable[Mapping[str, str]]) -> dict[str, dict[str, Any]]:
         total += 1
         said = {FIELDS[key]: text for name, text in fields.items() if (key := fold(name)) in FIELDS}
         for kind, text in said.items():
-            is_denial = DENIALS.fullmatch(fold(text))
+            is_denial = is_no(text) or DENIALS.fullmatch(fold(text))
             (denied if is_denial else given)[kind] += 1
             if kind == "taxonomy" and not is_denial:
                 versions.add(text[:50])

@@ -90,6 +90,18 @@ def test_a_paper_is_present_for_every_episode_or_not_at_all(kind, episodes, file
     assert papers.finding(kind, papers.with_files(papers.stated(episodes), files))[0] is holds
 
 
+@pytest.mark.parametrize(
+    ("text", "holds"),
+    [
+        *((no, False) for no in ("FALSCH", "FAUX", "ЛОЖЬ", "0.0", "✗", "no consent")),
+        *((no, False) for no in ("Withdrawn 2026-03-01", "consent_pending", "not given in 2026")),
+        *((yes, True) for yes in ("WAHR", "form 114", "non-exclusive", "signed, not withdrawn")),
+    ],
+)
+def test_a_denial_in_other_words_is_no_consent(text, holds):
+    assert papers.finding("consent", papers.stated([{"consent": text}]))[0] is holds
+
+
 def test_batches_must_pin_one_taxonomy():
     batches = {n: papers.stated([{"taxonomy": f"v{n}"}]) for n in (1, 2)}
     assert pipeline.of_papers(batches)["taxonomy"] == (False, "The batches name v1, v2.", ())
