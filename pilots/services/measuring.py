@@ -174,9 +174,13 @@ def _open_sheet(run: Run, chunk: Chunk, batch: Batch) -> None:
         Episode(delivery=chunk.delivery, batch=batch, index=index, **row)
         for index, row in enumerate(rows)
     ]
+    # What the sheet says of them, for the day when the earlier sheet is returned.
+    repeats: dict[str, list[int]] = {}
     for episode in episodes:
         if episode.name in seen:
+            repeats.setdefault(episode.checked, []).append(episode.index)
             episode.checked = Episode.Status.REPEAT
+    batch.declared = {"repeats": repeats}
     for part in in_parts(episodes):
         with chunks.writing(run, chunk):
             Episode.objects.bulk_create(part, ignore_conflicts=True)

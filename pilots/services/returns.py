@@ -6,9 +6,10 @@ from django.db.models import Sum
 from core.errors import DomainError
 from core.models import User
 from pilots import review_queue
-from pilots.models import Batch, BatchReturn, Episode, ReviewItem
+from pilots.models import Batch, BatchReturn, Delivery, Episode, ReviewItem
 from pilots.rules.pipeline import PipelineGate
 from pilots.services import chunks, lots, results
+from pilots.services.measuring import in_parts
 from pilots.services.transactions import begin, log
 from procurement.models import Role
 from procurement.services import notices
@@ -48,6 +49,7 @@ def return_batch(*, actor: User, batch: Batch, reason: str) -> BatchReturn:
     batch.episodes.update(checked=Episode.Status.RETURNED, ruled="", rejected_in_review="")
     items = review_queue.sample(delivery).filter(episode__batch=batch)
     items.update(kind=ReviewItem.Kind.WITHDRAWN, state=ReviewItem.State.SETTLED)
+    _count_freed_rows(delivery)
     chunks.judge_again(delivery)
     results.recompute(delivery)
     if delivery.is_lot:
@@ -59,3 +61,14 @@ def return_batch(*, actor: User, batch: Batch, reason: str) -> BatchReturn:
     data = {"batch": batch.number, "faults": returned.faults, "reason": returned.reason}
     log(actor, delivery, "batch.returned", summary, **data)
     return returned
+
+
+def _count_freed_rows(delivery: Delivery) -> None:
+    """Those of a QA sheet that repeated a returned one alone. Judging does this for recordings."""
+    for sheet in delivery.batches.filter(source=Batch.Source.SHEET, state=Batch.State.LISTED):
+        earlier = delivery.episodes.counted().filter(batch__number__lt=sheet.number)
+        repeats = sheet.episodes.filter(checked=Episode.Status.REPEAT)
+        freed = repeats.exclude(name__in=earlier.values("name"))
+        for status, indexes in sheet.declared.get("repeats", {}).items():
+            for part in in_parts(indexes):
+                freed.filter(index__in=part).update(checked=status)

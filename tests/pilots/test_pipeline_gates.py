@@ -109,3 +109,23 @@ def test_a_returned_batch_takes_its_part_of_the_review_with_it(cast):
     assert build.settled(pilot).result.metric("yield").value == 1
     assert (review_queue.sample(pilot).count(), pilot.tally.losses) == (4, ())
     assert conditions(pilot)["consent"].holds is None
+
+
+def test_a_corrected_sheet_counts_once_the_one_that_it_repeats_is_returned(cast):
+    pilot = build.planned(cast, build.offer(cast), pipeline_gates=True)
+
+    def send(*rows):
+        file = review_build.sheet("episode_id,duration_s,usable,consent", rows)
+        episodes = batches.reported_episodes(sheet_files.read(file, tables.EPISODES))
+        batch = batches.add_sheet(actor=cast.lead, delivery=pilot, episodes=episodes, file=file)
+        build.settled(pilot)
+        return batch
+
+    bad = send("a,60,yes,pending", "b,60,yes,pending", "c,60,yes,pending")
+    send("a,60,yes,yes", "b,60,no,yes", "c,60,,yes")
+    send("a,60,no,yes")
+    returns.return_batch(actor=cast.lead, batch=bad, reason="No consent")
+
+    statuses = list(pilot.episodes.kept().values_list("status", flat=True))
+    assert statuses == ["usable", "rejected", "unverified", "repeat"]
+    assert (build.settled(pilot).tally.episodes, pilot.tally.repeats) == (3, 1)
