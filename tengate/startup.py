@@ -10,6 +10,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import OperationalError
 from filelock import FileLock, Timeout
 
+from core.errors import DomainError
 from tengate import schema, workspace
 from tengate.commands import Unusable
 
@@ -19,11 +20,15 @@ def open_workspace(*, migrate: bool = False) -> None:
     try:
         django.setup()
         if migrate:
+            from tengate.recovery import states
             from tengate.recovery.backup import copy_before_migrating
 
+            states.require_known(states.applied(), "The database")
             if copy := copy_before_migrating():
                 click.echo(f"Upgrading the database. A copy from before is {copy}", err=True)
             schema.migrate()
+    except DomainError as error:
+        raise Unusable(error.message) from error
     except OSError as error:
         raise _unusable_folder(error) from error
     except (ImproperlyConfigured, ValueError) as error:

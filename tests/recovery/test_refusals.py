@@ -6,6 +6,8 @@ import tarfile
 from zipfile import ZipFile
 
 import pytest
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
 
 from core.models import User
 from decisions import keys
@@ -118,3 +120,12 @@ def test_a_stored_file_of_the_same_name_and_other_content(original, refused, fol
     (folder / "files" / name).write_text("Somebody else's")
 
     assert f"holds {name} with other content" in refused(original.backup)
+
+
+def test_a_database_from_a_later_version_is_not_started(tengate):
+    MigrationRecorder(connection).record_applied("core", "9999_later")
+
+    done = tengate("migrate")
+
+    assert done.exit_code == 2
+    assert "The database comes from a later version" in done.output
