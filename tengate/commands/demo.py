@@ -1,3 +1,4 @@
+import gc
 import json
 import shutil
 
@@ -22,7 +23,7 @@ def command(as_json: bool) -> None:
         from core import access
         from core.errors import DomainError
         from decisions import keys
-        from tengate.demo import purchases, sealer
+        from tengate.demo import assistant, purchases
         from tengate.demo.cast import Cast
 
         if access.is_set_up():
@@ -34,7 +35,7 @@ def command(as_json: bool) -> None:
         demo.keep_to_itself()
         try:
             keys.ensure()
-            with sealer.started() as second:
+            with assistant.started() as second:
                 cast = Cast()
                 record = purchases.build(cast, second)
         except DomainError as error:
@@ -43,6 +44,8 @@ def command(as_json: bool) -> None:
         with record.file.content.open("rb") as source, sample.open("wb") as copy:
             shutil.copyfileobj(source, copy)
 
+    # The process is about to end, and need not look for cycles among all that it made.
+    gc.freeze()
     accounts = [
         {"role": it.role, "email": it.person.email, "password": it.password, "token": it.token}
         for it in cast.accounts.values()

@@ -1,7 +1,11 @@
 """The demo's people, who go by their roles and have random passwords."""
 
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+
+from django.contrib.auth.hashers import get_hasher
 
 from core.models import User
 from core.services import people, tokens
@@ -19,6 +23,17 @@ NAMES = {
 }
 
 
+@contextmanager
+def quick_hashes() -> Iterator[None]:
+    """For secrets that are random: slow hashing guards only those that people choose."""
+    costs = vars(get_hasher())
+    costs.update(memory_cost=1024, parallelism=1)
+    try:
+        yield
+    finally:
+        del costs["memory_cost"], costs["parallelism"]
+
+
 @dataclass(frozen=True)
 class Account:
     role: str
@@ -32,7 +47,9 @@ class Cast:
         self.accounts: dict[str, Account] = {}
         for role, name in NAMES.items():
             password = secrets.token_urlsafe(12)
-            person = self._join(name, f"{role}@demo.example", password)
+            # Checking a quick hash replaces it, which would sign the approver out as they sign.
+            with nullcontext() if role == "approver" else quick_hashes():
+                person = self._join(name, f"{role}@demo.example", password)
             token = tokens.create(actor=person, name="Demo", days=30)
             self.accounts[role] = Account(role, person, password, token)
         marker.write(account.person.email for account in self.accounts.values())

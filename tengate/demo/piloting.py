@@ -1,8 +1,6 @@
 """The demo's pilots: small simulated recordings, and sheets of the size of a real pilot."""
 
 import random
-import shutil
-import tempfile
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from pathlib import Path
@@ -11,7 +9,6 @@ from django.core.files.base import ContentFile
 
 import sheets
 from core.services import jobs, sheet_files
-from inspection import synthetic
 from pilots import review_queue
 from pilots.models import Delivery
 from pilots.rules import tables, trials
@@ -19,8 +16,8 @@ from pilots.rules.review_plan import ReviewAnswer
 from pilots.services import batches, evidence, lots, plans, review_verdicts, stages
 from procurement.models import Offer
 from tengate.demo.cast import Cast
+from tengate.demo.recordings import TASKS
 
-TASKS = ("Pick into tote", "Open drawer", "Stack totes")
 CAUSES = ("camera out of sync", "camera out of sync", "frozen camera", "task not completed")
 
 
@@ -29,30 +26,14 @@ def plan(cast: Cast, offer: Offer, **changes: object) -> Delivery:
     return plans.lock(actor=cast.lead, offer=offer, plan=proposed.model_copy(update=changes))
 
 
-def inspect(cast: Cast, delivery: Delivery, *, camera_lag_ms: float = 0) -> None:
-    """Upload eight simulated episodes, in one of which a camera freezes."""
-    takes = [
-        synthetic.simulate(
-            seed, frames=105, cameras=("front", "wrist"), camera_lag_ms=camera_lag_ms
-        )
-        for seed in range(8)
-    ]
-    for number, take in enumerate(takes):
-        take.task = TASKS[number % 2]
-        take.labels = {"operator": f"Operator {number % 3 + 1}", "rig": f"Rig {number % 2 + 1}"}
-    takes[5].pictures["wrist"][30:75] = takes[5].pictures["wrist"][30]
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = synthetic.write_lerobot(Path(scratch) / "pilot", takes)
-        archive = Path(shutil.make_archive(str(folder), "zip", folder))
-        size = archive.stat().st_size
-        batch = batches.start_upload(
-            actor=cast.lead, delivery=delivery, name=archive.name, size=size
-        )
-        with archive.open("rb") as content:
-            while batch.received < size:
-                content.seek(batch.received)
-                piece = ContentFile(content.read(batches.PIECE_BYTES))
-                batches.receive(actor=cast.lead, batch=batch, offset=batch.received, content=piece)
+def inspect(cast: Cast, delivery: Delivery, archive: Path) -> None:
+    size = archive.stat().st_size
+    batch = batches.start_upload(actor=cast.lead, delivery=delivery, name="pilot.zip", size=size)
+    with archive.open("rb") as content:
+        while batch.received < size:
+            content.seek(batch.received)
+            piece = ContentFile(content.read(batches.PIECE_BYTES))
+            batches.receive(actor=cast.lead, batch=batch, offset=batch.received, content=piece)
     jobs.run_queued_here()
     delivery.refresh_from_db()
     reason = "The demo's recordings are simulated thumbnails."

@@ -1,14 +1,16 @@
 """One purchase at each stage, and one that is signed, all made through the services."""
 
+import tempfile
 from decimal import Decimal
+from pathlib import Path
 
 from decisions.models import Record
 from pilots.services import review_draws
 from procurement.models import Offer, Purchase
 from scorecards.services import shortlist
-from tengate.demo import deciding, piloting, scoring, sourcing, vendors
+from tengate.demo import deciding, piloting, recordings, scoring, sourcing, vendors
+from tengate.demo.assistant import Assistant
 from tengate.demo.cast import Cast
-from tengate.demo.sealer import Sealer
 
 TITLES = {
     "signed": "Tote picking, 1,000 hours",
@@ -22,22 +24,23 @@ TITLES = {
 }
 
 
-def build(cast: Cast, sealer: Sealer | None = None) -> Record:
+def build(cast: Cast, assistant: Assistant | None = None) -> Record:
     """The furthest comes first, so that the list, newest first, follows the stages."""
     winner = piloted(cast, TITLES["signed"])
     decision = deciding.propose(cast, winner)
     job_id = deciding.sign(cast, decision)
-    if sealer:
-        sealer.take(job_id)
+    if assistant:
+        assistant.seal(job_id)
     deciding.propose(cast, piloted(cast, TITLES["decision"]))
-    _in_pilot(cast, TITLES["pilot"])
+    with tempfile.TemporaryDirectory() as scratch:
+        _in_pilot(cast, TITLES["pilot"], assistant.folder if assistant else Path(scratch))
     scoring.leave_half_done(cast, *_gated(cast, TITLES["scoring"]))
     _at_gates(cast, TITLES["gates"])
     sourcing.send_rfp(cast, sourcing.lock(cast, TITLES["offers"]))
     sourcing.publish(cast, sourcing.start(cast, TITLES["criteria"], "egocentric"))
     sourcing.start(cast, TITLES["spec"], "annotation", approach="rfp")
-    if sealer:
-        sealer.wait()
+    if assistant:
+        assistant.wait()
     record = deciding.sealed(decision)
     piloting.deliver(cast, winner)
     return record
@@ -60,13 +63,13 @@ def _gated(cast: Cast, title: str) -> tuple[Purchase, list[Offer]]:
     return purchase, cleared
 
 
-def _in_pilot(cast: Cast, title: str) -> None:
+def _in_pilot(cast: Cast, title: str, folder: Path) -> None:
     purchase = sourcing.lock(cast, title, approach="pilot_first")
     offers = sourcing.enter(cast, purchase, vendors.everybody()[:3:2])
-    for offer, lag in zip(offers, (0, 66), strict=True):
+    for offer, lag in zip(offers, recordings.LAGS, strict=True):
         sourcing.clear(cast, offer)
         pilot = piloting.plan(cast, offer, review_share=Decimal("0.5"))
-        piloting.inspect(cast, pilot, camera_lag_ms=lag)
+        piloting.inspect(cast, pilot, recordings.archive(folder, lag))
         review_draws.draw(actor=cast.lead, delivery=pilot)
         # One waits in the review queue. The other meets every metric, and still fails.
         if lag:

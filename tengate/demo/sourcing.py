@@ -27,7 +27,7 @@ from scorecards import access as scorecards
 from scorecards import presets
 from scorecards.services import rubrics
 from tengate.demo import vendors
-from tengate.demo.cast import Cast
+from tengate.demo.cast import Cast, quick_hashes
 
 ROLES = {
     "scorer1": Role.SCORER,
@@ -87,7 +87,8 @@ def send_rfp(cast: Cast, purchase: Purchase) -> None:
     rfps.issue(actor=cast.lead, purchase=purchase, deadline=deadline)
     for offer in (first, second, asking):
         offer.refresh_from_db()
-        links.choose_passphrase(offer=offer, passphrase=secrets.token_urlsafe())
+        with quick_hashes():
+            links.choose_passphrase(offer=offer, passphrase=secrets.token_urlsafe())
     for offer in (first, second):
         answers = vendors.named(str(offer)).offer()
         seen = canonical.digest(submissions.bid(offer, answers))

@@ -6,6 +6,7 @@ import signal
 import socket
 import sys
 import threading
+import time
 import warnings
 
 
@@ -68,4 +69,6 @@ if __name__ == "__main__":
     if sys.argv[1] == "web":
         web(int(sys.argv[2]))
     else:
+        # Somebody is waiting for the first page, so the web server gets the processor first.
+        time.sleep(2)
         celery(sys.argv[1])

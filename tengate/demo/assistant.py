@@ -1,19 +1,21 @@
-"""A second process, which draws and seals the demo's record while the first builds the rest."""
+"""A second process, which simulates the recordings and seals the record while the demo is built."""
 
 import signal
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from tengate import startup
 
 
-class Sealer:
-    def __init__(self, process: subprocess.Popen[str]) -> None:
-        self._process = process
+class Assistant:
+    def __init__(self, process: subprocess.Popen[str], folder: Path) -> None:
+        self._process, self.folder = process, folder
 
-    def take(self, job_id: int) -> None:
+    def seal(self, job_id: int) -> None:
         assert self._process.stdin
         print(job_id, file=self._process.stdin, flush=True)
 
@@ -22,19 +24,28 @@ class Sealer:
 
 
 @contextmanager
-def started() -> Iterator[Sealer]:
-    command = [sys.executable, "-P", "-m", __name__]
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=sys.__stderr__, text=True
-    ) as process:
+def started() -> Iterator[Assistant]:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, folder],
+            stdin=subprocess.PIPE,
+            stdout=sys.__stderr__,
+            text=True,
+        ) as process,
+    ):
         try:
-            yield Sealer(process)
+            yield Assistant(process, Path(folder))
         finally:
             process.kill()
 
 
-def _seal() -> None:
+def _assist() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    from tengate.demo import recordings
+
+    for lag in recordings.LAGS:
+        recordings.archive(Path(sys.argv[1]), lag)
     startup.open_workspace()
     from core.services import runs
     from decisions.rules import seal  # noqa: F401
@@ -50,4 +61,4 @@ def _seal() -> None:
 
 
 if __name__ == "__main__":
-    _seal()
+    _assist()
