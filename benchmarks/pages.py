@@ -23,7 +23,6 @@ from benchmarks.scale import databases
 from core.models import User
 from core.services import audit
 from procurement.models import Purchase
-from tengate import summaries
 from tests.access.test_routes import ROUTES, TABLE
 
 SIZES, FEW, MANY = (50, 500), 3, 9
@@ -163,9 +162,7 @@ def main(wanted: list[str]) -> int:
     with ExitStack() as stack:
         for size in SIZES:
             database = stack.enter_context(databases.filled(seed, size))
-            start = time.perf_counter()
-            summaries.renew(Purchase.objects.all())
-            print(f"{size} purchases: summarising all takes {time.perf_counter() - start:.1f} s")
+            print(f"{size} purchases: summarising all takes {databases.summarise():.1f} s")
             databases.check_copies()
             sites[size] = Site(database, seed.scenes["cookies"])
         pages = list(find_pages(sites[SIZES[0]], seed.scenes["values"], wanted))

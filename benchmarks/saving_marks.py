@@ -27,10 +27,9 @@ from django.urls import reverse
 
 from benchmarks.scale import databases, seed
 from core.models import User
-from procurement.models import Purchase, Role
+from procurement.models import Role
 from procurement.services import team
 from scorecards.models import Round, Scorecard
-from tengate import summaries
 from tests import cast as people
 from tests.procurement import build as procurement
 from tests.scorecards import build as scoring
@@ -126,7 +125,7 @@ def main(seconds: int) -> int:
         tempfile.TemporaryDirectory() as folder,
     ):
         scorers = start_rounds()
-        summaries.renew(Purchase.objects.all())
+        databases.summarise()
         database.close()
         workspace = Workspace(Path(folder))
         shutil.copytree(settings.DATA_DIR / "keys", Path(folder, "data", "keys"))

@@ -2,6 +2,7 @@
 
 import copy
 import tempfile
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -22,7 +23,7 @@ from decisions.models import Decision
 from procurement.models import Offer, Purchase, QuestionBank, Vendor
 from scorecards import results
 from scorecards.models import AgreedMark, Confirmation, SavedRubric
-from tengate import schema
+from tengate import schema, summaries
 from tengate.models import Summary
 
 #: Between the ids of one copy and the next.
@@ -60,9 +61,7 @@ class Seed:
                 _insert(cursor, model, self._copies(model, rows, copies))
             for statement in database.ops.sequence_reset_sql(no_style(), list(self.rows)):
                 cursor.execute(statement)
-        if SERVER:
-            # As autovacuum would have, in a database that grew over years.
-            database.cursor().execute("VACUUM ANALYZE")
+        _analyse()
 
     def _copies(self, model: type[Model], rows: list[Any], copies: int) -> Iterator[list[Any]]:
         database, fields = connections["default"], _columns(model)
@@ -148,6 +147,21 @@ def filled(source: Seed, purchases: int) -> Iterator[Database]:
         schema.migrate()
         source.fill(purchases)
         yield database
+
+
+def summarise() -> float:
+    """Work out every summary, as the worker does after an upgrade. Returns the seconds."""
+    start = time.perf_counter()
+    summaries.renew(Purchase.objects.all())
+    seconds = time.perf_counter() - start
+    _analyse()
+    return seconds
+
+
+def _analyse() -> None:
+    """As autovacuum would have, in a database that grew over years."""
+    if SERVER:
+        connections["default"].cursor().execute("VACUUM ANALYZE")
 
 
 def check_copies() -> None:
