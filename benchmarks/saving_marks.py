@@ -33,7 +33,7 @@ from scorecards.models import Round, Scorecard
 from tests import cast as people
 from tests.procurement import build as procurement
 from tests.scorecards import build as scoring
-from tests.system.installation import Workspace
+from tests.system.installation import Installation, Workspace
 
 PURCHASES, ROUNDS, SCORERS_A_ROUND, TARGET_MS = 500, 5, 10, 250
 
@@ -109,14 +109,18 @@ def start_rounds() -> list[Scorer]:
     return scorers
 
 
-def run(scorers: list[Scorer], url: str, seconds: int) -> None:
+def run(scorers: list[Scorer], installation: Installation, seconds: int) -> float:
+    """Returns the processor seconds that the web server took."""
     for scorer in scorers:
-        scorer.open_page(url)
+        scorer.open_page(installation.url)
+    [web, *_] = installation.processes("web")
+    before = sum(web.cpu_times()[:2])
     # Long enough for the workers to have started.
     start, chance = time.perf_counter() + 3, random.Random(0)
     with ThreadPoolExecutor(len(scorers)) as pool:
         for done in [pool.submit(it.work, start + chance.random(), seconds) for it in scorers]:
             done.result()
+    return sum(web.cpu_times()[:2]) - before
 
 
 def main(seconds: int) -> int:
@@ -132,13 +136,14 @@ def main(seconds: int) -> int:
         workspace.env |= {"DATABASE_URL": database.url, "TENGATE_SECRET_KEY": settings.SECRET_KEY}
         workspace.env["REDIS_URL"] = os.environ.get("REDIS_URL", "")
         with workspace.serve() as installation:
-            run(scorers, installation.url, seconds)
+            busy = run(scorers, installation, seconds)
         lost = sum(scorer.lost() for scorer in scorers)
     times = [ms for scorer in scorers for ms in scorer.times]
     refused = [status for scorer in scorers for status in scorer.refused]
     read = sum(len(scorer.acknowledged) for scorer in scorers) - lost
     cuts = quantiles(times, n=100)
     print(f"{len(times)} saves: {len(refused)} refused {sorted(set(refused)) or ''}")
+    print(f"{1000 * busy / len(times):.1f} ms of the web server's processor time for each")
     print(f"{read} marks read back, {lost} lost")
     print(f"median {cuts[49]:.0f} ms, 95th percentile {cuts[94]:.0f} ms, most {max(times):.0f} ms")
     return int(bool(lost or refused) or cuts[94] >= TARGET_MS)

@@ -159,8 +159,8 @@ def _own(user: User, round: Round, rows: QuerySet[Scorecard]) -> list[Scorecard]
     cards = list(mine.select_related("offer").order_by("offer_id"))
     if not cards:
         raise PermissionDenied("You have no scorecard in this round.")
-    declared = Declaration.objects.filter(person=user, offer__purchase=round.purchase_id)
-    if {card.offer_id for card in cards} - set(declared.values_list("offer", flat=True)):
+    declared = Declaration.objects.filter(person=user, offer__in=[it.offer_id for it in cards])
+    if declared.count() < len(cards):
         raise PermissionDenied(DECLARE_FIRST)
     for card in cards:
         card.offer.purchase = round.purchase
