@@ -112,7 +112,7 @@ def scoring_round(user: User, pk: int, *needed: Role) -> Round:
 
 def round_to_save_in(user: User, pk: int) -> Round:
     """As little as an autosave needs. The service checks the role."""
-    rounds = Round.objects.select_related("purchase").defer("purchase__questions")
+    rounds = Round.objects.select_related("purchase").order_by()
     if found := rounds.filter(pk=pk, purchase__memberships__person=user)[:1]:
         return found[0]
     raise Http404
@@ -146,24 +146,25 @@ def decidable_change(user: User, pk: int) -> RoundChange:
 def own_scorecards(user: User, round: Round) -> list[Scorecard]:
     """What this person has to mark in the round, with the right to read `own_marks`."""
     access.require(user, round.purchase, Role.SCORER)
-    return _own(user, round, round.scorecards.select_related("offer__vendor", "offer__current"))
+    cards = _own(user, round.scorecards.select_related("offer__vendor", "offer__current"))
+    for card in cards:
+        card.offer.purchase = round.purchase
+    return cards
 
 
 def own_drafts(user: User, round: Round) -> list[Scorecard]:
-    """The same without the offers' answers, for a service that has checked the person's role."""
-    return _own(user, round, round.scorecards.select_related(None).select_related("submission"))
+    """The same without their offers, for a service that has checked the person's role."""
+    return _own(user, round.scorecards.select_related(None).select_related("submission"))
 
 
-def _own(user: User, round: Round, rows: QuerySet[Scorecard]) -> list[Scorecard]:
+def _own(user: User, rows: QuerySet[Scorecard]) -> list[Scorecard]:
     mine = rows.filter(scorer=user, state=Scorecard.State.ACTIVE, recused=False)
-    cards = list(mine.select_related("offer").order_by("offer_id"))
+    cards = list(mine.order_by("offer_id"))
     if not cards:
         raise PermissionDenied("You have no scorecard in this round.")
     declared = Declaration.objects.filter(person=user, offer__in=[it.offer_id for it in cards])
     if declared.count() < len(cards):
         raise PermissionDenied(DECLARE_FIRST)
-    for card in cards:
-        card.offer.purchase = round.purchase
     return cards
 
 

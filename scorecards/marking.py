@@ -12,19 +12,25 @@ from scorecards.rules import marks, totals
 from scorecards.rules.marks import Mark
 from scorecards.rules.rubric import PRICE, Criterion, Rubric
 
+BLANK = Mark()
+
 
 @dataclass(frozen=True)
 class Cell:
-    offer: Offer
+    card: Scorecard
     criterion: Criterion
     given: Mark
     #: What stops it from being submitted.
     lack: str
 
     @property
+    def offer(self) -> Offer:
+        return self.card.offer
+
+    @property
     def name(self) -> str:
         """In forms and errors. No name that a person typed is part of it."""
-        return f"{self.offer.pk}.{self.criterion.key}"
+        return f"{self.card.offer_id}.{self.criterion.key}"
 
 
 @dataclass(frozen=True)
@@ -74,7 +80,7 @@ def _cells(card: Scorecard, rubric: Rubric) -> list[Cell]:
     own, cells = card.own_marks, []
     for criterion in rubric.scored:
         if criterion.key in (own if card.is_submitted else card.criteria):
-            given = own.get(criterion.key, Mark())
+            given = own.get(criterion.key, BLANK)
             lack = "" if card.is_submitted else marks.lack(rubric, criterion, given)
-            cells.append(Cell(card.offer, criterion, given, lack))
+            cells.append(Cell(card, criterion, given, lack))
     return cells

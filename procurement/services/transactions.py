@@ -7,7 +7,7 @@ from core.models import Entry, User
 from core.revisions import require_revision as require_revision
 from core.services import audit
 from procurement import access
-from procurement.models import Amendment, Purchase, Role, Stage
+from procurement.models import Amendment, Membership, Purchase, Role, Stage
 
 
 def begin(
@@ -30,11 +30,12 @@ def begin(
 
 
 def begin_draft(actor: User, purchase: Purchase, *needed: Role) -> None:
-    """As `begin`, for frequent saves that only the actor sees. It reads again the state alone."""
+    """As `begin`, for frequent saves that only the actor sees. It reads nothing again."""
     audit.hold(purchase.chain_id)
-    purchase.state = Purchase.objects.values_list("state", flat=True).get(pk=purchase.pk)
-    access.require_now(actor, purchase, *needed)
-    require_open(purchase)
+    mine = Membership.objects.filter(purchase=purchase, person=actor, person__is_active=True)
+    if not mine.filter(role__in=needed, purchase__state=Purchase.State.OPEN).exists():
+        # It names the cause.
+        begin(actor, purchase, *needed)
 
 
 def lock(purchase: Purchase) -> None:
