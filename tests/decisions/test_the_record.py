@@ -168,7 +168,7 @@ def test_the_trail_is_filtered_and_exported_without_what_is_still_sealed(
         return [entry.action for entry in viewer.get(url, filters).context["page"]]
 
     assert shown(topic="Spec and amendments") == ["spec.published"]
-    assert shown(words="MADE approver") == ["team.roles_set"]
+    assert shown(words="GAVE approver") == ["team.roles_set"]
     assert shown(person=cast.scorer1.pk, topic="RFP and offers") == []
     assert shown(until="2001-01-01") == []
     assert sum(len(shown(topic=topic)) for topic in trail.TOPICS) == len(shown())
