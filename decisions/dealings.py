@@ -24,6 +24,7 @@ PREFETCH = (
     "offers__deliveries",
     "offers__contracts",
 )
+YIELDS = {"pilot": "Piloted", "lots": "Delivered"}
 
 
 def of(purchases: Iterable[Purchase]) -> list[Dealing]:
@@ -67,9 +68,9 @@ def _has_ended(offer: Offer) -> bool:
 def _results(offer: Offer, order: Order | None, score: ScoredOffer | None) -> dict[str, object]:
     deliveries = offer.deliveries.all()
     accepted = [each for each in deliveries if each.state == Delivery.State.ACCEPTED]
-    yields = {
-        m.source: m.value for m in offer.measurements.all() if m.requirement == "usable_yield"
-    }
+    measured = [m for m in offer.measurements.all() if m.requirement == "usable_yield"]
+    yields = {m.source: m.value for m in measured}
+    reported = {m.source for m in measured if m.self_reported}
     parts = offer.purchase.bank.parts
     claim = next((p for p in parts if p.requirement == "usable_yield" and p.kind.is_numeric), None)
     award = next((each for each in order.awards if each.offer == offer.pk), None) if order else None
@@ -81,6 +82,7 @@ def _results(offer: Offer, order: Order | None, score: ScoredOffer | None) -> di
         "claimed_yield": offer.answers.number(claim.key) if claim and offer.answers else None,
         "piloted_yield": yields.get("pilot"),
         "delivered_yield": yields.get("lots"),
+        "self_reported": [name for source, name in YIELDS.items() if source in reported],
         "pilots": [each.verdict for each in deliveries if each.kind == Delivery.Kind.PILOT],
         "lots_accepted": len(accepted),
         "lots_sent_back": sum(each.state == Delivery.State.SENT_BACK for each in deliveries),

@@ -35,6 +35,8 @@ class Dealing(Document):
     claimed_yield: Number | None = None
     piloted_yield: Number | None = None
     delivered_yield: Number | None = None
+    #: Those of `yields` that rest on the vendor's own QA sheet.
+    self_reported: list[str] = []
     #: The verdict of each attempt, in order.
     pilots: list[str] = []
     lots_accepted: int = 0

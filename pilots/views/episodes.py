@@ -1,11 +1,9 @@
-import re
-from pathlib import Path
-
 from django.contrib import messages
-from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
+from core.ranges import video_response
 from core.views.http import Request, page_of, posted, require_form_methods
 from inspection import InspectionError
 from pilots import access, playback
@@ -17,8 +15,6 @@ from pilots.rules.plan import CHECKS
 from pilots.services import evidence
 from sheets.columns import fold
 
-RANGE = re.compile(r"bytes=(\d{1,18})-(\d{0,18})")
-MOST_RANGE_BYTES = 4_000_000
 #: What else a vendor may say of an episode, without giving away its label or its success.
 STATED = ("scene", "time", "date", *papers.FIELDS)
 
@@ -110,22 +106,4 @@ def video(request: Request, episode_id: int, number: int) -> HttpResponseBase:
         path = playback.video(episode, number)
     except InspectionError as error:
         return HttpResponse(str(error), status=422, content_type="text/plain; charset=utf-8")
-    response = _part(path, request.headers.get("Range", ""))
-    response["Accept-Ranges"] = "bytes"
-    return response
-
-
-def _part(path: Path, wanted: str) -> HttpResponseBase:
-    """A browser can seek only in a video that is served in ranges."""
-    size, match = path.stat().st_size, RANGE.fullmatch(wanted)
-    if not match:
-        return FileResponse(path.open("rb"), content_type="video/mp4")
-    first = int(match[1])
-    last = min(int(match[2] or size), size - 1, first + MOST_RANGE_BYTES)
-    if first > last:
-        return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
-    with path.open("rb") as file:
-        file.seek(first)
-        content = file.read(last - first + 1)
-    headers = {"Content-Range": f"bytes {first}-{last}/{size}"}
-    return HttpResponse(content, status=206, content_type="video/mp4", headers=headers)
+    return video_response(path, request.headers.get("Range", ""))

@@ -83,6 +83,7 @@ def test_portfolio_and_track_record_show_only_the_purchases_of_the_reader(
     page = viewer.get("/portfolio/").text
 
     assert "Second purchase" in page
+    assert "Piloted: self-reported" in page
     assert "Unseen" not in page + viewer.get(url).text
     assert "Unseen purchase" in web(cast.lead).get(url).text
     assert web(cast.outsider).get(url).status_code == 404
