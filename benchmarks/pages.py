@@ -100,7 +100,10 @@ def find_pages(site: Site, scenes: dict[str, dict], wanted: list[str]) -> Iterat
     for route, (scene, cells) in rows.items():
         if route.startswith("api:") or PDF.search(route) or (wanted and route not in wanted):
             continue
-        role, names = next(role for role in ROLES if cells[role] == "ok"), ROUTES[route]
+        role, names = next((role for role in ROLES if cells[role] == "ok"), None), ROUTES[route]
+        if role is None:
+            print(f"Left out, as nobody is let in with these settings: {route}")
+            continue
         tried: dict[str, tuple[float, Page]] = {}
         for each in (scene, *FULLEST):
             values = {"purchase_id": scenes["decision"]["purchase_id"]} | scenes.get(each, {})

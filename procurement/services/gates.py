@@ -34,6 +34,18 @@ def judge(
     _begin(actor, offer, [gate])
     existing = offer.judgements.filter(gate=gate).first()
     require_revision(revision, existing.revision if existing else 0, f"Gate {gate}")
+    return _record(actor, offer, gate, result, note, is_condition, revision)
+
+
+def _record(
+    actor: User,
+    offer: Offer,
+    gate: int,
+    result: Result,
+    note: str = "",
+    is_condition: bool = False,
+    revision: int = 0,
+) -> GateJudgement:
     note = note.strip()
     rules.check(gate, result, note, is_condition=is_condition)
     judgement, _ = GateJudgement.objects.update_or_create(
@@ -73,7 +85,7 @@ def pass_several(*, actor: User, offer: Offer, gates: Collection[int]) -> None:
             f"There is a result for {rules.in_words(judged)} already, so none was passed."
         )
     for gate in sorted(set(gates)):
-        judge(actor=actor, offer=offer, gate=gate, result=Result.PASS)
+        _record(actor, offer, gate, Result.PASS)
 
 
 @transaction.atomic

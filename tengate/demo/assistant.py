@@ -5,10 +5,14 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from django.db import connection
+
 from tengate import startup
+from tengate.demo import keep_to_itself
 
 
 class Assistant:
@@ -18,6 +22,21 @@ class Assistant:
     def seal(self, job_id: int) -> None:
         assert self._process.stdin
         print(job_id, file=self._process.stdin, flush=True)
+
+    @contextmanager
+    def running_jobs(self) -> Iterator[None]:
+        """In a thread, since an inspection mostly waits for its decoders."""
+        from core.services import jobs
+
+        def run() -> None:
+            with closing(connection):
+                keep_to_itself()
+                jobs.run_queued_here()
+
+        with ThreadPoolExecutor(1) as pool:
+            done = pool.submit(run)
+            yield
+            done.result()
 
     def wait(self) -> None:
         self._process.communicate()
@@ -50,7 +69,6 @@ def _assist() -> None:
     from core.services import runs
     from decisions.rules import seal  # noqa: F401
     from decisions.services import sealing
-    from tengate.demo import keep_to_itself
 
     keep_to_itself()
     # Imported while there is nothing else to do. Without Pango, the job says what is missing.

@@ -26,7 +26,7 @@ def plan(cast: Cast, offer: Offer, **changes: object) -> Delivery:
     return plans.lock(actor=cast.lead, offer=offer, plan=proposed.model_copy(update=changes))
 
 
-def inspect(cast: Cast, delivery: Delivery, archive: Path) -> None:
+def upload(cast: Cast, delivery: Delivery, archive: Path) -> None:
     size = archive.stat().st_size
     batch = batches.start_upload(actor=cast.lead, delivery=delivery, name="pilot.zip", size=size)
     with archive.open("rb") as content:
@@ -34,7 +34,9 @@ def inspect(cast: Cast, delivery: Delivery, archive: Path) -> None:
             content.seek(batch.received)
             piece = ContentFile(content.read(batches.PIECE_BYTES))
             batches.receive(actor=cast.lead, batch=batch, offset=batch.received, content=piece)
-    jobs.run_queued_here()
+
+
+def waive_camera_height(cast: Cast, delivery: Delivery) -> None:
     delivery.refresh_from_db()
     reason = "The demo's recordings are simulated thumbnails."
     evidence.waive(actor=cast.lead, delivery=delivery, requirement="camera_height", reason=reason)

@@ -1,10 +1,13 @@
 """One purchase at each stage, and one that is signed, all made through the services."""
 
 import tempfile
+from contextlib import nullcontext
 from decimal import Decimal
 from pathlib import Path
 
+from core.services import jobs
 from decisions.models import Record
+from pilots.models import Delivery
 from pilots.services import review_draws
 from procurement.models import Offer, Purchase
 from scorecards.services import shortlist
@@ -33,17 +36,25 @@ def build(cast: Cast, assistant: Assistant | None = None) -> Record:
         assistant.seal(job_id)
     deciding.propose(cast, piloted(cast, TITLES["decision"]))
     with tempfile.TemporaryDirectory() as scratch:
-        _in_pilot(cast, TITLES["pilot"], assistant.folder if assistant else Path(scratch))
-    scoring.leave_half_done(cast, *_gated(cast, TITLES["scoring"]))
-    _at_gates(cast, TITLES["gates"])
-    sourcing.send_rfp(cast, sourcing.lock(cast, TITLES["offers"]))
-    sourcing.publish(cast, sourcing.start(cast, TITLES["criteria"], "egocentric"))
-    sourcing.start(cast, TITLES["spec"], "annotation", approach="rfp")
+        folder = assistant.folder if assistant else Path(scratch)
+        pilots = _in_pilot(cast, TITLES["pilot"], folder)
+    with assistant.running_jobs() if assistant else nullcontext():
+        _early_stages(cast)
+    jobs.run_queued_here()
+    _review(cast, *pilots)
     if assistant:
         assistant.wait()
     record = deciding.sealed(decision)
     piloting.deliver(cast, winner)
     return record
+
+
+def _early_stages(cast: Cast) -> None:
+    scoring.leave_half_done(cast, *_gated(cast, TITLES["scoring"]))
+    _at_gates(cast, TITLES["gates"])
+    sourcing.send_rfp(cast, sourcing.lock(cast, TITLES["offers"]))
+    sourcing.publish(cast, sourcing.start(cast, TITLES["criteria"], "egocentric"))
+    sourcing.start(cast, TITLES["spec"], "annotation", approach="rfp")
 
 
 def _at_gates(cast: Cast, title: str) -> None:
@@ -63,18 +74,25 @@ def _gated(cast: Cast, title: str) -> tuple[Purchase, list[Offer]]:
     return purchase, cleared
 
 
-def _in_pilot(cast: Cast, title: str, folder: Path) -> None:
+def _in_pilot(cast: Cast, title: str, folder: Path) -> list[Delivery]:
     purchase = sourcing.lock(cast, title, approach="pilot_first")
     offers = sourcing.enter(cast, purchase, vendors.everybody()[:3:2])
+    pilots = []
     for offer, lag in zip(offers, recordings.LAGS, strict=True):
         sourcing.clear(cast, offer)
         pilot = piloting.plan(cast, offer, review_share=Decimal("0.5"))
-        piloting.inspect(cast, pilot, recordings.archive(folder, lag))
+        piloting.upload(cast, pilot, recordings.archive(folder, lag))
+        pilots.append(pilot)
+    return pilots
+
+
+def _review(cast: Cast, in_step: Delivery, lagging: Delivery) -> None:
+    """One waits in the review queue. The other meets every metric, and still fails."""
+    for pilot in (in_step, lagging):
+        piloting.waive_camera_height(cast, pilot)
         review_draws.draw(actor=cast.lead, delivery=pilot)
-        # One waits in the review queue. The other meets every metric, and still fails.
-        if lag:
-            piloting.review(cast, pilot)
-            piloting.try_out(cast, pilot, successes=38, loader_hours=5)
+    piloting.review(cast, lagging)
+    piloting.try_out(cast, lagging, successes=38, loader_hours=5)
 
 
 def piloted(cast: Cast, title: str) -> Offer:
