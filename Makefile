@@ -9,8 +9,9 @@ PORT ?= 8000
 
 BIN := .venv/bin
 UV := $(shell command -v uv || echo .tools/uv/bin/uv)
-# The tests choose their own database, broker and mail. Idle OpenBLAS threads would spin on shared cores.
-CLEAN := env -u DATABASE_URL -u REDIS_URL -u EMAIL_URL OPENBLAS_NUM_THREADS=1
+# The tests and the demo choose their own database, broker and mail. They start many processes, which
+# should not each compile the source again, nor keep idle OpenBLAS threads spinning on shared cores.
+CLEAN := env -u DATABASE_URL -u REDIS_URL -u EMAIL_URL -u PYTHONDONTWRITEBYTECODE OPENBLAS_NUM_THREADS=1
 # Two processes a database: browsers, workers and PostgreSQL leave one of them waiting much of the time.
 IN_TWO := pytest -q -n 2 --dist loadfile --no-loadscope-reorder
 
