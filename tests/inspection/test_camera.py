@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 
@@ -24,7 +26,11 @@ def test_a_camera_that_holds_a_frame_through_motion_fails_by_name(tmp_path, enco
     clip = takes[0].pictures["wrist"] = noisy(takes[0].pictures["wrist"])
     clip[20:95] = clip[20]
 
-    found = audit(write_lerobot(tmp_path, takes, **encoding)).episodes[0].checks["camera"]
+    delivery = write_lerobot(tmp_path, takes, **encoding)
+    # Under root, SVT-AV1 leaves its caller at real-time priority, which starves the other tests.
+    os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
+
+    found = audit(delivery).episodes[0].checks["camera"]
 
     assert found.outcome == "fail"
     assert found.reason.startswith(f"Camera {WRIST} is frozen for 2.")
