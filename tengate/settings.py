@@ -374,6 +374,8 @@ LOGGING = {
     "loggers": {
         # A refused request is no fault of the server.
         "django.request": {"level": "ERROR"},
+        # It warns of the tidying up that fails after an error, and raises that error itself.
+        "psycopg": {"level": "ERROR"},
         **{name: {"level": "WARNING"} for name in _talkative},
     },
 }

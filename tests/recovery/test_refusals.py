@@ -47,7 +47,7 @@ CHANGES = {
     f"it lacks '{USERS}'": lambda _, members: members.pop(USERS),
     "'core.job' is not as its migrations define it": lambda m, _: m["tables"].pop("core.job"),
     f"damaged at '{USERS}'": lambda _, f: f.update({USERS: f[USERS].split(b"\n", 1)[1]}),
-    "refuses a row of core.user": lambda _, f: f.update({USERS: f[USERS] * 2}),
+    "refuses a row of core.user": lambda _, f: f.update({USERS: f[USERS] * 200}),
     "refuses a reference in the backup": without_people,
     "'../escaped', which leads outside": listed("files", "../escaped", "files/../escaped"),
     "'../../escaped', which leads outside": listed("keys", "../../escaped", "keys/../../escaped"),
