@@ -19,6 +19,7 @@ class Breakdown:
     unit_costs: list[UnitCost]
     currency: str
     earliest_check: str
+    revision: int
 
     def what_if(self, stage: str, rate: Decimal) -> YieldTree:
         return yield_tree.tree(self.rates | {stage: rate})
@@ -44,7 +45,9 @@ def of(delivery: Delivery) -> Breakdown:
     if spend:
         units = yield_tree.unit_costs(spend, delivery.hours, tally.episodes, frames, tree)
     shown = units if delivery.plan.yield_tree else units[:2]
-    return Breakdown(rates, tree, measured_at, shown, currency, delivery.earliest_check)
+    return Breakdown(
+        rates, tree, measured_at, shown, currency, delivery.earliest_check, delivery.counts_revision
+    )
 
 
 def _spend(delivery: Delivery) -> tuple[Decimal | None, str]:

@@ -1,7 +1,5 @@
 """A lot's terms, returned batches, abstentions, and the trials of a whole purchase."""
 
-from typing import Any
-
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -9,7 +7,8 @@ from rest_framework.response import Response
 
 from core.api.base import DocumentField, Endpoint, ReasonInput
 from pilots import access, probes
-from pilots.models import Abstention, BatchReturn, Delivery
+from pilots.api.stages import FindingInput, FindingsSerializer
+from pilots.models import Abstention, BatchReturn
 from pilots.rules.lot_terms import LotTerm
 from pilots.rules.metrics import Metric
 from pilots.rules.trials import TrialResults
@@ -18,13 +17,11 @@ from procurement import access as procurement_access
 from procurement.models import Role
 
 
-class TermFindingInput(serializers.Serializer[Any]):
+class TermFindingInput(FindingInput):
     term = serializers.CharField(max_length=30, source="condition", help_text="Its `key`.")
-    holds = serializers.BooleanField()
-    note = serializers.CharField()
 
 
-class LotTermsSerializer(serializers.Serializer[Delivery]):
+class LotTermsSerializer(FindingsSerializer):
     terms = serializers.ListField(child=DocumentField(LotTerm))
 
 

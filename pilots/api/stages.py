@@ -5,7 +5,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.base import DocumentField, Endpoint
+from core.api.base import DocumentField, Endpoint, RevisionField
 from pilots import access, breakdown
 from pilots.models import Delivery
 from pilots.rules.evidence import Count
@@ -19,12 +19,25 @@ class StageCountsInput(serializers.Serializer[Any]):
         child=DocumentField(Count), help_text="By stage: `hits` came out of `total`."
     )
     earliest_check = serializers.ChoiceField(list(PLACES), required=False, allow_blank=True)
+    revision = RevisionField(default=0)
 
 
-class AttestationInput(serializers.Serializer[Any]):
-    condition = serializers.ChoiceField(list(CONDITIONS))
+class FindingInput(serializers.Serializer[Any]):
     holds = serializers.BooleanField()
     note = serializers.CharField()
+    revision = RevisionField(default=0, help_text="Its entry in `revisions`, if it has one.")
+
+
+class AttestationInput(FindingInput):
+    condition = serializers.ChoiceField(list(CONDITIONS))
+
+
+class FindingsSerializer(serializers.Serializer[Delivery]):
+    revisions = serializers.DictField(
+        child=serializers.IntegerField(),
+        source="finding_revisions",
+        help_text="By the `key` of each condition or term that somebody has judged.",
+    )
 
 
 class BreakdownSerializer(serializers.Serializer[breakdown.Breakdown]):
@@ -33,9 +46,10 @@ class BreakdownSerializer(serializers.Serializer[breakdown.Breakdown]):
     earliest_check = serializers.CharField()
     unit_costs = serializers.ListField(child=DocumentField(UnitCost))
     currency = serializers.CharField()
+    revision = RevisionField()
 
 
-class PipelineSerializer(serializers.Serializer[Delivery]):
+class PipelineSerializer(FindingsSerializer):
     gates = serializers.ListField(child=DocumentField(PipelineGate), source="pipeline_gates")
 
 

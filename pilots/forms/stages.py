@@ -2,7 +2,8 @@ from typing import Any
 
 from django import forms
 
-from core.forms import Form, NumberField, TextField
+from core.forms import Form, NumberField, RevisionField, TextField
+from core.revisions import require_revision
 from pilots.models import Delivery
 from pilots.rules import yield_tree
 from pilots.rules.evidence import Count
@@ -19,6 +20,7 @@ class WhatIfForm(Form):
 
 
 class CountsForm(Form):
+    revision = RevisionField()
     earliest_check = forms.ChoiceField(
         label="Where does the vendor’s earliest check run?",
         choices=[("", "Not known"), *PLACES.items()],
@@ -26,7 +28,10 @@ class CountsForm(Form):
     )
 
     def __init__(self, *args: Any, delivery: Delivery, **kwargs: Any) -> None:
-        initial: dict[str, Any] = {"earliest_check": delivery.earliest_check}
+        initial: dict[str, Any] = {
+            "earliest_check": delivery.earliest_check,
+            "revision": delivery.counts_revision,
+        }
         for row in delivery.stage_counts.all():
             initial |= {f"{row.stage}_in": row.went_in, f"{row.stage}_out": row.came_out}
         super().__init__(*args, **kwargs)
@@ -43,6 +48,8 @@ class CountsForm(Form):
 
     def counts(self) -> dict[str, Count]:
         """Those that changed, so that the others keep their dates."""
+        # In a stale form, what somebody else changed would look changed here.
+        require_revision(self.cleaned_data["revision"], self.initial["revision"], "The yield tree")
         found = {}
         for stage in COUNTED:
             names = [f"{stage}_{side}" for side in SIDES]
@@ -54,6 +61,7 @@ class CountsForm(Form):
 
 
 class AttestationForm(Form):
+    revision = RevisionField()
     holds = forms.TypedChoiceField(
         label="Does it hold?",
         choices=[("yes", "Yes"), ("no", "No")],

@@ -1,4 +1,5 @@
 import uuid
+from collections import Counter
 from decimal import Decimal
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from django.utils import timezone
 
 from core import canonical
 from core.models import User
+from core.revisions import revision_of
 from pilots.rules.evidence import PilotInputs
 from pilots.rules.lot_terms import LotTerm
 from pilots.rules.metrics import PilotResult
@@ -158,6 +160,15 @@ class Delivery(models.Model):
     @property
     def terms(self) -> list[LotTerm]:
         return [LotTerm.model_validate(item) for item in self.computed["terms"]]
+
+    @property
+    def counts_revision(self) -> int:
+        return revision_of(self.stage_counts.count(), self.earliest_check)
+
+    @property
+    def finding_revisions(self) -> Counter[str]:
+        """By condition or term, so that people who judge different ones never collide."""
+        return Counter(self.attestations.values_list("condition", flat=True))
 
     @property
     def gaps(self) -> dict[str, str]:

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from core.errors import DomainError
 from core.models import User
+from core.revisions import require_revision
 from pilots.access import HANDLERS
 from pilots.models import Attestation, Delivery, StageCount
 from pilots.rules import yield_tree
@@ -21,9 +22,11 @@ def count(
     delivery: Delivery,
     counts: Mapping[str, Count],
     earliest_check: str | None = None,
+    revision: int | None = None,
 ) -> None:
     """A stage that is left out keeps its counts."""
     begin(actor, delivery, *HANDLERS)
+    require_revision(revision, delivery.counts_revision, "The yield tree")
     if not delivery.plan.yield_tree:
         raise DomainError("The plan does not follow the six stages. Amend it to switch that on.")
     if earliest_check and earliest_check not in yield_tree.PLACES:
@@ -50,7 +53,15 @@ def open_to_findings(delivery: Delivery) -> dict[str, str]:
 
 
 @transaction.atomic
-def attest(*, actor: User, delivery: Delivery, condition: str, holds: bool, note: str) -> None:
+def attest(
+    *,
+    actor: User,
+    delivery: Delivery,
+    condition: str,
+    holds: bool,
+    note: str,
+    revision: int | None = None,
+) -> None:
     begin(actor, delivery, *HANDLERS)
     text = open_to_findings(delivery).get(condition)
     if text is None:
@@ -58,6 +69,7 @@ def attest(*, actor: User, delivery: Delivery, condition: str, holds: bool, note
         if condition in keys or any(each.key == condition for each in delivery.terms):
             raise DomainError("This condition is measured, so nobody's word replaces it.")
         raise DomainError("No pipeline gate of the plan, and no contract, has this condition.")
+    require_revision(revision, delivery.finding_revisions[condition], "The finding")
     if not note.strip():
         raise DomainError.at("note", "Say what you looked at.")
     Attestation.objects.create(

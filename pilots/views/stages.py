@@ -48,9 +48,12 @@ def counts(request: Request, delivery_id: int) -> HttpResponse:
     form = CountsForm(posted(request), delivery=delivery)
     if form.is_valid():
         with form.catching_refusals():
-            place = form.cleaned_data["earliest_check"]
             stages.count(
-                actor=request.user, delivery=delivery, counts=form.counts(), earliest_check=place
+                actor=request.user,
+                delivery=delivery,
+                counts=form.counts(),
+                earliest_check=form.cleaned_data["earliest_check"],
+                revision=form.cleaned_data["revision"],
             )
             return redirect("delivery_breakdown", delivery.pk)
     context = {"purchase": delivery.purchase, "delivery": delivery, "form": form}
@@ -98,7 +101,7 @@ def attest(request: Request, delivery_id: int, key: str) -> HttpResponse:
         return redirect(delivery)
     is_term = any(each.key == key for each in delivery.terms)
     back = reverse("delivery" if is_term else "delivery_pipeline", args=[delivery.pk])
-    form = AttestationForm(posted(request))
+    form = AttestationForm(posted(request), initial={"revision": delivery.finding_revisions[key]})
     if form.is_valid():
         with form.catching_refusals():
             stages.attest(actor=request.user, delivery=delivery, condition=key, **form.cleaned_data)

@@ -162,7 +162,9 @@ def test_a_lot_meets_its_terms_only_once_each_is_judged(cast, web, api):
     assert (lot.verdict, "This lot meets" in page) == ("incomplete", False)
 
     def find(term, holds=True):
-        reply = api(cast.reviewer).post(url, {"term": term, "holds": holds, "note": "Looked"})
+        script, finding = api(cast.reviewer), {"term": term, "holds": holds, "note": "Looked"}
+        revision = script.get(url).json()["revisions"].get(term, 0)
+        reply = script.post(url, finding | {"revision": revision})
         return reply.status_code, build.settled(lot).verdict
 
     assert [find("weekly"), find("format"), find("condition-1", False), find("condition-1")] == [

@@ -24,6 +24,7 @@ def test_the_yield_tree_shows_what_is_not_measured_and_prices_each_depth(cast, w
     ticket = lead.post(f"{url}counts/import/", {"file": sheet}).context["sheet"].ticket
     lead.post(f"{url}counts/import/", {"ticket": ticket, "confirm": ""})
     counts = {"counts": {"reconstruction": {"hits": 45, "total": 45}}}
+    counts["revision"] = api(cast.reviewer).get(f"/api/v1{url}").json()["revision"]
     found = api(cast.reviewer).post(f"/api/v1{url}", counts).json()
 
     assert (found["tree"]["product"], found["tree"]["worst"]) == ("0.36", "perception")
