@@ -5,7 +5,6 @@ import io
 import pickle
 import re
 import subprocess
-import sys
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from sheets import workbook_process
 from sheets.columns import Cell
 from sheets.encodings import decode
 from sheets.errors import Fault, SheetError
+from sheets.process_limits import python_command
 
 #: Reading a workbook may take this many times the size limit in memory.
 MEMORY_FACTOR = 20
@@ -73,8 +73,7 @@ def _records(text: str, separator: str) -> Iterator[Sequence[Cell]]:
 
 def _tabs(data: bytes, max_bytes: int) -> list[Grid]:
     memory = max(max_bytes * MEMORY_FACTOR, LEAST_MEMORY)
-    # `-P` keeps this package's `numbers` and `encodings` from hiding Python's own.
-    command = [sys.executable, "-P", workbook_process.__file__, str(max_bytes), str(memory)]
+    command = python_command("sheets.workbook_process", "main", str(max_bytes), str(memory))
     try:
         done = subprocess.run(command, input=data, capture_output=True, timeout=MAX_SECONDS)
     except subprocess.TimeoutExpired:

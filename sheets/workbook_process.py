@@ -1,20 +1,20 @@
 """Reads a workbook from standard input, and writes its cells to standard output as a pickle.
 
 A few kilobytes can describe billions of cells, and calamine ends its process when memory runs out.
-So it has a process of its own, with a cap. This runs as a script, and imports nothing of Tengate.
+So it has a process of its own, with a cap.
 """
 
 import io
 import pickle
 import re
-import resource
 import sys
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
+
+from sheets.process_limits import cap_memory
 
 #: Times the size limit: the parts of the zip, and the values once each cell has its own copy.
 UNPACKED_FACTOR = 10
@@ -94,11 +94,9 @@ def _unread(archive: zipfile.ZipFile) -> str | None:
     return " ".join(notes) or None
 
 
-def main(max_bytes: int, max_memory: int) -> None:
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    # It fails where a lower cap is already set, and on macOS.
-    with suppress(ValueError, OSError):
-        resource.setrlimit(resource.RLIMIT_AS, (max_memory, max_memory))
+def main() -> None:
+    max_bytes, max_memory = map(int, sys.argv[1:])
+    cap_memory(max_memory)
     try:
         found = read(sys.stdin.buffer.read(), max_bytes)
     except Refused as error:
@@ -110,7 +108,3 @@ def main(max_bytes: int, max_memory: int) -> None:
         # calamine has a higher limit of its own.
         found = {"refused": TOO_MANY if "Cell limit exceeded" in str(error) else DAMAGED}
     pickle.dump(found, sys.stdout.buffer)
-
-
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
