@@ -6,14 +6,14 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import django_stubs_ext
-import environ
 from django.core.exceptions import ImproperlyConfigured
 
 from core import rates
 from tengate import oidc, workspace
+from tengate.environment import Environment
 
 django_stubs_ext.monkeypatch()
-env = environ.Env()
+env = Environment()
 
 
 def _rate(name: str, default: str, form: re.Pattern[str]) -> str:
@@ -138,9 +138,8 @@ TIME_ZONE = env.str("TENGATE_TIME_ZONE", default="UTC")
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATABASES: dict[str, dict[str, Any]] = {
-    "default": env.db_url_config(env.str("DATABASE_URL"))
-    if env.str("DATABASE_URL", default="")
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "tengate.sqlite3"}
+    "default": env.database("DATABASE_URL")
+    or {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "tengate.sqlite3"}
 }
 DATABASES["default"] |= {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
@@ -153,7 +152,7 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 else:
     DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 
-REDIS_URL = env.str("REDIS_URL", default="")
+REDIS_URL = env.redis("REDIS_URL")
 CACHES = {
     "default": {
         "BACKEND": "core.cache.SharedCache"
@@ -231,7 +230,7 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
 # Mail
 
 MAIL_IS_SET_UP = bool(env.str("EMAIL_URL", default=""))
-vars().update(env.email_url_config(env.str("EMAIL_URL", default="") or "dummymail://"))
+vars().update(env.mail("EMAIL_URL"))
 EMAIL_TIMEOUT = 10
 MAIL_DELAY_SECONDS = env.int("TENGATE_MAIL_DELAY_SECONDS", default=120)
 DEFAULT_FROM_EMAIL = env.str("TENGATE_MAIL_FROM", default="Tengate <tengate@localhost>")
