@@ -12,6 +12,7 @@ FROM python:3.11-slim-bookworm
 # Pango and the fonts draw PDFs. curl is for the health check.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends curl fontconfig fonts-inter fonts-noto-cjk \
+        fonts-noto-color-emoji fonts-noto-core \
         libharfbuzz-subset0 libpango-1.0-0 libpangoft2-1.0-0 \
     && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --user-group --create-home tengate \

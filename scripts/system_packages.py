@@ -67,6 +67,21 @@ RUN = [
         "google-noto-sans-cjk-fonts",
         "font-noto-sans-cjk",
     ),
+    Need(
+        "Arabic, Hebrew, Thai, Devanagari and other scripts in PDFs",
+        lambda: all(font(f":lang={language}") for language in ("ar", "he", "th", "hi", "ta", "am")),
+        "fonts-noto-core",
+        "default-fonts-other-sans",
+        "font-noto-sans-arabic font-noto-sans-hebrew font-noto-sans-thai font-noto-sans-devanagari "
+        "font-noto-sans-tamil font-noto-sans-ethiopic",
+    ),
+    Need(
+        "emoji in PDFs",
+        lambda: font(":lang=und-zsye:color=true"),
+        "fonts-noto-color-emoji",
+        "google-noto-color-emoji-fonts",
+        "font-noto-color-emoji",
+    ),
 ]
 TEST = [
     Need(
