@@ -1,7 +1,7 @@
 """Installs the system packages that are missing, or prints the one command that does.
 
-`system_packages.py run` covers the product, and `test` its tests too. It runs before the virtual
-environment exists, so it uses the standard library alone.
+`system_packages.py run` covers the product, `test` its tests too, and `trials` everything. It runs
+before the virtual environment exists, so it uses the standard library alone.
 """
 
 from __future__ import annotations
@@ -104,7 +104,20 @@ TEST = [
     ),
     Need("tests on Redis", lambda: program("redis-server"), "redis-server", "redis", "redis"),
     Need("tests of PDFs", lambda: program("pdfsig"), "poppler-utils", "poppler-utils", "poppler"),
+    Need("tests of timestamps", lambda: program("openssl"), "openssl", "openssl", "openssl"),
+    Need(
+        "tests of workbooks",
+        lambda: program("localc") or (sys.platform == "darwin" and program("soffice")),
+        "libreoffice-calc",
+        "libreoffice-calc",
+        "libreoffice",
+    ),
 ]
+TRIALS = [
+    Need("the TLS proxy", lambda: program("nginx"), "nginx-light", "nginx", "nginx"),
+    Need("health checks", lambda: program("curl"), "curl", "curl", "curl"),
+]
+SCOPES = {"run": RUN, "test": RUN + TEST, "trials": RUN + TEST + TRIALS}
 INSTALL = {
     "apt": "apt-get update -qq && DEBIAN_FRONTEND=noninteractive "
     "apt-get install -y -qq --no-install-recommends",
@@ -114,8 +127,7 @@ INSTALL = {
 
 
 def main(scope: str) -> int:
-    needs = RUN + TEST if scope == "test" else RUN
-    missing = [need for need in needs if not need.present()]
+    missing = [need for need in SCOPES[scope] if not need.present()]
     if not missing:
         return 0
     purposes = "; ".join(need.purpose for need in missing)
