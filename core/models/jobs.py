@@ -30,6 +30,8 @@ class Job(models.Model):
     state = models.CharField(max_length=20, choices=State, default=State.QUEUED)
     #: Rises with each claim. A worker that holds an older number may no longer write.
     attempt = models.PositiveIntegerField(default=0)
+    #: `attempt` as it was at the last retry by hand. Only later ones count against an outage.
+    attempts_before_retry = models.PositiveIntegerField(default=0, db_default=0)
     losses = models.PositiveIntegerField(default=0)
     done = models.PositiveBigIntegerField(default=0)
     total = models.PositiveBigIntegerField(default=0)
@@ -38,6 +40,7 @@ class Job(models.Model):
     error = models.TextField(blank=True)
 
     created_at = models.DateTimeField(default=timezone.now)
+    retried_at = models.DateTimeField(null=True)
     #: In the future while the job is postponed.
     woken_at = models.DateTimeField(default=timezone.now)
     started_at = models.DateTimeField(null=True)

@@ -33,8 +33,15 @@ def enqueue(
 
 def retry(job: Job) -> None:
     stopped = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
+    now = timezone.now()
     if not stopped.update(
-        state=Job.State.QUEUED, error="", losses=0, finished_at=None, woken_at=timezone.now()
+        state=Job.State.QUEUED,
+        error="",
+        losses=0,
+        attempts_before_retry=F("attempt"),
+        retried_at=now,
+        woken_at=now,
+        finished_at=None,
     ):
         raise DomainError("Only a job that failed or was cancelled can be tried again.")
     transaction.on_commit(partial(_wake, [job]))

@@ -31,7 +31,7 @@ class Superseded(Exception):
 
 
 class Postponed(Exception):
-    """Something that the job needs is down. It is tried again, up to `attempts` times in all."""
+    """Something that the job needs is down. It is tried `attempts` times, then fails."""
 
     def __init__(self, message: str, *, attempts: int) -> None:
         super().__init__(message)
@@ -65,11 +65,12 @@ class Run:
         self._record(state=state, error=error, finished_at=timezone.now())
 
     def _postpone(self, cause: Postponed) -> None:
-        if self.job.attempt >= cause.attempts:
+        if self.job.attempt - self.job.attempts_before_retry >= cause.attempts:
             self._finish(Job.State.FAILED, str(cause))
             return
         # The sweeper wakes it. The pause grows with the outage, so a short one costs little.
-        pause = min((timezone.now() - self.job.created_at) / 4, LONGEST_PAUSE)
+        asked_at = self.job.retried_at or self.job.created_at
+        pause = min((timezone.now() - asked_at) / 4, LONGEST_PAUSE)
         self._record(state=Job.State.QUEUED, error=str(cause), woken_at=timezone.now() + pause)
 
     def _record(self, *, state: Job.State, error: str, **fields: object) -> None:

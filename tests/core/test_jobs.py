@@ -143,6 +143,24 @@ def test_a_job_that_loses_the_database_is_tried_again_but_not_for_ever(woken):
     assert (state(job), job.error) == ("failed", "The database stopped answering.")
 
 
+def test_a_retry_by_hand_gets_as_many_attempts_and_as_short_pauses_as_a_new_job(woken):
+    def work(run):
+        raise runs.Postponed("The mail server is down.", attempts=3)
+
+    def attempt():
+        runs.execute(job.pk, work)
+        return state(job)
+
+    job = enqueue()
+    assert [attempt() for _ in range(3)] == ["queued", "queued", "failed"]
+    Job.objects.update(created_at=timezone.now() - timedelta(days=3))
+
+    jobs.retry(job)
+
+    assert [attempt() for _ in range(3)] == ["queued", "queued", "failed"]
+    assert job.woken_at < timezone.now() + timedelta(minutes=1)
+
+
 def test_a_cancelled_job_stops_at_its_next_report():
     job, reached = enqueue(), []
 
