@@ -1,5 +1,6 @@
 from typing import Any
 
+from allauth.core.internal.ratelimit import cache_lock
 from rest_framework.exceptions import Throttled
 from rest_framework.request import Request
 from rest_framework.throttling import UserRateThrottle
@@ -11,7 +12,9 @@ class PersonThrottle(UserRateThrottle):
     """Its refusal names the limit."""
 
     def allow_request(self, request: Request, view: Any) -> bool:
-        if super().allow_request(request, view):
-            return True
+        # Without the lock, requests that come together overwrite each other's count.
+        with cache_lock(self.get_cache_key(request, view)):
+            if super().allow_request(request, view):
+                return True
         limit = rates.in_words(str(self.rate))
         raise Throttled(self.wait(), f"Too many requests: the limit is {limit}.")

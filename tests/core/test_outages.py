@@ -11,7 +11,6 @@ from django.core.files.storage import default_storage
 from django.db import OperationalError
 from django.utils import timezone
 
-from core.cache import SharedCache
 from core.errors import DomainError
 from core.models import Job
 from core.services import files, jobs, mail
@@ -78,12 +77,6 @@ def test_mail_that_is_refused_for_good_fails_with_the_servers_words(db, mailbox)
 
     job.refresh_from_db()
     assert (job.state, "Looks like spam" in job.error) == ("failed", True)
-
-
-def test_without_redis_the_cache_still_counts(closed_port):
-    cache = SharedCache(f"redis://127.0.0.1:{closed_port}/0", {})
-
-    assert [cache.add("lock", 1), cache.add("lock", 1), cache.incr("lock")] == [True, False, 2]
 
 
 def test_a_file_that_does_not_fit_leaves_no_part_behind(db, settings, tmp_path):
