@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypedDict
 
 import google_crc32c
 import numpy as np
@@ -19,6 +19,15 @@ Json: TypeAlias = dict[str, Any]
 Picture: TypeAlias = "VideoFrame | Array | None"
 # Stands in where a format has no rate and none was given. No figure in seconds is then reported.
 ASSUMED_FPS = 10.0
+
+
+class EntrySource(TypedDict, total=False):
+    """Where an episode is. Each reader's own type adds what its format needs."""
+
+    folder: str
+    file: str
+    # Set when the episode could not even be listed.
+    error: str
 
 
 @dataclass(frozen=True)
@@ -42,7 +51,7 @@ class Entry:
     split: str = ""
     fingerprint: str = ""
     labels: dict[str, str] = field(default_factory=dict)
-    source: Json = field(default_factory=dict)
+    source: EntrySource = field(default_factory=EntrySource)
 
     def to_json(self) -> Json:
         return asdict(self)

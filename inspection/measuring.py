@@ -1,7 +1,7 @@
-"""Measures episodes: their rows in this process, their video in a worker."""
+"""Measures episodes: `Source` does the work in a worker, and the functions ask it to."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby, islice
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,18 +11,17 @@ from inspection import pictures, playback
 from inspection.channels import Layout, layout
 from inspection.checks import camera, camera_sync, desync, gripper, structure, timestamps
 from inspection.episodes import Entry, Episode, Json
-from inspection.errors import InspectionError, cause
+from inspection.errors import InspectionError, cause, is_out_of_memory
 from inspection.movement import Body
 from inspection.profile import Profile
 from inspection.readers import Reader, reader_for
 from inspection.readers.naming import clean
-from inspection.workers import PATIENCE_S, Worker, WorkerLost
+from inspection.workers import PATIENCE_S, Worker, WorkerLost, serve
 
 MEASUREMENT_VERSION = 1
-# Formats whose rows, too, are read by a library that can crash on a damaged file.
-ISOLATED = ("hdf5", "video")
-# LeRobot's episodes are measured so many at a time. An RLDS record holds its pictures too.
+# Short episodes go to the worker together, up to so many and so many rows.
 READ_AHEAD = 16
+READ_AHEAD_ROWS = 50_000
 UNMEASURABLE = (InspectionError, ValueError, LookupError, ArithmeticError, OSError)
 
 
@@ -30,16 +29,9 @@ def measure_rows(
     root: Path | str, entries: Iterable[Entry], profile: Profile | None = None
 ) -> Iterator[Json]:
     """One measurement for each entry, of everything but the pictures."""
-    profile = profile or Profile()
-    source = Source(Path(root), profile)
-    with Worker(Path(root), profile) as worker:
-        for format, alike in groupby(entries, lambda entry: entry.format):
-            if format in ISOLATED:
-                yield from (rows_by(worker, entry) for entry in alike)
-            else:
-                ahead = READ_AHEAD if format.startswith("lerobot") else 1
-                while batch := list(islice(alike, ahead)):
-                    yield from source.rows_of(batch)
+    with Worker(Path(root), profile or Profile()) as worker:
+        for batch in in_batches(entries):
+            yield from batch_by(worker, batch)
 
 
 def measure_video(
@@ -53,6 +45,30 @@ def measure_video(
     with Worker(Path(root), profile or Profile(), patience) as worker:
         for entry in entries:
             yield video_by(worker, entry)
+
+
+def in_batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+    """Only LeRobot's go together: an open episode of another format may hold its pictures too."""
+    batch: list[Entry] = []
+    for entry in entries:
+        if batch and not (
+            len(batch) < READ_AHEAD
+            and sum(each.frames for each in batch) + entry.frames <= READ_AHEAD_ROWS
+            and all(each.format.startswith("lerobot") for each in (batch[0], entry))
+        ):
+            yield batch
+            batch = []
+        batch.append(entry)
+    if batch:
+        yield batch
+
+
+def batch_by(worker: Worker, batch: list[Entry]) -> list[Json]:
+    """If the worker is lost, each episode is measured alone, so that only the bad one fails."""
+    if len(batch) > 1:
+        with suppress(WorkerLost):
+            return worker.ask("rows_of", batch)
+    return [rows_by(worker, entry) for entry in batch]
 
 
 def rows_by(worker: Worker, entry: Entry) -> Json:
@@ -69,6 +85,11 @@ def video_by(worker: Worker, entry: Entry) -> Json:
         return {"version": MEASUREMENT_VERSION, "error": f"the video decoder {lost}", "cameras": []}
 
 
+def serve_source() -> None:
+    """A worker's main function."""
+    serve(Source)
+
+
 class Source:
     """A delivery that is open for measuring."""
 
@@ -81,8 +102,12 @@ class Source:
             self._open = (format, folder, reader_for(format, self.root / folder, self.profile))
         return self._open[2]
 
-    def describe(self, format: str, name: str) -> Json:
-        reader: Any = self._reader(format, "")
+    def listing(self, format: str, folder: str, files: list[str]) -> Json:
+        # A reader's notes are those of its listing, so one that has been used is not kept.
+        return reader_for(format, self.root / folder, self.profile).listing(files).to_json()
+
+    def describe(self, format: str, name: str, folder: str = "") -> Json:
+        reader: Any = self._reader(format, folder)
         return reader.describe(name)
 
     def read(self, entry: Entry) -> Episode:
@@ -90,9 +115,11 @@ class Source:
             raise InspectionError(entry.source["error"])
         try:
             return self._reader(entry.format, entry.source.get("folder", "")).read(entry)
-        except InspectionError:
-            raise
         except Exception as error:  # A library may raise anything at all on a damaged file.
+            if is_out_of_memory(error):
+                raise MemoryError from error
+            if isinstance(error, InspectionError):
+                raise
             raise InspectionError(f"the episode cannot be read: {cause(error)}") from error
 
     def layout(self, episode: Episode) -> Layout:

@@ -11,14 +11,13 @@ from pathlib import Path
 
 from inspection.archives import Limits, is_archive, unpack
 from inspection.checks import some
-from inspection.delivery import open_delivery
+from inspection.delivery import list_delivery, root_of
 from inspection.episodes import Entry, Json
 from inspection.errors import InspectionError, cause
 from inspection.files import decode
 from inspection.judging import judge
 from inspection.manifest import verify_files
-from inspection.measuring import measure_rows, rows_by, video_by
-from inspection.memory import keep_freed_memory
+from inspection.measuring import batch_by, in_batches, rows_by, video_by
 from inspection.profile import Profile
 from inspection.readers.naming import clean
 from inspection.readers.urdf import read_urdf
@@ -41,11 +40,13 @@ def inspect(
     jobs: int | None = None,
     limits: Limits | None = None,
     progress: Progress | None = None,
+    fork: bool = False,
 ) -> Report:
     """Check the delivery in a folder, a zip, a tar or a single recording.
 
     `urdf` is the path of a URDF file. `jobs` is the number of processes, by default one for each
-    core. Without `video`, no picture is decoded and no video file is hashed.
+    core. Without `video`, no picture is decoded and no video file is hashed. `fork` saves a
+    process's start-up, and suits only a caller that holds little memory and no connections.
     """
     path, profile = Path(path), profile or Profile()
     if profile != Profile():
@@ -53,26 +54,28 @@ def inspect(
     jobs, tell = jobs or cores(), progress or (lambda stage, done, total: None)
     description = None if urdf is None else _read_urdf(Path(urdf))
     damaged: list[str] = []
-    keep_freed_memory()
     with ExitStack() as stack:
         if is_archive(path):
             tell("Unpacking", 0, 1)
             scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="tengate-"))
             path = unpack(path, Path(scratch), limits, damaged=damaged)
         tell("Listing episodes", 0, 1)
-        delivery = open_delivery(path, profile, fingerprints=False)
+        root = root_of(path)
+        first = stack.enter_context(Worker(root, profile, fork=fork))
+        delivery = list_delivery(path, first)
         entries = delivery.episodes
-        crew = Crew([stack.enter_context(Worker(delivery.root, profile)) for _ in range(jobs)])
+        others = [stack.enter_context(Worker(root, profile)) for _ in range(jobs - 1)]
+        workers = WorkerPool([*others, first])
         light = delivery.format.startswith("lerobot") and sum(e.frames for e in entries) < MANY_ROWS
         if light or jobs == 1:
             rows = []
-            for measured in measure_rows(delivery.root, entries, profile):
-                rows.append(measured)
+            for batch in in_batches(entries):
+                rows += batch_by(first, batch)
                 tell("Checking rows", len(rows), len(entries))
         else:
-            rows = crew.measure(rows_by, entries, partial(tell, "Checking rows"))
+            rows = workers.measure(rows_by, entries, partial(tell, "Checking rows"))
         filmed = [entry for entry, row in zip(entries, rows, strict=True) if row.get("cameras")]
-        seen = crew.measure(video_by, filmed, partial(tell, "Decoding video")) if video else []
+        seen = workers.measure(video_by, filmed, partial(tell, "Decoding video")) if video else []
         videos = {entry.index: each for entry, each in zip(filmed, seen, strict=False)}
         files = None
         if video or not filmed:
@@ -101,7 +104,7 @@ def _read_urdf(path: Path) -> str:
     return text
 
 
-class Crew:
+class WorkerPool:
     """Workers that each take the next episode when they are free."""
 
     def __init__(self, workers: list[Worker]) -> None:
@@ -135,3 +138,6 @@ class Crew:
         finally:
             # On an interrupt, do not wait: closing the workers ends what the threads wait for.
             pool.shutdown(wait=False, cancel_futures=True)
+
+
+Crew = WorkerPool

@@ -1,4 +1,5 @@
-"""A subprocess that runs decoders, so that a crash or a hang costs one episode.
+"""A subprocess that reads recordings under a memory cap, so that a crash, a hang or a file that
+expands without end costs one episode.
 
 It speaks JSON lines. An empty line says that it is still at work. `subprocess` is used because
 `multiprocessing` cannot start children inside a daemonic process, such as a Celery worker.
@@ -7,28 +8,32 @@ It speaks JSON lines. An empty line says that it is still at work. `subprocess` 
 import contextlib
 import json
 import os
+import pkgutil
 import queue
+import signal
 import subprocess
 import sys
+import tempfile
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any, Self
 
-from inspection import heartbeat
+from inspection import heartbeat, limits
 from inspection.episodes import Entry
-from inspection.errors import InspectionError, cause
+from inspection.errors import ALLOCATION_FAILED, InspectionError, cause, is_out_of_memory
 from inspection.memory import keep_freed_memory
 from inspection.profile import Profile
+from sheets.process_limits import cap_memory, python_command
 
 PATIENCE_S = 120.0
 START_S = 120.0
-# `-P` keeps the working folder, which may be a vendor's, off the import path.
-COMMAND = [
-    *(sys.executable, "-P", "-c"),
-    "import sys; sys.path.append(sys.argv[1]); from inspection.workers import serve; serve()",
-    str(Path(__file__).parent.parent),
-]
+MAIN = ("inspection.measuring", "serve_source")
+COMMAND = python_command(*MAIN)
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# Arrow's own allocator reserves a gigabyte at a time, which the cap would count as used.
+ENVIRONMENT = ONE_THREAD | {"ARROW_DEFAULT_MEMORY_POOL": "system"}
+LOG_TAIL_BYTES = 2000
 
 
 class WorkerLost(Exception):
@@ -36,12 +41,22 @@ class WorkerLost(Exception):
 
 
 class Worker:
-    """Starts with the first request, and again after it is lost."""
+    """Starts with the first request, and again after it is lost.
 
-    def __init__(self, root: Path, profile: Profile, patience: float = PATIENCE_S) -> None:
-        self.setup = {"root": str(root), "profile": profile.reading()}
-        self.patience = patience
-        self.process: subprocess.Popen[bytes] | None = None
+    With `fork`, it starts as a copy of this process where that is safe, and so imports nothing
+    twice. The copy's cap counts what this process already holds.
+    """
+
+    def __init__(
+        self, root: Path, profile: Profile, patience: float = PATIENCE_S, *, fork: bool = False
+    ) -> None:
+        try:
+            memory = limits.max_memory()
+        except ValueError as error:
+            raise InspectionError(str(error)) from error
+        self.setup = {"root": str(root), "profile": profile.reading(), "memory": memory}
+        self.root, self.profile, self.patience, self.fork = root, profile, patience, fork
+        self.process: subprocess.Popen[bytes] | _Fork | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -49,11 +64,16 @@ class Worker:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def ask(self, action: str, entry: Entry | None = None, **arguments: Any) -> Any:
+    def ask(self, action: str, entry: Entry | list[Entry] | None = None, **arguments: Any) -> Any:
         if self.process is None:
             self._start()
-        request = {"action": action, "entry": entry and vars(entry), "arguments": arguments}
+        sent = [vars(each) for each in entry] if isinstance(entry, list) else entry and vars(entry)
+        request = {"action": action, "entry": sent, "arguments": arguments}
         reply = self._exchange(request, self.patience)
+        if "out_of_memory" in reply:
+            # The next episode gets the whole allowance, whatever a library has failed to free.
+            self.close()
+            raise WorkerLost(limits.over_memory())
         if "refused" in reply:
             raise InspectionError(reply["refused"])
         if "failed" in reply:
@@ -61,13 +81,18 @@ class Worker:
         return reply["result"]
 
     def _start(self) -> None:
-        self.process = subprocess.Popen(
-            COMMAND,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | ONE_THREAD,
-        )
+        self.log = tempfile.TemporaryFile()  # noqa: SIM115
+        if self.fork and sys.platform == "linux" and threading.active_count() == 1:
+            self.process = _Fork(self.log)
+        else:
+            self.process = subprocess.Popen(
+                COMMAND,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self.log,
+                env=os.environ | ENVIRONMENT,
+            )
+        self.fork = False
         self.lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         threading.Thread(target=_pump, args=(self.process.stdout, self.lines), daemon=True).start()
         try:
@@ -89,17 +114,53 @@ class Worker:
             self.close()
             raise WorkerLost(f"hung, and was stopped after {patience:g} s") from None
         except (OSError, ValueError):
+            why = limits.over_memory() if self._died_allocating() else "crashed"
             self.close()
-            raise WorkerLost("crashed") from None
+            raise WorkerLost(why) from None
+
+    def _died_allocating(self) -> bool:
+        """Native code that is refused memory may print so and end the process."""
+        if self.log.closed:
+            return False
+        self.log.seek(max(self.log.seek(0, os.SEEK_END) - LOG_TAIL_BYTES, 0))
+        return bool(ALLOCATION_FAILED.search(self.log.read().decode(errors="replace")))
 
     def close(self) -> None:
         process, self.process = self.process, None
         if process:
             process.kill()
             process.wait()
+            self.log.close()
             with contextlib.suppress(OSError):
                 assert process.stdin
                 process.stdin.close()
+
+
+class _Fork:
+    """Runs `MAIN` in a copy of this process, with the parts of `Popen` that `Worker` uses."""
+
+    def __init__(self, log: IO[bytes]) -> None:
+        (child_in, parent_out), (parent_in, child_out) = os.pipe(), os.pipe()
+        self.pid = os.fork()
+        if not self.pid:
+            try:
+                for standard, descriptor in enumerate((child_in, child_out, log.fileno())):
+                    os.dup2(descriptor, standard)
+                os.close(parent_out)
+                os.close(parent_in)
+                os.environ.update(ENVIRONMENT)
+                pkgutil.resolve_name(":".join(MAIN))()
+            finally:
+                os._exit(1)
+        os.close(child_in)
+        os.close(child_out)
+        self.stdin, self.stdout = os.fdopen(parent_out, "wb"), os.fdopen(parent_in, "rb")
+
+    def kill(self) -> None:
+        os.kill(self.pid, signal.SIGKILL)
+
+    def wait(self) -> None:
+        os.waitpid(self.pid, 0)
 
 
 def _pump(source: IO[bytes], lines: "queue.SimpleQueue[bytes]") -> None:
@@ -109,28 +170,35 @@ def _pump(source: IO[bytes], lines: "queue.SimpleQueue[bytes]") -> None:
     lines.put(b"")
 
 
-def serve() -> None:
-    from inspection.measuring import Source
-
+def serve(open_source: Callable[[Path, Profile], object]) -> None:
+    """The worker's side: answers each request with the method of that name on the source."""
     keep_freed_memory()
     # Libraries that print must not get into the replies.
-    replies = os.fdopen(os.dup(1), "w")
+    requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
 
     def say(line: str = "") -> None:
         print(line, file=replies, flush=True)
 
-    setup = json.loads(sys.stdin.readline())
-    source = Source(Path(setup["root"]), Profile(**setup["profile"]))
+    setup = json.loads(requests.readline())
+    cap_memory(setup["memory"])
+    source = open_source(Path(setup["root"]), Profile(**setup["profile"]))
     heartbeat.listen(say)
     say("{}")
-    for line in sys.stdin:
-        request = json.loads(line)
-        entry = [Entry.from_json(request["entry"])] if request["entry"] else []
-        try:
-            result = getattr(source, request["action"])(*entry, **request["arguments"])
-            say(json.dumps({"result": result}, allow_nan=False))
-        except InspectionError as error:
-            say(json.dumps({"refused": str(error)}))
-        except Exception as error:  # The next episode deserves its turn.
-            say(json.dumps({"failed": cause(error)}))
+    for line in requests:
+        say(_answer(source, **json.loads(line)))
+
+
+def _answer(source: object, action: str, entry: Any, arguments: dict[str, Any]) -> str:
+    given: list[Entry | list[Entry]] = []
+    if isinstance(entry, list):
+        given.append([Entry.from_json(each) for each in entry])
+    elif entry:
+        given.append(Entry.from_json(entry))
+    try:
+        return json.dumps({"result": getattr(source, action)(*given, **arguments)}, allow_nan=False)
+    except Exception as error:  # The next episode deserves its turn.
+        if is_out_of_memory(error):
+            return json.dumps({"out_of_memory": True})
+        kind = "refused" if isinstance(error, InspectionError) else "failed"
+        return json.dumps({kind: cause(error)})

@@ -1,15 +1,16 @@
 """One reader for each format. Each is imported only when a delivery needs it."""
 
 import importlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, Self, TypedDict
 
 from inspection.episodes import Entry, Episode, Json
 from inspection.errors import InspectionError
 from inspection.profile import Profile
+from inspection.readers.expansion import check_episodes
 from inspection.readers.naming import clean
-from inspection.workers import Worker, WorkerLost
 
 MODULES = {
     "lerobot": "lerobot",
@@ -21,17 +22,44 @@ MODULES = {
 }
 
 
+class CameraSize(TypedDict, total=False):
+    width: int | None
+    height: int | None
+
+
+class Claims(TypedDict, total=False):
+    """What the vendor's metadata says of a dataset."""
+
+    fps: float | None
+    episodes: int | None
+    frames: int | None
+    robot: str
+    cameras: dict[str, CameraSize]
+
+
+class Description(TypedDict):
+    """The episodes of one file, as JSON."""
+
+    entries: list[Json]
+    declared: Claims
+
+
 @dataclass
 class Listing:
-    """`declared` holds the vendor's claims: fps, episodes, frames, robot and cameras.
-
-    `files` are those that the episodes are read from. Any other recording is named as left out.
-    """
+    """`files` are those that the episodes are read from. Other recordings are named as left out."""
 
     entries: list[Entry]
-    declared: Json = field(default_factory=dict)
+    declared: Claims = field(default_factory=Claims)
     notes: list[str] = field(default_factory=list)
     files: set[str] = field(default_factory=set)
+
+    def to_json(self) -> Json:
+        return vars(self) | {"entries": list(map(vars, self.entries)), "files": list(self.files)}
+
+    @classmethod
+    def from_json(cls, document: Json) -> Self:
+        entries = [Entry.from_json(entry) for entry in document["entries"]]
+        return cls(entries, document["declared"], document["notes"], set(document["files"]))
 
 
 class Reader(Protocol):
@@ -50,19 +78,24 @@ def unlisted(name: str, format: str, error: str, **fields: Any) -> Entry:
     return Entry(clean(name), 0, format, 0, None, source={"error": clean(error)}, **fields)
 
 
-def describe_each(format: str, root: Path, profile: Profile, files: list[str]) -> Listing:
-    """List files whose library might crash on them, by their reader's `describe` in a worker."""
+def describe_each(
+    format: str,
+    root: Path,
+    profile: Profile,
+    files: list[str],
+    describe: Callable[[str], Description] | None = None,
+) -> Listing:
+    """List a format whose files each stand alone. `describe` is by default the reader's own."""
+    reader: Any = None if describe else reader_for(format, root, profile)
     listing = Listing([], files=set(files))
-    with Worker(root, profile) as worker:
-        for name in files:
-            try:
-                found = worker.ask("describe", format=format, name=name)
-            except (InspectionError, WorkerLost) as error:
-                lost = isinstance(error, WorkerLost)
-                problem = f"{name} cannot be read: its reader {error}" if lost else str(error)
-                listing.entries.append(unlisted(name, format, problem))
-                listing.entries[-1].source["file"] = name
-                continue
-            listing.entries += map(Entry.from_json, found["entries"])
-            listing.declared = found["declared"] | listing.declared
+    for name in files:
+        try:
+            found = (describe or reader.describe)(name)
+        except InspectionError as error:
+            listing.entries.append(unlisted(name, format, str(error)))
+            listing.entries[-1].source["file"] = name
+            continue
+        listing.entries += map(Entry.from_json, found["entries"])
+        listing.declared = found["declared"] | listing.declared
+        check_episodes(len(listing.entries))
     return listing

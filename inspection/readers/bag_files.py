@@ -19,6 +19,7 @@ from inspection.errors import InspectionError, cause
 from inspection.files import inside, read_text
 from inspection.heartbeat import beat
 from inspection.readers import mcap_records
+from inspection.readers.expansion import Expansion
 from inspection.readers.mcap_records import Message, Topic
 from inspection.readers.naming import clean, items, mapping, natural, whole
 from inspection.readers.yaml_text import parse_yaml
@@ -138,12 +139,14 @@ def messages(root: Path, name: str, faults: list[str]) -> Iterator[Message]:
         faults.append(str(error))
         return
     try:
-        for topic, logged, data in _stored(path, problems):
+        expansion = Expansion(path.stat().st_size)
+        for topic, logged, data in _stored(path, problems, expansion):
             if data[:4] == ZSTD:
                 with zstandard.ZstdDecompressor().stream_reader(data) as stream:
                     data = memoryview(
                         mcap_records.read_up_to(stream, mcap_records.MAX_RECORD_BYTES)
                     )
+                expansion.add(len(data))
             beat()
             yield topic, logged, data
     except (InspectionError, OSError, sqlite3.Error, zstandard.ZstdError) as error:
@@ -151,7 +154,7 @@ def messages(root: Path, name: str, faults: list[str]) -> Iterator[Message]:
     faults += [f"{name} {problem}" for problem in problems]
 
 
-def _stored(path: Path, problems: list[str]) -> Iterator[Message]:
+def _stored(path: Path, problems: list[str], expansion: Expansion) -> Iterator[Message]:
     with ExitStack() as stack:
         compressed = stack.enter_context(path.open("rb")).read(4) == ZSTD
 
@@ -165,7 +168,7 @@ def _stored(path: Path, problems: list[str]) -> Iterator[Message]:
         if not content().read(16).startswith(b"SQLite"):
             if ".db3" in path.name:
                 raise InspectionError("it is not an SQLite database")
-            yield from mcap_records.messages(content(), problems)
+            yield from mcap_records.messages(content(), problems, expansion)
             return
         log = path.with_name(f"{path.name}-wal")
         unmerged = log.is_file() and not log.is_symlink() and log.stat().st_size > 0
@@ -173,7 +176,7 @@ def _stored(path: Path, problems: list[str]) -> Iterator[Message]:
         if unmerged or compressed:
             # SQLite needs a real file, and would write beside one whose log it has to replay.
             copy = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tengate-")), "bag")
-            _copy(content(), copy)
+            _copy(content(), copy, expansion)
             if unmerged:
                 shutil.copyfile(log, f"{copy}-wal")
             path, options = copy, "mode=rw"
@@ -183,9 +186,10 @@ def _stored(path: Path, problems: list[str]) -> Iterator[Message]:
         yield from _rows(database)
 
 
-def _copy(source: BinaryIO, target: Path) -> None:
+def _copy(source: BinaryIO, target: Path, expansion: Expansion) -> None:
     with target.open("wb") as file:
         while block := source.read(1 << 20):
+            expansion.add(len(block))
             file.write(block)
             beat()
             if file.tell() > Limits().max_bytes:

@@ -7,17 +7,19 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 from pathlib import Path, PurePosixPath
+from typing import cast
 
 import numpy as np
 
-from inspection.episodes import Array, Camera, Entry, Episode, Json, Picture
+from inspection.episodes import Array, Camera, Entry, Episode, Picture
 from inspection.errors import InspectionError
 from inspection.files import VIDEO_SUFFIXES, inside, sample_digest
 from inspection.profile import Profile
-from inspection.readers import Listing, bag_files, describe_each, naming, ros_messages, video
+from inspection.readers import Listing, bag_files, naming, ros_messages, video
 from inspection.readers.bag_files import Recording
 from inspection.readers.bag_streams import Clock, Track, Tracks, stream
 from inspection.readers.mcap_records import Message, Topic
+from inspection.readers.sources import BagSource, ClipSource
 
 VIDEO_CODECS = {"h264": "h264", "h265": "hevc", "hevc": "hevc", "vp9": "vp9", "av1": "libdav1d"}
 
@@ -29,8 +31,6 @@ class Reader:
     def listing(self, files: list[str]) -> Listing:
         recordings = bag_files.recordings(self.root, files)
         beside = _videos_beside(recordings, files)
-        clips = describe_each("video", self.root, Profile(), sorted(set(chain(*beside)))).entries
-        probed = {clip.source["file"]: clip.source | {"frames": clip.frames} for clip in clips}
         return Listing(
             [
                 Entry(
@@ -39,22 +39,25 @@ class Reader:
                     "rosbag2" if recording.bag else "mcap",
                     0,
                     recording.seconds / 3600,
-                    source={
-                        "files": recording.files,
-                        "messages": recording.messages,
-                        "warnings": recording.warnings,
-                        "videos": [probed[name] for name in names],
-                        "stem": PurePosixPath(recording.name).name,
-                    },
+                    source=BagSource(
+                        files=recording.files,
+                        messages=recording.messages,
+                        warnings=recording.warnings,
+                        videos=[{"file": name} for name in names],
+                        stem=PurePosixPath(recording.name).name,
+                    ),
                     **naming.provenance(recording.said),
                 )
                 for recording, names in zip(recordings, beside, strict=True)
             ],
-            files={*probed, *(name for recording in recordings for name in recording.files)},
+            files={
+                *chain(*beside),
+                *(name for recording in recordings for name in recording.files),
+            },
         )
 
     def _messages(self, entry: Entry, faults: list[str]) -> Iterator[Message]:
-        for name in entry.source["files"]:
+        for name in _source(entry)["files"]:
             yield from bag_files.messages(self.root, name, faults)
 
     def read(self, entry: Entry) -> Episode:
@@ -64,7 +67,7 @@ class Reader:
             raise InspectionError(faults[0])
         logged_s = (tracks.last - tracks.first) / 1e9
         episode = Episode(tracks.count, self.profile.fps, seconds=logged_s, clock_kind="log time")
-        episode.faults, episode.warnings = faults, list(entry.source["warnings"])
+        episode.faults, episode.warnings = faults, list(_source(entry)["warnings"])
         self._count(episode, entry, tracks)
         states, actions, filmed = (tracks.of(role) for role in ("state", "action", "cameras"))
         if heard := [*states, *actions, *filmed]:
@@ -79,13 +82,13 @@ class Reader:
             episode.frames, episode.seconds = len(times), _span(times, logged_s)
         elif topics := sorted({naming.clean(topic.name) for topic in tracks.topics}):
             episode.warnings.append(f"its topics are {', '.join(topics[:12])}")
-        episode.cameras += [self._beside(episode, clip, entry) for clip in entry.source["videos"]]
+        episode.cameras += [self._beside(episode, clip, entry) for clip in _source(entry)["videos"]]
         episode.digest = partial(self._digest, entry)
         return episode
 
     def _count(self, episode: Episode, entry: Entry, tracks: Tracks) -> None:
-        claimed = entry.source["messages"]
-        if claimed not in (None, tracks.count):
+        claimed = _source(entry)["messages"]
+        if claimed is not None and claimed != tracks.count:
             problems = episode.faults if tracks.count < claimed else episode.warnings
             problems.append(
                 f"the bag holds {tracks.count:,} messages, and its metadata says {claimed:,}"
@@ -125,9 +128,9 @@ class Reader:
                 skip = 12 if shot and "compressedDepth" in shot.encoding else 0
                 yield images.decode(bytes(shot.data[skip:])) if shot else None
 
-    def _beside(self, episode: Episode, clip: Json, entry: Entry) -> Camera:
+    def _beside(self, episode: Episode, clip: ClipSource, entry: Entry) -> Camera:
         """A video beside the recording. Its start is unknown, unless it has a frame a row."""
-        stem = PurePosixPath(clip["file"]).stem.removeprefix(entry.source["stem"]).strip("_-.")
+        stem = PurePosixPath(clip["file"]).stem.removeprefix(_source(entry)["stem"]).strip("_-.")
         camera = Camera(
             naming.clean(stem) or "video", file=clip["file"], absent=clip.get("error", "")
         )
@@ -141,10 +144,14 @@ class Reader:
 
     def _digest(self, entry: Entry) -> bytes:
         try:
-            paths = [inside(self.root, name) for name in entry.source["files"]]
+            paths = [inside(self.root, name) for name in _source(entry)["files"]]
         except InspectionError:
             return b""
         return hashlib.sha256(b"".join(map(sample_digest, paths))).digest()
+
+
+def _source(entry: Entry) -> BagSource:
+    return cast(BagSource, entry.source)
 
 
 def _shot(topic: Topic, data: memoryview) -> ros_messages.Shot | None:

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from inspection.episodes import Array, Camera, Entry, Episode, Json
+from inspection.episodes import Array, Camera, Entry, Episode
 from inspection.errors import InspectionError, cause
 from inspection.files import inside, sample_digest
 from inspection.heartbeat import beat
 from inspection.profile import Profile
-from inspection.readers import Listing, describe_each, naming, video
+from inspection.readers import Description, Listing, describe_each, naming, video
+from inspection.readers.sources import ClipSource
 
 
 class Reader:
@@ -20,12 +21,12 @@ class Reader:
     def listing(self, files: list[str]) -> Listing:
         return describe_each("video", self.root, self.profile, files)
 
-    def describe(self, name: str) -> Json:
+    def describe(self, name: str) -> Description:
         frames, fps, _ = self._probe(name, clock=False)
         fps = self.profile.fps or fps
         hours = frames / fps / 3600 if fps else None
         entry = Entry(
-            naming.clean(name), 0, "video", frames, hours, source={"file": name, "fps": fps}
+            naming.clean(name), 0, "video", frames, hours, source=ClipSource(file=name, fps=fps)
         )
         return {"entries": [entry.to_json()], "declared": {"fps": fps}}
 

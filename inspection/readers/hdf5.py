@@ -5,12 +5,13 @@ The HDF5 library can crash on a damaged file, so only a worker process opens one
 
 import hashlib
 import json
+import math
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, cast
 
 import h5py
 import numpy as np
@@ -18,8 +19,11 @@ import numpy as np
 from inspection.episodes import Array, Camera, Entry, Episode, Json, Picture, Stream
 from inspection.errors import InspectionError, cause
 from inspection.files import inside
+from inspection.heartbeat import beat
 from inspection.profile import Profile
-from inspection.readers import Listing, describe_each, naming, video
+from inspection.readers import Description, Listing, describe_each, naming, video
+from inspection.readers.expansion import check_episodes, check_frames, check_numbers
+from inspection.readers.sources import Hdf5Source
 
 ALOHA_FPS = 50.0
 ALOHA_ARM = ("waist", "shoulder", "elbow", "forearm_roll", "wrist_angle", "wrist_rotate", "gripper")
@@ -33,6 +37,8 @@ CLOCK = re.compile(r"(obs/|observations?/)?(time|time_?stamps?)")
 ABOUT_CAMERA = re.compile(r"[_/](name|info|id|type|path|serial|format|(in|ex)trinsic)s?$")
 # A file of a few bytes can declare a dataset of any size.
 MAX_NUMBERS = 30_000_000
+# A recorder that is cut off leaves the rows that it had set aside unwritten.
+MAX_UNWRITTEN_ROWS = 1000
 BLOCK_BYTES = 16 << 20
 
 
@@ -55,7 +61,7 @@ class Reader:
                 raise InspectionError(f"{name} cannot be read: {why}") from error
         return self._file[1]
 
-    def describe(self, name: str) -> Json:
+    def describe(self, name: str) -> Description:
         file = self._open(name)
         groups = self._groups(file)
         stem = naming.clean(PurePosixPath(name).with_suffix(""))
@@ -67,6 +73,7 @@ class Reader:
         }
         entries, fps = [], None
         for group in groups:
+            beat()
             datasets, _ = _datasets(file, group)
             state, action, cameras = self._choose(datasets)
             lengths = [len(datasets[n]) for n in (*state, *action, *cameras) if n in datasets]
@@ -86,7 +93,7 @@ class Reader:
                 "hdf5",
                 frames,
                 frames / fps / 3600 if fps else None,
-                source={"file": name, "group": group},
+                source=Hdf5Source(file=name, group=group),
                 **fields | naming.provenance(said),
             )
             entries.append(entry.to_json())
@@ -102,6 +109,7 @@ class Reader:
                 for name in file[parent or "/"]
                 if fnmatchcase(name, part) and _group(file[parent or "/"], name) is not None
             ]
+            check_episodes(len(found))
         if not found and self.profile.episodes:
             raise InspectionError(f"no group matches the profile's `episodes`, {pattern}")
         return sorted(found, key=naming.natural) or [""]
@@ -148,21 +156,23 @@ class Reader:
         clock = datasets.get(self._clock(datasets) or "")
         if clock is None or clock.dtype.kind not in "fiu" or not 1 < len(clock) <= clock.size:
             return None
-        if clock.size > MAX_NUMBERS:
+        if clock.size > MAX_NUMBERS or _unwritten_rows(clock) > MAX_UNWRITTEN_ROWS:
             return None
         steps = np.diff(naming.seconds(clock[()].reshape(len(clock), -1)[:, 0]))
         step = float(np.median(steps))
         return naming.rate(float(f"{1 / step:.3g}")) if 0 < step < 1 else None
 
     def read(self, entry: Entry) -> Episode:
-        file = self._open(entry.source["file"])
-        datasets, outside = _datasets(file, entry.source["group"])
+        source = cast(Hdf5Source, entry.source)
+        file = self._open(source["file"])
+        datasets, outside = _datasets(file, source["group"])
         state, action, cameras = self._choose(datasets)
-        said = _attributes(file, entry.source["group"])
+        said = _attributes(file, source["group"])
         episode = Episode(entry.frames, self._rate(said, datasets))
         if not 0 < episode.frames <= MAX_NUMBERS:
             why = f"is over the limit of {MAX_NUMBERS:,} rows" if episode.frames else "has no rows"
             raise InspectionError(f"the episode {why}")
+        _check_sizes(datasets, [*state, *action], cameras)
         episode.faults += [
             f"the dataset {naming.clean(name)} leads outside its file" for name in outside[:5]
         ]
@@ -274,6 +284,31 @@ def _is_camera(name: str, dataset: h5py.Dataset) -> bool:
     if not encoded or ABOUT_CAMERA.search(name.lower()):
         return False
     return bool(re.search(r"image|rgb|cam|colou?r", name.lower()))
+
+
+def _check_sizes(datasets: dict[str, h5py.Dataset], tables: list[str], cameras: list[str]) -> None:
+    sizes = (datasets[name].size for name in tables if name in datasets)
+    check_numbers(sum(size for size in sizes if size <= MAX_NUMBERS))
+    for name in filter(datasets.__contains__, [*tables, *cameras]):
+        dataset, label = datasets[name], f"the dataset {naming.clean(name)}"
+        if (unwritten := _unwritten_rows(dataset)) > MAX_UNWRITTEN_ROWS:
+            raise InspectionError(
+                f"{label} declares {unwritten:,} rows that were never written, "
+                f"over the limit of {MAX_UNWRITTEN_ROWS:,}"
+            )
+        if name in cameras:
+            check_frames(label, len(dataset), dataset.file.id.get_filesize())
+
+
+def _unwritten_rows(dataset: h5py.Dataset) -> int:
+    """HDF5 reads them as zeros, at no cost to the file's size."""
+    if not dataset.size:
+        return 0
+    if dataset.chunks is None:
+        return 0 if dataset.id.get_storage_size() else len(dataset)
+    sides = zip(dataset.shape, dataset.chunks, strict=True)
+    chunks = math.prod(math.ceil(side / chunk) for side, chunk in sides)
+    return len(dataset) * (chunks - dataset.id.get_num_chunks()) // chunks
 
 
 def _stream(

@@ -7,15 +7,19 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from posixpath import normpath
+from typing import cast
 
 from inspection.episodes import Array, Camera, Entry, Episode, Json, Picture, Stream
 from inspection.errors import InspectionError
 from inspection.files import inside, sample_digest
+from inspection.heartbeat import beat
 from inspection.profile import Profile
 from inspection.readers import Listing, naming, video
+from inspection.readers.expansion import check_episodes, check_frames, check_numbers
 from inspection.readers.lerobot_meta import Meta, fill, video_info
 from inspection.readers.naming import mapping, whole
 from inspection.readers.parquet import Rows
+from inspection.readers.sources import LeRobotSource, VideoSpan
 
 BOOKKEEPING = re.compile(r"episode_index|length|tasks|task_index|dataset_|data[/_]|videos/|meta/")
 
@@ -44,13 +48,14 @@ class Reader:
             self._entry(position, index, records[index], tasks)
             for position, index in enumerate(sorted(records))
         ]
+        sources = [cast(LeRobotSource, entry.source) for entry in entries]
         if self.meta.major == 3:
-            _mark_neighbours(entries)
+            _mark_neighbours(sources)
         if kind := self._labelled_by(records):
-            for entry in entries:
-                entry.source["labels"] = kind
-        used = {entry.source["data"] for entry in entries}
-        used |= {clip["file"] for entry in entries for clip in entry.source["videos"].values()}
+            for source in sources:
+                source["labels"] = kind
+        used = {source["data"] for source in sources}
+        used |= {clip["file"] for source in sources for clip in source["videos"].values()}
         return Listing(entries, self.meta.declared(), self.meta.notes, set(map(normpath, used)))
 
     def _labelled_by(self, records: dict[int, Json]) -> str:
@@ -66,6 +71,7 @@ class Reader:
         for name in files:
             if not name.startswith("data/") or not name.endswith(".parquet") or name in known:
                 continue
+            beat()
             try:
                 rows = Rows(self.root, name)
                 if "episode_index" not in rows.numeric:
@@ -77,6 +83,7 @@ class Reader:
             for index, (start, stop) in spans.items():
                 unlisted = {"length": stop - start, "data/file": name, "data/unlisted": True}
                 records.setdefault(index, unlisted)
+            check_episodes(len(records))
 
     def _data_path(self, index: int, record: Json) -> str:
         return self._path("data_path", index, record, "data")
@@ -94,9 +101,10 @@ class Reader:
         )
 
     def _entry(self, position: int, index: int, record: Json, tasks: dict[int, str]) -> Entry:
+        beat()
         frames = whole(record.get("length"))
         unlisted = record.get("data/unlisted") is True
-        videos = {}
+        videos: dict[str, VideoSpan] = {}
         for name, feature in self.cameras.items():
             if feature["dtype"] == "video":
                 prefix = f"videos/{name}"
@@ -116,16 +124,16 @@ class Reader:
             format=self.meta.format,
             frames=frames,
             hours=frames / self.fps / 3600 if self.fps else None,
-            source={
-                "episode": index,
-                "data": naming.clean(
+            source=LeRobotSource(
+                episode=index,
+                data=naming.clean(
                     record.get("data/file") if unlisted else self._data_path(index, record)
                 ),
-                "first": whole(record.get("dataset_from_index")),
-                "length": frames if "length" in record else None,
-                "unlisted": unlisted,
-                "videos": videos,
-            },
+                first=whole(record.get("dataset_from_index")),
+                length=frames if "length" in record else None,
+                unlisted=unlisted,
+                videos=videos,
+            ),
             **{
                 "task": naming.clean(task),
                 "split": self.meta.split(index),
@@ -134,7 +142,7 @@ class Reader:
         )
 
     def read(self, entry: Entry) -> Episode:
-        source = entry.source
+        source = cast(LeRobotSource, entry.source)
         if self._rows is None or self._rows.name != source["data"]:
             self._rows = Rows(self.root, source["data"], self._rows)
         rows = self._rows
@@ -161,7 +169,7 @@ class Reader:
         episode.digest = partial(self._digest, source)
         return episode
 
-    def _span(self, rows: Rows, source: Json) -> tuple[int, int]:
+    def _span(self, rows: Rows, source: LeRobotSource) -> tuple[int, int]:
         if self.meta.major == 2:
             return 0, rows.count
         if "episode_index" in rows.numeric:
@@ -177,6 +185,7 @@ class Reader:
                 episode.faults.append(f"{rows.name} has no column of numbers named {name}")
         label = f"{kind}_index" if kind else None
         wanted = [n for n in dict.fromkeys([*state, *action, clock, label]) if n and n in present]
+        check_numbers(rows.numbers(wanted, stop - start))
         columns = rows.read(wanted, start, stop) if wanted else {}
         episode.state = self._stream("state", state, columns, self.profile.state_names)
         episode.action = self._stream("action", action, columns, self.profile.action_names)
@@ -214,13 +223,16 @@ class Reader:
         vague = not names or all(re.fullmatch(r"(motor|state|action)_?\d*", n) for n in names)
         return (vague and self.meta.modality_names(kind, width)) or names
 
-    def _camera(self, name: str, clip: Json | None, rows: Rows, start: int, stop: int) -> Camera:
+    def _camera(
+        self, name: str, clip: VideoSpan | None, rows: Rows, start: int, stop: int
+    ) -> Camera:
         info = video_info(self.cameras[name])
         depth = naming.is_depth(name) or info.get("video.is_depth_map") is True
         camera = Camera(naming.clean(name), depth=depth)
         if clip is None:
             if name not in rows.names:
                 camera.absent = f"{rows.name} has no column {camera.name}"
+            check_frames(rows.name, stop - start, inside(self.root, rows.name).stat().st_size)
             camera.pictures = lambda: self._images(rows.cells(name, start, stop))
             return camera
         try:
@@ -246,7 +258,7 @@ class Reader:
                     data = None
             yield images.decode(data) if isinstance(data, bytes) else None
 
-    def _excerpt(self, camera: Camera, path: Path, clip: Json, rows: int) -> Iterator[Picture]:
+    def _excerpt(self, camera: Camera, path: Path, clip: VideoSpan, rows: int) -> Iterator[Picture]:
         """One episode's frames from a file that holds many."""
         fps = self.meta.fps or self.fps or 30.0
         first = round(clip["from"] * fps)
@@ -263,7 +275,7 @@ class Reader:
             if at >= first:
                 yield frame
 
-    def _digest(self, source: Json) -> bytes:
+    def _digest(self, source: LeRobotSource) -> bytes:
         digest = hashlib.sha256()
         for clip in source["videos"].values():
             try:
@@ -274,12 +286,11 @@ class Reader:
         return b""
 
 
-def _mark_neighbours(entries: list[Entry]) -> None:
+def _mark_neighbours(sources: list[LeRobotSource]) -> None:
     """Note where each episode's files begin, and where the next episode's pictures do."""
     firsts: dict[str, int] = {}
-    clips: dict[str, list[Json]] = defaultdict(list)
-    for entry in entries:
-        source = entry.source
+    clips: dict[str, list[VideoSpan]] = defaultdict(list)
+    for source in sources:
         source["file_first"] = firsts.setdefault(source["data"], source["first"])
         for clip in source["videos"].values():
             clips[clip["file"]].append(clip)

@@ -4,13 +4,16 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 
 from inspection.episodes import Json
 from inspection.errors import InspectionError, cause
 from inspection.files import read_json, read_text
+from inspection.heartbeat import beat
+from inspection.limits import MAX_EPISODES, over_memory
+from inspection.readers import CameraSize, Claims
+from inspection.readers.expansion import check_episodes
 from inspection.readers.naming import clean, mapping, natural, rate, whole
 from inspection.readers.parquet import open_parquet
 
@@ -95,7 +98,7 @@ class Meta:
             names |= {i: f"{part}_{i - start}" for i in range(start, end)}
         return [names[i] for i in range(width)] if len(names) == width else None
 
-    def declared(self) -> Json:
+    def declared(self) -> Claims:
         return {
             "fps": self.fps,
             "episodes": whole(self.info.get("total_episodes")) or None,
@@ -124,6 +127,8 @@ class Meta:
                     self.notes.append(f"{name} lists episode {index} twice. It counts once.")
                 else:
                     records[index] = record
+            check_episodes(len(records))
+            beat()
         return records
 
     def label_names(self, kind: str) -> dict[int, str]:
@@ -147,18 +152,28 @@ class Meta:
         try:
             if name.endswith(".parquet"):
                 with open_parquet(self.root, name) as file:
+                    _check_length(name, file.metadata.num_rows)
                     wanted = [c for c in file.schema_arrow.names if not c.startswith("stats")]
                     yield from file.read(wanted, use_threads=False).to_pylist()
                 return
-            for at, line in enumerate(read_text(self.root, name).split("\n"), start=1):
+            text = read_text(self.root, name)
+            _check_length(name, text.count("\n"))
+            for at, line in enumerate(text.split("\n"), start=1):
                 if record := _json_line(line):
                     yield record
                 elif line.strip():
                     self.notes.append(f"Line {at} of {name} is not a JSON object.")
         except InspectionError as error:
             self.notes.append(f"{error}.")
+        except MemoryError:
+            self.notes.append(f"{name} {over_memory()}.")
         except (pa.ArrowException, OSError, ValueError) as error:
             self.notes.append(f"{name} is damaged: {cause(error)}.")
+
+
+def _check_length(name: str, records: int) -> None:
+    if records > MAX_EPISODES:
+        raise InspectionError(f"{name} is over the limit of {MAX_EPISODES:,} records")
 
 
 def _json_line(line: str) -> Json:
@@ -172,7 +187,7 @@ def video_info(feature: Json) -> Json:
     return mapping(feature.get("info") or feature.get("video_info"))
 
 
-def _size(feature: Json) -> dict[str, Any]:
+def _size(feature: Json) -> CameraSize:
     shape = feature.get("shape")
     sides = [whole(side) for side in shape] if isinstance(shape, list) else []
     if len(sides) == 3:

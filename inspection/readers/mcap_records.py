@@ -13,7 +13,9 @@ from typing import BinaryIO
 import lz4.frame
 import zstandard
 
-from inspection.errors import InspectionError
+from inspection.errors import InspectionError, is_out_of_memory
+from inspection.heartbeat import beat
+from inspection.readers.expansion import Expansion
 
 MAGIC = b"\x89MCAP0\r\n"
 FOOTER, SCHEMA, CHANNEL, MESSAGE, CHUNK, METADATA = 0x02, 0x03, 0x04, 0x05, 0x06, 0x0C
@@ -35,11 +37,15 @@ class Topic:
 Message = tuple[Topic, int, memoryview]
 
 
-def messages(file: BinaryIO, problems: list[str]) -> Iterator[Message]:
+def messages(
+    file: BinaryIO, problems: list[str], expansion: Expansion | None = None
+) -> Iterator[Message]:
     """Every message that can be recovered. What went wrong on the way is added to `problems`."""
     schemas: dict[int, tuple[str, bytes]] = {}
     topics: dict[int, Topic] = {}
-    for kind, body in _records(file, problems):
+    for kind, body in _records(file, problems, expansion):
+        if expansion:
+            expansion.add(0, records=1)
         try:
             if kind == MESSAGE:
                 channel, _, logged, _ = MESSAGE_HEAD.unpack_from(body)
@@ -64,6 +70,7 @@ def survey(file: BinaryIO) -> tuple[int, int, dict[str, str]]:
     at = file.seek(len(MAGIC))
     try:
         while at < size:
+            beat()
             file.seek(at)
             kind, length = RECORD.unpack(file.read(RECORD.size))
             body = memoryview(file.read(min(length, 1 << 16 if kind == METADATA else 32)))
@@ -91,7 +98,9 @@ def _pairs(data: bytes) -> dict[str, str]:
     return pairs
 
 
-def _records(file: BinaryIO, problems: list[str]) -> Iterator[tuple[int, memoryview]]:
+def _records(
+    file: BinaryIO, problems: list[str], expansion: Expansion | None
+) -> Iterator[tuple[int, memoryview]]:
     if read_up_to(file, len(MAGIC)) != MAGIC:
         raise InspectionError("it is not an MCAP file")
     while len(head := read_up_to(file, RECORD.size)) == RECORD.size:
@@ -102,11 +111,20 @@ def _records(file: BinaryIO, problems: list[str]) -> Iterator[tuple[int, memoryv
             _note(problems, "has a record that is damaged, or over the limit of 1 GB")
             return
         body = memoryview(read_up_to(file, length))
+        if expansion:
+            size = max(len(body), _expanded_size(body) if kind == CHUNK else 0)
+            expansion.add(size, records=int(kind == CHUNK))
         if kind == CHUNK:
             yield from _chunk(body, problems, whole=len(body) == length)
         elif len(body) == length:
             yield kind, body
     _note(problems, "is cut short")
+
+
+def _expanded_size(chunk: memoryview) -> int:
+    """As its header says. No more than that is ever expanded."""
+    size = CHUNK_HEAD.unpack_from(chunk)[2] if len(chunk) >= CHUNK_HEAD.size else 0
+    return min(size, MAX_RECORD_BYTES)
 
 
 def read_up_to(file: BinaryIO, size: int) -> bytes:
@@ -127,7 +145,9 @@ def _chunk(
         start = CHUNK_HEAD.size + 4 + len(method) + 8
         stop = start + struct.unpack_from("<Q", body, start - 8)[0]
         data = _expand(method, body[start:stop], min(size, MAX_RECORD_BYTES))
-    except (struct.error, RuntimeError, zstandard.ZstdError):
+    except (struct.error, RuntimeError, zstandard.ZstdError) as error:
+        if is_out_of_memory(error):
+            raise MemoryError from error
         data, size, crc = memoryview(b""), 1, 0
     if whole and (len(data) != size or (crc and crc != zlib.crc32(data))):
         _note(problems, "has a damaged chunk")

@@ -9,11 +9,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from inspection.episodes import Array
-from inspection.errors import InspectionError, cause
+from inspection.errors import InspectionError, cause, is_out_of_memory
 from inspection.files import inside
+from inspection.heartbeat import beat
+from inspection.limits import MAX_EPISODES, over_memory
 
 BATCH_ROWS = 1 << 16
 IMAGE_BATCH_ROWS = 32
+# With fewer rows, adding up the footer's counts would cost more than reading them.
+FEW_ROWS = 50_000
 BUFFER_BYTES = 1 << 20
 Batches = Iterator[tuple[int, pa.RecordBatch]]
 LISTS = (pa.ListArray, pa.LargeListArray, pa.FixedSizeListArray)
@@ -28,6 +32,8 @@ def open_parquet(root: Path, name: str) -> pq.ParquetFile:
         # One read, and no buffer for each column.
         return pq.ParquetFile(pa.BufferReader(file.read_buffer()), pre_buffer=False)
     except (pa.ArrowException, OSError, ValueError) as error:
+        if is_out_of_memory(error):
+            raise
         with path.open("rb") as start:
             head = start.read(24)
         if head.startswith(b"version https://git-lfs"):
@@ -108,14 +114,30 @@ class Rows:
     def spans(self) -> dict[int, tuple[int, int]]:
         """Each episode's first row and the row after its last, from the rows themselves."""
         if self._spans is None:
-            self._spans = {}
+            spans: dict[int, tuple[int, int]] = {}
             for at, batch in self._scan(["episode_index"], 0, BATCH_ROWS):
                 index = np.nan_to_num(matrix(batch.column(0))[:, 0], nan=-1)
                 edges = [0, *(np.flatnonzero(np.diff(index)) + 1).tolist(), len(index)]
                 for first, stop in pairwise(edges):
-                    begun = self._spans.get(int(index[first]), (at + first, 0))[0]
-                    self._spans[int(index[first])] = (begun, at + stop)
+                    begun = spans.get(int(index[first]), (at + first, 0))[0]
+                    spans[int(index[first])] = (begun, at + stop)
+                if len(spans) > MAX_EPISODES:
+                    raise InspectionError(
+                        f"{self.name} is over the limit of {MAX_EPISODES:,} episodes"
+                    )
+            self._spans = spans
         return self._spans
+
+    def numbers(self, columns: list[str], rows: int) -> int:
+        """About how many numbers so many rows of these columns hold, by the footer."""
+        if rows < FEW_ROWS:
+            return 0
+        footer = self.file.metadata
+        names = (footer.schema.column(at).path for at in range(footer.num_columns))
+        wanted = [at for at, name in enumerate(names) if name.partition(".list.")[0] in columns]
+        groups = map(footer.row_group, range(footer.num_row_groups))
+        total = sum(group.column(at).num_values for group in groups for at in wanted)
+        return total * rows // max(self.count, 1)
 
     def read(self, columns: list[str], start: int, stop: int) -> dict[str, Array]:
         held = self._batch
@@ -156,7 +178,10 @@ def _batches(file: pq.ParquetFile, name: str, columns: list[str], start: int, si
                 at += rows
                 continue
             for batch in file.iter_batches(size, [group], columns, use_threads=False):
+                beat()
                 yield at, batch
                 at += len(batch)
     except (pa.ArrowException, OSError) as error:
+        if is_out_of_memory(error):
+            raise InspectionError(f"{name} {over_memory()}") from error
         raise InspectionError(f"{name} is damaged: {cause(error)}") from error

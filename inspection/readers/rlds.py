@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -15,9 +16,13 @@ from inspection.checks import some
 from inspection.episodes import Array, Camera, Entry, Episode, Json, Picture, Stream
 from inspection.errors import InspectionError
 from inspection.files import inside, read_json
+from inspection.heartbeat import beat
+from inspection.limits import over_memory
 from inspection.profile import Profile
-from inspection.readers import Listing, naming, tfrecord, unlisted, video
+from inspection.readers import CameraSize, Listing, naming, tfrecord, unlisted, video
+from inspection.readers.expansion import check_episodes
 from inspection.readers.naming import mapping, whole
+from inspection.readers.sources import RldsSource
 from inspection.report import NOT_INSPECTED
 
 SHARD = re.compile(r"(?:.*-)?(?P<split>[^-]+)\.tfrecord-(?P<number>[0-9]{1,9})-of-[0-9]+")
@@ -96,6 +101,7 @@ class Reader:
             problem = problem or f"{name} holds {len(found)} of its {expected} episodes"
             lost = min(max(expected - len(found), 0), missing)
             missing -= lost
+            check_episodes(len(listing.entries) + len(found) + lost)
             for at in [*found, *[None] * lost]:
                 label = naming.clean(f"{split}/{counts[split]}")
                 counts[split] += 1
@@ -103,7 +109,7 @@ class Reader:
         listing.declared |= {
             "episodes": sum(claimed.values()) or None,
             "cameras": {
-                _short(key): dict(zip(("height", "width"), self.steps[key].shape, strict=False))
+                _short(key): _size(self.steps[key].shape)
                 for key in self.cameras
                 if key in self.steps
             },
@@ -130,6 +136,7 @@ class Reader:
             with inside(self.root, name).open("rb") as file:
                 for at in tfrecord.offsets(file):
                     found.append(at)
+                    beat()
         except InspectionError as error:
             return found, f"{name} cannot be read in full: {error}"
         return found, ""
@@ -138,14 +145,17 @@ class Reader:
         split = naming.clean(split)
         if at is None:
             return unlisted(label, "rlds", problem, split=split)
+        beat()
         try:
             features = self._example(name, at)
             frames, said = self._frames(features), self._said(features)
         except InspectionError as error:
             return unlisted(label, "rlds", str(error), split=split)
+        except MemoryError:
+            return unlisted(label, "rlds", f"the episode's record {over_memory()}", split=split)
         hours = frames / self.profile.fps / 3600 if self.profile.fps else None
         fields = naming.provenance(said) | {"split": split}
-        return Entry(label, 0, "rlds", frames, hours, source={"file": name, "at": at}, **fields)
+        return Entry(label, 0, "rlds", frames, hours, source=RldsSource(file=name, at=at), **fields)
 
     def _example(self, name: str, at: int) -> dict[str, memoryview]:
         try:
@@ -175,7 +185,7 @@ class Reader:
         return said
 
     def read(self, entry: Entry) -> Episode:
-        features = self._example(entry.source["file"], entry.source["at"])
+        features = self._example(entry.source["file"], cast(RldsSource, entry.source)["at"])
         episode = Episode(self._frames(features), self.profile.fps)
         if not episode.frames:
             raise InspectionError("the episode has no steps")
@@ -229,6 +239,10 @@ class Reader:
             yield from map(video.Images().decode, map(bytes, found))
         else:
             yield from (_tensor(feature, item).reshape(feature.shape) for item in found)
+
+
+def _size(shape: tuple[int, ...]) -> CameraSize:
+    return cast(CameraSize, dict(zip(("height", "width"), shape, strict=False)))
 
 
 def _short(key: str) -> str:

@@ -6,6 +6,8 @@ from inspection.errors import InspectionError, cause
 from inspection.readers.naming import clean, number
 
 XACRO = "The URDF is a Xacro template. Expand it first: xacro robot.urdf.xacro > robot.urdf"
+# A humanoid has a few thousand. Each takes a hundred times its size once it is parsed.
+MAX_TAGS = 200_000
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,8 @@ class UrdfJoint:
 def read_urdf(text: str) -> dict[str, UrdfJoint]:
     from defusedxml import ElementTree
 
+    if text.count("<") + text.count("=") > MAX_TAGS:
+        raise InspectionError(f"The URDF is over the limit of {MAX_TAGS:,} tags and attributes.")
     try:
         robot = ElementTree.fromstring(text.lstrip("\ufeff \t\r\n"))
     except (ElementTree.ParseError, ValueError, LookupError) as error:

@@ -82,6 +82,8 @@ def packets(codec: str, stream: Iterable[bytes]) -> Iterator[Picture]:
             packet.pts = count
         try:
             decoded = context.decode(packet) if data != b"" else []
+        except MemoryError:
+            raise
         except av.FFmpegError:
             continue
         for frame in decoded:
@@ -144,6 +146,8 @@ class Images:
             self.decoders[codec] = decoder(codec)
         try:
             decoded = self.decoders[codec].decode(av.Packet(data))
+        except MemoryError:
+            raise
         except av.FFmpegError:
             del self.decoders[codec]
             return None

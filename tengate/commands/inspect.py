@@ -71,7 +71,13 @@ def command(
             settings = replace(settings, fps=fps)
         with _progress() as progress:
             report = inspect(
-                path, profile=settings, urdf=urdf, video=not no_video, jobs=jobs, progress=progress
+                path,
+                profile=settings,
+                urdf=urdf,
+                video=not no_video,
+                jobs=jobs,
+                progress=progress,
+                fork=True,
             )
     except InspectionError as error:
         raise Unusable(str(error)) from error

@@ -1,10 +1,9 @@
 """Runs the steps of an inspection, decoding in this process to spare a worker's start-up."""
 
 import json
-from pathlib import Path
 from unittest import mock
 
-from inspection import Profile, judge, open_delivery, readers, workers
+from inspection import Profile, delivery, judge, open_delivery, workers
 from inspection.measuring import Source
 from inspection.synthetic import write_lerobot
 from tests.inspection.deliveries import take
@@ -17,13 +16,13 @@ def stored(document):
 
 class InProcess(workers.Worker):
     def ask(self, action, entry=None, **arguments):
-        source = Source(Path(self.setup["root"]), Profile(**self.setup["profile"]))
-        return stored(getattr(source, action)(*filter(None, [entry]), **arguments))
+        source = Source(self.root, self.profile)
+        return json.loads(json.dumps(getattr(source, action)(*filter(None, [entry]), **arguments)))
 
 
 def measure(path, profile=None, video=True):
     """`video` may be a slice of the episodes."""
-    with mock.patch.object(readers, "Worker", InProcess):
+    with mock.patch.object(delivery, "Worker", InProcess):
         opened = open_delivery(path, profile, fingerprints=False)
     source = Source(opened.root, profile or Profile())
     filmed = opened.episodes[slice(None) if video is True else video or slice(0)]

@@ -79,7 +79,7 @@ def test_video_is_measured_from_a_daemonic_process(tmp_path):
 SABOTAGE = """
 import os, signal, time
 import av
-from inspection import measuring, workers
+from inspection import measuring
 from inspection.readers import lerobot
 sound = measuring.Source.video
 def video(self, entry):
@@ -89,7 +89,7 @@ def video(self, entry):
         time.sleep(600)
     return sound(self, entry)
 measuring.Source.video = video
-workers.serve()
+measuring.serve_source()
 """
 
 

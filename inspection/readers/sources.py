@@ -1,0 +1,47 @@
+"""What each reader notes in an entry's `source`, to find the episode again. Stored as JSON."""
+
+from typing import NotRequired, TypedDict
+
+from inspection.episodes import EntrySource
+
+# In seconds from the start of the file. `next` is where the next episode's pictures begin.
+VideoSpan = TypedDict(
+    "VideoSpan",
+    {"file": str, "from": float, "to": float | None, "next": NotRequired[float | None]},
+)
+
+
+class LeRobotSource(EntrySource):
+    episode: int
+    data: str
+    # The dataset's number for the episode's first row, and for the first row of its file.
+    first: int
+    file_first: NotRequired[int]
+    length: int | None
+    unlisted: bool
+    videos: dict[str, VideoSpan]
+    # "task" or "subtask", where that label can change within an episode.
+    labels: NotRequired[str]
+
+
+class RldsSource(EntrySource):
+    # The record's offset in its file.
+    at: int
+
+
+class Hdf5Source(EntrySource):
+    group: str
+
+
+class ClipSource(EntrySource, total=False):
+    fps: float | None
+    # Only for a video beside a message log.
+    frames: int
+
+
+class BagSource(EntrySource):
+    files: list[str]
+    messages: int | None
+    warnings: list[str]
+    videos: list[ClipSource]
+    stem: str
