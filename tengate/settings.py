@@ -155,9 +155,7 @@ else:
 REDIS_URL = env.redis("REDIS_URL")
 CACHES = {
     "default": {
-        "BACKEND": "core.cache.SharedCache"
-        if REDIS_URL
-        else "django.core.cache.backends.locmem.LocMemCache",
+        "BACKEND": "core.cache.SharedCache",
         "LOCATION": REDIS_URL,
         "KEY_PREFIX": "tengate",
         # At the default of 300, a busy minute would push the counts of rate limits out.
