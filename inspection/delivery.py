@@ -119,10 +119,9 @@ def _list_part(worker: Worker, part: Part) -> Listing:
     if part.format in BY_FILE:
         return _describe_each(worker, part.format, part.folder, part.files)
     try:
-        found = worker.ask("listing", format=part.format, folder=part.folder, files=part.files)
+        listing = worker.ask("listing", format=part.format, folder=part.folder, files=part.files)
     except WorkerLost as lost:
         raise InspectionError(f"its reader {lost}") from lost
-    listing = Listing.from_json(found)
     if part.format == "mcap":
         _probe_videos_beside(worker.root / part.folder, listing)
     return listing

@@ -1,5 +1,6 @@
 """Measures episodes: `Source` does the work in a worker, and the functions ask it to."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +15,7 @@ from inspection.episodes import Entry, Episode, Json
 from inspection.errors import InspectionError, cause, is_out_of_memory
 from inspection.movement import Body
 from inspection.profile import Profile
-from inspection.readers import Reader, reader_for
+from inspection.readers import Listing, Reader, reader_for
 from inspection.readers.naming import clean
 from inspection.workers import PATIENCE_S, Worker, WorkerLost, serve
 
@@ -73,16 +74,24 @@ def batch_by(worker: Worker, batch: list[Entry]) -> list[Json]:
 
 def rows_by(worker: Worker, entry: Entry) -> Json:
     try:
-        return worker.ask("rows", entry)
+        return _storable(worker.ask("rows", entry))
     except WorkerLost as lost:
         return unreadable(entry, f"the episode's reader {lost}")
 
 
 def video_by(worker: Worker, entry: Entry) -> Json:
     try:
-        return worker.ask("video", entry)
+        return _storable(worker.ask("video", entry))
     except WorkerLost as lost:
         return {"version": MEASUREMENT_VERSION, "error": f"the video decoder {lost}", "cameras": []}
+
+
+def _storable(measurement: Json) -> Json:
+    """No database takes a NaN, so one that a check has let through fails only its episode."""
+    try:
+        return json.loads(json.dumps(measurement, allow_nan=False))
+    except ValueError as error:
+        raise WorkerLost(f"failed: {cause(error)}") from error
 
 
 def serve_source() -> None:
@@ -102,9 +111,9 @@ class Source:
             self._open = (format, folder, reader_for(format, self.root / folder, self.profile))
         return self._open[2]
 
-    def listing(self, format: str, folder: str, files: list[str]) -> Json:
+    def listing(self, format: str, folder: str, files: list[str]) -> Listing:
         # A reader's notes are those of its listing, so one that has been used is not kept.
-        return reader_for(format, self.root / folder, self.profile).listing(files).to_json()
+        return reader_for(format, self.root / folder, self.profile).listing(files)
 
     def describe(self, format: str, name: str, folder: str = "") -> Json:
         reader: Any = self._reader(format, folder)

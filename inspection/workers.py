@@ -1,13 +1,14 @@
 """A subprocess that reads recordings under a memory cap, so that a crash, a hang or a file that
 expands without end costs one episode.
 
-It speaks JSON lines. An empty line says that it is still at work. `subprocess` is used because
-`multiprocessing` cannot start children inside a daemonic process, such as a Celery worker.
+Requests and replies are pickles, since JSON would add a tenth to the time that rows take.
+`subprocess` is used because `multiprocessing` cannot start children inside a daemonic process,
+such as a Celery worker.
 """
 
 import contextlib
-import json
 import os
+import pickle
 import pkgutil
 import queue
 import signal
@@ -34,6 +35,8 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 # Arrow's own allocator reserves a gigabyte at a time, which the cap would count as used.
 ENVIRONMENT = ONE_THREAD | {"ARROW_DEFAULT_MEMORY_POOL": "system"}
 LOG_TAIL_BYTES = 2000
+# A reply is a kind and a value.
+Reply = tuple[str, Any]
 
 
 class WorkerLost(Exception):
@@ -67,18 +70,17 @@ class Worker:
     def ask(self, action: str, entry: Entry | list[Entry] | None = None, **arguments: Any) -> Any:
         if self.process is None:
             self._start()
-        sent = [vars(each) for each in entry] if isinstance(entry, list) else entry and vars(entry)
-        request = {"action": action, "entry": sent, "arguments": arguments}
-        reply = self._exchange(request, self.patience)
-        if "out_of_memory" in reply:
+        request = (action, [] if entry is None else [entry], arguments)
+        kind, value = self._exchange(request, self.patience)
+        if kind == "out of memory":
             # The next episode gets the whole allowance, whatever a library has failed to free.
             self.close()
             raise WorkerLost(limits.over_memory())
-        if "refused" in reply:
-            raise InspectionError(reply["refused"])
-        if "failed" in reply:
-            raise WorkerLost(f"failed: {reply['failed']}")
-        return reply["result"]
+        if kind == "refused":
+            raise InspectionError(value)
+        if kind == "failed":
+            raise WorkerLost(f"failed: {value}")
+        return value
 
     def _start(self) -> None:
         self.log = tempfile.TemporaryFile()  # noqa: SIM115
@@ -93,30 +95,33 @@ class Worker:
                 env=os.environ | ENVIRONMENT,
             )
         self.fork = False
-        self.lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        threading.Thread(target=_pump, args=(self.process.stdout, self.lines), daemon=True).start()
+        self.replies: queue.SimpleQueue[Reply] = queue.SimpleQueue()
+        threading.Thread(
+            target=_pump, args=(self.process.stdout, self.replies), daemon=True
+        ).start()
         try:
             self._exchange(self.setup, START_S)
         except WorkerLost as lost:
             # This is the installation's fault, and must not be charged to the vendor's episodes.
             raise RuntimeError(f"The decoding process {lost} before it was given work.") from lost
 
-    def _exchange(self, request: object, patience: float) -> Any:
+    def _exchange(self, request: object, patience: float) -> Reply:
         assert self.process
         assert self.process.stdin
+        # If it has ended, its replies say so.
+        with contextlib.suppress(OSError, ValueError):
+            _send(self.process.stdin, request)
         try:
-            self.process.stdin.write(json.dumps(request).encode() + b"\n")
-            self.process.stdin.flush()
-            while (line := self.lines.get(timeout=patience)) == b"\n":
+            while (reply := self.replies.get(timeout=patience))[0] == "busy":
                 pass
-            return json.loads(line)
         except queue.Empty:
             self.close()
             raise WorkerLost(f"hung, and was stopped after {patience:g} s") from None
-        except (OSError, ValueError):
+        if reply[0] == "ended":
             why = limits.over_memory() if self._died_allocating() else "crashed"
             self.close()
-            raise WorkerLost(why) from None
+            raise WorkerLost(why)
+        return reply
 
     def _died_allocating(self) -> bool:
         """Native code that is refused memory may print so and end the process."""
@@ -163,42 +168,39 @@ class _Fork:
         os.waitpid(self.pid, 0)
 
 
-def _pump(source: IO[bytes], lines: "queue.SimpleQueue[bytes]") -> None:
-    with source:
-        for line in source:
-            lines.put(line)
-    lines.put(b"")
+def _send(pipe: IO[bytes], message: object) -> None:
+    pipe.write(pickle.dumps(message))
+    pipe.flush()
+
+
+def _pump(pipe: IO[bytes], replies: "queue.SimpleQueue[Reply]") -> None:
+    try:
+        with pipe, contextlib.suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                replies.put(pickle.load(pipe))
+    finally:
+        replies.put(("ended", None))
 
 
 def serve(open_source: Callable[[Path, Profile], object]) -> None:
     """The worker's side: answers each request with the method of that name on the source."""
     keep_freed_memory()
     # Libraries that print must not get into the replies.
-    requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-
-    def say(line: str = "") -> None:
-        print(line, file=replies, flush=True)
-
-    setup = json.loads(requests.readline())
+    setup = pickle.load(requests)
     cap_memory(setup["memory"])
     source = open_source(Path(setup["root"]), Profile(**setup["profile"]))
-    heartbeat.listen(say)
-    say("{}")
-    for line in requests:
-        say(_answer(source, **json.loads(line)))
+    heartbeat.listen(lambda: _send(replies, ("busy", None)))
+    _send(replies, ("ready", None))
+    while requests.peek():
+        _send(replies, _answer(source, *pickle.load(requests)))
 
 
-def _answer(source: object, action: str, entry: Any, arguments: dict[str, Any]) -> str:
-    given: list[Entry | list[Entry]] = []
-    if isinstance(entry, list):
-        given.append([Entry.from_json(each) for each in entry])
-    elif entry:
-        given.append(Entry.from_json(entry))
+def _answer(source: object, action: str, given: list[Any], arguments: dict[str, Any]) -> Reply:
     try:
-        return json.dumps({"result": getattr(source, action)(*given, **arguments)}, allow_nan=False)
+        return "result", getattr(source, action)(*given, **arguments)
     except Exception as error:  # The next episode deserves its turn.
         if is_out_of_memory(error):
-            return json.dumps({"out_of_memory": True})
-        kind = "refused" if isinstance(error, InspectionError) else "failed"
-        return json.dumps({kind: cause(error)})
+            return "out of memory", None
+        return "refused" if isinstance(error, InspectionError) else "failed", cause(error)

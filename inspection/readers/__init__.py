@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol, Self, TypedDict
+from typing import Any, Protocol, TypedDict
 
 from inspection.episodes import Entry, Episode, Json
 from inspection.errors import InspectionError
@@ -52,14 +52,6 @@ class Listing:
     declared: Claims = field(default_factory=Claims)
     notes: list[str] = field(default_factory=list)
     files: set[str] = field(default_factory=set)
-
-    def to_json(self) -> Json:
-        return vars(self) | {"entries": list(map(vars, self.entries)), "files": list(self.files)}
-
-    @classmethod
-    def from_json(cls, document: Json) -> Self:
-        entries = [Entry.from_json(entry) for entry in document["entries"]]
-        return cls(entries, document["declared"], document["notes"], set(document["files"]))
 
 
 class Reader(Protocol):

@@ -17,7 +17,7 @@ def stored(document):
 class InProcess(workers.Worker):
     def ask(self, action, entry=None, **arguments):
         source = Source(self.root, self.profile)
-        return json.loads(json.dumps(getattr(source, action)(*filter(None, [entry]), **arguments)))
+        return getattr(source, action)(*filter(None, [entry]), **arguments)
 
 
 def measure(path, profile=None, video=True):
