@@ -113,14 +113,14 @@ def run(scorers: list[Scorer], installation: Installation, seconds: int) -> floa
     """Returns the processor seconds that the web server took."""
     for scorer in scorers:
         scorer.open_page(installation.url)
-    [web, *_] = installation.processes("web")
-    before = sum(web.cpu_times()[:2])
+    web = installation.processes("web")
+    before = sum(sum(each.cpu_times()[:2]) for each in web)
     # Long enough for the workers to have started.
     start, chance = time.perf_counter() + 3, random.Random(0)
     with ThreadPoolExecutor(len(scorers)) as pool:
         for done in [pool.submit(it.work, start + chance.random(), seconds) for it in scorers]:
             done.result()
-    return sum(web.cpu_times()[:2]) - before
+    return sum(sum(each.cpu_times()[:2]) for each in web) - before
 
 
 def main(seconds: int) -> int:

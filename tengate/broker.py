@@ -1,8 +1,10 @@
-"""Upkeep of the embedded broker, kombu's SQLAlchemy transport on a SQLite file."""
+"""Looking into the broker, and upkeep of the embedded one: kombu's transport on a SQLite file."""
 
 import sqlite3
 from contextlib import closing
+from functools import cache
 
+import redis
 from django.conf import settings
 
 from core.models import Job
@@ -27,6 +29,36 @@ def prune() -> None:
     """The transport keeps delivered messages for ever, and scans them at each poll."""
     if is_embedded():
         _execute("DELETE FROM kombu_message WHERE NOT visible")
+
+
+def has_messages(queue: str) -> bool:
+    """Asked several times a second, so it spares the cost of going through kombu."""
+    try:
+        client = _client()
+        if isinstance(client, redis.Redis):
+            return bool(client.exists(queue))
+        query = (
+            "SELECT 1 FROM kombu_message JOIN kombu_queue ON kombu_queue.id = queue_id "
+            "WHERE visible AND name = ? LIMIT 1"
+        )
+        return bool(client.execute(query, (queue,)).fetchall())
+    except (redis.RedisError, sqlite3.Error):
+        # A worker is started, and says what is wrong.
+        return True
+
+
+def disconnect() -> None:
+    """Before a fork: SQLite's locks go wrong in a process that inherits a connection."""
+    if _client.cache_info().currsize:
+        _client().close()
+        _client.cache_clear()
+
+
+@cache
+def _client() -> sqlite3.Connection | redis.Redis:
+    if is_embedded():
+        return sqlite3.connect(settings.EMBEDDED_BROKER)
+    return redis.from_url(settings.CELERY_BROKER_URL, socket_connect_timeout=1, socket_timeout=1)
 
 
 def _execute(statement: str) -> None:

@@ -6,7 +6,7 @@ from celery import Celery
 from celery.signals import setup_logging
 from django.conf import settings
 
-from tengate.serving import signs_of_life
+from tengate.serving import liveness
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tengate.settings")
 
@@ -15,7 +15,7 @@ app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 # The current app is per thread, and the web server has several.
 app.set_default()
-signs_of_life.install(app)
+liveness.install(app)
 
 
 @setup_logging.connect

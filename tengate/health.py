@@ -2,9 +2,7 @@
 
 import logging
 import shutil
-import time
 from datetime import timedelta
-from pathlib import Path
 
 import redis
 from django.conf import settings
@@ -12,6 +10,7 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from core.models import Job
+from tengate.serving import liveness
 
 logger = logging.getLogger(__name__)
 
@@ -31,28 +30,19 @@ def problems() -> dict[str, str]:
     return {part: problem for part, problem in found.items() if problem}
 
 
-def note_scheduler() -> None:
-    """A worker calls this on the scheduler's word, which shows that the whole round works."""
-    _scheduler_file().touch()
-
-
-def _scheduler_file() -> Path:
-    return settings.DATA_DIR / "scheduler-seen"
-
-
-def _patience() -> timedelta:
-    return timedelta(seconds=settings.JOB_LOST_AFTER_SECONDS + 60)
-
-
 def _workers() -> str:
-    since = timezone.now() - _patience()
-    waiting = Job.objects.filter(state=Job.State.QUEUED, error="", created_at__lt=since)
-    idle = [
-        queue
-        for queue in sorted(set(waiting.values_list("queue", flat=True)))
-        if not Job.objects.filter(queue=queue, heartbeat_at__gte=since).exists()
-    ]
-    return f"No worker is taking {' or '.join(idle)} jobs." if idle else ""
+    unserved = [q for q in Job.Queue.values if not liveness.is_alive(q) or _is_stuck(q)]
+    return f"No worker is taking {' or '.join(unserved)} jobs." if unserved else ""
+
+
+def _is_stuck(queue: str) -> bool:
+    since = timezone.now() - timedelta(seconds=settings.JOB_LOST_AFTER_SECONDS + 60)
+    jobs = Job.objects.filter(queue=queue)
+    waiting = jobs.filter(state=Job.State.QUEUED, error="", created_at__lt=since)
+    return (
+        waiting.exclude(retried_at__gte=since).exists()
+        and not jobs.filter(heartbeat_at__gte=since).exists()
+    )
 
 
 def _mail() -> str:
@@ -61,10 +51,7 @@ def _mail() -> str:
 
 
 def _scheduler() -> str:
-    file = _scheduler_file()
-    if file.exists() and time.time() - file.stat().st_mtime < _patience().total_seconds():
-        return ""
-    return "Scheduled tasks are not running."
+    return "" if liveness.is_alive(liveness.SCHEDULER) else "Scheduled tasks are not running."
 
 
 def _redis() -> str:

@@ -2,17 +2,12 @@ from celery import shared_task
 from celery.signals import worker_init
 
 from procurement.models import Purchase
-from tengate import broker, health, summaries, waiting_mail
+from tengate import broker, summaries, waiting_mail
 
 
 @shared_task(name="tengate.prune_broker")
 def prune_broker() -> None:
     broker.prune()
-
-
-@shared_task(name="tengate.note_scheduler")
-def note_scheduler() -> None:
-    health.note_scheduler()
 
 
 @shared_task(name="tengate.renew_summaries")

@@ -1,12 +1,15 @@
 import ipaddress
 import os
 import socket
+import sys
 
 import click
 
 from tengate import startup
 from tengate.commands import Unusable
-from tengate.serving.supervisor import Supervisor
+
+#: The defaults cap it, to stay under the 100 connections that PostgreSQL allows.
+CORES = os.cpu_count() or 1
 
 
 @click.command()
@@ -18,19 +21,51 @@ from tengate.serving.supervisor import Supervisor
     type=click.IntRange(0, 65535),
     help="0 picks a free one.",
 )
-def command(host: str, port: int) -> None:
+@click.option(
+    "--web-processes",
+    envvar="WEB_CONCURRENCY",
+    default=min(CORES, 8),
+    type=click.IntRange(1),
+    help="By default one per core, up to 8.",
+)
+@click.option(
+    "--inspectors",
+    envvar="INSPECTION_CONCURRENCY",
+    default=min(CORES, 24),
+    type=click.IntRange(1),
+    help="The most inspection workers at once. By default one per core, up to 24.",
+)
+def command(host: str, port: int, web_processes: int, inspectors: int) -> None:
     """Migrate, then run the web server, the workers and the scheduler.
 
     All state lives in TENGATE_DATA_DIR, by default your user data folder.
     """
     with startup.exclusive(), _listen(host, port) as listener:
         _describe(listener, host)
-        startup.open_workspace(migrate=True)
+        startup.open_workspace()
         # Models can be imported only now.
-        from tengate.serving import readiness
+        from tengate.serving import child, readiness, supervisor
 
+        # In a process of its own, or every later one would inherit the memory that it takes.
+        migration = child.Child("migrate", _migrate)
+        supervisor.preload()
+        if code := migration.wait():
+            sys.exit(code)
+        running = supervisor.Supervisor(
+            listener, web_processes=web_processes, inspectors=inspectors
+        )
+        running.run(on_ready=lambda: click.echo(readiness.greeting()))
+
+
+def _migrate() -> None:
+    from tengate.serving import readiness
+
+    try:
+        startup.open_workspace(migrate=True)
         readiness.prepare()
-        Supervisor(listener).run(on_ready=lambda: click.echo(readiness.greeting()))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
 
 
 def _listen(host: str, port: int) -> socket.socket:

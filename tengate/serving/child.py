@@ -1,74 +1,56 @@
-"""One process of `tengate serve`: `python -m tengate.serving.child ROLE [SOCKET]`."""
+"""A process of `tengate serve`. It is a fork, so that all share the code that is loaded."""
 
-import logging
+import gc
+import multiprocessing
 import os
 import signal
-import socket
-import sys
 import threading
 import time
-import warnings
+from collections.abc import Callable
+from contextlib import suppress
+
+from django.db import connections
+from setproctitle import setproctitle
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
-def end_with_supervisor() -> None:
+class Child:
+    def __init__(self, role: str, work: Callable[[], None]) -> None:
+        self.started = time.monotonic()
+        connections.close_all()
+        self.process = multiprocessing.get_context("fork").Process(target=_run, args=(role, work))
+        self.process.start()
+
+    def wait(self, seconds: float | None = None) -> int | None:
+        """The exit code, or None while it runs."""
+        self.process.join(seconds)
+        return self.process.exitcode
+
+    def kill(self) -> None:
+        """With whatever it started, such as decoders."""
+        assert self.process.pid
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.kill()
+        self.process.join()
+
+
+def _run(role: str, work: Callable[[], None]) -> None:
+    # The garbage collector writes to each object that it visits, which would copy its page.
+    gc.freeze()
+    # Its own session lets one signal reach all that it starts.
+    os.setsid()
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.SIG_DFL)
+    setproctitle(f"tengate {role}")
+    threading.Thread(target=_end_with_supervisor, daemon=True).start()
+    work()
+
+
+def _end_with_supervisor() -> None:
     """Even after the supervisor's `kill -9`, nothing stays behind."""
-    lifeline = os.dup(0)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-
-    def watch() -> None:
-        os.read(lifeline, 1)
-        os.killpg(0, signal.SIGKILL)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def web(descriptor: int) -> None:
-    import waitress
-    from waitress.channel import HTTPChannel
-
-    from tengate.wsgi import application
-
-    # isort: split
-    # Models can be imported only now.
-    from core import uploads
-    from tengate.serving import spool
-
-    # On SystemExit, waitress lets the requests in hand finish.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    HTTPChannel.parser_class = spool.Parser
-    waitress.serve(
-        application,
-        sockets=[socket.socket(fileno=descriptor)],
-        threads=8,
-        ident="",
-        # For a body that does not state its length.
-        max_request_body_size=uploads.largest_request() + 1,
-        # Nothing trusts these headers, but the demo must see them to know of a proxy.
-        clear_untrusted_proxy_headers=False,
-    )
-
-
-def celery(role: str) -> None:
-    from tengate.celery import app
-
-    os.environ["CELERY_SKIP_CHECKS"] = "1"
-    # `serve` warns of this once, in place of a paragraph from each worker.
-    warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
-    if role == "scheduler":
-        app.start(["--quiet", "beat"])
-        return
-    # Decoding uses every core. Two general workers keep mail moving while a PDF is drawn.
-    concurrency = (os.cpu_count() or 1) if role == "inspection" else 2
-    alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-    app.start(["--quiet", "worker", "-Q", role, "-n", f"{role}@%h", "-c", str(concurrency), *alone])
-
-
-if __name__ == "__main__":
-    end_with_supervisor()
-    if sys.argv[1] == "web":
-        web(int(sys.argv[2]))
-    else:
-        # Somebody is waiting for the first page, so the web server gets the processor first.
-        time.sleep(2)
-        celery(sys.argv[1])
+    supervisor = multiprocessing.parent_process()
+    assert supervisor
+    supervisor.join()
+    os.killpg(0, signal.SIGKILL)

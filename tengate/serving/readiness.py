@@ -7,14 +7,12 @@ from django.db import connections
 
 from core.services import people
 from decisions import keys
-from tengate import broker, health
+from tengate import broker
 
 
 def prepare() -> None:
     broker.prepare()
     keys.ensure()
-    # So that the scheduler has time to start before it is missed.
-    health.note_scheduler()
 
 
 def greeting() -> str:

@@ -1,107 +1,69 @@
-"""Starts the processes of an installation, restarts one that dies, and stops them all."""
+"""Loads the code once, keeps the processes of an installation running, and stops them all."""
 
 import os
-import shutil
 import signal
 import socket
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
+from importlib import import_module
 
-import click
+from django.conf import settings
 
-from tengate import workspace
+from core.models import Job
+from tengate.celery import app
+from tengate.serving import web
+from tengate.serving.child import STOP_SIGNALS, Child
+from tengate.serving.roles import Role, Scheduler, Workers
 
-ROLES = ("web", "general", "inspection", "scheduler")
-#: A process that dies sooner than this, this many times in a row, will not recover.
-YOUNG_SECONDS, YOUNG_DEATHS = 30, 5
-GRACE_SECONDS = 5
-FULL_BELOW_BYTES = 1_000_000
-
-
-def _is_disk_full() -> bool:
-    return shutil.disk_usage(workspace.location()).free < FULL_BELOW_BYTES
+CHECK_SECONDS, START_SECONDS, GRACE_SECONDS = 0.15, 10, 5
 
 
-class Child:
-    def __init__(self, role: str, listener: socket.socket) -> None:
-        self.role, self.listener, self.young_deaths = role, listener, 0
-        self.awaits_room = False
-        self.start()
-
-    def start(self) -> None:
-        shared = [self.listener.fileno()] if self.role == "web" else []
-        self.started = time.monotonic()
-        # Its own session lets one signal reach its workers and their decoders. Its standard input
-        # is a lifeline, which closes however the supervisor ends.
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "tengate.serving.child", self.role, *map(str, shared)],
-            stdin=subprocess.PIPE,
-            pass_fds=shared,
-            start_new_session=True,
-        )
-
-    def kill(self) -> None:
-        if self.awaits_room:
-            return
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.communicate()
-
-    def restart_if_dead(self) -> None:
-        if (code := self.process.poll()) is None:
-            return
-        if self.awaits_room:
-            if not _is_disk_full():
-                self.awaits_room = False
-                self.start()
-            return
-        self.kill()
-        # It would only die again, and in the end take the pages down with it.
-        if self.role != "web" and _is_disk_full():
-            self.awaits_room = True
-            message = f"The disk is full. The {self.role} process starts again once there is room."
-            click.echo(message, err=True)
-            return
-        young = time.monotonic() - self.started < YOUNG_SECONDS
-        self.young_deaths = self.young_deaths + 1 if young else 0
-        if self.young_deaths >= YOUNG_DEATHS:
-            raise click.ClickException(
-                f"The {self.role} process keeps stopping; see above for why."
-            )
-        click.echo(f"The {self.role} process stopped ({code}). Starting it again.", err=True)
-        self.start()
+def preload() -> None:
+    """What is imported before the forks is in memory once."""
+    os.environ["CELERY_SKIP_CHECKS"] = "1"
+    app.loader.import_default_modules()
+    import_module(settings.ROOT_URLCONF)
 
 
 class Supervisor:
-    def __init__(self, listener: socket.socket) -> None:
-        self.listener = listener
-        self.children: list[Child] = []
+    def __init__(self, listener: socket.socket, *, web_processes: int, inspectors: int) -> None:
+        # More threads would only queue for the interpreter, some while they hold a database lock.
+        threads = max(8 // web_processes, 4)
+        serve = partial(web.run, listener, threads)
+        self.roles = [
+            *(Role("web", serve) for _ in range(web_processes)),
+            # Two keep mail moving while a PDF is drawn.
+            Workers(Job.Queue.GENERAL.value, 2),
+            Workers(Job.Queue.INSPECTION.value, inspectors),
+            Scheduler(),
+        ]
 
     def run(self, *, on_ready: Callable[[], None]) -> None:
         stop = threading.Event()
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        for number in STOP_SIGNALS:
             signal.signal(number, lambda *_: stop.set())
+        is_ready, deadline = False, time.monotonic() + START_SECONDS
         try:
-            for role in ROLES:
-                self.children.append(Child(role, self.listener))
-            # The socket is listening already, so an early request waits and does not fail.
-            on_ready()
-            while not stop.wait(0.5):
-                for child in self.children:
-                    child.restart_if_dead()
+            while not stop.is_set():
+                for role in self.roles:
+                    role.check()
+                if not is_ready and (self._has_started() or time.monotonic() > deadline):
+                    is_ready = True
+                    on_ready()
+                time.sleep(CHECK_SECONDS)
         finally:
-            self._stop()
+            self._stop([child for role in self.roles for child in role.children])
 
-    def _stop(self) -> None:
+    def _has_started(self) -> bool:
+        return all(role.is_up() or role.has_failed for role in self.roles)
+
+    def _stop(self, children: list[Child]) -> None:
         """A job that outlasts the grace is requeued by the sweeper after the next start."""
-        for child in self.children:
+        for child in children:
             child.process.terminate()
         deadline = time.monotonic() + GRACE_SECONDS
-        for child in self.children:
-            with suppress(subprocess.TimeoutExpired):
-                child.process.wait(max(deadline - time.monotonic(), 0))
+        for child in children:
+            child.wait(max(deadline - time.monotonic(), 0))
             child.kill()

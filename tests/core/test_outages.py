@@ -16,6 +16,7 @@ from core.models import Job
 from core.services import files, jobs, mail
 from tengate import health
 from tengate.celery import app
+from tengate.serving import liveness
 from tests.servers import free_port
 
 
@@ -119,19 +120,42 @@ def test_a_bucket_that_cannot_be_reached_is_named(db, client, settings, closed_p
     assert client.get("/healthz").json()["problems"]["files"] == "Stored files cannot be read."
 
 
-def test_health_names_a_queue_that_nobody_serves_and_a_silent_scheduler(
-    db, client, settings, time_machine
+PARTS = ("general", "inspection", "scheduler")
+
+
+def test_health_is_ok_only_while_each_part_keeps_reporting(
+    db, client, settings, tmp_path, time_machine
 ):
-    settings.JOB_LOST_AFTER_SECONDS = 60
-    health.note_scheduler()
-    jobs.enqueue(task="example", label="Reading", args={}, queue=Job.Queue.INSPECTION)
-    assert client.get("/healthz").json() == {"status": "ok"}
+    def problems():
+        reply = client.get("/healthz")
+        assert reply.status_code == 200
+        return reply.json().get("problems")
 
-    time_machine.move_to(timezone.now() + timedelta(minutes=3))
-    reply = client.get("/healthz")
-
-    assert (reply.status_code, reply.json()["status"]) == (200, "degraded")
-    assert reply.json()["problems"] == {
-        "workers": "No worker is taking inspection jobs.",
+    settings.DATA_DIR, settings.JOB_HEARTBEAT_SECONDS = tmp_path, 10
+    all_down = {
+        "workers": "No worker is taking general or inspection jobs.",
         "scheduler": "Scheduled tasks are not running.",
     }
+    assert problems() == all_down
+
+    for part in PARTS:
+        liveness.mark_alive(part)
+    assert problems() is None
+
+    time_machine.move_to(timezone.now() + timedelta(seconds=61))
+    assert problems() == all_down
+
+
+def test_health_names_a_queue_whose_workers_run_but_take_no_job(db, settings, tmp_path):
+    settings.DATA_DIR, settings.JOB_LOST_AFTER_SECONDS = tmp_path, 60
+    for part in PARTS:
+        liveness.mark_alive(part)
+    job = jobs.enqueue(task="example", label="Reading", args={}, queue=Job.Queue.INSPECTION)
+    assert health.problems() == {}
+
+    Job.objects.update(created_at=timezone.now() - timedelta(minutes=3))
+    assert health.problems() == {"workers": "No worker is taking inspection jobs."}
+
+    jobs.cancel(Job.objects.all())
+    jobs.retry(job)
+    assert health.problems() == {}

@@ -11,7 +11,7 @@ import sys
 import urllib.error
 import urllib.request
 import uuid
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -80,12 +80,20 @@ class Installation:
         self.setup_link = link[0] if link else None
 
     def processes(self, role=None):
-        """The supervisor's descendants; or the process of one role, then its workers."""
+        """The supervisor's descendants; or the processes of one role, then what they started.
+
+        A queue has no worker while it has no work.
+        """
         supervisor = psutil.Process(self.process.pid)
         if role is None:
             return supervisor.children(recursive=True)
-        [child] = [child for child in supervisor.children() if role in child.cmdline()]
-        return [child, *child.children(recursive=True)]
+        found, started = [], []
+        for child in supervisor.children():
+            with suppress(psutil.NoSuchProcess):
+                if " ".join(child.cmdline()).split() == ["tengate", role]:
+                    started += child.children(recursive=True)
+                    found.append(child)
+        return found + started
 
     def request(self, method, path, *, token=None, body=None, headers=None):
         """The status, and the body as JSON or bytes. A `body` that is not bytes goes as JSON."""

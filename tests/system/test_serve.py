@@ -1,4 +1,9 @@
+import re
 import socket
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from urllib.parse import urlsplit
 
 import psutil
 
@@ -20,10 +25,23 @@ Job.objects.create(
 )
 """
 AWAIT_THE_JOBS = """
+from core.models import Job
 from tests.servers import wait_for
 wait_for(lambda: not Job.objects.filter(state__in=Job.PENDING).exists(), "the workers")
 print(list(Job.objects.values_list("queue", "state", "attempt")))
 """
+MAKE_A_TOKEN = """
+from core.models import User
+from core.services import tokens
+person = User.objects.create(name="Lead", email="lead@example.com")
+print(tokens.create(actor=person, name="Tests", days=1))
+"""
+
+
+def problems(site):
+    status, health = site.request("GET", "/healthz")
+    assert status == 200
+    return health.get("problems", {})
 
 
 def gone(processes):
@@ -62,8 +80,71 @@ def test_serve_runs_jobs_recovers_lost_ones_restarts_what_dies_and_leaves_nothin
     assert "Traceback" not in site.log.read_text()
 
 
+def test_workers_end_when_idle_and_jobs_still_run_after_a_waiting_one_is_killed(installation):
+    def workers():
+        return installation.processes("general") + installation.processes("inspection")
+
+    wait_for(lambda: not workers(), "the first workers to end")
+    assert problems(installation) == {}
+    installation.workspace.python(QUEUE_A_JOB + AWAIT_THE_JOBS)
+
+    waiting = workers()
+    assert len(waiting) >= 2
+    for worker in waiting:
+        worker.kill()
+    jobs = installation.workspace.python(QUEUE_A_JOB + AWAIT_THE_JOBS)
+
+    assert jobs.strip() == str([("general", "done", 1), ("inspection", "done", 1)] * 2)
+    wait_for(lambda: not problems(installation), "/healthz to be ok")
+
+
+def test_pages_stay_up_while_the_scheduler_keeps_dying(installation):
+    def pauses():
+        said = r"scheduler process stopped \(-9\)\. Starting it again(.*)\."
+        return re.findall(said, installation.log.read_text())
+
+    for deaths in range(1, 6):
+        [scheduler] = wait_for(lambda: installation.processes("scheduler"), "the scheduler")
+        scheduler.kill()
+        wait_for(lambda deaths=deaths: len(pauses()) == deaths, "the supervisor to notice")
+
+    assert pauses() == ["", " in 1 s", " in 2 s", " in 4 s", " in 8 s"]
+    assert problems(installation) == {"scheduler": "Scheduled tasks are not running."}
+    assert installation.request("GET", "/accounts/login/")[0] == 200
+    wait_for(lambda: not problems(installation), "the scheduler to be tried again")
+
+
+def test_health_is_not_ok_while_no_worker_has_connected(workspace):
+    workspace.env["REDIS_URL"] = f"redis://127.0.0.1:{free_port()}/0"
+    workspace.env["TENGATE_JOB_HEARTBEAT_SECONDS"] = "0.5"
+
+    with workspace.serve() as site:
+        assert problems(site)["workers"] == "No worker is taking general or inspection jobs."
+
+
+def test_web_processes_count_one_limit_and_answer_beside_many_idle_connections(workspace):
+    workspace.env["TENGATE_API_RATE"] = "30/hour"
+    with workspace.serve("--web-processes", "2") as site, ExitStack() as connections:
+        token, statuses = workspace.python(MAKE_A_TOKEN).strip(), Counter()
+        for _ in range(400):
+            address = ("127.0.0.1", urlsplit(site.url).port)
+            connections.enter_context(socket.create_connection(address))
+
+        def ask(_):
+            return site.request("GET", "/api/v1/purchases/", token=token)[0]
+
+        # While one is suspended, the other answers everything.
+        for process in site.processes("web"):
+            process.suspend()
+            with ThreadPoolExecutor(4) as pool:
+                statuses.update(pool.map(ask, range(20)))
+            process.resume()
+
+    assert statuses == {200: 30, 429: 10}
+
+
 def test_nothing_outlives_a_killed_supervisor(installation):
-    wait_for(lambda: len(installation.processes("general")) > 1, "the worker's pool")
+    installation.workspace.python(QUEUE_A_JOB + AWAIT_THE_JOBS)
     processes = installation.processes()
 
     installation.process.kill()
