@@ -52,7 +52,7 @@ def main() -> int:
                 assert not progress["failures"], progress
                 with suppress(psutil.NoSuchProcess):
                     sizes = [each.memory_info().rss for each in site.processes("inspection")]
-                    largest = max(largest, *sizes)
+                    largest = max([largest, *sizes])
                 time.sleep(0.5)
             seconds = time.perf_counter() - start
     print(

@@ -218,7 +218,6 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "sweep": {"task": "core.sweep", "schedule": JOB_HEARTBEAT_SECONDS},
     "remind": {"task": "procurement.remind_vendors", "schedule": 900},
     "discard": {"task": "core.discard_old_sheets", "schedule": 3600},
-    "note": {"task": "tengate.note_scheduler", "schedule": 30},
     "summaries": {"task": "tengate.renew_summaries", "schedule": 10},
     "prune_deliveries": {"task": "pilots.prune", "schedule": 3600},
     "waiting": {"task": "tengate.mail_waiting", "schedule": 30},

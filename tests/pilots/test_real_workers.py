@@ -19,10 +19,10 @@ for job in Job.objects.filter(queue="inspection"):
 
 
 def decoding_worker(site):
-    """The pool process that has a decoder running, if one has."""
-    parent, *others = site.processes("inspection")
+    """The worker that has a decoder running, if one has."""
     try:
-        return next((p for p in others if p.ppid() == parent.pid and p.children()), None)
+        workers = (p for p in site.processes("inspection") if p.ppid() == site.process.pid)
+        return next((p for p in workers if p.children()), None)
     except psutil.NoSuchProcess:
         return None
 
