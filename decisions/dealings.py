@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from decimal import Decimal
 
-from django.db.models import prefetch_related_objects
-
+from core.prefetching import prefetch
 from decisions.models import Decision
 from decisions.rules.snapshot import Order
 from decisions.rules.track_record import Dealing
@@ -29,10 +28,8 @@ YIELDS = {"pilot": "Piloted", "lots": "Delivered"}
 
 def of(purchases: Iterable[Purchase]) -> list[Dealing]:
     """With the results, which are only for those whom `access.may_read` allows."""
-    loaded = list(purchases)
-    prefetch_related_objects(loaded, *PREFETCH)
     found = []
-    for purchase in loaded:
+    for purchase in prefetch(purchases, *PREFETCH):
         sealed = [each for each in purchase.decisions.all() if each.state == Decision.State.SEALED]
         order = sealed[-1].order if sealed else None
         scores = {each.offer: each for each in ranking.of(purchase)}

@@ -8,6 +8,7 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from core.models import User
+from core.prefetching import prefetch
 from procurement import access, defaults
 from procurement.models import Declaration, Offer, Purchase, Role, Stage
 from procurement.rules.spec import Level
@@ -16,6 +17,12 @@ from scorecards.models import CriteriaDraft, Referral, Round, RoundChange, Saved
 from scorecards.rules.rubric import Rubric
 
 DECLARE_FIRST = "Declare any conflict of interest before you mark. Open Scoring to do that."
+ROUND_PREFETCH = (
+    "scorecards__offer__vendor",
+    "changes__asked_by",
+    "changes__decided_by",
+    "changes__offers",
+)
 
 
 def purchase(user: User, pk: int, *needed: Role, stage: Stage = Stage.SCORING) -> Purchase:
@@ -99,9 +106,14 @@ def undeclared(user: User, purchase: Purchase) -> QuerySet[Offer]:
 
 def rounds(user: User, purchase: Purchase) -> QuerySet[Round]:
     access.require(user, purchase)
-    return purchase.scoring_rounds.prefetch_related(
-        "scorecards__offer__vendor", "changes__asked_by", "changes__decided_by", "changes__offers"
-    )
+    return purchase.scoring_rounds.prefetch_related(*ROUND_PREFETCH)
+
+
+def loaded_rounds(user: User, purchase: Purchase) -> list[Round]:
+    """All of `rounds`, as the purchase's own instances."""
+    access.require(user, purchase)
+    prefetch([purchase], *(f"scoring_rounds__{name}" for name in ROUND_PREFETCH))
+    return list(purchase.scoring_rounds.all())
 
 
 def scoring_round(user: User, pk: int, *needed: Role) -> Round:
@@ -146,8 +158,9 @@ def decidable_change(user: User, pk: int) -> RoundChange:
 def own_scorecards(user: User, round: Round) -> list[Scorecard]:
     """What this person has to mark in the round, with the right to read `own_marks`."""
     access.require(user, round.purchase, Role.SCORER)
-    cards = _own(user, round.scorecards.select_related("offer__vendor", "offer__current"))
+    cards = prefetch(own_drafts(user, round), "offer__vendor", "offer__current")
     for card in cards:
+        card.scorer = user
         card.offer.purchase = round.purchase
     return cards
 
@@ -169,10 +182,8 @@ def _own(user: User, rows: QuerySet[Scorecard]) -> list[Scorecard]:
 
 
 def result(user: User, pk: int) -> results.Result:
-    offer = access.offer(user, pk)
-    for found in results.of_purchase(results.loaded(offer.purchase)):
-        if found.offer == offer:
-            return found
+    if found := results.of_offer(access.offer(user, pk)):
+        return found
     raise Http404
 
 

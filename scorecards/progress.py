@@ -92,7 +92,8 @@ def _steps_of(round: Round, found: list[Result], url: str) -> Iterator[Step]:
     cards = [c for r in found for c in r.cards if c.round_id == round.pk and c.is_active]
     scorers = purchase.holders(Role.SCORER)
     stuck = [c for c in cards if c.recused or not (c.is_submitted or c.scorer in scorers)]
-    if people := [c.scorer for c in cards if not (c.is_submitted or c in stuck)]:
+    able = [c for c in cards if not c.recused and c.scorer in scorers]
+    if people := [c.scorer for c in able if not c.is_submitted]:
         text = "Mark the offers, blind" + (
             " (the lead sent a reminder)" if round.reminded_at else ""
         )

@@ -1,5 +1,6 @@
 """Each offer's total, rank and comments, as the pages, the API and the decision read them."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from procurement.models import Purchase
@@ -19,9 +20,9 @@ def of(purchase: Purchase) -> list[ScoredOffer]:
     return ranked(results.of_purchase(purchase))
 
 
-def report(purchase: Purchase, rubric: Rubric) -> RankingReport:
+def report(purchase: Purchase, rubric: Rubric, *, is_loaded: bool = False) -> RankingReport:
     """The ranking, and whether its winner holds."""
-    found = results.of_purchase(results.loaded(purchase))
+    found = results.of_purchase(purchase if is_loaded else results.loaded(purchase))
     provisional = any(result.is_due for result in found)
     return reports.report(
         rubric, ranked(found), presets.rubrics().values(), provisional=provisional
@@ -33,9 +34,9 @@ def ranked(found: Sequence[Result]) -> list[ScoredOffer]:
     ranks = totals.ranks(
         {o.offer: o.total for o in offers if o.total is not None and not o.disqualified}
     )
-    places = list(ranks.values())
+    places = Counter(ranks.values())
     offers = [
-        o.model_copy(update={"rank": rank, "tied": places.count(rank) > 1})
+        o.model_copy(update={"rank": rank, "tied": places[rank] > 1})
         if (rank := ranks.get(o.offer))
         else o
         for o in offers

@@ -11,6 +11,7 @@ from functools import cache, cached_property
 
 from core import canonical
 from core.models import User
+from core.prefetching import prefetch
 from procurement import standing
 from procurement.models import Offer, Purchase
 from scorecards.models import AgreedMark, Referral, Scorecard
@@ -18,16 +19,17 @@ from scorecards.rules import marks as rules
 from scorecards.rules.marks import Mark
 from scorecards.rules.rubric import Criterion, Rubric
 
-PREFETCH = (
-    *standing.PREFETCH,
-    "rubric_versions",
-    "offers__revisions",
-    "offers__declarations",
-    "offers__scorecards",
-    "offers__agreed_marks__made_by",
-    "offers__mark_confirmations",
-    "offers__referrals__referee",
+PURCHASE_PREFETCH = (*standing.PURCHASE_PREFETCH, "rubric_versions")
+OFFER_PREFETCH = (
+    *standing.OFFER_PREFETCH,
+    "revisions",
+    "declarations",
+    "scorecards",
+    "agreed_marks__made_by",
+    "mark_confirmations",
+    "referrals__referee",
 )
+PREFETCH = (*PURCHASE_PREFETCH, *(f"offers__{name}" for name in OFFER_PREFETCH))
 
 
 class State(StrEnum):
@@ -67,7 +69,7 @@ class Line:
             if item.mark is not None
         ]
 
-    @property
+    @cached_property
     def marks(self) -> list[int]:
         return [item.mark for item in self.given]
 
@@ -253,7 +255,12 @@ def rubric_of(purchase: Purchase) -> Rubric | None:
 
 def loaded(purchase: Purchase) -> Purchase:
     """A fresh copy, with all that scoring reads."""
-    return Purchase.objects.prefetch_related("memberships", *PREFETCH).get(pk=purchase.pk)
+    return load(Purchase.objects.get(pk=purchase.pk))
+
+
+def load(purchase: Purchase) -> Purchase:
+    """Adds all that scoring reads to a purchase that has just been read."""
+    return prefetch([purchase], "memberships", *PREFETCH)[0]
 
 
 def of_purchase(purchase: Purchase) -> list[Result]:
@@ -261,8 +268,19 @@ def of_purchase(purchase: Purchase) -> list[Result]:
     rubric = rubric_of(purchase)
     if rubric is None:
         return []
-    offers = [item for item in purchase.offers.all() if item.is_received or item.scorecards.all()]
-    return [of(offer, rubric) for offer in offers]
+    return [of(offer, rubric) for offer in purchase.offers.all() if _takes_part(offer)]
+
+
+def of_offer(offer: Offer) -> Result | None:
+    """Of one offer that has just been read, without reading the others."""
+    prefetch([offer.purchase], *PURCHASE_PREFETCH)
+    prefetch([offer], *OFFER_PREFETCH)
+    rubric = rubric_of(offer.purchase)
+    return of(offer, rubric) if rubric and _takes_part(offer) else None
+
+
+def _takes_part(offer: Offer) -> bool:
+    return offer.is_received or bool(offer.scorecards.all())
 
 
 def of(offer: Offer, rubric: Rubric) -> Result:
@@ -272,7 +290,8 @@ def of(offer: Offer, rubric: Rubric) -> Result:
 
     cards, barred = list(offer.scorecards.all()), conflicted(offer)
     rows = [row for row in offer.agreed_marks.all() if row.made_by_id not in barred]
-    lines = [_line(criterion, cards, rows, reopened_since) for criterion in rubric.scored]
+    opened = [(card, card.opened_marks) for card in cards]
+    lines = [_line(criterion, opened, rows, reopened_since) for criterion in rubric.scored]
     referral = max(offer.referrals.all(), key=lambda row: row.pk, default=None)
     # A deadlock was over the marks and answers of its day.
     if referral and (
@@ -291,11 +310,11 @@ def conflicted(offer: Offer) -> set[int]:
 
 def _line(
     criterion: Criterion,
-    cards: list[Scorecard],
+    opened: list[tuple[Scorecard, dict[str, Mark]]],
     rows: list[AgreedMark],
     reopened_since: Callable[[datetime], set[str]],
 ) -> Line:
-    marked = [card for card in cards if criterion.key in card.opened_marks]
+    marked = [card for card, marks in opened if criterion.key in marks]
     latest = max((card.round_id for card in marked), default=None)
     counting = [card for card in marked if card.round_id == latest and card.counts]
     if not counting:

@@ -3,17 +3,17 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from django.db.models import prefetch_related_objects
-
 import decisions.progress
 import pilots.progress
 import procurement.progress
 import scorecards.progress
+from core.prefetching import prefetch
 from procurement.models import Purchase, Stage
 from procurement.stages import Progress, State, Step
 
 #: Each has `stages(purchase)`, which reads only what its `PREFETCH` has loaded.
 REPORTERS = (procurement.progress, scorecards.progress, pilots.progress, decisions.progress)
+LOOKUPS = tuple(dict.fromkeys(name for reporter in REPORTERS for name in reporter.PREFETCH))
 
 
 @dataclass(frozen=True)
@@ -39,10 +39,7 @@ class Overview:
 
 def overviews(purchases: Iterable[Purchase]) -> list[Overview]:
     """Takes the same number of queries for any number of purchases."""
-    loaded = list(purchases)
-    lookups = dict.fromkeys(name for reporter in REPORTERS for name in reporter.PREFETCH)
-    prefetch_related_objects(loaded, *lookups)
-    return [Overview(purchase, _stages(purchase)) for purchase in loaded]
+    return [Overview(each, _stages(each)) for each in prefetch(purchases, *LOOKUPS)]
 
 
 def _stages(purchase: Purchase) -> list[Progress]:

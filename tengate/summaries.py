@@ -1,22 +1,23 @@
 """Each purchase's stages, steps and dealings, kept so that a list need not work them all out.
 
-A summary is stale once its chain's revision has moved, a deadline has passed, or the code has
+A summary is stale once its chain's revision has moved, a deadline has passed, or `VERSION` has
 changed. Every read renews the stale ones first, and a worker does so ahead of the readers.
 """
 
-import hashlib
+import threading
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from core.models import Chain, Entry, User
+from core import canonical
+from core.models import Chain, User
+from core.prefetching import fetch
 from decisions import dealings
 from decisions.access import may_read
 from decisions.models import Decision
@@ -27,9 +28,23 @@ from procurement.stages import Progress, State, Step
 from tengate.models import Dealing, Summary, Undeclared, Waiting
 from tengate.overview import Overview, overviews
 
-#: The packages whose code and data decide what a summary says.
-SOURCES = ("core", "procurement", "scorecards", "pilots", "decisions", "tengate")
+#: Raise it with any change to what a summary holds; tests/tengate/test_summary_version.py checks.
+VERSION = 2
+#: From a purchase to each person whom its summary reads, who may have left the team.
+PEOPLE = (
+    "memberships__person",
+    "gate_assignments__person",
+    "offers__scorecards__scorer",
+    "offers__scorecards__deputy",
+    "offers__agreed_marks__made_by",
+    "offers__referrals__referee",
+    "decisions__author",
+    "decisions__signers",
+)
+#: Purchases that are worked out and stored together.
 AT_ONCE = 25
+#: Otherwise each request that arrives during a renewal would repeat it.
+_renewing = threading.Lock()
 
 
 class Purchases:
@@ -38,7 +53,7 @@ class Purchases:
     def __init__(self, user: User) -> None:
         self.user = user
         self.ids = user.memberships.values("purchase")
-        _renew_stale(user.memberships.values_list("purchase", flat=True), "purchase")
+        _renew_stale(Membership.objects.filter(person=user), "purchase__")
 
     def all(self) -> QuerySet[Summary]:
         return Summary.objects.filter(pk__in=self.ids)
@@ -59,8 +74,7 @@ def waiting(user: User) -> QuerySet[Waiting]:
 
 def as_overviews(summaries: Iterable[Summary]) -> list[Overview]:
     kept = {each.pk: each.stages for each in summaries}
-    steps = [step for stages in kept.values() for item in stages for step in item["steps"]]
-    people = User.objects.in_bulk({pk for step in steps for pk in step["holders"]})
+    people = _holders([item for stages in kept.values() for item in stages])
     purchases = Purchase.objects.defer("questions").in_bulk(kept)
     return [
         Overview(purchases[pk], [_progress(item, people) for item in stages])
@@ -68,17 +82,28 @@ def as_overviews(summaries: Iterable[Summary]) -> list[Overview]:
     ]
 
 
-def outline(purchase: Purchase) -> list[Progress]:
-    """The stages' states and links, for the side bar. It stores nothing, so waits for no lock."""
-    if kept := _fresh().filter(pk=purchase.pk).first():
-        return [_progress(item | {"steps": []}, {}) for item in kept.stages]
-    # Read afresh: after a refusal, the page's own instance may hold what was rolled back.
-    return overviews(Purchase.objects.filter(pk=purchase.pk).select_related("chain"))[0].stages
+def current(purchase: Purchase) -> Overview:
+    """From the summary, or else worked out. It stores nothing, so waits for no lock."""
+    if kept := _fresh_stages(purchase):
+        people = _holders(kept)
+        return Overview(purchase, [_progress(item, people) for item in kept])
+    return overviews([purchase])[0]
+
+
+def outline(purchase: Purchase, *, is_current: bool = False) -> list[Progress]:
+    """The stages' states and links, for the side bar. It too stores nothing.
+
+    `is_current` says that nothing was changed or rolled back since the instance was read, so
+    that what the page has loaded need not be read again.
+    """
+    if kept := _fresh_stages(purchase):
+        return [_progress(item | {"steps": []}, {}) for item in kept]
+    return overviews([purchase if is_current else Purchase.objects.get(pk=purchase.pk)])[0].stages
 
 
 def renew(purchases: QuerySet[Purchase]) -> None:
     """Work out again those that are stale."""
-    _renew_stale(purchases.values_list("pk", flat=True), "pk")
+    _renew_stale(purchases, "")
 
 
 def outdate_for(instance: User, update_fields: frozenset[str] | None, **signal: Any) -> None:
@@ -87,36 +112,47 @@ def outdate_for(instance: User, update_fields: frozenset[str] | None, **signal: 
         return
     before = User.objects.filter(pk=instance.pk).values_list("name", "is_active").first()
     if before and before != (instance.name, instance.is_active):
-        member = Membership.objects.filter(person=instance).values("purchase")
-        # Somebody who has left a team is still named for what they did, or left undone.
-        acted = Entry.objects.filter(actor=instance).values("chain")
-        named = Waiting.objects.filter(text__contains=before[0]).values("purchase")
-        chains = Chain.objects.filter(
-            Q(purchase__in=member) | Q(purchase__in=named) | Q(pk__in=acted)
-        )
-        chains.update(revision=F("revision") + 1)
-
-
-def _fresh() -> QuerySet[Summary]:
-    in_time = Q(good_until=None) | Q(good_until__gt=timezone.now())
-    return Summary.objects.filter(in_time, revision=F("chain__revision"), build=_build())
+        involved = Q()
+        for path in PEOPLE:
+            involved |= Q(pk__in=Purchase.objects.filter(**{path: instance}).values("chain"))
+        Chain.objects.filter(involved).update(revision=F("revision") + 1)
 
 
 @cache
 def _build() -> str:
-    root, digest = Path(__file__).parents[1], hashlib.sha256(settings.TIME_ZONE.encode())
-    for package in SOURCES:
-        for path in sorted((root / package).rglob("*")):
-            if path.suffix in (".py", ".yaml"):
-                digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
+    """Summaries hold times in words, so the time zone counts too."""
+    return f"{VERSION}-{canonical.hash_text(settings.TIME_ZONE)[:8]}"
 
 
-def _renew_stale(ids: QuerySet[Any, int], field: str) -> None:
-    fresh = _fresh().filter(pk=OuterRef(field))
-    stale = sorted(set(ids.filter(~Exists(fresh)).order_by()))
+def _is_fresh(build: str | None, revision: int, good_until: datetime | None, chain: int) -> bool:
+    in_time = good_until is None or good_until > timezone.now()
+    return build == _build() and revision == chain and in_time
+
+
+def _fresh_stages(purchase: Purchase) -> list[dict[str, Any]] | None:
+    for kept in fetch(Summary, [purchase.pk]):
+        [chain] = fetch(Chain, [kept.chain_id])
+        if _is_fresh(kept.build, kept.revision, kept.good_until, chain.revision):
+            return kept.stages
+    return None
+
+
+def _stale(rows: QuerySet[Any], path: str) -> list[int]:
+    """Ids of purchases. `path` leads to them from `rows`."""
+    columns = ("pk", "summary__build", "summary__revision", "summary__good_until")
+    found = rows.order_by().values_list(*(path + each for each in (*columns, "chain__revision")))
+    return sorted({pk for pk, *state in found if not _is_fresh(*state)})
+
+
+def _renew_stale(rows: QuerySet[Any], path: str) -> None:
+    stale = _stale(rows, path)
     for start in range(0, len(stale), AT_ONCE):
-        _renew(stale[start : start + AT_ONCE])
+        ids = stale[start : start + AT_ONCE]
+        was_busy = _renewing.locked()
+        with _renewing:
+            # The thread that was ahead has probably renewed the same ones.
+            if ids := _stale(Purchase.objects.filter(pk__in=ids), "") if was_busy else ids:
+                _renew(ids)
 
 
 def _renew(ids: Sequence[int]) -> None:
@@ -177,6 +213,11 @@ def _good_until(purchase: Purchase, now: datetime) -> datetime | None:
         return now
     rfp = Rfp.of(purchase)
     return rfp.deadline if rfp and rfp.deadline >= now else None
+
+
+def _holders(stages: list[dict[str, Any]]) -> dict[int, User]:
+    ids = [pk for item in stages for step in item["steps"] for pk in step["holders"]]
+    return {person.pk: person for person in fetch(User, ids)}
 
 
 def _step(step: Step) -> dict[str, object]:

@@ -1,9 +1,9 @@
-from django.db.models import prefetch_related_objects
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
+from core.prefetching import prefetch
 from core.views.http import Request
 from pilots import access, inspecting, orders, side_by_side
 from pilots.models import Batch, Delivery, TrialSet
@@ -18,7 +18,7 @@ from procurement.rules.spec import Level
 @require_safe
 def pilots(request: Request, purchase_id: int) -> HttpResponse:
     purchase = procurement_access.purchase(request.user, purchase_id)
-    prefetch_related_objects([purchase], *standing.PURCHASE_PREFETCH)
+    prefetch([purchase], *standing.PURCHASE_PREFETCH)
     deliveries = list(access.deliveries(request.user, purchase).exclude(kind=Delivery.Kind.LOT))
     offers = procurement_access.readable_offers(request.user, purchase)
     running = [
@@ -44,7 +44,7 @@ def pilots(request: Request, purchase_id: int) -> HttpResponse:
 @require_safe
 def delivery(request: Request, delivery_id: int) -> HttpResponse:
     delivery = access.delivery(request.user, delivery_id)
-    prefetch_related_objects([delivery.purchase], "spec_versions")
+    prefetch([delivery.purchase], "spec_versions")
     inputs = delivery.inputs
     context = {
         "purchase": delivery.purchase,

@@ -1,10 +1,10 @@
 from typing import Any
 
-from django.db.models import prefetch_related_objects
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
+from core.prefetching import prefetch
 from core.views.http import Request, posted, require_form_methods
 from core.views.sheet_import import SheetImport
 from pilots import access, probes
@@ -18,7 +18,7 @@ from procurement import access as procurement_access
 @require_safe
 def trials(request: Request, delivery_id: int) -> HttpResponse:
     delivery = access.delivery(request.user, delivery_id)
-    prefetch_related_objects([delivery], *probes.PREFETCH)
+    prefetch([delivery], *probes.PREFETCH)
     found = probes.of([delivery])
     whole = found.pop(0) if found and not found[0].imported.scope else None
     tasks = [("All tasks", whole.arms, whole.delta), *whole.tasks] if whole else []

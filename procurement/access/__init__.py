@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404
 
 from core.access import require_admin
 from core.models import Entry, Job, User
+from core.prefetching import fetch, prefetch
 from procurement.models import (
     Evidence,
     Membership,
@@ -38,9 +39,11 @@ def is_member(user: User) -> Exists:
 
 def purchase(user: User, pk: int, *needed: Role) -> Purchase:
     """The purchase, if the person holds any role in it, or one of those `needed`."""
-    found = get_object_or_404(purchases(user).prefetch_related("memberships"), pk=pk)
-    require(user, found, *needed)
-    return found
+    for found in prefetch(fetch(Purchase, [pk]), "memberships"):
+        if any(item.person_id == user.pk for item in found.memberships.all()):
+            require(user, found, *needed)
+            return found
+    raise Http404("No Purchase matches the given query.")
 
 
 def roles(user: User, purchase: Purchase) -> set[Role]:
@@ -78,7 +81,7 @@ def _require_among(held: set[Role], needed: Collection[Role]) -> None:
 def owned(user: User, rows: QuerySet[M], pk: int, *, path: str) -> M:
     """One row of a purchase that the person is in. `path` leads from the row to the purchase."""
     mine = rows.filter(**{f"{path}__in": purchases(user)}).select_related(path)
-    return get_object_or_404(mine.prefetch_related(f"{path}__memberships"), pk=pk)
+    return prefetch([get_object_or_404(mine, pk=pk)], f"{path}__memberships")[0]
 
 
 def colleague(user: User, purchase: Purchase, pk: int) -> User:
@@ -109,6 +112,17 @@ def readable_offers(user: User, purchase: Purchase) -> QuerySet[Offer]:
     """The offers in the running whose answers and evidence this person may read."""
     received = offers(user, purchase).filter(state=Offer.State.RECEIVED)
     return received.filter(declarations__person=user) if must_declare(user, purchase) else received
+
+
+def loaded_offers(user: User, purchase: Purchase, *lookups: str) -> list[Offer]:
+    """`readable_offers` with `lookups` loaded. The side bar then reads the same instances."""
+    require(user, purchase)
+    prefetch([purchase], "offers")
+    found = [offer for offer in purchase.offers.all() if offer.is_received]
+    if must_declare(user, purchase):
+        readable = set(readable_offers(user, purchase).values_list("pk", flat=True))
+        found = [offer for offer in found if offer.pk in readable]
+    return prefetch(found, *lookups)
 
 
 def must_declare(user: User, purchase: Purchase) -> bool:

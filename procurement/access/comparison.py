@@ -1,9 +1,9 @@
 """The offers that a person may compare, with their red flags and evidence."""
 
-from django.db.models import prefetch_related_objects
 from django.http import Http404
 
 from core.models import User
+from core.prefetching import prefetch
 from procurement import access, comparison, costs, red_flags, standing
 from procurement.models import Evidence, Offer, Purchase, Role
 
@@ -11,16 +11,16 @@ from procurement.models import Evidence, Offer, Purchase, Role
 def compared_offers(user: User, purchase: Purchase) -> list[Offer]:
     """With all that their costs, traces and standing read, in a fixed number of queries."""
     readers = (standing, costs, comparison)
-    prefetch_related_objects([purchase], *{n for each in readers for n in each.PURCHASE_PREFETCH})
-    offers = access.readable_offers(user, purchase)
-    return list(offers.prefetch_related(*{n for each in readers for n in each.OFFER_PREFETCH}))
+    prefetch([purchase], *{n for each in readers for n in each.PURCHASE_PREFETCH})
+    lookups = {n for each in readers for n in each.OFFER_PREFETCH}
+    return access.loaded_offers(user, purchase, *lookups)
 
 
 def answered_offer(user: User, pk: int, *needed: Role) -> Offer:
     offer = access.offer(user, pk, *needed)
     if not offer.current:
         raise Http404
-    prefetch_related_objects([offer.purchase], *standing.PURCHASE_PREFETCH)
+    prefetch([offer.purchase], *standing.PURCHASE_PREFETCH)
     return offer
 
 

@@ -20,7 +20,7 @@ def stage(purchase: Purchase) -> Progress:
     flagged: list[Offer] = []
     offers = standing.received(purchase)
     # Only finalists need all ten gates judged.
-    finalists = [offer for offer in offers if offer.shortlisted] or offers
+    finalists = {offer for offer in offers if offer.shortlisted} or set(offers)
     for offer in offers:
         verdict = standing.gate_verdict(offer)
         if verdict is None:

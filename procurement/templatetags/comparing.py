@@ -3,9 +3,9 @@
 from typing import Any
 
 from django import template
-from django.db.models import prefetch_related_objects
 
 from core.models import User
+from core.prefetching import prefetch
 from procurement import access, cost_bars, costs, red_flags
 from procurement.models import Offer
 
@@ -16,7 +16,7 @@ register.simple_tag(cost_bars.chart, name="cost_chart")
 @register.inclusion_tag("procurement/flags/cards.html")
 def offer_checks(user: User, offer: Offer) -> dict[str, Any]:
     """The cost, red flags and checklist of an offer that has answers, and that `user` may read."""
-    prefetch_related_objects([offer], *red_flags.PREFETCH)
+    prefetch([offer], *red_flags.PREFETCH)
     return {
         "offer": offer,
         "cost": costs.of(offer).cost,

@@ -1,9 +1,9 @@
 from django.contrib import messages
-from django.db.models import prefetch_related_objects
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
+from core.prefetching import prefetch
 from core.views.http import Request, posted, require_form_methods
 from procurement import access, red_flags
 from procurement.access import comparison as compared
@@ -16,7 +16,7 @@ from procurement.services import flags
 @require_safe
 def listing(request: Request, offer_id: int) -> HttpResponse:
     offer = compared.answered_offer(request.user, offer_id)
-    prefetch_related_objects([offer], *red_flags.PREFETCH)
+    prefetch([offer], *red_flags.PREFETCH)
     lines = red_flags.of(offer)
     context = {
         "purchase": offer.purchase,

@@ -1,10 +1,10 @@
 from django.contrib import messages
-from django.db.models import prefetch_related_objects
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from core.forms import ReasonForm
+from core.prefetching import prefetch
 from core.views.http import Request, posted, require_form_methods
 from procurement import access, answers, comparison, defaults, gate_reviews, red_flags, standing
 from procurement.access.comparison import judged_evidence
@@ -19,9 +19,8 @@ def grid(request: Request, purchase_id: int) -> HttpResponse:
     purchase = access.purchase(request.user, purchase_id)
     if not purchase.has_stage(Stage.GATES):
         raise Http404
-    prefetch_related_objects([purchase], *standing.PURCHASE_PREFETCH)
-    offers = access.readable_offers(request.user, purchase)
-    offers = offers.prefetch_related(*gate_reviews.PREFETCH, "flag_decisions")
+    prefetch([purchase], *standing.PURCHASE_PREFETCH, "gate_assignments__person")
+    offers = access.loaded_offers(request.user, purchase, *gate_reviews.PREFETCH, "flag_decisions")
     reviews = [gate_reviews.of(offer) for offer in offers]
     context = {
         "purchase": purchase,
@@ -30,7 +29,7 @@ def grid(request: Request, purchase_id: int) -> HttpResponse:
         "rows": list(zip(*(review.lines for review in reviews), strict=True)),
         "flags": [(review.offer, red_flags.raised(review.offer)) for review in reviews],
         "undeclared": len(standing.received(purchase)) - len(reviews),
-        "assigned": {a.gate: a.person for a in purchase.gate_assignments.select_related("person")},
+        "assigned": {a.gate: a.person for a in purchase.gate_assignments.all()},
         "may_run": access.may_run(request.user, purchase),
     }
     return render(request, "procurement/gates/grid.html", context)
@@ -151,10 +150,8 @@ def _add_evidence(request: Request, offer: Offer, number: int, form: EvidenceFor
 
 
 def _review(offer: Offer) -> gate_reviews.Review:
-    prefetch_related_objects([offer.purchase], *standing.PURCHASE_PREFETCH)
-    prefetch_related_objects(
-        [offer], *gate_reviews.PREFETCH, *red_flags.PREFETCH, *comparison.OFFER_PREFETCH
-    )
+    prefetch([offer.purchase], *standing.PURCHASE_PREFETCH)
+    prefetch([offer], *gate_reviews.PREFETCH, *red_flags.PREFETCH, *comparison.OFFER_PREFETCH)
     return gate_reviews.of(offer)
 
 

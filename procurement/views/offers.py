@@ -1,12 +1,12 @@
 from itertools import zip_longest
 
 from django.contrib import messages
-from django.db.models import prefetch_related_objects
 from django.forms import model_to_dict
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from core.prefetching import prefetch
 from core.views.http import Request, download, posted, require_form_methods
 from procurement import access, answers, bidding, progress, standing
 from procurement.forms.offers import ContactChangeForm, VendorForm
@@ -27,7 +27,7 @@ def listing(request: Request, purchase_id: int) -> HttpResponse:
             offer = offers.add_vendor(actor=request.user, purchase=purchase, **form.cleaned_data)
             messages.success(request, f"{offer} is added.")
             return redirect("offers", purchase.pk)
-    prefetch_related_objects([purchase], *progress.PREFETCH)
+    prefetch([purchase], *progress.PREFETCH)
     needs_lock = purchase.has_stage(Stage.CRITERIA) and not purchase.criteria
     may_run = access.may_run(request.user, purchase)
     context = {
@@ -50,7 +50,7 @@ def listing(request: Request, purchase_id: int) -> HttpResponse:
 @require_safe
 def offer(request: Request, offer_id: int) -> HttpResponse:
     offer = access.offer(request.user, offer_id)
-    prefetch_related_objects([offer.purchase], *standing.PURCHASE_PREFETCH)
+    prefetch([offer.purchase], *standing.PURCHASE_PREFETCH)
     context = {
         "purchase": offer.purchase,
         "offer": offer,

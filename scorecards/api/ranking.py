@@ -48,7 +48,7 @@ class WhatIf(Endpoint):
     @extend_schema(request=WhatIfInput)
     def post(self, request: Request, purchase_id: int) -> Response:
         """Rank under other weights. Nothing is stored."""
-        purchase = results.loaded(access.purchase(self.actor, purchase_id))
+        purchase = results.load(access.purchase(self.actor, purchase_id))
         access.require_all_declared(self.actor, purchase)
         rubric, weights = access.rubric(purchase), self.read(WhatIfInput)["weights"]
         return self.one({"offers": report.what_if(rubric, ranking.of(purchase), weights)})

@@ -1,5 +1,6 @@
 """The scoring section of a record, and how a verifier recomputes it."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import accumulate
@@ -116,8 +117,12 @@ def faults(section: ScoringSection) -> list[str]:
     found = rubric.gaps()
     if canonical.digest(rubric) != section.rubric_hash:
         found.append("The rubric is not the one that was locked.")
+    cards = defaultdict(list)
+    for card in section.scorecards:
+        cards[card.offer].append(card)
     for offer in section.offers:
-        found += [f"{offer.vendor}: {fault}" for fault in _offer_faults(rubric, offer, section)]
+        own = _offer_faults(rubric, offer, cards[offer.offer])
+        found += [f"{offer.vendor}: {fault}" for fault in own]
     for card in section.scorecards:
         if canonical.commitment(card.marks, card.salt) != card.commitment:
             found.append(f"{card.vendor}: the marks of {card.scorer} are not those submitted.")
@@ -127,9 +132,10 @@ def faults(section: ScoringSection) -> list[str]:
         o.offer: o.total for o in section.offers if o.total is not None and not o.disqualified
     }
     ranks = totals.ranks(running)
+    places = Counter(ranks.values())
     for offer in section.offers:
         rank = ranks.get(offer.offer)
-        if (offer.rank, offer.tied) != (rank, list(ranks.values()).count(rank or 0) > 1):
+        if (offer.rank, offer.tied) != (rank, places[rank or 0] > 1):
             found.append(f"{offer.vendor}: the rank does not follow from the totals.")
     if not found and section.flip != flip_of(rubric, section.offers):
         found.append("The weight that changes the winner does not follow from the marks.")
@@ -138,7 +144,9 @@ def faults(section: ScoringSection) -> list[str]:
     return found
 
 
-def _offer_faults(rubric: Rubric, offer: ScoredOffer, section: ScoringSection) -> Iterator[str]:
+def _offer_faults(
+    rubric: Rubric, offer: ScoredOffer, cards: list[OpenedScorecard]
+) -> Iterator[str]:
     if offer.total is None and not offer.lines:
         return
     if [line.criterion for line in offer.lines] != list(rubric.weights):
@@ -153,8 +161,8 @@ def _offer_faults(rubric: Rubric, offer: ScoredOffer, section: ScoringSection) -
         yield "the knock-outs do not follow from the marks."
     submitted = {
         (card.scorer, key, given.mark)
-        for card in section.scorecards
-        if card.offer == offer.offer and not card.recused
+        for card in cards
+        if not card.recused
         for key, given in card.marks.items()
     }
     for criterion, line in zip(rubric.scored, offer.lines, strict=True):

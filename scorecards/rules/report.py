@@ -1,5 +1,6 @@
 """The ranking with what tests it: other weights, and each scorer alone. None of it is stored."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 
@@ -95,13 +96,14 @@ def what_if(
         raise DomainError("Give a criterion some weight.")
     ranked = [item for item in offers if item.rank]
     ranks = totals.ranks({item.offer: totals.total(weights, item.marks) for item in ranked})
+    places = Counter(ranks.values())
     lines = [
         WhatIfLine(
             offer=item.offer,
             vendor=item.vendor,
             total=sensitivity.scaled_total(weights, item.marks),
             rank=ranks[item.offer],
-            tied=list(ranks.values()).count(ranks[item.offer]) > 1,
+            tied=places[ranks[item.offer]] > 1,
             locked_total=item.total,
             locked_rank=item.rank,
         )

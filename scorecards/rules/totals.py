@@ -1,5 +1,6 @@
 """Totals, knock-outs and ranks. An offer's total rests on its own marks alone."""
 
+from bisect import bisect_right
 from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
@@ -33,7 +34,8 @@ def knock_outs(rubric: Rubric, marks: Marks) -> list[str]:
 
 def ranks(totals: Mapping[K, Decimal]) -> dict[K, int]:
     """Equal totals share a rank, and the next is skipped: 1, 1, 3."""
-    return {key: 1 + sum(x > own for x in totals.values()) for key, own in totals.items()}
+    rising = sorted(totals.values())
+    return {key: 1 + len(rising) - bisect_right(rising, own) for key, own in totals.items()}
 
 
 def rounded(value: Fraction, places: int = 4) -> Decimal:

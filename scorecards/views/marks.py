@@ -1,12 +1,12 @@
 from collections.abc import Callable
 
 from django.contrib import messages
-from django.db.models import prefetch_related_objects
 from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
+from core.prefetching import prefetch
 from core.templatetags.display import number
 from core.views.http import Request, is_autosave, not_autosaved, posted, require_form_methods
 from procurement import costs, standing
@@ -82,9 +82,11 @@ def _mark(request: Request, round_id: int, paging: Paging) -> HttpResponse:
         return _autosaved(marks.save(actor=request.user, round=round, **sent))
     round = access.scoring_round(request.user, round_id, Role.SCORER)
     sheets = _sheets(request, round)
-    pages: dict[tuple[str, str], list[Cell]] = {}
+    by_offer = paging is _offer_page
+    groups: dict[object, list[Cell]] = {}
     for cell in (cell for sheet in sheets for cell in sheet.cells):
-        pages.setdefault(paging(round, cell), []).append(cell)
+        groups.setdefault(cell.card.offer_id if by_offer else cell.criterion.key, []).append(cell)
+    pages = {paging(round, group[0]): group for group in groups.values()}
     here = next((page for page in pages if page[1] == request.path), None)
     if here is None:
         raise Http404
@@ -95,7 +97,7 @@ def _mark(request: Request, round_id: int, paging: Paging) -> HttpResponse:
         return redirect(check)
     # With nothing left to mark, a post goes on to the service, which says why it is refused.
     cells = cells or pages[here]
-    revision = marking.revision(s.card for s in sheets if any(c in cells for c in s.cells))
+    revision = marking.revision({cell.card for cell in cells})
     form = MarksForm(posted(request), cells=cells, revision=revision)
     urls = [None, *(url for _, url in pages), check]
     before, after = (urls[urls.index(request.path) + step] for step in (-1, 1))
@@ -107,17 +109,15 @@ def _mark(request: Request, round_id: int, paging: Paging) -> HttpResponse:
     if is_autosave(request):
         return not_autosaved(form)
     rubric, figures = access.rubric(round.purchase), _figures(sheets)
-    prefetch_related_objects(
-        [round.purchase], *standing.PURCHASE_PREFETCH, *costs.PURCHASE_PREFETCH
-    )
-    prefetch_related_objects([cell.offer for cell in cells], *grounds.PREFETCH)
+    prefetch([round.purchase], *standing.PURCHASE_PREFETCH, *costs.PURCHASE_PREFETCH)
+    prefetch({cell.offer for cell in cells}, *grounds.PREFETCH)
     context = {
         "purchase": round.purchase,
         "round": round,
         "rubric": rubric,
         "form": form,
         "title": here[0],
-        "by_offer": paging is _offer_page,
+        "by_offer": by_offer,
         "first": cells[0],
         "pages": [(*page, not any(cell.lack for cell in on_it)) for page, on_it in pages.items()],
         "before": before,
@@ -142,6 +142,7 @@ def _autosaved(saved: marks.Saved) -> JsonResponse:
 
 
 def _sheets(request: Request, round: Round) -> list[Sheet]:
+    prefetch([round.purchase], "rubric_versions")
     return marking.sheets(access.own_scorecards(request.user, round), access.rubric(round.purchase))
 
 

@@ -20,10 +20,10 @@ def show(request: Request, purchase_id: int) -> HttpResponse:
     needed = [Role.LEAD] if request.method == "POST" else []
     purchase = access.purchase(request.user, purchase_id, *needed)
     access.require_all_declared(request.user, purchase)
-    rubric = results.rubric_of(purchase)
-    report = ranking.report(purchase, rubric) if rubric else None
+    rubric = results.rubric_of(results.load(purchase))
+    report = ranking.report(purchase, rubric, is_loaded=True) if rubric else None
     offers = report.offers if report else []
-    known = purchase.offers.in_bulk()
+    known = {offer.pk: offer for offer in purchase.offers.all()}
     eligible = [known[item.offer] for item in offers if item.rank or item.shortlisted]
     form = ShortlistForm(posted(request), offers=eligible, revision=purchase.shortlist_revision)
     if form.is_valid():
@@ -57,7 +57,7 @@ def show(request: Request, purchase_id: int) -> HttpResponse:
 @require_safe
 def what_if(request: Request, purchase_id: int) -> HttpResponse:
     """The weights travel in the address, so nothing is stored and a view can be shared."""
-    purchase = results.loaded(access.purchase(request.user, purchase_id))
+    purchase = results.load(access.purchase(request.user, purchase_id))
     access.require_all_declared(request.user, purchase)
     rubric, offers = access.rubric(purchase), ranking.of(purchase)
     form = WhatIfForm(request.GET or None, rubric=rubric)

@@ -1,9 +1,9 @@
 from django.contrib import messages
 from django.db import transaction
-from django.db.models import prefetch_related_objects
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
+from core.prefetching import prefetch
 from core.views.http import Request, posted, require_form_methods
 from procurement import costs
 from procurement.models import Purchase
@@ -28,8 +28,8 @@ def reconcile(request: Request, offer_id: int) -> HttpResponse:
     if form.is_valid():
         with form.catching_refusals():
             return _save(request, result, form)
-    prefetch_related_objects([offer.purchase], *costs.PURCHASE_PREFETCH)
-    prefetch_related_objects([offer], *grounds.PREFETCH)
+    prefetch([offer.purchase], *costs.PURCHASE_PREFETCH)
+    prefetch([offer], *grounds.PREFETCH)
     rows = [
         {
             "line": line,

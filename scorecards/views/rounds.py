@@ -16,9 +16,9 @@ from scorecards.services import changes, declarations, rounds
 @require_safe
 def scoring(request: Request, purchase_id: int) -> HttpResponse:
     user = request.user
-    purchase = results.loaded(access.purchase(user, purchase_id))
+    purchase = results.load(access.purchase(user, purchase_id))
     found = results.of_purchase(purchase)
-    turnouts = [turnout.of(round) for round in access.rounds(user, purchase)]
+    turnouts = [turnout.of(round) for round in access.loaded_rounds(user, purchase)]
     is_scorer = Role.SCORER in roles(user, purchase)
     declares = access.declares(user, purchase)
     context = {
@@ -59,7 +59,7 @@ def declare(request: Request, purchase_id: int) -> HttpResponse:
 
 @require_form_methods
 def start(request: Request, purchase_id: int) -> HttpResponse:
-    purchase = results.loaded(access.purchase(request.user, purchase_id, Role.LEAD))
+    purchase = results.load(access.purchase(request.user, purchase_id, Role.LEAD))
     found = [result for result in results.of_purchase(purchase) if result.markable]
     scorers = purchase.holders(Role.SCORER)
     form = StartForm(posted(request), results=found, scorers=scorers)

@@ -9,7 +9,6 @@ from procurement import access, stages
 from procurement.models import Stage
 from tengate import summaries
 from tengate.models import Waiting
-from tengate.overview import overviews
 
 
 class StepSerializer(serializers.Serializer[stages.Step]):
@@ -42,7 +41,7 @@ class Stages(Endpoint):
     @extend_schema(responses=ProgressSerializer(many=True))
     def get(self, request: Request, purchase_id: int) -> Response:
         """List the stages, with the next steps and who holds them."""
-        [overview] = overviews([access.purchase(self.actor, purchase_id)])
+        overview = summaries.current(access.purchase(self.actor, purchase_id))
         return self.many(overview.stages)
 
 

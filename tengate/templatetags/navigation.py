@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from django import template
 from django.template.loader import render_to_string
 
@@ -20,11 +22,13 @@ OTHER_PAGES = (
 def sidebar(context: template.Context, content: str) -> str:
     """The purchase's side bar. The content names the current place: a stage, or another page."""
     purchase, overview = context["purchase"], context.get("overview")
+    is_current = context["request"].method in ("GET", "HEAD")
+    stages = overview.stages if overview else outline(purchase, is_current=is_current)
     return render_to_string(
         "site/sidebar.html",
         {
             "purchase": purchase,
-            "stages": overview.stages if overview else outline(purchase),
+            "stages": [replace(item, summary="", steps=()) for item in stages],
             "others": OTHER_PAGES,
             "place": content.strip(),
         },
@@ -33,4 +37,6 @@ def sidebar(context: template.Context, content: str) -> str:
 
 @register.simple_tag(takes_context=True)
 def demo_cast(context: template.Context) -> list[User]:
-    return list(demo.cast(context["request"]))
+    cast = demo.cast(context["request"])
+    # Even a query that can have no rows is compiled before it is skipped.
+    return [] if cast.query.is_empty() else list(cast)

@@ -6,10 +6,10 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from core import access as core_access
+from core.prefetching import prefetch
 from core.views.http import Request, page_of
 from procurement import access
 from tengate import summaries
-from tengate.overview import overviews
 
 OPEN_PURCHASES_SHOWN = 10
 
@@ -43,9 +43,9 @@ def purchases(request: Request) -> HttpResponse:
 @require_safe
 def purchase(request: Request, purchase_id: int) -> HttpResponse:
     purchase = access.purchase(request.user, purchase_id)
-    [overview] = overviews([purchase])
+    overview = summaries.current(purchase)
     context = {
-        "purchase": purchase,
+        "purchase": prefetch([purchase], "created_by")[0],
         "overview": overview,
         "first_of_mine": next((s for s in overview.steps if request.user in s.holders), None),
         "entries": access.entries(request.user, purchase)[:6],

@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -6,7 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from core.models import Job
+from core.models import Chain, Job
 from core.services import people
 from procurement.models import Purchase
 from procurement.services import links, notices, offers, specs, team
@@ -110,7 +111,37 @@ def test_deactivating_and_renaming_a_person_show_at_once(cast):
     assert "Replace Former scorer, who cannot score" in waiting(cast.lead)
 
 
-def test_other_code_does_not_trust_the_summaries(cast, monkeypatch):
+def test_renaming_a_person_leaves_the_purchases_of_others_fresh(cast):
+    purchase = build.started(cast)
+    renew_summaries()
+    before = Chain.objects.get(purchase=purchase).revision
+
+    for name in ("spec", "Somebody else"):
+        cast.outsider.name = name
+        cast.outsider.save()
+
+    assert Chain.objects.get(purchase=purchase).revision == before
+
+
+@pytest.mark.parametrize("path", ["/purchases/{}/", "/api/v1/purchases/{}/stages/"])
+def test_the_overview_is_the_same_from_a_summary_and_without(cast, web, path):
+    purchase = scoring.locked(cast)
+    scoring.start_round(cast, purchase, [build.offer(cast, purchase)])
+    lead, path = web(cast.lead), path.format(purchase.pk)
+
+    def shown():
+        return re.sub(r'value="\w{64}"', "", lead.get(path).text), count_queries(lead, path)
+
+    stale, many = shown()
+    renew_summaries()
+    fresh, few = shown()
+
+    assert "Mark the offers, blind" in fresh
+    assert fresh == stale
+    assert few < many / 2
+
+
+def test_another_version_does_not_trust_the_summaries(cast, monkeypatch):
     build.started(cast)
     summaries.waiting(cast.lead).update(text="In the words of an earlier version")
 
