@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from functools import cached_property
 
 from django.utils import timezone
 
@@ -34,7 +35,7 @@ class Order:
     pilot_yield: Decimal | None
     lines: list[Line]
 
-    @property
+    @cached_property
     def accepted(self) -> list[tuple[date, LotAccount]]:
         return [
             (timezone.localdate(line.lot.closed_at), line.account)

@@ -5,7 +5,7 @@ The caller has the offers from `access`, with the right to read them.
 
 from collections.abc import Collection, Iterable, Mapping
 
-from procurement.models import Measurement, Offer, Purchase
+from procurement.models import Amendment, Measurement, Offer, Purchase
 from procurement.rules import comparison as rules
 from procurement.rules.comparison import FollowThrough, Reading, RequirementTraces, Source, Trace
 from procurement.rules.questions import Bank
@@ -30,14 +30,19 @@ def of(
         contracts = [item for offer in offers for item in offer.contracts.all()]
         terms = {item.offer_id: item.terms for item in contracts}
     requirements = purchase.spec.document.requirements if purchase.spec else []
+    # Read here, since a caller that has not prefetched them would pay for each requirement.
+    measurements = {offer.pk: list(offer.measurements.all()) for offer in offers}
+    amendments = list(purchase.amendments.all())
+
+    def trace(requirement: Requirement, offer: Offer) -> Trace:
+        measured = _measured(requirement, measurements[offer.pk], amendments)
+        return _trace(requirement, offer, bank, terms.get(offer.pk), measured)
+
     return FollowThrough(
         rows=[
-            RequirementTraces(
-                requirement=requirement,
-                traces=[_trace(requirement, offer, bank, terms.get(offer.pk)) for offer in offers],
-            )
-            for requirement in requirements
-            if keys is None or requirement.key in keys
+            RequirementTraces(requirement=each, traces=[trace(each, offer) for offer in offers])
+            for each in requirements
+            if keys is None or each.key in keys
         ]
     )
 
@@ -47,16 +52,14 @@ def is_followed(offer: Offer) -> bool:
     return bool(offer.measurements.all() or offer.contracts.all())
 
 
-def _trace(requirement: Requirement, offer: Offer, bank: Bank, terms: Terms | None) -> Trace:
+def _trace(
+    requirement: Requirement,
+    offer: Offer,
+    bank: Bank,
+    terms: Terms | None,
+    measured: dict[Source, Reading],
+) -> Trace:
     claim = _claim(requirement, offer, bank)
-    rows = {
-        row.source: row for row in offer.measurements.all() if row.requirement == requirement.key
-    }
-    measured: dict[Source, Reading] = {
-        source: _measured(requirement, offer, rows[source])
-        for source in rules.SOURCES
-        if source in rows
-    }
     return Trace(
         offer=offer.pk,
         vendor=str(offer),
@@ -84,7 +87,18 @@ def _claim(requirement: Requirement, offer: Offer, bank: Bank) -> Reading:
     return Reading(remark=remark)
 
 
-def _measured(requirement: Requirement, offer: Offer, row: Measurement) -> Reading:
+def _measured(
+    requirement: Requirement, measurements: list[Measurement], amendments: list[Amendment]
+) -> dict[Source, Reading]:
+    rows = {row.source: row for row in measurements if row.requirement == requirement.key}
+    return {
+        source: _reading(requirement, rows[source], amendments)
+        for source in rules.SOURCES
+        if source in rows
+    }
+
+
+def _reading(requirement: Requirement, row: Measurement, amendments: list[Amendment]) -> Reading:
     remark = "Self-reported" if row.self_reported else ""
     reading = Reading(
         value=row.value,
@@ -95,7 +109,7 @@ def _measured(requirement: Requirement, offer: Offer, row: Measurement) -> Readi
         remark="Not measured" if row.value is None and not row.options else remark,
         meets=row.meets_limit,
     )
-    later = [each for each in offer.purchase.amendments.all() if each.made_at > row.measured_at]
+    later = [each for each in amendments if each.made_at > row.measured_at]
     if row.meets_limit is not None and any(requirement.key in each.requirements for each in later):
         # Whoever measured judged it against a limit that has changed since.
         return rules.judged(requirement, reading)

@@ -20,14 +20,9 @@ def pilots(request: Request, purchase_id: int) -> HttpResponse:
     purchase = procurement_access.purchase(request.user, purchase_id)
     prefetch([purchase], *standing.PURCHASE_PREFETCH)
     deliveries = list(access.deliveries(request.user, purchase).exclude(kind=Delivery.Kind.LOT))
-    offers = procurement_access.readable_offers(request.user, purchase)
-    running = [
-        offer
-        for offer in offers.prefetch_related(*standing.OFFER_PREFETCH).order_by(
-            "-shortlisted", "pk"
-        )
-        if not standing.of(offer).excluded
-    ]
+    offers = procurement_access.loaded_offers(request.user, purchase, *standing.OFFER_PREFETCH)
+    offers.sort(key=lambda offer: not offer.shortlisted)
+    running = [offer for offer in offers if not standing.of(offer).excluded]
     context = {
         "purchase": purchase,
         "deliveries": deliveries,
@@ -44,7 +39,7 @@ def pilots(request: Request, purchase_id: int) -> HttpResponse:
 @require_safe
 def delivery(request: Request, delivery_id: int) -> HttpResponse:
     delivery = access.delivery(request.user, delivery_id)
-    prefetch([delivery.purchase], "spec_versions")
+    prefetch([delivery.purchase], *comparison.PURCHASE_PREFETCH)
     inputs = delivery.inputs
     context = {
         "purchase": delivery.purchase,
