@@ -11,6 +11,7 @@ from django.db import models
 from django.template import Context
 from django.template.engine import Engine
 
+from core import encryption, logs
 from core.errors import DomainError
 from core.services import jobs
 from core.services.runs import Postponed, Run
@@ -32,7 +33,7 @@ def absolute(path: str) -> str:
 
 
 def send_now(*, to: str, template: str, context: Mapping[str, object]) -> Outcome:
-    """For a message with a secret link: the sender learns the outcome, and no job row holds it.
+    """For a message with a secret link: the sender learns the outcome, and no job is queued.
 
     Call it after the transaction, since a mail server can take seconds to answer.
     """
@@ -50,6 +51,8 @@ def send_later(*, to: str, template: str, context: Mapping[str, object]) -> None
     """Queue a notice inside the transaction that causes it."""
     if settings.MAIL_IS_SET_UP:
         args = {"to": to, **_compose(template, context)}
+        # A letter to a vendor holds their link.
+        args["body"] = encryption.encrypt(args["body"])
         jobs.enqueue(task="core.send_mail", label="Sending mail", args=args)
 
 
@@ -58,11 +61,13 @@ def send_queued(run: Run) -> None:
     job, host = run.job, urlsplit(settings.SITE_URL).hostname
     identity = f"<{job.pk}.{job.created_at:%Y%m%d%H%M%S%f}@{host}>"
     try:
-        deliver(**run.args, identity=identity)
+        deliver(**run.args | {"body": encryption.decrypt(run.args["body"])}, identity=identity)
     except OSError as error:
+        # A spam filter may quote the link that it objects to.
+        cause = logs.redact(str(error))
         if _is_final(error):
-            raise DomainError(f"The mail server refused the message: {error}") from error
-        raise Postponed(f"The mail server did not take it: {error}", attempts=ATTEMPTS) from error
+            raise DomainError(f"The mail server refused the message: {cause}") from error
+        raise Postponed(f"The mail server did not take it: {cause}", attempts=ATTEMPTS) from error
 
 
 def deliver(*, to: str, subject: str, body: str, identity: str = "") -> None:

@@ -10,8 +10,9 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from core import canonical
+from core import canonical, encryption
 from core.models import AppendOnlyModel, StoredFile, User
+from core.models.fields import EncryptedField
 from procurement.models.offers import Offer
 from procurement.models.purchases import Purchase
 from procurement.models.specs import SpecVersion
@@ -64,7 +65,7 @@ class VendorLink(models.Model):
         NO_ADDRESS = "no_address", "Not sent, because the vendor has no email address"
 
     offer = models.OneToOneField(Offer, models.PROTECT, related_name="link")
-    token = models.CharField(max_length=64, unique=True, default=new_token)
+    token = EncryptedField(max_length=200, unique=True, default=new_token)
     passphrase_hash = models.CharField(max_length=200, blank=True)
     #: Counts the resets of the passphrase. What was sealed under an earlier one is not shown.
     resets = models.PositiveIntegerField(default=0)
@@ -89,8 +90,13 @@ class VendorLink(models.Model):
         return settings.SITE_URL + self.get_absolute_url()
 
     @property
+    def is_readable(self) -> bool:
+        """False once the key that it was encrypted with is lost."""
+        return not encryption.is_encrypted(self.token)
+
+    @property
     def is_live(self) -> bool:
-        return not self.revoked_at and timezone.now() <= self.expires_at
+        return self.is_readable and not self.revoked_at and timezone.now() <= self.expires_at
 
 
 class AnswerDraft(models.Model):

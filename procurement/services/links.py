@@ -39,8 +39,9 @@ def invite(*, actor: User, offer: Offer, reminder: bool = False) -> VendorLink:
 def grant(*, actor: User, offer: Offer) -> VendorLink:
     """A link that was revoked stays dead: the vendor gets a new one, with the same passphrase."""
     link = _begin(actor, offer) or VendorLink(offer=offer)
-    is_new = not link.pk or link.revoked_at
-    if link.revoked_at:
+    is_dead = link.revoked_at or not link.is_readable
+    is_new = not link.pk or is_dead
+    if is_dead:
         link.token, link.revoked_at = new_token(), None
     notices.prolong(link)
     action, verb = ("link.made", "made a") if is_new else ("link.renewed", "renewed the")

@@ -109,7 +109,7 @@ def send_invitation(link: VendorLink, *, reminder: bool = False) -> None:
 def letter(offer: Offer, link: VendorLink | None, text: str) -> str:
     """A whole message, to mail or to copy."""
     parts = [f"Hello {offer.contact_name or offer},", f"About “{offer.purchase}”:", text]
-    if link:
+    if link and link.is_readable:
         first_use = "" if link.passphrase_hash else " You choose a passphrase on first use."
         parts.append(f"This link is for you alone.{first_use}\n{link.url}")
     return "\n\n".join(filter(None, [*parts, settings.ORGANISATION]))
