@@ -8,6 +8,7 @@ from drf_spectacular import openapi
 from drf_spectacular.drainage import warn
 from drf_spectacular.extensions import OpenApiSerializerExtension
 from drf_spectacular.plumbing import ComponentIdentity, ResolvedComponent
+from drf_spectacular.utils import OpenApiParameter
 from pydantic.json_schema import GenerateJsonSchema
 
 from core.api.errors import ErrorSerializer
@@ -15,6 +16,14 @@ from core.api.queries import Filter
 from core.documents import Document
 
 VERBS = {"GET": "get", "POST": "create", "PUT": "set", "PATCH": "update", "DELETE": "delete"}
+IDEMPOTENCY_KEY = OpenApiParameter(
+    "Idempotency-Key",
+    location=OpenApiParameter.HEADER,
+    pattern=r"^[!-~]{1,255}$",
+    description="Makes a retry safe. Choose a new value, such as a UUID, for each new request. "
+    "For 24 hours, the same request with the same key does nothing again: it gets the first "
+    "answer, with the header `Idempotent-Replayed: true`. Another request with it gets 422.",
+)
 
 
 class AutoSchema(openapi.AutoSchema):
@@ -45,6 +54,8 @@ class AutoSchema(openapi.AutoSchema):
         return [type(self.view).__module__]
 
     def get_override_parameters(self) -> list[Any]:
+        if self.method == "POST":
+            return [IDEMPOTENCY_KEY]
         if self.method != "GET":
             return []
         query = self.view.query_class

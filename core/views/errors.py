@@ -32,14 +32,14 @@ def too_large(request: HttpRequest) -> HttpResponse:
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
     message = str(exception) or "Your roles do not allow this."
-    return _page(request, 403, "forbidden", "You cannot do that", message)
+    return refusal(request, 403, "forbidden", "You cannot do that", message)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     message = NOT_FOUND
     if request.path.startswith("/api/") and not request.path.endswith("/"):
         message = "Every path of the API ends with a slash."
-    return _page(request, 404, "not_found", "Not found", message)
+    return refusal(request, 404, "not_found", "Not found", message)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
@@ -54,10 +54,10 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
         "This form was opened before you last signed in, or came from another site. "
         "Go back, copy what you typed, and reload the page."
     )
-    return _page(request, 403, "forbidden", "The form has expired", message)
+    return refusal(request, 403, "forbidden", "The form has expired", message)
 
 
-def _page(request: HttpRequest, status: int, code: str, title: str, message: str) -> HttpResponse:
+def refusal(request: HttpRequest, status: int, code: str, title: str, message: str) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse(shape(code, message), status=status)
     return render(request, "error.html", {"title": title, "message": message}, status=status)

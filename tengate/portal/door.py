@@ -36,8 +36,7 @@ def vendor_page(view: View) -> View:
     @wraps(view)
     def unlocked(request: HttpRequest, offer: Offer, **kwargs: Any) -> HttpResponseBase:
         link = offer.link
-        held = request.get_signed_cookie(COOKIE, default="", max_age=COOKIE_SECONDS)
-        if link.passphrase_hash and constant_time_compare(held or "", _proof(link)):
+        if is_unlocked(request, link):
             return view(request, offer, **kwargs)
         if is_autosave(request):
             return HttpResponse(status=401)
@@ -46,11 +45,17 @@ def vendor_page(view: View) -> View:
     return _behind_link(unlocked)
 
 
+def is_unlocked(request: HttpRequest, link: VendorLink) -> bool:
+    """Whether this browser has entered the link's passphrase."""
+    held = request.get_signed_cookie(COOKIE, default="", max_age=COOKIE_SECONDS)
+    return bool(link.passphrase_hash) and constant_time_compare(held or "", _proof(link))
+
+
 def _behind_link(view: View) -> View:
     @login_not_required
     @wraps(view)
     def linked(request: HttpRequest, token: str, **kwargs: Any) -> HttpResponseBase:
-        _leave_team_session(request, token)
+        leave_team_session(request, token)
         offer = portal.offer(token)
         if offer is None:
             return _closed(request, 404, "Link not known", "Check that you copied all of it.")
@@ -78,7 +83,7 @@ def _behind_link(view: View) -> View:
     return linked
 
 
-def _leave_team_session(request: HttpRequest, token: str) -> None:
+def leave_team_session(request: HttpRequest, token: str) -> None:
     """A member may be signed in to this browser. Their name and their messages stay out."""
     request.user = AnonymousUser()
     messages = CookieStorage(request)

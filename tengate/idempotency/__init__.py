@@ -1,0 +1,1 @@
+"""Doing a POST once, however often it is sent. docs/api.md has the rules."""
