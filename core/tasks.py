@@ -1,6 +1,7 @@
 from celery import shared_task
 from django.contrib.sessions.backends.db import SessionStore
 
+from core.models import KeyedRequest
 from core.services import jobs, mail, sheet_files
 from core.services.runs import Run, job_task
 
@@ -19,6 +20,11 @@ def discard_old_sheets() -> None:
 def clear_sessions() -> None:
     """An expired one may still hold a form that was never sent."""
     SessionStore.clear_expired()
+
+
+@shared_task(name="core.prune_idempotency_keys")
+def prune_idempotency_keys() -> None:
+    KeyedRequest.prune()
 
 
 @job_task("core.send_mail")

@@ -6,6 +6,8 @@ from urllib.parse import urlsplit
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
+GOOGLE = "accounts.google.com"
+
 
 def providers(env: environ.Env) -> dict[str, Any]:
     issuer, client_id, secret = (
@@ -32,3 +34,9 @@ def providers(env: environ.Env) -> dict[str, Any]:
         "settings": {"server_url": issuer.rstrip("/"), "oauth_pkce_enabled": True},
     }
     return {"openid_connect": {"APPS": [app]}}
+
+
+def reauthenticates(env: environ.Env) -> bool:
+    """Whether the provider signs a person in again when it is asked to. Google does not."""
+    is_google = urlsplit(env.str("TENGATE_OIDC_ISSUER", default="")).hostname == GOOGLE
+    return env.bool("TENGATE_OIDC_REAUTHENTICATES", default=not is_google)

@@ -19,10 +19,11 @@ def migrate() -> None:
 
 def _create() -> None:
     known = MigrationLoader(None).disk_migrations
-    # The models say nothing of what these do. Those of the libraries only convert old rows.
+    # The models say nothing of what these do. Elidable ones, and the libraries', convert old rows.
     by_hand = (migrations.RunSQL, migrations.RunPython, migrations.SeparateDatabaseAndState)
     own = [each for (app, _), each in known.items() if app in OWN_APPS]
-    if any(isinstance(step, by_hand) for each in own for step in each.operations):
+    steps = [step for each in own for step in each.operations if not step.elidable]
+    if any(isinstance(step, by_hand) for step in steps):
         return
     models: list[type[Model]] = [MigrationRecorder.Migration, *apps.get_models()]
     with connection.schema_editor() as editor:

@@ -44,6 +44,7 @@ ALLOWED_HOSTS = [
 ON_LOOPBACK = env.bool("TENGATE_ON_LOOPBACK", default=False)
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
 CSRF_FAILURE_VIEW = "core.views.errors.csrf_failure"
+SESSION_ENGINE = "core.sessions"
 SESSION_COOKIE_NAME = "tengate_session"
 CSRF_COOKIE_NAME = "tengate_csrf"
 
@@ -102,6 +103,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "core.middleware.RefusalMiddleware",
+    "tengate.idempotency.middleware.IdempotencyMiddleware",
 ]
 
 ROOT_URLCONF = "tengate.urls"
@@ -215,6 +217,7 @@ JOB_MAX_LOSSES = 3
 CELERY_BEAT_SCHEDULE_FILENAME = str(DATA_DIR / "schedule")
 CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "sessions": {"task": "core.clear_sessions", "schedule": 3600},
+    "keys": {"task": "core.prune_idempotency_keys", "schedule": 3600},
     "sweep": {"task": "core.sweep", "schedule": JOB_HEARTBEAT_SECONDS},
     "remind": {"task": "procurement.remind_vendors", "schedule": 900},
     "discard": {"task": "core.discard_old_sheets", "schedule": 3600},
@@ -274,6 +277,7 @@ MFA_TOTP_ISSUER = "Tengate"
 MFA_TOTP_TOLERANCE = 1
 SOCIALACCOUNT_ADAPTER = "core.views.sso.Adapter"
 SOCIALACCOUNT_PROVIDERS = oidc.providers(env)
+OIDC_REAUTHENTICATES = oidc.reauthenticates(env)
 OIDC_NEEDS_AUTH_TIME = env.bool("TENGATE_OIDC_NEEDS_AUTH_TIME", default=True)
 
 # Deliveries

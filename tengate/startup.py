@@ -20,6 +20,7 @@ def open_workspace(*, migrate: bool = False) -> None:
     try:
         django.setup()
         if migrate:
+            from tengate import stored_secrets
             from tengate.recovery import states
             from tengate.recovery.backup import copy_before_migrating
 
@@ -27,6 +28,7 @@ def open_workspace(*, migrate: bool = False) -> None:
             if copy := copy_before_migrating():
                 click.echo(f"Upgrading the database. A copy from before is {copy}", err=True)
             schema.migrate()
+            stored_secrets.require_key()
     except DomainError as error:
         raise Unusable(error.message) from error
     except OSError as error:

@@ -1,12 +1,11 @@
 """The data folder, which holds all of an installation's state. Imports no Django."""
 
 import os
-import secrets
-import tempfile
-from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
+
+from core.key_files import read_or_create
 
 
 def location() -> Path:
@@ -21,13 +20,4 @@ def prepare() -> Path:
 
 
 def secret_key(folder: Path) -> str:
-    path = folder / "secret-key"
-    if not path.exists():
-        # Linking never overwrites, so processes that start together agree on one key.
-        with tempfile.NamedTemporaryFile("w", dir=folder) as draft:
-            draft.write(secrets.token_urlsafe(50))
-            draft.flush()
-            os.fsync(draft.fileno())
-            with suppress(FileExistsError):
-                os.link(draft.name, path)
-    return path.read_text().strip()
+    return read_or_create(folder / "secret-key")

@@ -18,6 +18,7 @@ from django.core.files.storage import default_storage
 from django.db import connection, models
 from django.utils import timezone
 
+from core import encryption
 from core.errors import DomainError
 from tengate.recovery import manifest, recordings, rows, states
 from tengate.recovery.manifest import Manifest
@@ -25,7 +26,7 @@ from tengate.recovery.manifest import Manifest
 ATTEMPTS = 20
 COPIES_KEPT = 3
 #: Not the secret key: with it, whoever holds a backup could forge a password reset on the server.
-KEYS = ("signing-key.p12", "certificates.pem")
+KEYS = ("signing-key.p12", "certificates.pem", encryption.KEY_NAME)
 
 
 def write(target: Path, *, deliveries: bool = True, overwrite: bool = False) -> Manifest:

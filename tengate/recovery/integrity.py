@@ -20,6 +20,7 @@ from decisions.rules import recompute, seal
 from decisions.rules.snapshot import SNAPSHOT_FILE
 from pilots.models import Batch
 from procurement.models import Purchase
+from tengate import stored_secrets
 from tengate.recovery import recordings, states
 
 
@@ -55,6 +56,8 @@ def check(*, deliveries: bool = False) -> Report:
         report.add("files", f"File {file.name} ({file.content.name})", _file(file))
     if keys.certificate_path().exists() or Record.objects.exists():
         report.add("keys", "The signing key", _key())
+    if encryption_faults := list(stored_secrets.faults()):
+        report.add("keys", "The encryption key", iter(encryption_faults))
     for record in Record.objects.select_related("file", "decision__purchase"):
         report.add("records", str(record), _record(record))
     for statement in Statement.objects.select_related("file", "purchase"):

@@ -5,6 +5,7 @@ from decimal import Decimal
 from django.core.files.base import ContentFile
 from django.test import Client
 
+from core import encryption
 from core.services import tokens
 from decisions.models import Record
 from decisions.services import statements
@@ -36,7 +37,9 @@ def fill():
     submissions.attach(offer=offer, upload=ContentFile(DATASHEET, name="datasheet.bin"))
     app = sign_in.enrol(cast.lead)
     return {
-        "totp_secret": cast.lead.authenticator_set.get(type="totp").data["secret"],
+        "totp_secret": encryption.decrypt(
+            cast.lead.authenticator_set.get(type="totp").data["secret"]
+        ),
         "recovery_code": app.recovery[0],
         "email": cast.lead.email,
         "password": people.PASSWORD,
