@@ -16,3 +16,13 @@ def require_revision(seen: int | None, current: int, what: str) -> None:
             f"{what} was changed elsewhere after you opened it, so this was not saved. "
             "Open it in a new tab to compare."
         )
+
+
+def is_repeat(seen: int | None, current: int, what: str, *, unchanged: bool) -> bool:
+    """As `require_revision`, but true for a stale write that asks for just what is stored.
+
+    That is how a retry looks when the first reply was lost. It succeeds, and changes nothing.
+    """
+    if not unchanged:
+        require_revision(seen, current, what)
+    return seen not in (None, current)

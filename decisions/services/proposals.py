@@ -8,6 +8,7 @@ from django.utils import timezone
 from core import canonical
 from core.errors import DomainError
 from core.models import Job, User
+from core.revisions import is_repeat
 from core.services import audit, jobs, mail, notices
 from core.templatetags.display import day
 from decisions import contents
@@ -16,7 +17,7 @@ from decisions.rules import award, recompute
 from decisions.rules.award import Proposal
 from decisions.rules.basis import Basis
 from procurement.models import Purchase, Role
-from procurement.services.transactions import begin, log, require_reason, require_revision
+from procurement.services.transactions import begin, log, require_reason
 
 SIGNER_REPLACED = "decision.signer_replaced"
 
@@ -28,9 +29,11 @@ def save_draft(
     """None forgets a field."""
     begin(actor, purchase, Role.LEAD)
     draft, _ = ProposalDraft.objects.get_or_create(purchase=purchase)
-    require_revision(revision, draft.revision, "The draft")
     merged = draft.typed | dict(typed)
-    draft.typed = {name: text for name, text in merged.items() if text is not None}
+    kept = {name: text for name, text in merged.items() if text is not None}
+    if is_repeat(revision, draft.revision, "The draft", unchanged=kept == draft.typed):
+        return draft
+    draft.typed = kept
     draft.revision += 1
     draft.save()
     return draft

@@ -49,7 +49,9 @@ class CountsForm(Form):
     def counts(self) -> dict[str, Count]:
         """Those that changed, so that the others keep their dates."""
         # In a stale form, what somebody else changed would look changed here.
-        require_revision(self.cleaned_data["revision"], self.initial["revision"], "The yield tree")
+        if set(self.changed_data) - {"revision"}:
+            seen = self.cleaned_data["revision"]
+            require_revision(seen, self.initial["revision"], "The yield tree")
         found = {}
         for stage in COUNTED:
             names = [f"{stage}_{side}" for side in SIDES]

@@ -10,6 +10,7 @@ import inspection
 from core import canonical
 from core.errors import DomainError
 from core.models import User
+from core.revisions import is_repeat
 from pilots.models import Delivery
 from pilots.rules import plan as rules
 from pilots.rules.plan import Plan
@@ -111,7 +112,6 @@ def amend(
 ) -> Delivery:
     """Change the plan, and bring it up to the spec in force. What has arrived is judged again."""
     begin(actor, delivery, Role.LEAD)
-    transactions.require_revision(revision, delivery.revision, "This plan")
     reason = transactions.require_reason(reason)
     old, old_profile = delivery.plan, inspection.Profile.from_json(delivery.profile)
     was_stale, profile = delivery.is_stale, profile or old_profile
@@ -129,7 +129,10 @@ def amend(
         changes.append("URDF")
     if profile != old_profile:
         changes.append("profile")
-    if not changes and not was_stale:
+    same = not changes and not was_stale
+    if is_repeat(revision, delivery.revision, "This plan", unchanged=same):
+        return delivery
+    if same:
         raise DomainError("Nothing in the plan has changed.")
     delivery.planned, delivery.profile = plan.to_json(), profile.to_json()
     delivery.revision += 1

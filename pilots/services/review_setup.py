@@ -11,6 +11,7 @@ from core import canonical
 from core.documents import plain
 from core.errors import DomainError
 from core.models import User
+from core.revisions import is_repeat
 from core.services.files import stored
 from pilots.access import HANDLERS
 from pilots.models import Abstention, Delivery, PreLabelSheet, Reading, ReviewItem, ReviewRubric
@@ -22,7 +23,7 @@ from pilots.services.measuring import in_parts, short
 from pilots.services.review_draws import Frame, require_inspected
 from pilots.services.transactions import begin, log
 from procurement.models import Role
-from procurement.services.transactions import require_reason, require_revision
+from procurement.services.transactions import require_reason
 from sheets import Fault, Row, SheetError, Table
 
 
@@ -39,12 +40,14 @@ def amend_rubric(
     """`version` is the one that was read. Verdicts already given keep theirs."""
     begin(actor, delivery, Role.LEAD)
     old = ReviewRubric.in_force(delivery.purchase)
-    require_revision(version, old.version, "The rubric")
     names = list({folded(name): name.strip() for name in classes if name.strip()}.values())
     names = [name for name in names if folded(name) != folded(NONE_OF_THESE)]
     if len(names) > MOST_CLASSES or any(len(name) > 200 for name in names):
         raise DomainError.at("classes", f"List up to {MOST_CLASSES}, of up to 200 characters each.")
-    if (guidance.strip(), names) == (old.guidance, old.classes):
+    same = (guidance.strip(), names) == (old.guidance, old.classes)
+    if is_repeat(version, old.version, "The rubric", unchanged=same):
+        return old
+    if same:
         raise DomainError("Nothing in the rubric has changed.")
     rubric = add_rubric(actor, delivery, guidance.strip(), names, require_reason(reason))
     results.recompute(delivery)

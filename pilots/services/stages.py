@@ -6,7 +6,7 @@ from django.db import transaction
 
 from core.errors import DomainError
 from core.models import User
-from core.revisions import require_revision
+from core.revisions import is_repeat
 from pilots.access import HANDLERS
 from pilots.models import Attestation, Delivery, StageCount
 from pilots.rules import yield_tree
@@ -26,7 +26,12 @@ def count(
 ) -> None:
     """A stage that is left out keeps its counts."""
     begin(actor, delivery, *HANDLERS)
-    require_revision(revision, delivery.counts_revision, "The yield tree")
+    stored = {row.stage: (row.went_in, row.came_out) for row in delivery.stage_counts.all()}
+    same = earliest_check in (None, delivery.earliest_check) and all(
+        stored.get(stage) == (each.total, each.hits) for stage, each in counts.items()
+    )
+    if is_repeat(revision, delivery.counts_revision, "The yield tree", unchanged=same):
+        return
     if not delivery.plan.yield_tree:
         raise DomainError("The plan does not follow the six stages. Amend it to switch that on.")
     if earliest_check and earliest_check not in yield_tree.PLACES:
@@ -69,7 +74,10 @@ def attest(
         if condition in keys or any(each.key == condition for each in delivery.terms):
             raise DomainError("This condition is measured, so nobody's word replaces it.")
         raise DomainError("No pipeline gate of the plan, and no contract, has this condition.")
-    require_revision(revision, delivery.finding_revisions[condition], "The finding")
+    last = delivery.attestations.filter(condition=condition).last()
+    same = bool(last and (last.holds, last.note) == (holds, note.strip()))
+    if is_repeat(revision, delivery.finding_revisions[condition], "The finding", unchanged=same):
+        return
     if not note.strip():
         raise DomainError.at("note", "Say what you looked at.")
     Attestation.objects.create(

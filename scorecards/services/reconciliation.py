@@ -18,7 +18,7 @@ from scorecards.services import notices
 @transaction.atomic
 def agree(*, actor: User, offer: Offer, marks: Mapping[str, Settlement], fingerprint: str) -> bool:
     """Returns whether anything changed, which voids the offer's confirmations."""
-    result = _begin(actor, offer, fingerprint)
+    result = _begin(actor, offer)
     lines = {line.criterion.key: line for line in result.lines}
     rows: list[AgreedMark] = []
     faults: dict[str, str] = {}
@@ -30,6 +30,9 @@ def agree(*, actor: User, offer: Offer, marks: Mapping[str, Settlement], fingerp
                 rows.append(row)
         except DomainError as error:
             faults |= {f"{key}.{field}": message for field, message in error.fields.items()}
+    # Marks that are stored already are a retry, whatever its fingerprint.
+    if rows or faults:
+        _require_seen(result, fingerprint)
     if faults:
         raise DomainError(" ".join(faults.values()), fields=faults)
     if not rows:
@@ -53,7 +56,8 @@ def agree(*, actor: User, offer: Offer, marks: Mapping[str, Settlement], fingerp
 @transaction.atomic
 def confirm(*, actor: User, offer: Offer, fingerprint: str) -> None:
     """All of an offer's marks in one action. `fingerprint` is that of the marks that were read."""
-    result = _begin(actor, offer, fingerprint)
+    result = _begin(actor, offer)
+    _require_seen(result, fingerprint)
     if names := [line.criterion.name for line in result.unsettled]:
         raise DomainError(f"Agree on a mark first for: {', '.join(names)}.")
     if actor in result.confirmed_by:
@@ -77,6 +81,8 @@ def refer(*, actor: User, offer: Offer, referee: User, reason: str) -> None:
         raise DomainError.at("referee", "Choose a member who has no part in scoring this offer.")
     reason = require_reason(reason)
     basis = sorted(card.pk for card in result.counting)
+    if (last := result.referral) and (last.referee, last.reason) == (referee, reason):
+        return  # The same referral, sent twice.
     Referral.objects.create(offer=offer, referee=referee, basis=basis, reason=reason, made_by=actor)
     purchase, summary = result.offer.purchase, f"asked {referee} to settle a deadlock over {offer}"
     log(actor, purchase, "scoring.deadlock_referred", summary, offer=offer.pk, reason=reason)
@@ -90,17 +96,20 @@ def referees(result: Result) -> list[User]:
     return [p for p in result.offer.purchase.team if p.is_active and p.pk not in barred]
 
 
-def _begin(actor: User, offer: Offer, fingerprint: str) -> Result:
+def _begin(actor: User, offer: Offer) -> Result:
     begin(actor, offer.purchase, stage=Stage.SCORING)
     result = access.result(actor, offer.pk)
     access.require_decider(actor, result)
     _require_open(result)
+    return result
+
+
+def _require_seen(result: Result, fingerprint: str) -> None:
     if fingerprint != result.fingerprint:
         raise StaleEdit(
             "The agreed marks were changed elsewhere after you opened them, so this was not "
             "saved. Open them in a new tab to compare."
         )
-    return result
 
 
 def _require_open(result: Result) -> None:

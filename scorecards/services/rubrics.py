@@ -29,13 +29,13 @@ def save_draft(
     """What is left out stays as it is."""
     begin(actor, purchase, Role.LEAD, stage=Stage.CRITERIA)
     draft = access.draft(purchase)
-    require_revision(revision, draft.revision, "The draft")
     before = (draft.required_gates, draft.content)
     if required_gates is not None:
         draft.required_gates = criteria.checked_gates(required_gates)
     if rubric:
         draft.content = rubric.to_json()
     if (draft.required_gates, draft.content) != before:
+        require_revision(revision, draft.revision, "The draft")
         draft.revision += 1
         draft.save()
     return draft
