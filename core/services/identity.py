@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from django.conf import settings
 from django.core import signing
 
 from core import access
@@ -10,14 +11,48 @@ from core.models import User
 
 CONFIRMATION_LIFETIME = timedelta(minutes=10)
 WRONG_CODE = "That code is wrong or has been used. Try the next one that your app shows."
+NEEDS_SECOND_FACTOR = (
+    "Your sign-in provider cannot confirm that this is you. "
+    "Set up a second factor under Your account, and give its code."
+)
 
 
-def require(person: User, *, password: str = "", confirmation: str = "", code: str = "") -> None:
+def provider_confirms() -> bool:
+    """Whether a visit to the single sign-on provider can stand in for a password."""
+    return settings.OIDC_REAUTHENTICATES or not settings.OIDC_NEEDS_AUTH_TIME
+
+
+def needs_code_alone(person: User) -> bool:
+    """With neither a password nor a provider that confirms, the second factor is the proof."""
+    return not (person.has_usable_password() or provider_confirms())
+
+
+def confirmation_counts(person: User, *, for_set_up: bool) -> bool:
+    """Any visit to the provider shows more than a stolen session or token could.
+
+    That has to do for setting up the second factor of somebody who has no other proof.
+    """
+    return provider_confirms() or (for_set_up and needs_code_alone(person))
+
+
+def require(
+    person: User,
+    *,
+    password: str = "",
+    confirmation: str = "",
+    code: str = "",
+    for_set_up: bool = False,
+) -> None:
     """The password or the provider's confirmation; and a code, if there is a second factor.
 
     Call it before taking a lock, since hashing a password is slow by design.
     """
-    if password and person.has_usable_password():
+    if not confirmation_counts(person, for_set_up=for_set_up):
+        confirmation = ""
+    if needs_code_alone(person) and not for_set_up:
+        if not access.has_second_factor(person):
+            raise DomainError.at("code", NEEDS_SECOND_FACTOR)
+    elif password and person.has_usable_password():
         if not person.check_password(password):
             raise DomainError.at("password", "That is not your password.")
     elif not is_confirmed(person, confirmation):

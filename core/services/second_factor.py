@@ -17,7 +17,7 @@ def new_secret() -> str:
 
 def turn_on(*, actor: User, secret: str, first_code: str, **proof: str) -> list[str]:
     """Returns the recovery codes. The person's sessions end, having shown no second factor."""
-    identity.require(actor, **proof)
+    identity.require(actor, for_set_up=True, **proof)
     with transaction.atomic():
         audit.lock_installation()
         if access.has_second_factor(actor):
@@ -29,6 +29,9 @@ def turn_on(*, actor: User, secret: str, first_code: str, **proof: str) -> list[
             )
         people.end_sessions(actor)
         people.log(actor, "person.second_factor_on", "set up a second factor", actor)
+        if identity.needs_code_alone(actor):
+            # It is all that signing will ask of them, and no password was needed to add it.
+            mail.send_later(to=actor.email, template="second_factor_on", context={"person": actor})
         return RecoveryCodes.activate(actor).get_unused_codes()
 
 

@@ -35,6 +35,11 @@ def recognise(claims: Claims) -> User:
     audit.lock_installation()
     if person := _holder(claims):
         return _active(person)
+    if not claims.email:
+        raise DomainError(
+            "The provider sent no email address for you. The first time, start from your "
+            "invitation link, or ask an administrator for one."
+        )
     if not claims.email_verified:
         raise DomainError(
             "The provider does not confirm that your email address is yours. "
@@ -55,12 +60,15 @@ def recognise(claims: Claims) -> User:
 
 @transaction.atomic
 def join(*, token: str, claims: Claims) -> User:
-    """Use up an invitation or a reset link, which shows that the address is theirs."""
+    """Use up an invitation or a reset link, which alone shows whose account it is.
+
+    The provider's address, if it sends one, only guards against choosing the wrong account there.
+    """
     audit.lock_installation()
     person = people.live_link(token).person
     if person is None:
         raise DomainError("The first administrator starts with a password.")
-    if claims.address != person.email or _holder(claims) not in (None, person):
+    if claims.address not in ("", person.email) or _holder(claims) not in (None, person):
         raise DomainError(f"This link is for {person.email}. Sign in at the provider as them.")
     person.set_unusable_password()
     person.save(update_fields=["password"])
@@ -73,11 +81,15 @@ def confirm(*, actor: User, claims: Claims, asked_at: datetime) -> str:
     """A confirmation for `identity.require`, if the actor has signed in there since being asked."""
     if _holder(claims) != actor:
         raise DomainError("You signed in at the provider as somebody else.")
+    if not settings.OIDC_REAUTHENTICATES:
+        # `identity.require` decides what this is good for.
+        return identity.new_confirmation(actor)
     if claims.authenticated_at is None:
         if settings.OIDC_NEEDS_AUTH_TIME:
             raise DomainError(
                 "The provider did not say when you signed in. Whoever runs Tengate has to make it "
-                "send the auth_time claim."
+                "send the auth_time claim, or set TENGATE_OIDC_REAUTHENTICATES=false so that you "
+                "can use a second factor instead."
             )
     elif claims.authenticated_at < asked_at - CLOCK_SKEW:
         raise DomainError("The provider did not ask you to sign in again. Sign out there first.")

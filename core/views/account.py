@@ -17,7 +17,7 @@ from core import access, accounts, proof
 from core.forms import Form, PasswordField
 from core.middleware import UNSENT_FORM
 from core.models import AccessLink
-from core.services import people, tokens
+from core.services import identity, people, tokens
 from core.views.http import Request, posted, require_form_methods
 
 HEADINGS: dict[str, str] = {
@@ -113,6 +113,8 @@ def account(request: Request) -> HttpResponse:
         "has_second_factor": access.has_second_factor(request.user),
         "codes_left": access.recovery_codes_left(request.user),
         "provider": accounts.provider_name(),
+        "provider_confirms": identity.provider_confirms(),
+        "code_alone": identity.needs_code_alone(request.user),
         "confirmation": proof.confirmation_of(request),
         "mail_is_set_up": settings.MAIL_IS_SET_UP,
     }

@@ -15,6 +15,7 @@ from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from allauth.socialaccount.models import SocialLogin
 from allauth.socialaccount.providers.openid_connect import views as oidc
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_not_required
@@ -61,6 +62,8 @@ def confirm(request: Request) -> HttpResponse:
         "back": get_next_redirect_url(request) or reverse("account"),
         "asked_at": timezone.now().isoformat(),
     }
+    if not settings.OIDC_REAUTHENTICATES:
+        return _leave(request, errand, prompt="select_account")
     return _leave(request, errand, prompt="login", max_age="0")
 
 
@@ -127,15 +130,21 @@ def _claims(answer: dict[str, Any]) -> sso.Claims:
     if not token["sub"] or profile.get("sub", token["sub"]) != token["sub"]:
         raise ValueError("The ID token and the user info name different subjects.")
     # An address and the word that it is verified count only side by side.
-    source = profile if profile.get("email") else token
+    sources = [each for each in (profile, token) if each.get("email")]
+    source = max(sources, key=_is_verified, default={})
     moment = token.get("auth_time")
     return sso.Claims(
         issuer=token["iss"],
         subject=str(token["sub"]),
         email=str(source.get("email") or ""),
-        email_verified=bool(source.get("email")) and source.get("email_verified") in (True, "true"),
+        email_verified=_is_verified(source),
         authenticated_at=None if moment is None else datetime.fromtimestamp(float(moment), UTC),
     )
+
+
+def _is_verified(source: dict[str, Any]) -> bool:
+    """Entra ID says it with `xms_edov`: the address is of a domain that its owner has verified."""
+    return source.get("email_verified", source.get("xms_edov")) in (True, "true")
 
 
 @contextmanager

@@ -1,3 +1,5 @@
+import html
+import re
 import socket
 import time
 from datetime import timedelta
@@ -5,11 +7,14 @@ from types import SimpleNamespace
 
 import environ
 import pytest
+import requests
 import time_machine
 from django.core.exceptions import ImproperlyConfigured
 from django.test import Client
 from django.utils import timezone
 
+from core import access
+from core.errors import DomainError
 from core.models import User
 from core.services import identity, people
 from procurement.services import team
@@ -65,7 +70,7 @@ def test_an_invited_person_gets_in_and_their_invitation_closes(invitation, provi
         ("lead@example.com", False, "does not confirm"),
         ("lead@example.com", "false", "does not confirm"),
         ("lead@example.com", None, "does not confirm"),
-        (None, True, "does not confirm"),
+        (None, True, "sent no email address"),
     ],
 )
 def test_nobody_else_gets_in(cast, provider, client, email, verified, message):
@@ -208,3 +213,95 @@ def test_a_faulty_setting_is_named(monkeypatch, issuer, secret, message):
 
     with pytest.raises(ImproperlyConfigured, match=message):
         oidc.providers(environ.Env())
+
+
+def test_a_token_without_an_address_joins_by_invitation_alone(invitation, provider, client):
+    """As Entra ID sends for an account without a mailbox."""
+    for subject in ("x1", "c1"):
+        provider.knows(subject, None, email_verified=None, preferred_username="counsel@example.com")
+    path = f"/accounts/join/{invitation.link.token}/sso/"
+
+    assert "start from your invitation link" in provider.visit(client, "x1").text
+    assert provider.visit(client, "c1", path).context["user"] == invitation.person
+    assert provider.visit(Client(), "c1").context["user"] == invitation.person
+    assert "has been used" in provider.visit(stranger := Client(), "x1", path).text
+    assert not signed_in(stranger)
+
+
+def test_an_invitation_without_an_address_is_not_tied_to_a_colleague(
+    cast, invitation, provider, approver
+):
+    provider.knows("a1", None)
+
+    page = provider.visit(Client(), "a1", f"/accounts/join/{invitation.link.token}/sso/")
+
+    assert "This link is for counsel@example.com" in page.text
+
+
+@pytest.mark.parametrize("verified", [True, False])
+def test_entra_vouches_for_an_address_with_its_own_claim(cast, provider, client, verified):
+    claims = {"email": cast.lead.email, "xms_edov": verified}
+    requests.put(f"{provider.url}/users/e1", json=claims).raise_for_status()
+
+    provider.visit(client, "e1")
+
+    assert signed_in(client) == verified
+
+
+@pytest.fixture
+def google(cast, provider, approver, settings):
+    """The approver's provider does not sign them in again, and sends no `auth_time`."""
+    settings.OIDC_REAUTHENTICATES = False
+    provider.knows("a1", cast.approver.email, auth_time=None)
+
+
+def test_google_is_known_not_to_sign_in_again(monkeypatch):
+    for issuer, expected in (("https://accounts.google.com", False), ("https://id.example", True)):
+        monkeypatch.setenv("TENGATE_OIDC_ISSUER", issuer)
+        assert oidc.reauthenticates(environ.Env()) is expected
+
+
+def test_a_google_user_is_led_to_a_second_factor_and_signs_with_its_code(
+    google, provider, approver, decision, settings, run_jobs, mailoutbox
+):
+    def follow(page, words):
+        return html.unescape(re.search(rf'href="([^"]+)">{words}', page.text)[1])
+
+    settings.MAIL_IS_SET_UP = True
+    path, body = f"/decisions/{decision.pk}/sign/", {"content_hash": decision.content_hash}
+    set_up = follow(approver.get(path), "Set up a second factor")
+
+    page = provider.visit(approver, "a1", follow(approver.get(set_up), "Confirm with"))
+    app = App(page.context["key"])
+
+    assert "prompt=select_account" in provider.asked
+    assert "cannot confirm" in approver.post(path, body).text
+    assert approver.post(set_up, {"first_code": app.code()}).context["next"] == path
+    run_jobs()
+    assert "second factor was set up" in mailoutbox[-1].subject
+    assert "code is wrong" in approver.post(path, body | {"code": "12345"}).text
+    assert not decision.approvals.exists()
+    approver.post(path, body | {"code": app.code()})
+    assert decision.approvals.get().signed
+
+
+def test_a_google_users_session_alone_sets_up_no_second_factor(cast, google, approver):
+    app = App(approver.get("/accounts/second-factor/").context["key"])
+
+    page = approver.post("/accounts/second-factor/", {"first_code": app.code()})
+
+    assert "Confirm through single sign-on" in page.text
+    assert not access.has_second_factor(cast.approver)
+
+
+def test_a_visit_to_google_signs_nothing_and_replaces_no_password(cast, google, decision, api):
+    script, path = api(cast.approver), f"/api/v1/decisions/{decision.pk}/signatures/"
+    visit = {"confirmation": identity.new_confirmation(cast.approver)}
+    body = {"content_hash": decision.content_hash}
+
+    assert "Set up a second factor" in script.post(path, body | visit).json()["error"]["message"]
+    with pytest.raises(DomainError, match="Give your password"):
+        enrol(cast.lead, confirmation=identity.new_confirmation(cast.lead))
+    app = enrol(cast.approver, **visit)
+    assert script.post(path, body).status_code == 400
+    assert script.post(path, body | {"code": app.code()}).status_code == 201
