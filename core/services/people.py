@@ -176,6 +176,8 @@ def edit(
 ) -> None:
     lock_as_admin(actor)
     person.refresh_from_db()
+    if (name, is_admin) == (person.name, person.is_admin):
+        return
     require_revision(revision, person.revision, "The account")
     # With deactivation's rule, this keeps at least one administrator.
     if person == actor and not is_admin:

@@ -57,9 +57,12 @@ def release(
     revision: int | None = None,
 ) -> Debrief:
     begin(actor, offer.purchase, Role.LEAD, after_decision=True)
-    require_revision(revision, offer.debriefs.count(), "The debrief")
     letter = compose(offer, message=message, with_marks=with_marks)
     record, _ = source(offer)
+    last = offer.debriefs.last()
+    if last and (last.record_id, last.letter) == (record.pk, letter):
+        return last  # The same letter, sent twice.
+    require_revision(revision, offer.debriefs.count(), "The debrief")
     released = offer.debriefs.create(record=record, content=letter.to_json(), released_by=actor)
     notices.tell(offer, subject="Our decision", text="We have decided, and written to you on it.")
     summary = f"released the debrief for {offer}"

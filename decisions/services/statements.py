@@ -24,6 +24,8 @@ def issue_erratum(*, actor: User, record: Record, correction: str) -> Statement:
         raise DomainError(f"{record} is superseded. Correct the record that is in force.")
     if not (correction := correction.strip()):
         raise DomainError.at("correction", "Say what is wrong, and what is right.")
+    if same := record.errata.filter(correction=correction).first():
+        return same  # It cannot be taken back, so sending it twice must not issue two.
     reference = f"{record.decision.reference}-E{record.errata.count() + 1}"
     summary = f"issued erratum {reference}"
     entry = log(actor, purchase, "record.erratum_issued", summary, reason=correction)

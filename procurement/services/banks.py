@@ -33,9 +33,9 @@ def create(*, actor: User, bank: Bank) -> QuestionBank:
 @transaction.atomic
 def save(*, actor: User, stored: QuestionBank, bank: Bank, revision: int) -> None:
     _begin(actor, stored)
-    require_revision(revision, stored.revision, "The bank")
     require_standard(bank.parts, defaults.standard_parts())
     if bank != stored.document:
+        require_revision(revision, stored.revision, "The bank")
         stored.content, stored.saved_at = bank.to_json(), timezone.now()
         stored.revision += 1
         stored.save()
@@ -53,9 +53,9 @@ def delete(*, actor: User, stored: QuestionBank) -> None:
 def set_questions(*, actor: User, purchase: Purchase, bank: Bank, revision: int) -> None:
     begin(actor, purchase, Role.LEAD)
     require_unfixed(purchase)
-    require_revision(revision, questions_revision(purchase), "The list of questions")
     require_standard(bank.parts, defaults.standard_parts())
     if bank != purchase.bank:
+        require_revision(revision, questions_revision(purchase), "The list of questions")
         purchase.questions = bank.to_json()
         purchase.save()
         summary = f"changed the questions, of which there are now {len(bank.questions)}"

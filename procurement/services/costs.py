@@ -15,7 +15,6 @@ from procurement.services.transactions import begin, log, require_reason, requir
 def save_plan(*, actor: User, purchase: Purchase, plan: CostPlan, revision: int = 0) -> None:
     """`revision` is that of the assumptions being replaced, or 0 for the defaults."""
     begin(actor, purchase, Role.LEAD)
-    require_revision(revision, purchase.cost_plans.count(), "The list of assumptions")
     for rate in plan.exchange_rates:
         if checked_currency(rate.currency, "exchange_rates") != rate.currency:
             raise DomainError.at("exchange_rates", f"Write “{rate.currency}” in capitals.")
@@ -23,6 +22,7 @@ def save_plan(*, actor: User, purchase: Purchase, plan: CostPlan, revision: int 
             raise DomainError.at("exchange_rates", f"This purchase is costed in {rate.currency}.")
     if plan == costs.plan(purchase):
         return
+    require_revision(revision, purchase.cost_plans.count(), "The list of assumptions")
     purchase.cost_plans.create(number=revision + 1, content=plan.to_json(), saved_by=actor)
     log(actor, purchase, "cost.assumed", "changed the cost assumptions", plan=plan)
 
@@ -36,10 +36,10 @@ def adjust(
     offer.refresh_from_db()
     if not offer.is_received:
         raise DomainError(f"There is no open offer from {offer} to cost.")
-    require_revision(revision, offer.cost_adjustments.count(), "The adjustment")
     reason = require_reason(reason)
     if adjustment == costs.adjustment(offer):
         return
+    require_revision(revision, offer.cost_adjustments.count(), "The adjustment")
     offer.cost_adjustments.create(
         number=revision + 1, content=adjustment.to_json(), reason=reason, saved_by=actor
     )

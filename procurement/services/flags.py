@@ -5,10 +5,11 @@ from django.utils import timezone
 
 from core.errors import DomainError
 from core.models import User
+from core.revisions import is_repeat
 from procurement import red_flags
 from procurement.models import FlagDecision, Offer, Role
 from procurement.rules.flags import FlagState
-from procurement.services.transactions import begin, log, require_reason, require_revision
+from procurement.services.transactions import begin, log, require_reason
 
 
 @transaction.atomic
@@ -26,7 +27,11 @@ def decide(
     line = next((line for line in red_flags.of(offer) if line.flag.key == flag), None)
     if line is None:
         raise DomainError.at("flag", f"There is no red flag “{flag}”.")
-    require_revision(revision, line.decision.revision if line.decision else 0, "The red flag")
+    earlier = line.decision
+    same = bool(earlier and (earlier.confirmed, earlier.reason) == (confirmed, reason.strip()))
+    if is_repeat(revision, earlier.revision if earlier else 0, "The red flag", unchanged=same):
+        assert earlier
+        return earlier
     if not confirmed and line.state == FlagState.NOT_RAISED:
         raise DomainError.at("confirmed", "Nothing suggests this flag, so it needs no dismissing.")
     reason = require_reason(reason)

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from core.errors import DomainError, StaleEdit
 from core.models import User
+from core.revisions import is_repeat
 from core.services import files
 from procurement import access, gate_files, gate_reviews, standing
 from procurement.models import Evidence, GateJudgement, Offer, Purchase, Role, Stage
@@ -33,7 +34,11 @@ def judge(
     """`revision` is that of the result being replaced, or 0 for the first."""
     _begin(actor, offer, [gate])
     existing = offer.judgements.filter(gate=gate).first()
-    require_revision(revision, existing.revision if existing else 0, f"Gate {gate}")
+    stored = (existing.result, existing.note, existing.is_condition) if existing else None
+    same = stored == (result, note.strip(), is_condition)
+    if is_repeat(revision, existing.revision if existing else 0, f"Gate {gate}", unchanged=same):
+        assert existing
+        return existing
     return _record(actor, offer, gate, result, note, is_condition, revision)
 
 
@@ -95,8 +100,9 @@ def import_review(*, actor: User, offer: Offer, review: GateFile, revision: int 
     `revision` is that of the whole review, as it was read.
     """
     _begin(actor, offer, [])
-    require_revision(revision, gate_reviews.of(offer).revision, "A gate")
     changes = gate_files.changes(offer, review)
+    if changes:
+        require_revision(revision, gate_reviews.of(offer).revision, "A gate")
     for change in changes:
         judge(
             actor=actor,
@@ -172,7 +178,9 @@ def assign_all(
 ) -> None:
     """`people` is by gate. A gate that it leaves out stays with whoever has it."""
     begin(actor, purchase, Role.LEAD, stage=Stage.GATES)
-    require_revision(revision, purchase.assignments_revision, "The list of assignments")
+    assigned = dict(purchase.gate_assignments.values_list("gate", "person"))
+    if any(assigned.get(gate) != (person and person.pk) for gate, person in people.items()):
+        require_revision(revision, purchase.assignments_revision, "The list of assignments")
     for gate, person in people.items():
         assign(actor=actor, purchase=purchase, gate=gate, person=person)
 

@@ -5,9 +5,10 @@ from django.utils import timezone
 
 from core.errors import DomainError
 from core.models import User
+from core.revisions import is_repeat
 from procurement.models import Purchase, Role, Stage
 from procurement.models.planning import OpenDataset
-from procurement.services.transactions import begin, log, require_revision
+from procurement.services.transactions import begin, log
 
 
 @transaction.atomic
@@ -36,9 +37,12 @@ def review(
     mismatch: str = "",
 ) -> None:
     _begin(actor, dataset)
-    require_revision(revision, dataset.revision, "The review")
     found = OpenDataset.Verdict(verdict)
     words = {"licence": licence.strip(), "note": note.strip(), "mismatch": mismatch.strip()}
+    stored = (dataset.verdict, dataset.licence, dataset.note, dataset.mismatch)
+    same = stored == (found, *words.values())
+    if is_repeat(revision, dataset.revision, "The review", unchanged=same):
+        return
     needed = {"licence": "Name the licence."}
     if found != OpenDataset.Verdict.CLEARED:
         needed["note"] = "Give the conditions, or the reason for ruling it out."

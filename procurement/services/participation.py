@@ -26,6 +26,8 @@ def admit_late(*, actor: User, offer: Offer, until: datetime, reason: str) -> No
         raise DomainError(f"{offer} has already made an offer.")
     require_ahead(until, "until")
     reason = require_reason(reason)
+    if (offer.admitted_until, offer.state) == (until, Offer.State.AWAITED):
+        return  # The same admission, sent twice.
     offer.admitted_until, offer.state = until, Offer.State.AWAITED
     offer.save()
     after = ", after the opening" if rfp.opened_at else ""

@@ -55,13 +55,13 @@ def edit(
     revision: int | None = None,
 ) -> None:
     begin(actor, purchase, Role.LEAD)
-    require_revision(revision, purchase.revision, "The purchase")
     before = _settings(purchase)
     method = (Approach(approach), tops_up_open_data, checked_currency(currency))
+    stored = (purchase.approach, purchase.tops_up_open_data, purchase.currency)
+    if (title, method) != (purchase.title, stored):
+        require_revision(revision, purchase.revision, "The purchase")
     # Otherwise a lead could drop the stage that a favoured vendor is failing.
-    if method != (purchase.approach, purchase.tops_up_open_data, purchase.currency) and (
-        method_is_fixed(purchase)
-    ):
+    if method != stored and method_is_fixed(purchase):
         raise DomainError(
             "The approach and currency are fixed once the criteria are locked, "
             "the RFP is issued or an offer is in."

@@ -17,7 +17,10 @@ def comment(*, actor: User, purchase: Purchase, text: str, section: str = "") ->
     begin(actor, purchase)
     if not text.strip():
         raise DomainError.at("text", "Write the comment.")
-    made = purchase.spec_comments.create(author=actor, section=section, text=text.strip())
+    said = {"author": actor, "section": section, "text": text.strip()}
+    if same := purchase.spec_comments.filter(resolved_at=None, **said).first():
+        return same  # The same comment, sent twice.
+    made = purchase.spec_comments.create(**said)
     log(actor, purchase, "spec.commented", "commented on the draft spec", comment=made.pk)
     return made
 

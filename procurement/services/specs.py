@@ -48,9 +48,9 @@ def save_draft(
     """
     begin(actor, purchase, Role.LEAD)
     draft = purchase.spec_draft
-    require_revision(revision, draft.revision, "The draft")
     kept = draft.removals if removals is None else list(removals[-REMOVALS_KEPT:])
     if (spec, kept) != (draft.document, draft.removals):
+        require_revision(revision, draft.revision, "The draft")
         draft.content, draft.removed = spec.to_json(), [item.to_json() for item in kept]
         draft.revision += 1
         draft.saved_by, draft.saved_at = actor, timezone.now()

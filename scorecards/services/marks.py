@@ -55,8 +55,7 @@ def _write(
     cards = [mine[pk] for pk in marks]
     if any(card.is_submitted and marks[card.offer_id] for card in cards):
         raise DomainError("You have submitted these marks, and submitted marks never change.")
-    if revision is not None:
-        require_revision(revision, marking.revision(cards), "Your scorecard")
+    changed = []
     for card in cards:
         draft = dict(card.draft)
         for key, given in marks[card.offer_id].items():
@@ -64,8 +63,13 @@ def _write(
                 raise DomainError(f"“{key}” is not a criterion to mark for {card.offer}.")
             draft[key] = draft.get(key, Mark().to_json()) | given.model_dump(exclude_unset=True)
         if draft != card.draft:
-            card.draft, card.revision = draft, card.revision + 1
-            card.save(update_fields=["draft", "revision"])
+            changed.append((card, draft))
+    # Marks that are stored already are a retry, whatever its revision.
+    if changed:
+        require_revision(revision, marking.revision(cards), "Your scorecard")
+    for card, draft in changed:
+        card.draft, card.revision = draft, card.revision + 1
+        card.save(update_fields=["draft", "revision"])
     return marking.revision(cards)
 
 
