@@ -1,4 +1,4 @@
-"""How often `camera_sync` catches a known shift, and how often it cries wolf.
+"""How often `camera_sync` catches a known shift, and how often it raises a false alarm.
 
     python benchmarks/inspect_lag.py [real] [arm] [block] [wrist] [--deliveries 3] [--seed 200]
 
@@ -21,7 +21,7 @@ from inspection import pictures as watching
 from inspection.measuring import Source
 from inspection.movement import resample
 from inspection.pictures import luma
-from inspection.synthetic import Take, draw, simulate, write_lerobot
+from inspection.synthetic import SyntheticEpisode, draw, simulate, write_lerobot
 
 EPISODES = 8
 SIZE = (160, 120)
@@ -77,7 +77,7 @@ def render(folder, scene, motion, seed):
         pictures = scene(move(times), random)
         pictures = np.clip(pictures + random.normal(0, 2, pictures.shape), 0, 255).astype("u1")
         state = move(times) + random.normal(0, 0.001, (len(times), 6))
-        takes.append(Take(state, move(times + 0.1), times, {"front": pictures}))
+        takes.append(SyntheticEpisode(state, move(times + 0.1), times, {"front": pictures}))
     return write_lerobot(folder, takes, crf="26", preset="veryfast")
 
 

@@ -24,16 +24,18 @@ Input that cannot be used at all raises `InspectionError`, whose message is writ
 """
 
 from inspection.archives import Limits, is_archive, unpack
+from inspection.checks.registry import CHECKS
 from inspection.delivery import Delivery, open_delivery
 from inspection.episodes import Entry
 from inspection.errors import InspectionError
+from inspection.findings import Finding, Lag
 from inspection.judging import judge
 from inspection.manifest import verify_files
 from inspection.measuring import measure_rows, measure_video
 from inspection.playback import read_signals, write_preview
 from inspection.profile import Baseline, Joint, Profile, Thresholds
 from inspection.readers.urdf import urdf_joints
-from inspection.report import CHECKS, EpisodeResult, Finding, Lag, Report
+from inspection.report import EpisodeResult, Report
 from inspection.running import inspect
 
 __all__ = [

@@ -5,6 +5,8 @@ from statistics import median
 
 from inspection.checks import Measured
 from inspection.episodes import Json
+from inspection.fact_types import CameraFacts, CoverageRow, Facts, SplitOverlap
+from inspection.measurement_types import CameraMeasurement
 from inspection.report import EpisodeResult
 
 DIMENSIONS = ("task", "site", "operator", "rig", "split")
@@ -12,9 +14,10 @@ DIMENSIONS = ("task", "site", "operator", "rig", "split")
 
 def gather(
     episodes: list[Measured], results: list[EpisodeResult], declared: Json, files: Json | None
-) -> Json:
+) -> Facts:
     readable = [episode for episode in episodes if episode.readable]
-    rates = [c["hz"] for e in readable for c in e.rows["clocks"][:1] if c.get("hz")]
+    rates = [hz for e in readable for clock in e.rows["clocks"][:1] if (hz := clock.get("hz"))]
+    copies = [result for result in results if result.duplicate_of is not None]
     return {
         "robot": declared.get("robot") or None,
         "episodes": {"declared": declared.get("episodes"), "measured": len(readable)},
@@ -29,17 +32,18 @@ def gather(
         },
         "cameras": _cameras(readable, declared.get("cameras", {})),
         "coverage": {name: _coverage(results, name) for name in DIMENSIONS},
-        **_duplicates(results),
+        "duplicates": {"episodes": len(copies), "hours": sum(c.hours or 0 for c in copies)},
+        "split_overlap": _split_overlap(results),
         "files": files and {key: value for key, value in files.items() if key != "manifest"},
     }
 
 
-def _cameras(episodes: list[Measured], declared: Json) -> Json:
-    seen: dict[str, list[tuple[Json, float | None]]] = defaultdict(list)
+def _cameras(episodes: list[Measured], declared: Json) -> dict[str, CameraFacts]:
+    seen: dict[str, list[tuple[CameraMeasurement, float | None]]] = defaultdict(list)
     for episode in episodes:
         for name, camera in episode.cameras.items():
             seen[name].append((camera, camera.get("fps") or episode.rows["fps"]))
-    facts = {}
+    facts: dict[str, CameraFacts] = {}
     for name, all_seen in seen.items():
         decoded = [(camera, fps) for camera, fps in all_seen if camera.get("width")]
         sizes = Counter((camera["width"], camera["height"]) for camera, _ in decoded)
@@ -60,12 +64,12 @@ def _cameras(episodes: list[Measured], declared: Json) -> Json:
     return facts
 
 
-def _coverage(results: list[EpisodeResult], dimension: str) -> list[Json]:
+def _coverage(results: list[EpisodeResult], dimension: str) -> list[CoverageRow]:
     """Largest first. Episodes that do not say are under the name ""."""
     groups: dict[str, list[EpisodeResult]] = defaultdict(list)
     for result in results:
         groups[getattr(result, dimension)].append(result)
-    rows: list[Json] = [
+    rows: list[CoverageRow] = [
         {
             "name": name,
             "episodes": len(group),
@@ -77,16 +81,10 @@ def _coverage(results: list[EpisodeResult], dimension: str) -> list[Json]:
     return sorted(rows, key=lambda row: (-row["hours"], -row["episodes"], row["name"]))
 
 
-def _duplicates(results: list[EpisodeResult]) -> Json:
-    copies = [result for result in results if result.duplicate_of is not None]
+def _split_overlap(results: list[EpisodeResult]) -> list[SplitOverlap]:
     splits: dict[str, set[str]] = defaultdict(set)
     for result in results:
         if result.fingerprint and result.split:
             splits[result.fingerprint].add(result.split)
     shared = Counter(tuple(sorted(names)) for names in splits.values() if len(names) > 1)
-    return {
-        "duplicates": {"episodes": len(copies), "hours": sum(c.hours or 0 for c in copies)},
-        "split_overlap": [
-            {"splits": list(names), "episodes": number} for names, number in sorted(shared.items())
-        ],
-    }
+    return [{"splits": list(names), "episodes": number} for names, number in sorted(shared.items())]

@@ -9,7 +9,7 @@ from inspection.episodes import Array
 # Blocks across the picture. Small ones follow a hand; the whole picture follows a wrist camera.
 FINE_GRIDS = (8, 4, 1)
 COARSE_GRIDS = (4, 1)
-# In grey levels: pixels that change by less than this have little say in their block's flow.
+# In grey levels: pixels that change by less than this have little weight in their block's flow.
 QUIET = 2.5
 # Keeps the flow of a featureless block near zero.
 DAMPING = 1.0

@@ -1,80 +1,73 @@
 """The last step: from every stored measurement to the report."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from statistics import median
 
 from inspection import facts
-from inspection.checks import (
-    Measured,
-    camera,
-    camera_sync,
-    desync,
-    gripper,
-    joint_limits,
-    length,
-    structure,
-    timestamps,
-)
+from inspection.checks import Measured, Settings, some
+from inspection.checks.registry import CHECKS, REGISTRY
 from inspection.episodes import Entry, Json
 from inspection.errors import InspectionError
+from inspection.findings import Finding, Lag
+from inspection.measurement_types import STREAM_KINDS, CameraMeasurement, Rows, Video
 from inspection.measuring import MEASUREMENT_VERSION
 from inspection.profile import Baseline, Profile
 from inspection.readers.naming import is_depth
-from inspection.report import CHECKS, EpisodeResult, Finding, Report
+from inspection.report import EpisodeResult, Report
 
 UNDECLARED = ("hdf5", "mcap", "rosbag2")
 
 
 def judge(
-    measurements: Iterable[tuple[Entry, Json, Json | None]],
+    measurements: Iterable[tuple[Entry, Rows, Video | None]],
     *,
     profile: Profile | None = None,
     urdf: str | None = None,
     declared: Json | None = None,
     files: Json | None = None,
+    checks: Collection[str] = CHECKS,
 ) -> Report:
     """Judge (entry, rows, video) triples, in any order.
 
     `urdf` is the text of a URDF file, `declared` comes from the `Delivery`, and `files` from
-    `verify_files`.
+    `verify_files`. `checks` names those to run.
     """
     profile, declared = profile or Profile(), declared or {}
-    episodes = _in_order(measurements)
-    limits = joint_limits.judge(episodes, profile, urdf)
-    servos = desync.judge(episodes, profile)
-    sync = camera_sync.judge(episodes, profile)
-    findings = {
-        "structure": structure.judge(episodes, profile),
-        "timestamps": timestamps.judge(episodes, profile),
-        "camera": camera.judge(episodes, profile),
-        "joint_limits": limits.findings,
-        "desync": servos.findings,
-        "gripper": gripper.judge(episodes),
-        "length": length.judge(episodes, profile),
-        "camera_sync": sync.findings,
-    }
+    if unknown := [name for name in checks if name not in CHECKS]:
+        raise InspectionError(f"This version of Tengate has no check named {some(unknown)}.")
+    episodes, settings = _in_order(measurements), Settings(profile, urdf)
+    judged = {c.name: c.judge(episodes, settings) for c in REGISTRY if c.name in checks}
     results = [
-        _result(episode, {name: findings[name][at] for name in CHECKS})
+        _result(episode, {name: result.findings[at] for name, result in judged.items()})
         for at, episode in enumerate(episodes)
     ]
-    baseline = Baseline(action_lag_ms=servos.baseline, camera_lag_ms=sync.baseline)
+    found_facts = facts.gather(episodes, results, declared, files)
+    notes, baseline, joints = list(declared.get("notes", [])), Baseline(), dict(profile.joints)
+    camera_lag: dict[str, Lag | None] = {}
+    for result in judged.values():
+        found_facts |= result.facts
+        notes += result.notes
+        baseline = replace(baseline, **result.baseline)
+        joints |= result.joints
+        camera_lag |= result.camera_lag
     return Report(
         format=", ".join(dict.fromkeys(episode.entry.format for episode in episodes)),
         episodes=results,
         provisional=any(episode.undecoded for episode in episodes),
         thresholds=profile.thresholds,
-        camera_lag=sync.lags,
-        facts=facts.gather(episodes, results, declared, files) | {"action_lag_ms": servos.lags},
+        camera_lag=camera_lag,
+        facts=found_facts,
         manifest=(files or {}).get("manifest", ""),
-        notes=[*declared.get("notes", []), *limits.notes, *sync.notes],
+        notes=notes,
         baseline=baseline,
-        proposed_profile=replace(profile, joints=limits.mapping),
+        proposed_profile=replace(profile, joints=joints),
+        checks=tuple(judged),
     )
 
 
-def _in_order(measurements: Iterable[tuple[Entry, Json, Json | None]]) -> list[Measured]:
+def _in_order(measurements: Iterable[tuple[Entry, Rows, Video | None]]) -> list[Measured]:
     episodes = [Measured(*triple) for triple in measurements]
     episodes.sort(key=lambda episode: (episode.entry.index, episode.entry.id))
     originals: dict[str, str] = {}
@@ -90,7 +83,7 @@ def _in_order(measurements: Iterable[tuple[Entry, Json, Json | None]]) -> list[M
 
 
 def _mark_lost_streams(episodes: list[Measured]) -> None:
-    """A log or an HDF5 file declares no streams, so only its neighbours show what it has lost."""
+    """A log or an HDF5 file declares no streams, so compare it with similar episodes."""
     alike: dict[tuple[str, ...], list[Measured]] = defaultdict(list)
     for episode in episodes:
         entry = episode.entry
@@ -99,19 +92,23 @@ def _mark_lost_streams(episodes: list[Measured]) -> None:
     for group in alike.values():
         cameras = Counter(name for episode in group for name in episode.cameras)
         for name in (name for name, number in cameras.items() if 2 * number > len(group)):
-            lost = {"name": name, "depth": is_depth(name), "placeholder": False}
-            lost["absent"] = f"camera {name} is missing, and most episodes like it have it"
+            lost: CameraMeasurement = {
+                "name": name,
+                "depth": is_depth(name),
+                "placeholder": False,
+                "absent": f"camera {name} is missing, and most episodes like it have it",
+            }
             for episode in group:
                 episode.cameras.setdefault(name, lost)
-        for kind in ("state", "action"):
+        for kind in STREAM_KINDS:
             without = [episode for episode in group if not episode.rows[kind]]
             for episode in without if 2 * len(without) < len(group) else ():
                 episode.lacks.append(kind)
 
 
 def _estimate_lost_lengths(episodes: list[Measured]) -> None:
-    """An unreadable episode of unknown length counts as a typical one, not to flatter the yield."""
-    known = [episode.rows["hours"] for episode in episodes if episode.rows["hours"]]
+    """An unreadable episode of unknown length counts as a typical one, so it lowers the yield."""
+    known = [hours for episode in episodes if (hours := episode.rows["hours"])]
     typical = median(known) if known else None
     for episode in episodes:
         if not episode.readable and not episode.rows["hours"]:

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inspection.episodes import Array, Json
+from inspection.episodes import Array
 from inspection.heartbeat import beat
+from inspection.measurement_types import LagEstimate, LagPeak
 from inspection.movement import active, resample
 
 REACH_S = 0.6
@@ -46,7 +47,7 @@ ESTIMATORS = {
 
 def estimate(
     motion: dict[str, Array], held: Array, frame_times: Array, positions: Array, times: Array
-) -> dict[str, Json]:
+) -> LagEstimate:
     """For each estimator that finds a peak, its lag in `ms` and how far to believe it.
 
     `doubt_ms` is how far away other lags fit nearly as well, `top` the peak's score, `rise` its
@@ -63,7 +64,7 @@ def estimate(
     fps = (len(inside) - 1) / seconds
     step = min(max(1 / fps, 1 / 60) / (2 if fps < 25 else 1), 0.05)
     lags = np.arange(-round(REACH_S / step), round(REACH_S / step) + 1) * step
-    # Carried on past both ends at the same speed, lest the ends favour one lag.
+    # Extended past both ends at the same speed, so that the ends favour no lag.
     margin = min(int(np.searchsorted(times, times[0] + REACH_S)) + 1, len(times) - 1)
     joints = np.pad(joints, ((margin, margin), (0, 0)), "reflect", reflect_type="odd")
     times = np.pad(times, margin, "reflect", reflect_type="odd")
@@ -86,8 +87,8 @@ def estimate(
             seen = np.add.reduceat(motion[estimator.motion][: fresh[-1] + 1], fresh[:-1] + 1)
             seen = seen if estimator.signed else np.sqrt(np.maximum(seen, 0))
             scores[name].append(_score(estimator, velocity, (seen * per_frame)[spread], fps))
-    peaks = {name: _peak(lags, parts, DOUBT / np.sqrt(seconds)) for name, parts in scores.items()}
-    return {name: peak | {"seconds": round(seconds)} for name, peak in peaks.items() if peak}
+    peaks = {name: _peak(lags, parts, seconds) for name, parts in scores.items()}
+    return {name: peak for name, peak in peaks.items() if peak}
 
 
 def _joints(positions: Array) -> Array:
@@ -173,7 +174,7 @@ def _non_negative(gram: Array, cross: Array, fit: Array) -> Array:
     return fit
 
 
-def _peak(lags: Array, parts: list[tuple[Array, float]], doubt: float) -> Json | None:
+def _peak(lags: Array, parts: list[tuple[Array, float]], seconds: float) -> LagPeak | None:
     weight = sum(part[1] for part in parts)
     if not weight > 1e-6:
         return None
@@ -184,11 +185,12 @@ def _peak(lags: Array, parts: list[tuple[Array, float]], doubt: float) -> Json |
     before, top, after = score[best - 1 : best + 2]
     lag = lags[best] + (lags[1] - lags[0]) * 0.5 * (before - after) / (before - 2 * top + after)
     grid = np.linspace(lags[0], lags[-1], 8 * (len(lags) - 1) + 1)
-    rivals = grid[np.interp(grid, lags, score) >= top - doubt]
+    rivals = grid[np.interp(grid, lags, score) >= top - DOUBT / np.sqrt(seconds)]
     return {
         "ms": round(1000 * float(lag), 1),
         "doubt_ms": round(1000 * float(np.abs(rivals - lag).max()), 1),
         "top": round(float(top), 4),
         "rise": round(float(top - np.median(score)), 4),
         "lead": round(max(float((top - decoys.max()) / max(top - np.median(decoys), 1e-9)), 0), 2),
+        "seconds": round(seconds),
     }

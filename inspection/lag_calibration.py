@@ -7,8 +7,8 @@ from typing import Literal
 
 from inspection import lag
 from inspection.checks import rigs
-from inspection.episodes import Json
-from inspection.report import Lag
+from inspection.findings import Lag
+from inspection.measurement_types import LagEstimate, LagPeak
 
 # Sound estimators differ by about this much, so no verdict on a constant lag is any finer.
 METHOD_ERROR_MS = 10.0
@@ -25,7 +25,7 @@ FAR_FIT = 0.8
 
 
 @dataclass(frozen=True)
-class Track:
+class EstimatorStats:
     """How one estimator behaves on one camera of one rig."""
 
     centre: float
@@ -37,7 +37,7 @@ class Track:
 
 @dataclass(frozen=True)
 class Reading:
-    """One episode's lag, less the rig's."""
+    """One episode's lag, minus the rig's."""
 
     departure: float
     error: float
@@ -47,7 +47,7 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Vote:
+class EstimatorReading:
     """One estimator's reading of one episode."""
 
     estimator: str
@@ -57,27 +57,29 @@ class Vote:
     convincing: bool
 
 
-def _vote(name: str, peak: Json, track: Track) -> Vote:
-    error = max(track.error, DOUBT_TO_ERROR * peak["doubt_ms"])
-    convincing = peak["lead"] >= track.lead / 2 and error <= 3 * track.error
-    return Vote(name, peak["ms"] - track.centre, error, peak["lead"], convincing)
+def _vote(name: str, peak: LagPeak, stats: EstimatorStats) -> EstimatorReading:
+    error = max(stats.error, DOUBT_TO_ERROR * peak["doubt_ms"])
+    convincing = peak["lead"] >= stats.lead / 2 and error <= 3 * stats.error
+    return EstimatorReading(name, peak["ms"] - stats.centre, error, peak["lead"], convincing)
 
 
-def _fit(estimate: Json, tracks: dict[str, Track], measure: str) -> float:
+def _fit(
+    estimate: LagEstimate, trusted: dict[str, EstimatorStats], measure: Literal["rise", "top"]
+) -> float:
     """How well the picture follows the joints, as a share of what is usual for the rig.
 
-    Each estimator counts by its record on the rig. By its error in this episode, the very one that
-    finds no match would have no say.
+    Estimators are weighted by their usual error on the rig. Weighting by the error in this episode
+    would ignore exactly the estimator that finds no match.
     """
-    usual = {name: getattr(track, measure) for name, track in tracks.items()}
-    shares = [estimate.get(name, {}).get(measure, 0) / usual[name] for name in tracks]
-    return fmean(shares, [track.error**-2 for track in tracks.values()])
+    usual = {name: getattr(stats, measure) for name, stats in trusted.items()}
+    shares = [estimate[name][measure] / usual[name] if name in estimate else 0 for name in trusted]
+    return fmean(shares, [stats.error**-2 for stats in trusted.values()])
 
 
-class Rig:
+class CameraCalibration:
     """One camera of one rig, calibrated on its own episodes."""
 
-    def __init__(self, estimates: list[Json]) -> None:
+    def __init__(self, estimates: list[LagEstimate]) -> None:
         self.alone = len(estimates) < 3
         self.tracks = _by_agreement(estimates) if self.alone else _by_steadiness(estimates)
         self.ms, self.margin, self.episodes = 0.0, 0.0, 0
@@ -86,15 +88,15 @@ class Rig:
         if not near:
             self.tracks = {}
             return
-        weights = [track.error**-2 for track in self.tracks.values()]
-        self.centre = fmean([track.centre for track in self.tracks.values()], weights)
+        weights = [stats.error**-2 for stats in self.tracks.values()]
+        self.centre = fmean([stats.centre for stats in self.tracks.values()], weights)
         self.ms, self.episodes = self.centre + fmean(near), len(near)
-        error = min(track.error for track in self.tracks.values())
+        error = min(stats.error for stats in self.tracks.values())
         # Close to Student's t, which is not worth importing scipy for.
         self.margin = (1.96 + 2.7 / max(len(near) - 1, 1)) * error / math.sqrt(len(near))
 
-    def read(self, estimate: Json) -> Reading | None:
-        votes = [_vote(n, estimate[n], track) for n, track in self.tracks.items() if n in estimate]
+    def read(self, estimate: LagEstimate) -> Reading | None:
+        votes = [_vote(n, estimate[n], stats) for n, stats in self.tracks.items() if n in estimate]
         best = min(votes, key=lambda vote: vote.error, default=None)
         if best is None or best.error > 2 * MAX_ERROR_MS:
             return None
@@ -102,8 +104,8 @@ class Rig:
         peers = [vote for vote in votes if vote.error < 1.5 * best.error]
         near = [v for v in peers if abs(v.departure - best.departure) < 3.5 * best.error]
         # Any one estimator can miss in a sound episode, so two that agree need no third.
-        heard = {v.estimator: self.tracks[v.estimator] for v in near} if near[1:] else self.tracks
-        fit, top = (_fit(estimate, heard, measure) for measure in ("rise", "top"))
+        used = {v.estimator: self.tracks[v.estimator] for v in near} if near[1:] else self.tracks
+        fit, top = _fit(estimate, used, "rise"), _fit(estimate, used, "top")
         weak = fit < MIN_FIT or top < MIN_TOP or not any(vote.convincing for vote in near)
         if abs(best.departure) > FAR_MS:
             seconded = sum(abs(v.departure - best.departure) < 3.5 * v.error for v in votes) > 1
@@ -129,42 +131,48 @@ class Rig:
         return Lag(ms, low, high, self.episodes, verdict)
 
 
-def _track(peaks: list[Json]) -> Track:
+def _stats(peaks: list[LagPeak]) -> EstimatorStats:
     lags = [peak["ms"] for peak in peaks]
     floor = DOUBT_TO_ERROR * median(peak["doubt_ms"] for peak in peaks)
-    top, rise = (max(median(peak[key] for peak in peaks), 1e-4) for key in ("top", "rise"))
+    top = max(median(peak["top"] for peak in peaks), 1e-4)
+    rise = max(median(peak["rise"] for peak in peaks), 1e-4)
     lead = median(peak["lead"] for peak in peaks)
-    return Track(median(lags), max(rigs.spread(lags), floor, 3.0), top, rise, lead)
+    return EstimatorStats(median(lags), max(rigs.spread(lags), floor, 3.0), top, rise, lead)
 
 
-def _by_steadiness(estimates: list[Json]) -> dict[str, Track]:
+def _by_steadiness(estimates: list[LagEstimate]) -> dict[str, EstimatorStats]:
     """The estimators that beat their decoys, and read much the same in most episodes."""
-    tracks = {}
+    trusted = {}
     for name in lag.ESTIMATORS:
         peaks = [estimate[name] for estimate in estimates if name in estimate]
         if len(peaks) < max(3, 0.6 * len(estimates)):
             continue
-        track = _track(peaks)
-        close = [peak for peak in peaks if abs(peak["ms"] - track.centre) < 2.5 * MAX_ERROR_MS]
-        steady = track.error <= MAX_ERROR_MS and len(close) >= 0.7 * len(peaks)
+        stats = _stats(peaks)
+        close = [peak for peak in peaks if abs(peak["ms"] - stats.centre) < 2.5 * MAX_ERROR_MS]
+        steady = stats.error <= MAX_ERROR_MS and len(close) >= 0.7 * len(peaks)
         # A peak that is no better than its decoys agrees by chance, and confirms nothing.
         confirmed = sum(peak["lead"] >= MIN_LEAD / 2 for peak in close) >= 3
-        if steady and confirmed and track.lead >= MIN_LEAD:
-            tracks[name] = track
-    return tracks
+        if steady and confirmed and stats.lead >= MIN_LEAD:
+            trusted[name] = stats
+    return trusted
 
 
-def _by_agreement(estimates: list[Json]) -> dict[str, Track]:
+def _by_agreement(estimates: list[LagEstimate]) -> dict[str, EstimatorStats]:
     """One or two episodes cannot show steadiness, so estimators must be sure and agree."""
-    tracks = {}
+    trusted = {}
     for name in lag.ESTIMATORS:
         peaks = [estimate[name] for estimate in estimates if name in estimate]
         # One short episode holds so few movements that they can match by chance.
         lead = 0.8 if len(peaks) == 1 and peaks[0]["seconds"] < 20 else 0.65
         if len(peaks) == len(estimates) and all(peak["lead"] >= lead for peak in peaks):
-            track = _track(peaks)
-            error = max(track.error, abs(peaks[0]["ms"] - peaks[-1]["ms"]) / 2)
+            stats = _stats(peaks)
+            error = max(stats.error, abs(peaks[0]["ms"] - peaks[-1]["ms"]) / 2)
             if error <= MAX_ERROR_MS / 2:
-                tracks[name] = replace(track, error=error)
-    centres = [track.centre for track in tracks.values()]
-    return tracks if len(tracks) >= 2 and max(centres) - min(centres) <= 25 else {}
+                trusted[name] = replace(stats, error=error)
+    centres = [stats.centre for stats in trusted.values()]
+    return trusted if len(trusted) >= 2 and max(centres) - min(centres) <= 25 else {}
+
+
+Rig = CameraCalibration
+Track = EstimatorStats
+Vote = EstimatorReading

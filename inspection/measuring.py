@@ -1,24 +1,27 @@
 """Measures episodes: `Source` does the work in a worker, and the functions ask it to."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from inspection import pictures, playback
 from inspection.channels import Layout, layout
-from inspection.checks import camera, camera_sync, desync, gripper, structure, timestamps
+from inspection.checks import DecodedCamera
+from inspection.checks.registry import REGISTRY
 from inspection.episodes import Entry, Episode, Json
 from inspection.errors import InspectionError, cause, is_out_of_memory
+from inspection.measurement_types import CameraMeasurement, Rows, Video
 from inspection.movement import Body
 from inspection.profile import Profile
 from inspection.readers import Listing, Reader, reader_for
 from inspection.readers.naming import clean
 from inspection.workers import PATIENCE_S, Worker, WorkerLost, serve
 
+T = TypeVar("T", Rows, Video)
 MEASUREMENT_VERSION = 1
 # Short episodes go to the worker together, up to so many and so many rows.
 READ_AHEAD = 16
@@ -28,7 +31,7 @@ UNMEASURABLE = (InspectionError, ValueError, LookupError, ArithmeticError, OSErr
 
 def measure_rows(
     root: Path | str, entries: Iterable[Entry], profile: Profile | None = None
-) -> Iterator[Json]:
+) -> Iterator[Rows]:
     """One measurement for each entry, of everything but the pictures."""
     with Worker(Path(root), profile or Profile()) as worker:
         for batch in in_batches(entries):
@@ -41,7 +44,7 @@ def measure_video(
     profile: Profile | None = None,
     *,
     patience: float = PATIENCE_S,
-) -> Iterator[Json]:
+) -> Iterator[Video]:
     """One measurement for each entry. A decoder silent for `patience` seconds is stopped."""
     with Worker(Path(root), profile or Profile(), patience) as worker:
         for entry in entries:
@@ -64,7 +67,7 @@ def in_batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
         yield batch
 
 
-def batch_by(worker: Worker, batch: list[Entry]) -> list[Json]:
+def batch_by(worker: Worker, batch: list[Entry]) -> list[Rows]:
     """If the worker is lost, each episode is measured alone, so that only the bad one fails."""
     if len(batch) > 1:
         with suppress(WorkerLost):
@@ -72,21 +75,21 @@ def batch_by(worker: Worker, batch: list[Entry]) -> list[Json]:
     return [rows_by(worker, entry) for entry in batch]
 
 
-def rows_by(worker: Worker, entry: Entry) -> Json:
+def rows_by(worker: Worker, entry: Entry) -> Rows:
     try:
         return _storable(worker.ask("rows", entry))
     except WorkerLost as lost:
         return unreadable(entry, f"the episode's reader {lost}")
 
 
-def video_by(worker: Worker, entry: Entry) -> Json:
+def video_by(worker: Worker, entry: Entry) -> Video:
     try:
         return _storable(worker.ask("video", entry))
     except WorkerLost as lost:
         return {"version": MEASUREMENT_VERSION, "error": f"the video decoder {lost}", "cameras": []}
 
 
-def _storable(measurement: Json) -> Json:
+def _storable(measurement: T) -> T:
     """No database takes a NaN, so one that a check has let through fails only its episode."""
     try:
         return json.loads(json.dumps(measurement, allow_nan=False))
@@ -135,13 +138,13 @@ class Source:
         state, action = (tuple(s.names) if s else () for s in (episode.state, episode.action))
         return layout(state, action, tuple(self.profile.grippers))
 
-    def rows(self, entry: Entry) -> Json:
+    def rows(self, entry: Entry) -> Rows:
         return self.rows_of([entry])[0]
 
     @np.errstate(all="ignore")
-    def rows_of(self, entries: list[Entry]) -> list[Json]:
+    def rows_of(self, entries: list[Entry]) -> list[Rows]:
         """One step at a time over all the episodes, which keeps its code in the cache."""
-        found: list[Json] = [{} for _ in entries]
+        found: list[Rows] = [{} for _ in entries]
         sound = {}
         for at, entry in enumerate(entries):
             try:
@@ -152,7 +155,7 @@ class Source:
         for step in ROW_STEPS:
             for at in list(sound):
                 try:
-                    found[at] |= step(*sound[at])
+                    found[at] |= cast(Rows, step(*sound[at]))
                 except UNMEASURABLE as error:
                     why = f"the episode cannot be measured: {cause(error)}"
                     found[at] = unreadable(entries[at], why)
@@ -160,19 +163,19 @@ class Source:
         return found
 
     @np.errstate(all="ignore")
-    def video(self, entry: Entry) -> Json:
+    def video(self, entry: Entry) -> Video:
         try:
             episode = self.read(entry)
         except InspectionError as error:
             return {"version": MEASUREMENT_VERSION, "error": clean(error), "cameras": []}
-        body = Body.of(episode, self.layout(episode))
+        body = Body.from_episode(episode, self.layout(episode))
         cameras = []
         for source in episode.cameras:
             if not source.absent:
                 timed = None if source.loose else body
-                footage = pictures.watch(source)
-                seen, held = camera.measure(episode, source, footage, timed)
-                cameras.append(seen | camera_sync.measure(episode, source, footage, held, timed))
+                cameras.append(
+                    _camera(DecodedCamera(episode, source, pictures.watch(source), timed))
+                )
         return {"version": MEASUREMENT_VERSION, "cameras": cameras}
 
     def signals(self, entry: Entry, points: int) -> Json:
@@ -183,8 +186,8 @@ class Source:
         playback.preview(self.read(entry), camera, target)
 
 
-def _outline(episode: Episode) -> Json:
-    return {
+def _outline(episode: Episode) -> Rows:
+    rows: Rows = {
         "version": MEASUREMENT_VERSION,
         "frames": episode.frames,
         "hours": None if episode.duration is None else episode.duration / 3600,
@@ -199,20 +202,27 @@ def _outline(episode: Episode) -> Json:
             }
             for c in episode.cameras
         ],
-        **({"labels": [list(run) for run in episode.labels]} if episode.labels else {}),
     }
+    if episode.labels:
+        rows["labels"] = [list(run) for run in episode.labels]
+    return rows
 
 
-ROW_STEPS: tuple[Callable[[Episode, Layout], Json], ...] = (
+ROW_STEPS: tuple[Callable[[Episode, Layout], Mapping[str, object]], ...] = (
     lambda episode, _: _outline(episode),
-    structure.measure,
-    lambda episode, _: timestamps.measure(episode),
-    lambda episode, channels: {"arms": desync.measure(episode, channels)},
-    lambda episode, channels: {"grippers": gripper.measure(episode, channels)},
+    *(check.measure_rows for check in REGISTRY if check.measure_rows),
 )
 
 
-def unreadable(entry: Entry, error: str) -> Json:
+def _camera(decoded: DecodedCamera) -> CameraMeasurement:
+    found: CameraMeasurement = {}
+    for check in REGISTRY:
+        if check.measure_camera:
+            found |= cast(CameraMeasurement, check.measure_camera(decoded))
+    return found
+
+
+def unreadable(entry: Entry, error: str) -> Rows:
     """An episode that cannot be read counts at its declared length."""
     return {
         "version": MEASUREMENT_VERSION,

@@ -1,4 +1,4 @@
-"""When does the robot move, as opposed to its sensors trembling?"""
+"""When does the robot move, as opposed to showing sensor noise?"""
 
 from typing import Self
 
@@ -26,14 +26,14 @@ def travelled(values: Array) -> Array:
 
 
 def active(positions: Array) -> Array:
-    """For each channel, whether it goes anywhere."""
+    """For each channel, whether it moves by more than its noise."""
     if len(positions) < 3:
         return np.zeros(positions.shape[1], bool)
-    tremble = np.median(np.abs(np.diff(positions, 2, axis=0)), axis=0) / 1.65
+    noise = np.median(np.abs(np.diff(positions, 2, axis=0)), axis=0) / 1.65
     steps = np.abs(np.diff(positions, axis=0))
     tick = np.where(steps > 0, steps, np.inf).min(axis=0)
     extent = np.ptp(positions, axis=0)
-    return (extent > MIN_RANGE) & (extent > MIN_RANGE_OVER_NOISE * tremble) & (extent > 4 * tick)
+    return (extent > MIN_RANGE) & (extent > MIN_RANGE_OVER_NOISE * noise) & (extent > 4 * tick)
 
 
 def resample(positions: Array, times: Array, at: Array) -> Array:
@@ -49,12 +49,12 @@ class Body:
 
     def __init__(self, positions: Array, times: Array, arms: list[list[int]]) -> None:
         self.positions, self.times, self.arms = positions, times, arms
-        self._going = active(positions)
+        self._active = active(positions)
         fastest = self._speeds(times).max(axis=1)
         self._brisk = BRISK_SHARE * max(float(np.percentile(fastest, 90)), 0.3 * fastest.max())
 
     @classmethod
-    def of(cls, episode: Episode, layout: Layout) -> Self | None:
+    def from_episode(cls, episode: Episode, layout: Layout) -> Self | None:
         state = episode.state
         if state is None or not layout.body or len(state.values) < 2:
             return None
@@ -64,9 +64,11 @@ class Body:
 
     def _speeds(self, at: Array) -> Array:
         after, before = (resample(self.positions, self.times, at + d) for d in (0.05, -0.1))
-        return np.abs(after - before) * self._going
+        return np.abs(after - before) * self._active
 
     def moves(self, at: Array) -> tuple[Array, list[Array]]:
         """Whether the robot, and each of its arms, moves briskly at each of these times."""
         brisk = self._speeds(at) > self._brisk
         return brisk.any(axis=1), [brisk[:, arm].any(axis=1) for arm in self.arms]
+
+    of = from_episode

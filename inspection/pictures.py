@@ -42,16 +42,16 @@ class Footage:
 
 
 def watch(camera: Camera) -> Footage:
-    reel = _Reel()
+    collector = _FrameCollector()
     error = ""
     try:
         for picture in camera.pictures():
             # A decoder hides damage by guessing, and flags the frame.
-            reel.add(None if getattr(picture, "is_corrupt", False) else picture)
+            collector.add(None if getattr(picture, "is_corrupt", False) else picture)
             beat()
     except Exception as problem:  # A decoder may raise anything at all on a damaged file.
         error = f"{camera.file or 'camera ' + camera.name} cannot be decoded: {cause(problem)}"
-    return reel.finish(error)
+    return collector.finish(error)
 
 
 def luma(picture: Picture) -> Array:
@@ -71,7 +71,7 @@ def luma(picture: Picture) -> Array:
     return rows.reshape(picture.height, -1)[:, : picture.width]
 
 
-class _Reel:
+class _FrameCollector:
     """Collects samples of the frames, and works on them a batch at a time."""
 
     def __init__(self) -> None:
@@ -112,9 +112,9 @@ class _Reel:
             sides = zip(plane.shape, self.samples.shape[1:], strict=True)
             self.samples[self.filled] = plane[np.ix_(*(np.arange(n) * m // n for m, n in sides))]
         if self.filled == BATCH:
-            self._digest()
+            self._process_batch()
 
-    def _digest(self) -> None:
+    def _process_batch(self) -> None:
         samples = self.samples[: self.filled + 1]
         if self.halved:
             thumbnails = flow.halve(samples.astype(np.uint16)).astype(np.float32)
@@ -146,7 +146,7 @@ class _Reel:
             blank = np.zeros(len(decoded))
             return Footage(decoded, blank, blank, blank, blank > 0, error=error)
         if self.filled:
-            self._digest()
+            self._process_batch()
         parts = {name: np.concatenate(rows) for name, rows in self.parts.items()}
         brightest, change, energy = (parts.pop(n) for n in ("brightest", "change", "squared"))
         height, width = self.shape

@@ -3,52 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
-from typing import Literal
 
+from inspection.checks.registry import CHECKS
 from inspection.episodes import Json
+from inspection.fact_types import Facts
+from inspection.findings import Finding, Lag
+from inspection.findings import Outcome as Outcome
 from inspection.profile import Baseline, Profile, Thresholds
 
 REPORT_VERSION = 1
 NOT_INSPECTED = "Not inspected"
-CHECKS = (
-    "structure",
-    "timestamps",
-    "camera",
-    "joint_limits",
-    "desync",
-    "gripper",
-    "length",
-    "camera_sync",
-)
-Outcome = Literal["pass", "warn", "fail", "not_checked"]
-
-
-@dataclass(frozen=True)
-class Finding:
-    """One check's result on one episode. `frames` holds inclusive (first, last) ranges."""
-
-    outcome: Outcome
-    reason: str
-    frames: tuple[tuple[int, int], ...] = ()
-
-    def to_json(self) -> Json:
-        frames = [list(span) for span in self.frames]
-        return {"outcome": self.outcome, "reason": self.reason, "frames": frames}
-
-
-@dataclass(frozen=True)
-class Lag:
-    """How much older a camera's picture is than the joints, with a 95% interval.
-
-    `verdict` sets it against the sync tolerance. Pixels can show that a tight tolerance is missed,
-    never that it is met, so "unproven" is the best that they usually give.
-    """
-
-    ms: float
-    low: float
-    high: float
-    episodes: int
-    verdict: Literal["met", "missed", "unproven"]
 
 
 @dataclass(frozen=True)
@@ -80,14 +44,14 @@ class EpisodeResult:
 
 @dataclass(frozen=True)
 class Report:
-    """`hours` and its kin are None when the format has no rate and none was given."""
+    """`hours` and `usable_hours` are None when the format has no rate and none was given."""
 
     format: str
     episodes: list[EpisodeResult]
     provisional: bool
     thresholds: Thresholds
     camera_lag: dict[str, Lag | None] = field(default_factory=dict)
-    facts: Json = field(default_factory=dict)
+    facts: Facts = field(default_factory=Facts)
     notes: list[str] = field(default_factory=list)
     # The lags that the episodes were held against. Put it in a profile to hold later lots to it.
     baseline: Baseline = field(default_factory=Baseline)
@@ -96,6 +60,8 @@ class Report:
 
     # Every file's SHA-256, as `sha256sum` prints them. Its own hash is among the facts.
     manifest: str = field(default="", repr=False)
+    # The names of the checks that were run.
+    checks: tuple[str, ...] = CHECKS
 
     @property
     def hours(self) -> float | None:
@@ -120,7 +86,7 @@ class Report:
         weights = [episode.hours or 0 for episode in self.episodes]
         if not any(weights):
             weights = [episode.frames or 1 for episode in self.episodes]
-        ran: dict[str, float] = dict.fromkeys(CHECKS, 0.0)
+        ran: dict[str, float] = dict.fromkeys(self.checks, 0.0)
         for episode, weight in zip(self.episodes, weights, strict=True):
             for name, finding in episode.checks.items():
                 ran[name] += weight * (finding.outcome != "not_checked")

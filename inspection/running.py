@@ -8,11 +8,12 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from inspection.archives import Limits, is_archive, unpack
 from inspection.checks import some
 from inspection.delivery import list_delivery, root_of
-from inspection.episodes import Entry, Json
+from inspection.episodes import Entry
 from inspection.errors import InspectionError, cause
 from inspection.files import decode
 from inspection.judging import judge
@@ -24,6 +25,7 @@ from inspection.readers.urdf import read_urdf
 from inspection.report import NOT_INSPECTED, Report
 from inspection.workers import Worker
 
+T = TypeVar("T")
 # Told the stage, how much of it is done, and its total.
 Progress = Callable[[str, int, int], None]
 # Fewer rows than this are measured sooner than workers can start.
@@ -116,11 +118,11 @@ class WorkerPool:
 
     def measure(
         self,
-        task: Callable[[Worker, Entry], Json],
+        task: Callable[[Worker, Entry], T],
         entries: list[Entry],
         tell: Callable[[int, int], None],
-    ) -> list[Json]:
-        def run(entry: Entry) -> Json:
+    ) -> list[T]:
+        def run(entry: Entry) -> T:
             worker = self.free.get()
             try:
                 return task(worker, entry)

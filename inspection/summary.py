@@ -2,12 +2,14 @@
 
 import re
 import textwrap
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 
 from inspection.checks import count, some
 from inspection.episodes import Json
-from inspection.report import CHECKS, EpisodeResult, Outcome, Report
+from inspection.fact_types import CameraFacts, CoverageRow, Facts, Figure
+from inspection.findings import Outcome
+from inspection.report import EpisodeResult, Report
 
 Cell = str | int | float | bool | None
 WIDTH = 88
@@ -90,7 +92,7 @@ def _lost(report: Report) -> Iterator[str]:
 
 def _grouped(report: Report, outcome: Outcome) -> Iterator[str]:
     shares = report.checked_share
-    for check in CHECKS:
+    for check in report.checks:
         found = [e for e in report.episodes if e.checks[check].outcome == outcome]
         if found:
             if outcome == "warn":
@@ -132,7 +134,7 @@ def _lags(report: Report) -> Iterator[str]:
             yield f"{name}: no estimate."
 
 
-def _against(fact: Json, unit: str) -> str:
+def _against(fact: Figure, unit: str) -> str:
     measured, declared = fact["measured"], fact["declared"]
     if measured is None:
         return f"{declared:,g} {unit} declared, not measurable" if declared else ""
@@ -140,32 +142,19 @@ def _against(fact: Json, unit: str) -> str:
     return f"{measured:,.10g} {unit}{claim}"
 
 
-def _facts(facts: Json) -> Iterator[str]:
+def _facts(facts: Facts) -> Iterator[str]:
+    episodes = facts["episodes"]
     totals = (
-        ("episodes", f"readable episode{'s' * (facts['episodes']['measured'] != 1)}"),
-        ("frames", "frames"),
-        ("rate_hz", "Hz"),
+        facts["robot"],
+        _against(episodes, f"readable episode{'s' * (episodes['measured'] != 1)}"),
+        _against(facts["frames"], "frames"),
+        _against(facts["rate_hz"], "Hz"),
     )
-    yield (
-        "; ".join(filter(None, [facts["robot"], *(_against(facts[k], u) for k, u in totals)])) + "."
-    )
+    yield f"{'; '.join(filter(None, totals))}."
     for name, camera in facts["cameras"].items():
         if camera["width"]["measured"]:
-            size, claim = (
-                f"{camera['width'][kind]}×{camera['height'][kind]}"
-                for kind in ("measured", "declared")
-            )
-            size += f" ({claim} declared)" if camera["width"]["declared"] and claim != size else ""
-            size += f" and {count(camera['other_sizes'], 'other size')}" * bool(
-                camera["other_sizes"]
-            )
-            rate = (
-                f", {camera['effective_hz']:.1f} new frames a second"
-                if camera["effective_hz"]
-                else ""
-            )
-            yield f"Camera {name}: {size}{rate}."
-    if lags := facts["action_lag_ms"]:
+            yield f"Camera {name}: {_camera(camera)}."
+    if lags := facts.get("action_lag_ms"):
         yield f"Command to state: {', '.join(f'{arm} {round(ms)} ms' for arm, ms in lags.items())}."
     yield from _coverage(facts["coverage"])
     if copies := facts["duplicates"]["episodes"]:
@@ -176,7 +165,19 @@ def _facts(facts: Json) -> Iterator[str]:
         yield from _files(files)
 
 
-def _coverage(coverage: Json) -> Iterator[str]:
+def _camera(camera: CameraFacts) -> str:
+    width, height = camera["width"], camera["height"]
+    text = f"{width['measured']}×{height['measured']}"
+    if width["declared"] and (claim := f"{width['declared']}×{height['declared']}") != text:
+        text += f" ({claim} declared)"
+    if camera["other_sizes"]:
+        text += f" and {count(camera['other_sizes'], 'other size')}"
+    if camera["effective_hz"]:
+        text += f", {camera['effective_hz']:.1f} new frames a second"
+    return text
+
+
+def _coverage(coverage: dict[str, list[CoverageRow]]) -> Iterator[str]:
     unstated = []
     for dimension, rows in coverage.items():
         if not (named := [row for row in rows if row["name"]]):
@@ -184,11 +185,12 @@ def _coverage(coverage: Json) -> Iterator[str]:
             continue
         if dimension == "split" and len(rows) == 1:
             continue
-        unit = "hours" if all(row["hours"] for row in rows) else "episodes"
-        sizes = Counter({row["name"]: row[unit] for row in rows})
+        timed = all(row["hours"] for row in rows)
+        sizes = {row["name"]: row["hours"] if timed else row["episodes"] for row in rows}
+        total = sum(sizes.values())
         shares = [
             f"{textwrap.shorten(row['name'], 40, placeholder='…')} "
-            f"({sizes[row['name']] / sizes.total():.0%})"
+            f"({sizes[row['name']] / total:.0%})"
             for row in named
         ]
         yield f"{count(len(named), dimension)}: {some(shares)}."
@@ -227,13 +229,13 @@ def sheet(report: Report) -> tuple[list[str], list[list[Cell]]]:
     """Headings, and a row for each episode."""
     about = ("task", "site", "operator", "rig", "split", "duplicate_of")
     headings = ["episode", "frames", "duration_s", "usable", "cause", *about]
-    headings += [f"{check}{part}" for check in CHECKS for part in ("", "_reason", "_frames")]
+    headings += [f"{check}{part}" for check in report.checks for part in ("", "_reason", "_frames")]
     rows = []
     for episode in report.episodes:
         seconds = None if episode.hours is None else round(episode.hours * 3600, 3)
         row: list[Cell] = [episode.id, episode.frames, seconds, episode.usable, episode.cause]
         row += [getattr(episode, name) for name in about]
-        for check in CHECKS:
+        for check in report.checks:
             found = episode.checks[check]
             frames = "; ".join(f"{first} to {last}" for first, last in found.frames)
             row += [found.outcome.replace("_", " "), found.reason, frames]

@@ -25,7 +25,7 @@ SERVO_LAG_S = 0.1
 
 
 @dataclass
-class Take:
+class SyntheticEpisode:
     """One episode before it is written. Change any array to give it a fault."""
 
     state: Array
@@ -47,7 +47,7 @@ def simulate(
     size: tuple[int, int] = (96, 72),
     camera_lag_ms: float = 0,
     servo_lag_ms: float = SERVO_LAG_S * 1000,
-) -> Take:
+) -> SyntheticEpisode:
     """A healthy episode, in radians, whose pictures show the joints `camera_lag_ms` earlier."""
     random = np.random.default_rng(seed)
     # The arm reaches from one pose to the next, slowing to a stop at each.
@@ -66,7 +66,7 @@ def simulate(
     state = command(times - servo_lag_ms / 1000) + random.normal(0, 2e-4, (frames, len(JOINTS)))
     seen = command(times - (servo_lag_ms + camera_lag_ms) / 1000)
     pictures = {name: draw(seen, size, view) for view, name in enumerate(cameras)}
-    return Take(state, command(times), times, pictures)
+    return SyntheticEpisode(state, command(times), times, pictures)
 
 
 def draw(joints: Array, size: tuple[int, int], view: int = 0) -> Array:
@@ -116,7 +116,12 @@ def _frame(picture: Array) -> av.VideoFrame:
 
 
 def write_lerobot(
-    folder: Path, takes: Sequence[Take], *, fps: float = 30, version: str = "v2.1", **encoding: str
+    folder: Path,
+    takes: Sequence[SyntheticEpisode],
+    *,
+    fps: float = 30,
+    version: str = "v2.1",
+    **encoding: str,
 ) -> Path:
     """Write the takes as a dataset. In v3.0 they share one file of rows and one for each camera."""
     templates = TEMPLATES[int(version[1])]
@@ -174,7 +179,7 @@ def write_lerobot(
     return folder
 
 
-def _rows(take: Take, episode: int, start: int, task: int) -> pa.Table:
+def _rows(take: SyntheticEpisode, episode: int, start: int, task: int) -> pa.Table:
     def vectors(values: Array) -> pa.Array:
         return pa.FixedSizeListArray.from_arrays(values.astype("f4").ravel(), values.shape[1])
 
@@ -192,7 +197,9 @@ def _rows(take: Take, episode: int, start: int, task: int) -> pa.Table:
     )
 
 
-def _locate(records: list[Json], takes: Sequence[Take], starts: list[int], fps: float) -> None:
+def _locate(
+    records: list[Json], takes: Sequence[SyntheticEpisode], starts: list[int], fps: float
+) -> None:
     ends = dict.fromkeys(takes[0].pictures, 0)
     for index, (record, take) in enumerate(zip(records, takes, strict=True)):
         record |= {"data/chunk_index": 0, "data/file_index": 0}
@@ -205,7 +212,7 @@ def _locate(records: list[Json], takes: Sequence[Take], starts: list[int], fps: 
             record[f"{prefix}/to_timestamp"] = ends[camera] / fps
 
 
-def _features(take: Take, fps: float) -> Json:
+def _features(take: SyntheticEpisode, fps: float) -> Json:
     features: dict[str, Any] = {
         name: {"dtype": "float32", "shape": [values.shape[1]], "names": list(take.names)}
         for name, values in (("observation.state", take.state), ("action", take.action))
@@ -221,3 +228,6 @@ def _features(take: Take, fps: float) -> Json:
     for name in ("frame_index", "episode_index", "index", "task_index"):
         features[name] = {"dtype": "int64", "shape": [1], "names": None}
     return features
+
+
+Take = SyntheticEpisode

@@ -1,35 +1,48 @@
-"""The eight checks. Each module measures one episode, and later judges all the measurements.
+"""The checks. Each module measures one episode, and later judges all the measurements.
 
 Measurements are plain JSON and depend on no threshold. Judging sees the whole delivery, because
 most faults are departures from what the rig does in the other episodes.
+
+A module describes itself in a `Check`, which `registry` lists.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Any, Literal, TypeVar, cast
 
-from inspection.episodes import Entry, Json
-from inspection.report import Finding, Outcome
+from inspection.channels import Layout
+from inspection.episodes import Camera, Entry, Episode
+from inspection.fact_types import Facts
+from inspection.findings import Finding, Lag, Outcome
+from inspection.measurement_types import CameraMeasurement, Rows, StreamKind, Video
+from inspection.movement import Body
+from inspection.pictures import Footage
+from inspection.profile import Joint, Profile
 
+T = TypeVar("T", bound=Mapping[str, object])
 WORST_FIRST: tuple[Outcome, ...] = ("fail", "warn", "pass", "not_checked")
 UNREADABLE = Finding("not_checked", "The episode could not be read.")
 NO_VIDEO = Finding("not_checked", "The video was not decoded.")
+NOT_MEASURED = Finding("not_checked", "The episode was measured before this check was added.")
 
 
 @dataclass
 class Measured:
+    """One episode's measurements, as they are judged."""
+
     entry: Entry
-    rows: Json
-    video: Json | None
+    rows: Rows
+    video: Video | None
     duplicate_of: str | None = None
-    # Of "state" and "action", those that its neighbours have and it lacks.
-    lacks: list[str] = field(default_factory=list)
-    cameras: dict[str, Json] = field(init=False)
+    # The streams that most similar episodes have and this one lacks.
+    lacks: list[StreamKind] = field(default_factory=list)
+    cameras: dict[str, CameraMeasurement] = field(init=False)
 
     def __post_init__(self) -> None:
         # Stored as a list, because databases do not keep the order of an object's keys.
         listed = {camera["name"]: camera for camera in self.rows.get("cameras", [])}
-        decoded = {camera["name"]: camera for camera in (self.video or {}).get("cameras", [])}
+        decoded = {camera["name"]: camera for camera in self.video["cameras"]} if self.video else {}
         self.cameras = {name: camera | decoded.get(name, {}) for name, camera in listed.items()}
 
     @property
@@ -42,11 +55,67 @@ class Measured:
         return bool(self.rows.get("cameras")) and self.video is None
 
 
+@dataclass(frozen=True)
+class DecodedCamera:
+    """One camera of one episode. `body` is None without joints to time the pictures against."""
+
+    episode: Episode
+    camera: Camera
+    footage: Footage
+    body: Body | None
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the buyer gives for judging. `urdf` is the text of the file."""
+
+    profile: Profile
+    urdf: str | None = None
+
+
+@dataclass
+class CheckResult:
+    """A finding for each episode, in their order, and what the check adds to the report."""
+
+    findings: list[Finding]
+    notes: list[str] = field(default_factory=list)
+    facts: Facts = field(default_factory=Facts)
+    camera_lag: dict[str, Lag | None] = field(default_factory=dict)
+    # New values for fields of `Baseline`.
+    baseline: dict[str, dict[str, dict[str, float]]] = field(default_factory=dict)
+    # The joint mapping to propose.
+    joints: dict[str, Joint] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    # Its key in reports, plans and the API.
+    name: str
+    # Its name on pages and PDFs.
+    title: str
+    judge: Callable[[list[Measured], Settings], CheckResult]
+    # What these return is merged into `Measured.rows`, and into the camera's item of
+    # `Measured.cameras`. No two checks may use the same key.
+    measure_rows: Callable[[Episode, Layout], Mapping[str, object]] | None = None
+    measure_camera: Callable[[DecodedCamera], Mapping[str, object]] | None = None
+    # Whether a proposed plan leaves the hours on which the check could not run unverified.
+    must_run: Literal["never", "always", "if_spec_has_cameras"] = "never"
+    # The condition of the pipeline gates to which the hours that it rejects are charged.
+    gate_condition: Literal["sync", "frame_drops", "schema"] | None = None
+
+
+def stored_as(shape: type[T], measurement: Mapping[str, object]) -> T | None:
+    """A check's own keys, as the TypedDict `shape`. None where it has not measured the episode."""
+    typed_dict: Any = shape
+    return cast(T, measurement) if typed_dict.__required_keys__ <= measurement.keys() else None
+
+
 def finding(outcome: Outcome, clause: str, frames: Iterable[Sequence[int]] = ()) -> Finding:
     """A finding whose reason is `clause` as a sentence. Names keep their case."""
     return _finding(outcome, clause, tuple((s[0], s[1]) for s in frames) if frames else ())
 
 
+# Most episodes have the same findings, and then share one object.
 @lru_cache(maxsize=256)
 def _finding(outcome: Outcome, clause: str, frames: tuple[tuple[int, int], ...]) -> Finding:
     first = clause.partition(" ")[0]

@@ -5,12 +5,24 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from inspection.checks import NO_VIDEO, UNREADABLE, Measured, count, finding, holds, worst
-from inspection.episodes import ASSUMED_FPS, Array, Camera, Episode, Json
+from inspection.checks import (
+    NO_VIDEO,
+    UNREADABLE,
+    Check,
+    CheckResult,
+    DecodedCamera,
+    Measured,
+    count,
+    finding,
+    holds,
+    worst,
+)
+from inspection.episodes import ASSUMED_FPS, Array, Camera, Episode
+from inspection.findings import Finding, Outcome
+from inspection.measurement_types import CameraMeasurement, Span
 from inspection.movement import Body
 from inspection.pictures import Footage
 from inspection.profile import Profile, Thresholds
-from inspection.report import Finding, Outcome
 from inspection.spans import MAX_SPANS, longest, runs
 
 # Video black is 16, and a covered lens adds a little noise.
@@ -19,40 +31,41 @@ WARN_LOSS = 0.08
 # The share of repeats is an estimate, and a camera at exactly half rate is not under half.
 LOSS_MARGIN = 0.03
 MIN_MOVING_FRAMES = 10
-# A picture that lags the joints is rightly still for a moment after they start.
+# A camera that lags the joints shows no motion for a moment after they start.
 LAG_ALLOWANCE_S = 0.2
 
 
 def measure(
     episode: Episode, camera: Camera, footage: Footage, body: Body | None
-) -> tuple[Json, Array]:
+) -> tuple[CameraMeasurement, Array]:
     """The measurement, and which frames repeat the one before."""
     frames = len(footage.decoded)
     fps = episode.rate_of(camera)
     times = episode.times_of(camera, frames)
     moving, arms = body.moves(times) if body else (np.ones(frames, bool), [])
-    black = (footage.brightest <= BLACK) & footage.decoded
-    paused = black | ~footage.decoded
+    black = _black(footage)
+    blank = black | ~footage.decoded
     frozen = []
     for first, last in holds.pauses(footage, fps):
         run = slice(first, last + 1)
-        if moving[run].sum() > LAG_ALLOWANCE_S * fps and paused[run].mean() < 0.5:
+        if moving[run].sum() > LAG_ALLOWANCE_S * fps and blank[run].mean() < 0.5:
             idle = any(arm[run].sum() < 0.2 * moving[run].sum() for arm in arms)
             if kind := holds.verdict(footage, [first, last], moving if body else None, idle):
                 frozen.append([first, last, int(moving[run].sum()), kind])
-        paused[run] = True
+    paused = paused_frames(footage, fps)
     held = holds.repeated(footage, paused)
     counted = moving & ~paused & (body.moves(times - LAG_ALLOWANCE_S)[0] if body else True)
 
-    def in_rows(spans: list[list]) -> list[list]:
+    def in_rows(spans: list[Span]) -> list[Span]:
         return [
-            [episode.row_at(times[a]), episode.row_at(times[b]), *rest] for a, b, *rest in spans
+            [episode.row_at(times.item(a)), episode.row_at(times.item(b)), *rest]
+            for a, b, *rest in spans
         ]
 
-    def worst_spans(spans: list[list]) -> list[list]:
+    def worst_spans(spans: list[Span]) -> list[Span]:
         return in_rows(sorted(sorted(spans, key=lambda span: -span[2])[:MAX_SPANS]))
 
-    measurement = {
+    measurement: CameraMeasurement = {
         "name": camera.name,
         "error": footage.error,
         "warnings": list(dict.fromkeys(camera.warnings)),
@@ -74,18 +87,31 @@ def measure(
     return measurement, held
 
 
+def _black(footage: Footage) -> Array:
+    return (footage.brightest <= BLACK) & footage.decoded
+
+
+def paused_frames(footage: Footage, fps: float) -> Array:
+    """Frames that are black, cannot be decoded, or lie in a long run without change."""
+    paused = _black(footage) | ~footage.decoded
+    for first, last in holds.pauses(footage, fps):
+        paused[first : last + 1] = True
+    return paused
+
+
 def _unseen(episode: Episode, camera: Camera, body: Body | None, fps: float) -> list[list[int]]:
     """Motion before a camera with its own clock starts, or after it stops."""
     if body is None or camera.times is None or not len(camera.times):
         return []
     moving = body.moves(body.times)[0]
     outside = (body.times < camera.times.min()) | (body.times > camera.times.max())
-    frames_a_sample = fps * float(np.ptp(body.times)) / len(body.times)
-    spans = [[a, b, int(moving[a : b + 1].sum() * frames_a_sample)] for a, b in runs(outside)]
+    frames_per_sample = fps * float(np.ptp(body.times)) / len(body.times)
+    spans = [[a, b, int(moving[a : b + 1].sum() * frames_per_sample)] for a, b in runs(outside)]
     return [span for span in spans if span[2] > 0.25 * fps]
 
 
-def _dead(camera: Json) -> str:
+def _blank_reason(camera: CameraMeasurement) -> str:
+    """Why the camera shows nothing at all. Empty if it shows something."""
     if camera["absent"]:
         return "absent"
     black = camera.get("frames") and camera["black_frames"] == camera["frames"]
@@ -98,17 +124,17 @@ def idle_cameras(episodes: list[Measured], profile: Profile) -> dict[str, str]:
     for episode in episodes:
         for name, camera in episode.cameras.items():
             if camera["absent"] or "frames" in camera:
-                states.setdefault(name, set()).add(_dead(camera))
+                states.setdefault(name, set()).add(_blank_reason(camera))
             else:
                 states.setdefault(name, set())
     idle = {name: " or ".join(sorted(s)) for name, s in states.items() if s and "" not in s}
     if len(idle) == len(states):
         return {}
     required = profile.required_cameras
-    return {name: how for name, how in idle.items() if not any(_is(name, r) for r in required)}
+    return {name: how for name, how in idle.items() if not any(_matches(name, r) for r in required)}
 
 
-def _is(camera: str, required: str) -> bool:
+def _matches(camera: str, required: str) -> bool:
     """A spec says `wrist` where a recording says `observation.images.wrist` or `/wrist/image`."""
     return camera == required or required in re.split(r"[./]", camera)
 
@@ -117,7 +143,7 @@ def lacking(episode: Measured, profile: Profile) -> list[Finding]:
     return [
         finding("fail", f"the required camera {name} is not in the recording")
         for name in profile.required_cameras
-        if not any(_is(camera, name) for camera in episode.cameras)
+        if not any(_matches(camera, name) for camera in episode.cameras)
     ]
 
 
@@ -143,8 +169,8 @@ def _episode(episode: Measured, idle: dict[str, str], profile: Profile) -> Findi
             found.append(finding("fail", problem))
         elif (
             camera["placeholder"]
-            and _dead(camera)
-            and not all(map(_dead, episode.cameras.values()))
+            and _blank_reason(camera)
+            and not all(map(_blank_reason, episode.cameras.values()))
         ):
             found.append(finding("warn", f"camera {name} is marked as a placeholder"))
         elif camera["depth"]:
@@ -155,12 +181,12 @@ def _episode(episode: Measured, idle: dict[str, str], profile: Profile) -> Findi
 
 
 def _findings(
-    name: str, camera: Json, declared: float | None, limits: Thresholds
+    name: str, camera: CameraMeasurement, declared: float | None, limits: Thresholds
 ) -> Iterator[Finding]:
     fps = camera["fps"]
     allowed = limits.max_frozen_s * (fps or ASSUMED_FPS)
 
-    def report(state: str, spans: list[list], *, certain: bool = True) -> Finding:
+    def report(state: str, spans: list[Span], *, certain: bool = True) -> Finding:
         most = max(span[2] for span in spans)
         outcome: Outcome = "fail" if certain and most > allowed else "warn"
         lasting = f"{most / fps:.1f} s" if fps else count(most, "frame")
@@ -169,7 +195,7 @@ def _findings(
             return finding(outcome, f"camera {name} {state} while the robot is still", spans)
         return finding(outcome, f"camera {name} {state} for {lasting}{during}", spans)
 
-    if _dead(camera) or not camera["width"]:
+    if _blank_reason(camera) or not camera["width"]:
         state = "is black throughout" if camera["width"] else "has no picture at all"
         yield finding("fail", f"camera {name} {state}", camera["black"])
         return
@@ -188,7 +214,9 @@ def _findings(
     yield finding("pass", "no black, missing or frozen frames")
 
 
-def _rate(name: str, camera: Json, declared: float | None, limits: Thresholds) -> Iterator[Finding]:
+def _rate(
+    name: str, camera: CameraMeasurement, declared: float | None, limits: Thresholds
+) -> Iterator[Finding]:
     fps = camera["fps"]
     loss = camera["repeats"] / camera["moving"] if camera["moving"] >= MIN_MOVING_FRAMES else 0
     kept = (1 - loss) * (fps / declared if fps and declared else 1)
@@ -205,3 +233,17 @@ def _rate(name: str, camera: Json, declared: float | None, limits: Thresholds) -
         )
     outcome: Outcome = "fail" if kept < limits.min_rate_share - LOSS_MARGIN else "warn"
     yield finding(outcome, f"camera {name} {' and '.join(clauses)}")
+
+
+def _measure_camera(decoded: DecodedCamera) -> CameraMeasurement:
+    return measure(decoded.episode, decoded.camera, decoded.footage, decoded.body)[0]
+
+
+CHECK = Check(
+    name="camera",
+    title="Camera",
+    measure_camera=_measure_camera,
+    judge=lambda episodes, settings: CheckResult(judge(episodes, settings.profile)),
+    must_run="if_spec_has_cameras",
+    gate_condition="frame_drops",
+)

@@ -8,28 +8,44 @@ from statistics import median
 import numpy as np
 
 from inspection import lag
-from inspection.checks import NO_VIDEO, UNREADABLE, Measured, finding, rigs, worst
-from inspection.episodes import Array, Camera, Episode, Json
-from inspection.lag_calibration import METHOD_ERROR_MS, Rig
+from inspection.checks import (
+    NO_VIDEO,
+    UNREADABLE,
+    Check,
+    CheckResult,
+    DecodedCamera,
+    Measured,
+    Settings,
+    finding,
+    holds,
+    rigs,
+    worst,
+)
+from inspection.checks.camera import paused_frames
+from inspection.episodes import Array, Camera, Episode
+from inspection.findings import Finding, Lag
+from inspection.lag_calibration import METHOD_ERROR_MS, CameraCalibration
+from inspection.measurement_types import CameraMeasurement
 from inspection.movement import Body
 from inspection.pictures import Footage
 from inspection.profile import Profile
-from inspection.report import Finding, Lag
 
-# A departure must pass so many standard errors, so many milliseconds and so much of a frame.
+# A lag must differ from the baseline by all three: standard errors, milliseconds and frames.
 FAIL = (3.5, 30.0, 0.6)
 WARN = (2.3, 17.0, 0.35)
 
 
 def measure(
     episode: Episode, camera: Camera, footage: Footage, held: Array, body: Body | None
-) -> Json:
+) -> CameraMeasurement:
     if body is None or camera.depth or footage.error:
         return {"lag": {}}
     times = episode.times_of(camera, len(held))
     if len(times) < 2 or (np.diff(times) < 0).any():
         return {"lag": {}}
-    found: Json = {"lag": lag.estimate(footage.motion, held, times, body.positions, body.times)}
+    found: CameraMeasurement = {
+        "lag": lag.estimate(footage.motion, held, times, body.positions, body.times)
+    }
     if camera.stamped:
         after = np.clip(np.searchsorted(body.times, times), 1, len(body.times) - 1)
         nearest = np.minimum(abs(body.times[after] - times), abs(body.times[after - 1] - times))
@@ -46,15 +62,17 @@ class Judged:
 
 
 def judge(episodes: list[Measured], profile: Profile) -> Judged:
-    groups = rigs.of_each(episodes)
-    seen: dict[tuple[str, str], list[Json]] = defaultdict(list)
+    groups = rigs.comparison_groups(episodes)
+    seen: dict[tuple[str, str], list[CameraMeasurement]] = defaultdict(list)
     judged = Judged(lags={name: None for episode in episodes for name in episode.cameras})
     for episode, rig in zip(episodes, groups, strict=True):
         for name, camera in episode.cameras.items():
             if camera.get("lag") and camera["fps"]:
                 for group in rig.informs:
                     seen[group, name].append(camera)
-    calibrated = {key: Rig([camera["lag"] for camera in seen[key]]) for key in sorted(seen)}
+    calibrated = {
+        key: CameraCalibration([camera["lag"] for camera in seen[key]]) for key in sorted(seen)
+    }
     tolerance = profile.thresholds.sync_tolerance_ms
     for (group, name), calibration in calibrated.items():
         offset = median(camera.get("stamp_offset_ms", math.inf) for camera in seen[group, name])
@@ -65,7 +83,7 @@ def judge(episodes: list[Measured], profile: Profile) -> Judged:
             if group == rigs.WHOLE_DELIVERY or (rigs.WHOLE_DELIVERY, name) not in seen:
                 judged.lags[name] = so_far if so_far and so_far.verdict == "missed" else pooled
             elif pooled.verdict == "missed" and not (so_far and so_far.verdict == "missed"):
-                # One late rig must not hide among the punctual ones.
+                # Report the rig that misses the tolerance, which the pooled lag would hide.
                 judged.lags[name] = pooled
                 judged.notes.append(f"The lag given for camera {name} is that of rig {group}.")
     for episode, rig in zip(episodes, groups, strict=True):
@@ -78,7 +96,7 @@ def judge(episodes: list[Measured], profile: Profile) -> Judged:
     return judged
 
 
-def _baseline(calibration: Rig, rig: str, name: str, profile: Profile) -> float:
+def _baseline(calibration: CameraCalibration, rig: str, name: str, profile: Profile) -> float:
     """The agreed lag, unless the vendor has since repaired it."""
     fixed = rigs.agreed(profile.baseline, "camera_lag_ms", rig, name)
     allowed = profile.thresholds.sync_tolerance_ms + METHOD_ERROR_MS
@@ -95,10 +113,16 @@ def _why_not(episode: Measured) -> Finding:
     return finding("not_checked", "the episode has no video")
 
 
-def _camera(name: str, camera: Json, rig: Rig | None, rig_name: str, profile: Profile) -> Finding:
+def _camera(
+    name: str,
+    camera: CameraMeasurement,
+    rig: CameraCalibration | None,
+    rig_name: str,
+    profile: Profile,
+) -> Finding:
     if camera["jointless"]:
         return finding("not_checked", "there are no joints to time the picture against")
-    if not camera["fps"]:
+    if not (fps := camera["fps"]):
         return finding("not_checked", "the format has no rate. Give `fps`")
     reading = rig.read(camera["lag"]) if rig else None
     if rig is None or reading is None:
@@ -109,7 +133,7 @@ def _camera(name: str, camera: Json, rig: Rig | None, rig_name: str, profile: Pr
     ms = rig.centre + reading.departure
 
     def beyond(errors: float, floor_ms: float, frames: float) -> bool:
-        limits = (errors * reading.error, floor_ms, frames * 1000 / camera["fps"])
+        limits = (errors * reading.error, floor_ms, frames * 1000 / fps)
         return abs(ms - baseline) > max(profile.thresholds.sync_tolerance_ms, *limits)
 
     if reading.weak:
@@ -124,3 +148,28 @@ def _camera(name: str, camera: Json, rig: Rig | None, rig_name: str, profile: Pr
     if beyond(*FAIL) and not reading.disputed:
         return finding("fail", clause)
     return finding("warn" if beyond(*WARN) else "pass", clause)
+
+
+def _measure_camera(decoded: DecodedCamera) -> CameraMeasurement:
+    episode, camera, footage = decoded.episode, decoded.camera, decoded.footage
+    held = holds.repeated(footage, paused_frames(footage, episode.rate_of(camera)))
+    return measure(episode, camera, footage, held, decoded.body)
+
+
+def _result(episodes: list[Measured], settings: Settings) -> CheckResult:
+    judged = judge(episodes, settings.profile)
+    return CheckResult(
+        judged.findings,
+        notes=judged.notes,
+        camera_lag=judged.lags,
+        baseline={"camera_lag_ms": judged.baseline},
+    )
+
+
+CHECK = Check(
+    name="camera_sync",
+    title="Camera sync",
+    measure_camera=_measure_camera,
+    judge=_result,
+    gate_condition="sync",
+)

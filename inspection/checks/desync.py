@@ -7,18 +7,28 @@ from statistics import median
 import numpy as np
 
 from inspection.channels import Layout
-from inspection.checks import UNREADABLE, Measured, finding, rigs, worst
-from inspection.episodes import Array, Episode, Json
+from inspection.checks import (
+    UNREADABLE,
+    Check,
+    CheckResult,
+    Measured,
+    Settings,
+    finding,
+    rigs,
+    worst,
+)
+from inspection.episodes import Array, Episode
+from inspection.findings import Finding
+from inspection.measurement_types import ArmLag, Rows
 from inspection.movement import resample
 from inspection.profile import Profile
-from inspection.report import Finding
 
 REACH_S = 1.5
 MIN_FRAMES = 20
 # Streams with clocks of their own are compared at this rate, which also sets their "frame".
 LOG_FPS = 30.0
 MIN_MATCH = 0.5
-# An arm that only trembles in place has no lag worth the name.
+# Of the rig's usual speed. An arm that moves less than this cannot be timed.
 MIN_ACTIVITY = 0.15
 MIN_SPEED = 1e-3
 
@@ -35,7 +45,7 @@ def aligned(episode: Episode) -> tuple[Array, Array, Array | None, float] | None
         count = min(len(state.values), len(action.values))
         return state.channels[:, :count], action.channels[:, :count], None, episode.rate_of(state)
     clocks = [np.maximum.accumulate(times) for times in (state.times, action.times)]
-    # The last command stands for long enough to be obeyed.
+    # The last command is extended by `REACH_S`, so that the motion that follows it is compared.
     start, end = max(clock[0] for clock in clocks), min(clocks[0][-1], clocks[1][-1] + REACH_S)
     fps = min(LOG_FPS, episode.rate_of(state))
     if not 2 < (end - start) * fps <= 2 * len(state.values):
@@ -47,10 +57,10 @@ def aligned(episode: Episode) -> tuple[Array, Array, Array | None, float] | None
 
 def copied(state: Array, action: Array) -> str:
     """What the action is a copy of, if anything. Both are channels × samples."""
-    # A glance at a few samples settles nearly every episode.
+    # Three samples rule out a copy in nearly every episode, without reading the rest.
     for at in ((state.shape[1] - 1) * part // 4 for part in (2, 1, 3)):
-        glance = zip(state[:, at : at + 2].tolist(), action[:, at].tolist(), strict=True)
-        for (now, then), asked in glance:
+        samples = zip(state[:, at : at + 2].tolist(), action[:, at].tolist(), strict=True)
+        for (now, then), asked in samples:
             nearest = min(abs(now - asked), abs(then - asked), abs(then - now - asked))
             if nearest > 1e-3 * (1 + abs(now)):
                 return ""
@@ -65,12 +75,12 @@ def copied(state: Array, action: Array) -> str:
     return ""
 
 
-def measure(episode: Episode, layout: Layout) -> list[Json]:
+def measure(episode: Episode, layout: Layout) -> list[ArmLag]:
     both = aligned(episode) if layout.arms else None
     if both is None:
         return []
     state, action, _, fps = both
-    arms = []
+    arms: list[ArmLag] = []
     for name, pairs in layout.arms.items():
         columns, commands = zip(*pairs, strict=True)
         found = _arm(_pick(state, columns), _pick(action, commands), fps)
@@ -84,7 +94,7 @@ def _pick(channels: Array, wanted: tuple[int, ...]) -> Array:
     return channels[first:stop] if wanted == tuple(range(first, stop)) else channels[list(wanted)]
 
 
-def _arm(state: Array, action: Array, fps: float) -> Json:
+def _arm(state: Array, action: Array, fps: float) -> ArmLag:
     if copy := copied(state, action):
         return {"copied": copy}
     span = max(2, round(fps / 15))
@@ -92,7 +102,7 @@ def _arm(state: Array, action: Array, fps: float) -> Json:
         return {}
     moved = state[:, span:] - state[:, :-span]
     best = _correlate(moved, action[:, span:] - action[:, :-span], fps) | {"kind": "position"}
-    # Read as a position, a velocity matches poorly, or a quarter of a swing early.
+    # A velocity command read as a position matches poorly, or a quarter of a period early.
     if best.get("match", 0) < 0.9 or not 0 <= best["frames"] <= 0.25 * fps:
         path = np.cumsum(action, axis=1, dtype=float) - action / 2
         other = _correlate(moved, path[:, span:] - path[:, :-span], fps)
@@ -101,7 +111,7 @@ def _arm(state: Array, action: Array, fps: float) -> Json:
     return best
 
 
-def _correlate(moved: Array, asked: Array, fps: float) -> Json:
+def _correlate(moved: Array, asked: Array, fps: float) -> ArmLag:
     """The lag, in frames, at which the arm's velocity best matches that of its command."""
     joints, count = moved.shape
     reach = max(min(round(REACH_S * fps), count // 3), 2)
@@ -110,7 +120,7 @@ def _correlate(moved: Array, asked: Array, fps: float) -> Json:
     both[0, :, reach:-reach], both[1, :, reach:-reach] = moved, asked
     sizes = np.sqrt(np.vecdot(both, both) / count).tolist()
     if not sum(sizes[0]) + sum(sizes[1]) < 1e15:
-        # A joint that holds NaN or nonsense has no say.
+        # Joints with NaN or absurdly large values are left out.
         sound = np.array(sizes) < 1e15
         both[~sound], sizes = 0, np.where(sound, sizes, 0).tolist()
     most = [max(side) for side in sizes]
@@ -151,7 +161,7 @@ class Judged:
 
 
 def judge(episodes: list[Measured], profile: Profile) -> Judged:
-    groups = rigs.of_each(episodes)
+    groups = rigs.comparison_groups(episodes)
     timed = any(episode.rows["hours"] for episode in episodes)
     busiest: dict[str, list[float]] = defaultdict(list)
     for episode, rig in zip(episodes, groups, strict=True):
@@ -194,15 +204,15 @@ def judge(episodes: list[Measured], profile: Profile) -> Judged:
         return worst(found or [finding("not_checked", _why_not(episode.rows))])
 
     baseline: dict[str, dict[str, float]] = {}
-    for (group, arm), (lag, _, _) in sorted(usual.items()):
-        fixed = rigs.agreed(profile.baseline, "action_lag_ms", group, arm)
-        baseline.setdefault(group, {})[arm] = round(lag, 1) if fixed is None else fixed
+    for (group, name), (lag, _, _) in sorted(usual.items()):
+        fixed = rigs.agreed(profile.baseline, "action_lag_ms", group, name)
+        baseline.setdefault(group, {})[name] = round(lag, 1) if fixed is None else fixed
     lags = {arm: round(v[0], 1) for (rig, arm), v in sorted(usual.items()) if not rig and timed}
     findings = [result(episode, rig.name) for episode, rig in zip(episodes, groups, strict=True)]
     return Judged(findings, lags, baseline if timed else {})
 
 
-def _why_not(rows: Json) -> str:
+def _why_not(rows: Rows) -> str:
     if not rows["state"] or not rows["action"]:
         kind = "action" if rows["state"] else "state"
         return f"no {kind} was found. Name it under `{kind}` in a profile"
@@ -210,7 +220,7 @@ def _why_not(rows: Json) -> str:
 
 
 def _against(
-    arm: Json,
+    arm: ArmLag,
     norm: tuple[float, float, int],
     fixed: float | None,
     timed: bool,
@@ -234,3 +244,25 @@ def _against(
     if off <= profile.thresholds.max_desync_frames * frame_ms:
         return finding("pass", clause)
     return finding("fail" if off > 3.5 * norm[1] else "warn", clause)
+
+
+def _measure_rows(episode: Episode, layout: Layout) -> Rows:
+    return {"arms": measure(episode, layout)}
+
+
+def _result(episodes: list[Measured], settings: Settings) -> CheckResult:
+    judged = judge(episodes, settings.profile)
+    return CheckResult(
+        judged.findings,
+        facts={"action_lag_ms": judged.lags},
+        baseline={"action_lag_ms": judged.baseline},
+    )
+
+
+CHECK = Check(
+    name="desync",
+    title="Command-to-state lag",
+    measure_rows=_measure_rows,
+    judge=_result,
+    gate_condition="sync",
+)

@@ -51,11 +51,11 @@ def verdict(footage: Footage, run: list[int], moving: Array | None, idle_arm: bo
     after = energy[last + 2 : last + 7]
     if len(after) and energy[last + 1] > 2.5 * max(after.max(), energy[first : last + 1].max()):
         return "frozen"
-    # Things slow down, or slide out of view. Only a camera stops dead, and starts at full speed.
-    lively = energy[1:][~footage.still[1:]]
-    brisk = 0.5 * np.median(lively) if len(lively) else np.inf
-    stops = first > 2 and energy[first - 2 : first].max() > brisk
-    if stops and len(after) and energy[last + 1] > 2 * brisk:
+    # Real motion fades in and out. Motion that stops and resumes abruptly means a frozen camera.
+    changing = energy[1:][~footage.still[1:]]
+    fast = 0.5 * np.median(changing) if len(changing) else np.inf
+    stops = first > 2 and energy[first - 2 : first].max() > fast
+    if stops and len(after) and energy[last + 1] > 2 * fast:
         return "frozen"
     if moving is None or idle_arm:
         return "doubtful" if stops or last - first + 2 >= len(energy) else ""

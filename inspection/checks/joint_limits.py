@@ -6,12 +6,21 @@ from dataclasses import dataclass, field
 from statistics import median
 
 from inspection import channels
-from inspection.checks import UNREADABLE, Measured, finding, some, worst
-from inspection.episodes import Json
+from inspection.checks import (
+    UNREADABLE,
+    Check,
+    CheckResult,
+    Measured,
+    Settings,
+    finding,
+    some,
+    worst,
+)
 from inspection.errors import InspectionError
+from inspection.findings import Finding
+from inspection.measurement_types import StreamSummary
 from inspection.profile import Joint, Profile, Unit
 from inspection.readers.urdf import UrdfJoint, read_urdf
-from inspection.report import Finding
 
 TO_SI = {"degrees": math.pi / 180, "millimetres": 0.001, "ticks": 2 * math.pi / 4096}
 MIDDLE_TICK = 2048
@@ -42,7 +51,7 @@ def judge(episodes: list[Measured], profile: Profile, urdf: str | None) -> Judge
     joints = read_urdf(urdf)
     if unknown := [joint.joint for joint in profile.joints.values() if joint.joint not in joints]:
         raise InspectionError(f"The profile names joints that the URDF lacks: {some(unknown)}.")
-    states = [episode.rows["state"] for episode in episodes if episode.rows.get("state")]
+    states = [state for episode in episodes if (state := episode.rows.get("state"))]
     mapping = profile.joints or _propose(states, joints)
     ranged = {c: j for c, j in mapping.items() if joints[j.joint].limits and j.unit != "percent"}
     if not ranged:
@@ -54,10 +63,11 @@ def judge(episodes: list[Measured], profile: Profile, urdf: str | None) -> Judge
     margin = profile.thresholds.limit_margin_share
     excesses = [_excesses(e.rows.get("state"), ranged, joints, margin) for e in episodes]
     tally = Counter(channel for found in excesses for channel in {e.channel for e in found})
-    habitual = [channel for channel in ranged if tally[channel] > len(states) / 2]
-    if _is_mismatch(habitual, ranged, len(states), confirmed=bool(profile.joints)):
+    often_outside = [channel for channel in ranged if tally[channel] > len(states) / 2]
+    if _is_mismatch(often_outside, ranged, len(states), confirmed=bool(profile.joints)):
+        unit = ranged[often_outside[0]].unit
         clause = (
-            f"unit or URDF mismatch: read as {ranged[habitual[0]].unit}, {some(habitual)} would "
+            f"unit or URDF mismatch: read as {unit}, {some(often_outside)} would "
             f"be out of range in most episodes. {CONFIRM}"
         )
         judged = unchecked(clause, mapping)
@@ -69,14 +79,14 @@ def judge(episodes: list[Measured], profile: Profile, urdf: str | None) -> Judge
             return UNREADABLE
         state = episode.rows["state"]
         checked = [name for name in state["names"] if name in ranged] if state else []
-        if not checked:
+        if not state or not checked:
             return finding("not_checked", "the episode has none of the URDF's joints")
         if not found:
             share = f"{len(checked)} of {len(state['names'])} channels"
             return finding("pass", f"the {share} that the URDF names stay in range")
         # Degrees within ±100 could as well be percentages, which no range can be read into.
         guessed = not profile.joints and ranged[found[0].channel].unit == "degrees"
-        if guessed and _reach(state, checked) <= 100:
+        if guessed and _largest_value(state, checked) <= 100:
             return worst(
                 [finding("warn", f"{e.clause}, if in degrees", [(e.frame,) * 2]) for e in found]
             )
@@ -86,40 +96,44 @@ def judge(episodes: list[Measured], profile: Profile, urdf: str | None) -> Judge
 
 
 def _is_mismatch(
-    habitual: list[str], ranged: dict[str, Joint], episodes: int, *, confirmed: bool
+    often_outside: list[str], ranged: dict[str, Joint], episodes: int, *, confirmed: bool
 ) -> bool:
-    """A real arm cannot live outside its range, so a reading in which it does is the wrong one."""
+    """A joint that is out of range in most episodes points to a wrong unit or URDF."""
     if confirmed:
-        return len(habitual) > max(len(ranged) / 2, 1)
-    if len(habitual) == 1:
-        return episodes >= 3 or ranged[habitual[0]].unit != "radians"
-    return bool(habitual)
+        return len(often_outside) > max(len(ranged) / 2, 1)
+    if len(often_outside) == 1:
+        return episodes >= 3 or ranged[often_outside[0]].unit != "radians"
+    return bool(often_outside)
 
 
 def _excesses(
-    state: Json | None, mapping: dict[str, Joint], joints: dict[str, UrdfJoint], margin: float
+    state: StreamSummary | None,
+    mapping: dict[str, Joint],
+    joints: dict[str, UrdfJoint],
+    margin: float,
 ) -> list[Excess]:
     found = []
     for column, name in enumerate(state["names"] if state else []):
         if state and (joint := mapping.get(name)) and (limits := joints[joint.joint].limits):
             slack = margin * (limits[1] - limits[0])
-            for end in ("low", "high"):
-                raw = state[end][column] - MIDDLE_TICK * (joint.unit == "ticks")
+            ends = (state["low"], state["low_at"]), (state["high"], state["high_at"])
+            for values, frames in ends:
+                raw = values[column] - MIDDLE_TICK * (joint.unit == "ticks")
                 value = joint.sign * raw * TO_SI.get(joint.unit, 1) + joint.offset
                 if not limits[0] - slack <= value <= limits[1] + slack:
                     unit = "m" if joints[joint.joint].slides else "rad"
                     span = f"{limits[0]:.3g} to {limits[1]:.3g}"
                     clause = f"joint {name} reaches {value:.3g} {unit}, outside {span}"
-                    found.append(Excess(name, state[f"{end}_at"][column], clause))
+                    found.append(Excess(name, frames[column], clause))
     return found
 
 
-def _reach(state: Json, names: list[str]) -> float:
+def _largest_value(state: StreamSummary, names: list[str]) -> float:
     ends = zip(state["names"], state["low"], state["high"], strict=True)
     return max((max(-low, high) for name, low, high in ends if name in names), default=0.0)
 
 
-def _propose(states: list[Json], joints: dict[str, UrdfJoint]) -> dict[str, Joint]:
+def _propose(states: list[StreamSummary], joints: dict[str, UrdfJoint]) -> dict[str, Joint]:
     """Match by name, and tell the unit from the size of the numbers.
 
     Grippers are left out: their scale is a convention of the rig, and seldom the URDF's.
@@ -134,7 +148,7 @@ def _propose(states: list[Json], joints: dict[str, UrdfJoint]) -> dict[str, Join
     mapping: dict[str, Joint] = {}
     for slides in (False, True):
         if alike := [name for name, joint in found.items() if joints[joint].slides == slides]:
-            unit = _unit([_reach(state, alike) for state in states], slides)
+            unit = _unit([_largest_value(state, alike) for state in states], slides)
             mapping |= {name: Joint(joint=found[name], unit=unit) for name in alike}
     return mapping
 
@@ -158,10 +172,18 @@ def _match(name: str, joints: dict[str, UrdfJoint]) -> str | None:
     return options[0] if len(options) == 1 else None
 
 
-def _unit(reaches: list[float], slides: bool) -> Unit:
-    usual = median(reaches)
+def _unit(largest: list[float], slides: bool) -> Unit:
+    usual = median(largest)
     if slides:
         return "millimetres" if usual > 5 else "metres"
-    if max(reaches) == 100:
+    if max(largest) == 100:
         return "percent"
     return "ticks" if usual > 400 else "degrees" if usual > 7 else "radians"
+
+
+def _result(episodes: list[Measured], settings: Settings) -> CheckResult:
+    judged = judge(episodes, settings.profile, settings.urdf)
+    return CheckResult(judged.findings, notes=judged.notes, joints=judged.mapping)
+
+
+CHECK = Check(name="joint_limits", title="Joint limits", judge=_result)

@@ -4,9 +4,9 @@ import math
 from collections import defaultdict
 from statistics import median
 
-from inspection.checks import UNREADABLE, Measured, finding
+from inspection.checks import UNREADABLE, Check, CheckResult, Measured, finding
+from inspection.findings import Finding
 from inspection.profile import Profile
-from inspection.report import Finding
 
 MIN_EPISODES = 5
 DEVIATIONS = 3.5
@@ -16,7 +16,8 @@ def judge(episodes: list[Measured], profile: Profile) -> list[Finding]:
     timed = all(episode.rows["hours"] for episode in episodes if _has_length(episode))
 
     def size(episode: Measured) -> float:
-        return episode.rows["hours"] * 3600 if timed else max(episode.rows["frames"], 1)
+        hours = episode.rows["hours"]
+        return hours * 3600 if timed and hours else max(episode.rows["frames"], 1)
 
     by_task: dict[str, list[float]] = defaultdict(list)
     for episode in filter(_has_length, episodes):
@@ -52,3 +53,10 @@ def judge(episodes: list[Measured], profile: Profile) -> list[Finding]:
 def _has_length(episode: Measured) -> bool:
     rows = episode.rows
     return episode.readable and bool(rows["state"] or rows["action"] or rows["cameras"])
+
+
+CHECK = Check(
+    name="length",
+    title="Length",
+    judge=lambda episodes, settings: CheckResult(judge(episodes, settings.profile)),
+)

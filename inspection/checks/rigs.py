@@ -22,12 +22,13 @@ class Group(NamedTuple):
     informs: frozenset[str]
 
 
-def of_each(episodes: list[Measured]) -> list[Group]:
+def comparison_groups(episodes: list[Measured]) -> list[Group]:
     """Each episode's rig. One with too few episodes of its own is held to the whole delivery.
 
     A robot with other joints than the delivery's usual one is only ever compared with itself.
     """
-    robots = [frozenset((e.rows.get("state") or {}).get("names", ())) for e in episodes]
+    states = (episode.rows.get("state") for episode in episodes)
+    robots = [frozenset(state["names"] if state else ()) for state in states]
     usual = next(iter(Counter(filter(None, robots)).most_common(1)), [None])[0]
     sizes = Counter(zip(robots, (episode.entry.rig for episode in episodes), strict=True))
     others: dict[frozenset[str], str] = {}
@@ -56,3 +57,6 @@ def spread(values: Sequence[float]) -> float:
     distances = np.sort((sample[None] - sample[:, None])[np.triu_indices(count, 1)])
     correction = SMALL_SAMPLES[count - 3] if count < 10 else count / (count + (3.8, 1.4)[count % 2])
     return float(2.2219 * correction * distances[half * (half - 1) // 2 - 1])
+
+
+of_each = comparison_groups

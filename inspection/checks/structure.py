@@ -1,4 +1,4 @@
-"""Can it be read, do its lengths agree, and are its numbers numbers?"""
+"""Can the episode be read, do its lengths agree, and are its values finite?"""
 
 import math
 from collections.abc import Iterator
@@ -7,31 +7,32 @@ from statistics import median
 import numpy as np
 
 from inspection.channels import Layout, words
-from inspection.checks import Measured, count, finding, some, worst
+from inspection.checks import Check, CheckResult, Measured, count, finding, some, worst
 from inspection.checks.camera import idle_cameras, lacking
-from inspection.episodes import Array, Episode, Json, Stream
+from inspection.episodes import Array, Episode, Stream
+from inspection.findings import Finding
+from inspection.measurement_types import STREAM_KINDS, Rows, StreamKind, StreamSummary
 from inspection.movement import MIN_RANGE
 from inspection.profile import Profile
 from inspection.readers.naming import clean
-from inspection.report import Finding
 from inspection.spans import MAX_SPANS, longest
 
-# A jump covers this share of a channel's range in one step, and dwarfs the steps around it.
+# A jump covers this share of a channel's range in one step, and this multiple of nearby steps.
 JUMP_SHARE = 0.4
 JUMP_RATIO = 8
 MIN_FRAMES = 10
 
 
-def measure(episode: Episode, layout: Layout) -> Json:
+def measure(episode: Episode, layout: Layout) -> Rows:
     return {
         "faults": [clean(fault) for fault in episode.faults[:MAX_SPANS]],
         "warnings": [clean(warning) for warning in episode.warnings],
-        "state": episode.state and _stream(episode.state, layout.body),
-        "action": episode.action and _stream(episode.action, []),
+        "state": _stream(episode.state, layout.body) if episode.state else None,
+        "action": _stream(episode.action, []) if episode.action else None,
     }
 
 
-def _stream(stream: Stream, smooth: list[int]) -> Json:
+def _stream(stream: Stream, smooth: list[int]) -> StreamSummary:
     values = stream.channels
     broken = []
     low_at, high_at, low, high = _extremes(values)
@@ -70,9 +71,9 @@ def _extremes(values: Array) -> tuple[list[int], list[int], list[float], list[fl
     return low_at, high_at, low, high
 
 
-def ranges(episodes: list[Measured], kind: str) -> dict[str, tuple[float, float]]:
+def ranges(episodes: list[Measured], kind: StreamKind) -> dict[str, tuple[float, float]]:
     """Each channel's lowest and highest value in the whole delivery."""
-    streams: dict[tuple[str, ...], list[Json]] = {}
+    streams: dict[tuple[str, ...], list[StreamSummary]] = {}
     for episode in episodes:
         if stream := episode.rows.get(kind):
             streams.setdefault(tuple(stream["names"]), []).append(stream)
@@ -87,7 +88,7 @@ def ranges(episodes: list[Measured], kind: str) -> dict[str, tuple[float, float]
 
 
 def judge(episodes: list[Measured], profile: Profile) -> list[Finding]:
-    extents = {kind: ranges(episodes, kind) for kind in ("state", "action")}
+    extents = {kind: ranges(episodes, kind) for kind in STREAM_KINDS}
     idle = idle_cameras(episodes, profile)
     results = []
     for episode in episodes:
@@ -101,14 +102,14 @@ def judge(episodes: list[Measured], profile: Profile) -> list[Finding]:
 
 
 def _rows(
-    episode: Measured, extents: dict[str, dict[str, tuple[float, float]]]
+    episode: Measured, extents: dict[StreamKind, dict[str, tuple[float, float]]]
 ) -> Iterator[Finding]:
     rows = episode.rows
     yield from (finding("fail", fault) for fault in rows["faults"])
     yield from (finding("warn", warning) for warning in rows["warnings"])
     if not (rows["state"] or rows["action"] or rows["cameras"]):
         yield finding("fail", "no robot streams were found, and no video")
-        # They list the topics, which is what a profile needs.
+        # The warnings list the topics, which the user needs for writing a profile.
         yield from (finding("fail", warning) for warning in rows["warnings"])
     for kind in episode.lacks:
         yield finding("fail", f"the {kind} is missing, and most episodes like it have one")
@@ -152,3 +153,13 @@ def _cameras(episode: Measured, idle: dict[str, str], profile: Profile) -> Itera
             elif camera["undecoded"]:
                 clause = f"camera {name} has frames that cannot be decoded"
                 yield finding("warn", clause, camera["undecoded"])
+
+
+CHECK = Check(
+    name="structure",
+    title="Structure",
+    measure_rows=measure,
+    judge=lambda episodes, settings: CheckResult(judge(episodes, settings.profile)),
+    must_run="always",
+    gate_condition="schema",
+)

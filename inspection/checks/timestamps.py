@@ -1,13 +1,14 @@
-"""Does time run forward, without holes?"""
+"""Does time run forward, without gaps?"""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from inspection.checks import UNREADABLE, Measured, count, finding, worst
-from inspection.episodes import Array, Episode, Json
+from inspection.checks import UNREADABLE, Check, CheckResult, Measured, count, finding, worst
+from inspection.episodes import Array, Episode
+from inspection.findings import Finding
+from inspection.measurement_types import Clock, Rows
 from inspection.profile import Profile
-from inspection.report import Finding
 from inspection.spans import MAX_SPANS, longest
 
 # A step this many times the usual one has lost a sample.
@@ -15,12 +16,12 @@ GAP_FACTOR = 1.9
 RATE_TOLERANCE = 0.05
 
 
-def measure(episode: Episode) -> Json:
+def measure(episode: Episode) -> Rows:
     clocks = [_clock(name, times, episode) for name, times in episode.clocks.items()]
     return {"clocks": [clock for clock in clocks if clock], "clock_kind": episode.clock_kind}
 
 
-def _clock(name: str, times: Array, episode: Episode) -> Json | None:
+def _clock(name: str, times: Array, episode: Episode) -> Clock | None:
     if len(times) < 2:
         return None
     if not (sane := np.abs(times) < 1e12).all():
@@ -68,7 +69,7 @@ def _episode(episode: Measured, limit: float) -> Finding:
     return result
 
 
-def _findings(clock: Json, rows: Json, limit: float) -> Iterator[Finding]:
+def _findings(clock: Clock, rows: Rows, limit: float) -> Iterator[Finding]:
     where = f" in {clock['name']}" if rows["clock_kind"] or len(rows["clocks"]) > 1 else ""
     if "not_finite" in clock:
         yield finding("fail", f"some times{where} are not numbers", clock["not_finite"])
@@ -97,3 +98,12 @@ def _findings(clock: Json, rows: Json, limit: float) -> Iterator[Finding]:
         )
         yield finding("warn", clause, clock["gaps"])
     yield finding("pass", "time runs forward with no gaps")
+
+
+CHECK = Check(
+    name="timestamps",
+    title="Timestamps",
+    measure_rows=lambda episode, _: measure(episode),
+    judge=lambda episodes, settings: CheckResult(judge(episodes, settings.profile)),
+    gate_condition="frame_drops",
+)

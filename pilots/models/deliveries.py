@@ -49,6 +49,8 @@ class Delivery(models.Model):
 
     spec = models.ForeignKey(SpecVersion, models.PROTECT, related_name="+")
     planned = models.JSONField()
+    #: The names of the checks that are run, enforced or not. An upgrade adds none.
+    checks = models.JSONField(default=list)
     #: An `inspection.Profile`.
     profile = models.JSONField(default=dict)
     urdf = models.TextField(blank=True)

@@ -6,8 +6,12 @@ from django.urls import reverse
 from django.utils import timezone
 
 from core.models import AppendOnlyModel, Job, User
+from inspection.findings import StoredFinding
+from inspection.measurement_types import Rows, Video
 from pilots.models.deliveries import Batch, Delivery
 from pilots.rules.tally import CAUSES
+
+StoredFindings = dict[str, StoredFinding]
 
 
 class EpisodeQuerySet(models.QuerySet["Episode"]):
@@ -47,7 +51,7 @@ class Episode(models.Model):
     failed = models.CharField(max_length=200, blank=True)
     #: A `rules.timing.Timing`, where the recording's labels change over time.
     timing = models.JSONField(null=True)
-    #: What a person said in the checks' place.
+    #: A person's ruling, which overrides `checked`.
     ruled = models.CharField(max_length=20, choices=Status, blank=True)
     #: Why reviewers rejected it. It is shown, and reaches the yield through `pilots.review` alone.
     rejected_in_review = models.CharField(max_length=200, blank=True)
@@ -93,7 +97,7 @@ class Episode(models.Model):
 
     @property
     def outcome(self) -> str:
-        """`status`, with the reviewers' word."""
+        """`status`, with the reviewers' verdict."""
         return self.Status.REJECTED if self.cause else self.status
 
     @property
@@ -109,18 +113,18 @@ class Reading(models.Model):
     )
     #: An `inspection.Entry`.
     entry = models.JSONField()
-    rows = models.JSONField(null=True)
+    rows: "models.JSONField[Rows | None, Rows | None]" = models.JSONField(null=True)
     filmed = models.BooleanField(default=False)
-    video = models.JSONField(null=True)
-    #: By check: outcome, reason and frames.
-    findings = models.JSONField(default=dict)
+    video: "models.JSONField[Video | None, Video | None]" = models.JSONField(null=True)
+    #: By the name of the check.
+    findings: "models.JSONField[StoredFindings, StoredFindings]" = models.JSONField(default=dict)
 
     def __str__(self) -> str:
         return f"Reading of {self.episode}"
 
 
 class Ruling(AppendOnlyModel):
-    """A person's word against the checks. The latest holds."""
+    """A person's decision that overrides the checks. The latest holds."""
 
     episode = models.ForeignKey(Episode, models.PROTECT, related_name="rulings")
     usable = models.BooleanField()

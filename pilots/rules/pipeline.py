@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from core.documents import Document
+from inspection.checks.registry import REGISTRY
 from pilots.rules import papers
 from pilots.rules.evidence import Breach, Count, PilotInputs
 from pilots.rules.metrics import PilotResult
@@ -55,14 +56,14 @@ CONDITIONS = {key: text for _, _, texts in GATES.values() for key, text in texts
 CHECKSUMS = "The files match the vendor’s checksums"
 #: The checks whose losses are charged to each condition.
 CAUSES = {
-    "sync": ("camera_sync", "desync"),
-    "frame_drops": ("camera", "timestamps"),
-    "schema": ("structure",),
+    key: names
+    for key in CONDITIONS
+    if (names := tuple(check.name for check in REGISTRY if check.gate_condition == key))
 }
 
 
 class Finding(NamedTuple):
-    #: None says only why Tengate cannot tell.
+    #: None where Tengate cannot tell; `grounds` then says why.
     holds: bool | None
     grounds: str
     #: The numbers of the batches at fault. Empty where the fault is the whole delivery's.
@@ -74,14 +75,16 @@ class GateCondition(Document):
     text: str
     holds: bool | None
     grounds: str
-    #: Tengate's own finding. Otherwise it is a person's word, or nobody's yet.
+    #: Tengate's own finding. Otherwise a person attested it, or it is still open.
     measured: bool
     batches: tuple[int, ...] = ()
 
     @property
-    def takes_word(self) -> bool:
-        """A paper that is present may still be void, which only a person can see."""
+    def accepts_attestation(self) -> bool:
+        """A consent or licence that is present may be invalid, which only a person can tell."""
         return not self.measured or (self.key in papers.KINDS and bool(self.holds))
+
+    takes_word = accepts_attestation
 
 
 class PipelineGate(Document):
@@ -122,7 +125,8 @@ def findings(
         return found
     allowed = 1 - plan.thresholds.usable_yield
     for key, checks in CAUSES.items():
-        shares = [report["checked_share"][check] for check in checks if check in plan.enforced]
+        # A check that an amendment has just added is not in the report yet.
+        shares = [report["checked_share"].get(name, 0) for name in checks if name in plan.enforced]
         if checked := round(Decimal(max(shares, default=0)), 6):
             lost = {number: sum(losses[number].get(c, 0) for c in checks) for number in totals}
             found[key] = _within(allowed, lost, totals, 1 - checked, "hours fail", "the yield")
@@ -133,7 +137,9 @@ def findings(
     return found
 
 
-def of_timing(plan: Plan, timings: Mapping[int, Sequence[Timing | None]]) -> dict[str, Finding]:
+def timing_findings(
+    plan: Plan, timings: Mapping[int, Sequence[Timing | None]]
+) -> dict[str, Finding]:
     """From the timed labels of each batch's usable episodes. A fault counts as a wrong label."""
     timed = {number: list(filter(None, each)) for number, each in timings.items()}
     totals = {number: len(each) for number, each in timings.items()}
@@ -153,7 +159,7 @@ def of_timing(plan: Plan, timings: Mapping[int, Sequence[Timing | None]]) -> dic
     return {"flicker": finding("flickers", "flicker"), "grasps": grasps}
 
 
-def of_papers(batches: Mapping[int, Mapping[str, Any]]) -> dict[str, Finding]:
+def compliance_findings(batches: Mapping[int, Mapping[str, Any]]) -> dict[str, Finding]:
     found = {}
     for kind in papers.KINDS if batches else ():
         said = {number: papers.finding(kind, each) for number, each in batches.items()}
@@ -208,7 +214,7 @@ def gates(
         own = GateCondition(
             key=key, text=CONDITIONS[key], measured=found.holds is not None, **found._asdict()
         )
-        if key in attested and own.takes_word and not (own.measured and attested[key][0]):
+        if key in attested and own.accepts_attestation and not (own.measured and attested[key][0]):
             holds, grounds = attested[key]
             return own.model_copy(update={"holds": holds, "grounds": grounds, "measured": False})
         return own
@@ -265,3 +271,7 @@ def held_to(inputs: PilotInputs, gates: Sequence[PipelineGate]) -> PilotInputs:
     return inputs.model_copy(
         update={"breaches": (*inputs.breaches, *failed), "pending": (*inputs.pending, *unsettled)}
     )
+
+
+of_timing = timing_findings
+of_papers = compliance_findings

@@ -1,13 +1,15 @@
 """The plan that a delivery is judged by. It is locked before the data arrives."""
 
+from collections.abc import Collection
 from decimal import Decimal
 from fractions import Fraction
 from math import ceil
-from typing import Annotated, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
 from core.documents import Document, Number
+from inspection.checks.registry import REGISTRY
 from pilots.rules import statistics
 from pilots.rules.evidence import MetricKey, Share, Thresholds
 from pilots.rules.review_plan import ReviewPlan
@@ -15,32 +17,25 @@ from procurement.rules import units
 from procurement.rules.spec import Comparison, Requirement, Spec
 from procurement.rules.terms import Terms
 
-Check = Literal[
-    "structure",
-    "timestamps",
-    "camera",
-    "joint_limits",
-    "desync",
-    "gripper",
-    "length",
-    "camera_sync",
-]
-CHECKS: dict[str, str] = {
-    "structure": "Structure",
-    "timestamps": "Timestamps",
-    "camera": "Camera",
-    "joint_limits": "Joint limits",
-    "desync": "Command-to-state lag",
-    "gripper": "Gripper",
-    "length": "Length",
-    "camera_sync": "Camera sync",
-}
+#: Each check's title, by its name.
+CHECKS = {check.name: check.title for check in REGISTRY}
+if TYPE_CHECKING:
+    Check = str
+else:
+    # Pydantic validates against it, and lists its values in the API's schema.
+    Check = Literal[tuple(CHECKS)]
 #: For planning only, before any episode has been seen.
 EPISODES_AN_HOUR = 120
 #: A reader is told of a delivery that is smaller than this share of its plan.
 NEARLY_ALL = Decimal("0.9")
 
 
+def _must_run(*, has_cameras: bool) -> tuple[str, ...]:
+    wanted = ("always", "if_spec_has_cameras") if has_cameras else ("always",)
+    return tuple(check.name for check in REGISTRY if check.must_run in wanted)
+
+
+# The defaults grow with the registry. A stored plan has every field written out, and uses none.
 class Plan(Document):
     format: Literal["tengate-plan/1"] = "tengate-plan/1"
     hours: Annotated[Number, Field(gt=0, le=1_000_000)] = Decimal(50)
@@ -52,9 +47,9 @@ class Plan(Document):
     review: ReviewPlan = ReviewPlan()
     trials_per_policy: Annotated[int, Field(ge=0, le=1_000_000)] = 50
     #: An episode that fails one of these is rejected.
-    enforced: tuple[Check, ...] = get_args(Check)
+    enforced: tuple[Check, ...] = tuple(CHECKS)
     #: Hours on which one of these did not run are unverified.
-    must_run: tuple[Check, ...] = ("structure",)
+    must_run: tuple[Check, ...] = _must_run(has_cameras=False)
     pipeline_gates: bool = False
     yield_tree: bool = False
     #: Copied from the spec or the contract; whatever a request gives here is replaced.
@@ -81,7 +76,7 @@ def for_pilot(spec: Spec) -> Plan:
     filmed = any(item.key.startswith("camera_") for item in spec.requirements)
     return Plan(
         thresholds=Thresholds.parse(shares),
-        must_run=("structure", "camera") if filmed else ("structure",),
+        must_run=_must_run(has_cameras=filmed),
         requirements=tuple(spec.requirements),
     )
 
@@ -93,6 +88,16 @@ def for_sample(spec: Spec) -> Plan:
     thresholds = plan.thresholds.model_copy(update={"waived": waived})
     small = {"hours": Decimal(2), "review_share": Decimal(0), "trials_per_policy": 0}
     return plan.model_copy(update={"thresholds": thresholds, **small})
+
+
+def with_new_checks(plan: Plan, known: Collection[str], spec: Spec) -> Plan:
+    """For another attempt: each check that is not among `known` takes its default place."""
+    proposed = for_pilot(spec)
+    enforced = [name for name in proposed.enforced if name not in known]
+    must_run = [name for name in proposed.must_run if name not in known]
+    return plan.model_copy(
+        update={"enforced": (*plan.enforced, *enforced), "must_run": (*plan.must_run, *must_run)}
+    )
 
 
 def for_lot(spec: Spec, terms: Terms, pilot: Plan | None) -> Plan:

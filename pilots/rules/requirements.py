@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Any
 
 from core.documents import Document, Number, plain
+from inspection.fact_types import CameraFacts, Facts, Figure
 from pilots.rules.evidence import Breach, MetricKey
 from pilots.rules.metrics import PilotResult
 from procurement.rules.limits import meets
@@ -112,13 +113,13 @@ def _metric(item: Requirement, result: PilotResult) -> Measured | None:
 def _inspected(item: Requirement, report: Mapping[str, Any]) -> Measured | None:
     if not report:
         return None
-    facts = report["facts"]
+    facts: Facts = report["facts"]
     cameras = [each for each in facts["cameras"].values() if each["episodes"] and not each["depth"]]
     match item.key:
         case "control_rate":
             return _control_rate(item, report)
         case "camera_rate":
-            rates = [_new_frames(each) for each in cameras if each["effective_hz"] is not None]
+            rates = [rate for each in cameras if (rate := _new_frames(each)) is not None]
             return _rate(item, min(rates, default=None), "fps")
         case "camera_count":
             return _exact(item, len(cameras), "")
@@ -157,14 +158,16 @@ def _rate(item: Requirement, number: float | None, unit: str) -> Measured | None
     return Measured(requirement=item, value=value, unit=unit, meets_limit=met, note=note)
 
 
-def _new_frames(camera: Mapping[str, Any]) -> float:
+def _new_frames(camera: CameraFacts) -> float | None:
+    if camera["effective_hz"] is None:
+        return None
     repeats = camera["repeated_share"] or 0
     return camera["effective_hz"] / (1 - repeats if repeats <= REPEATS_AS_NOISE else 1)
 
 
 def row_rate(report: Mapping[str, Any]) -> tuple[float | None, bool]:
     """The rate, and whether it was measured on real clocks rather than declared."""
-    rates = report["facts"]["rate_hz"]
+    rates: Figure = report["facts"]["rate_hz"]
     if rates["measured"]:
         return rates["measured"], True
     return rates["declared"], False

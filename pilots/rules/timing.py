@@ -1,9 +1,11 @@
 """Whether labels over time are steady, and put the grasps where the gripper closes."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
+from inspection.checks.gripper import MAX_SWINGS
+from inspection.measurement_types import Rows
 from pilots.rules.tables import folded
 
 #: A label that comes and goes again within this time is a flicker.
@@ -12,7 +14,7 @@ FLICKER_S = 0.5
 GRASP_SLACK_S = 0.5
 GRASP = re.compile(r"\b(grasp(s|ing)?|grip(s|ping)?|grab(s|bing)?|pick(s|ing|up)?|close gripper)\b")
 #: The gripper check keeps no more swings than this, so a closing may be missing from a full list.
-MOST_SWINGS = 10
+MOST_SWINGS = MAX_SWINGS
 
 
 class Segment(NamedTuple):
@@ -34,7 +36,7 @@ class Timing(NamedTuple):
         return cls(max(flickers), max(grasps), None if None in missed and not most else most)
 
 
-def of(segments: Iterable[Segment], rows: Mapping[str, Any] | None, sense: str = "") -> Timing:
+def check_segments(segments: Iterable[Segment], rows: Rows | None, sense: str = "") -> Timing:
     """`rows` is the episode's measurement, and `sense` the delivery's gripper convention."""
     runs = _runs(segments)
     flickers = sum(
@@ -50,12 +52,12 @@ def of(segments: Iterable[Segment], rows: Mapping[str, Any] | None, sense: str =
     return Timing(flickers, len(grasps), missed if is_complete or not missed else None)
 
 
-def of_recording(rows: Mapping[str, Any], sense: str) -> Timing | None:
+def check_recording(rows: Rows, sense: str) -> Timing | None:
     """From the labels that the recording has on its frames."""
     if not (rows.get("labels") and (step := _step(rows))):
         return None
     segments = (Segment(first * step, stop * step, label) for first, stop, label in rows["labels"])
-    return of(segments, rows, sense)
+    return check_segments(segments, rows, sense)
 
 
 def _runs(segments: Iterable[Segment]) -> list[Segment]:
@@ -70,11 +72,12 @@ def _runs(segments: Iterable[Segment]) -> list[Segment]:
     return runs
 
 
-def _step(rows: Mapping[str, Any]) -> float:
-    return rows["hours"] * 3600 / rows["frames"] if rows.get("hours") and rows["frames"] else 0
+def _step(rows: Rows) -> float:
+    hours = rows.get("hours")
+    return hours * 3600 / rows["frames"] if hours and rows["frames"] else 0
 
 
-def _closings(rows: Mapping[str, Any], sense: str) -> tuple[Sequence[float], bool]:
+def _closings(rows: Rows, sense: str) -> tuple[Sequence[float], bool]:
     """The seconds at which a gripper is told to close, and whether those are all."""
     grippers, step = rows.get("grippers", []), _step(rows)
     closed: list[float] = []
@@ -86,3 +89,7 @@ def _closings(rows: Mapping[str, Any], sense: str) -> tuple[Sequence[float], boo
         "copied" in each or len(each.get("swings", ())) >= MOST_SWINGS for each in grippers
     )
     return closed, bool(grippers and step) and not unsure
+
+
+of = check_segments
+of_recording = check_recording

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -12,12 +11,13 @@ from django.db.models import F, Q
 import inspection
 from core.services.runs import Run
 from inspection.channels import is_gripper
+from inspection.measurement_types import StreamSummary
 from pilots.models import Batch, Chunk, Delivery, Episode, Reading
 from pilots.rules import conventions, statistics, timing
 from pilots.rules.plan import Plan
 from pilots.services import chunks, results, stored_readings
 from pilots.services.measuring import in_parts, microseconds, save_all
-from pilots.services.stored_readings import Stored
+from pilots.services.stored_readings import StoredReading
 from pilots.services.transactions import log
 
 Status = Episode.Status
@@ -37,7 +37,7 @@ def judge(run: Run, chunk: Chunk) -> None:
     delivery = chunk.delivery
     with chunks.writing(run, chunk):
         Delivery.objects.filter(pk=delivery.pk).update(judgement=F("judgement") + 1)
-        ticket = delivery.judgement + 1
+        attempt = delivery.judgement + 1
     summary: dict[str, Any] = {}
     if readings := list(stored_readings.load(delivery)):
         report = _report(delivery, readings)
@@ -45,13 +45,13 @@ def judge(run: Run, chunk: Chunk) -> None:
         for part in in_parts(list(zip(readings, verdicts, report.episodes, strict=True))):
             if changed := list(_changed(part)):
                 with chunks.writing(run, chunk):
-                    if delivery.judgement != ticket:
+                    if delivery.judgement != attempt:
                         break
                     save_all([episode for episode, _ in changed], *Judged._fields)
                     save_all([findings for _, findings in changed], "findings")
         summary = _summary(readings, verdicts, report)
     with chunks.writing(run, chunk):
-        if delivery.judgement == ticket:
+        if delivery.judgement == attempt:
             delivery.report = summary
             delivery.save(update_fields=["report"])
         chunks.finish(chunk)
@@ -62,7 +62,7 @@ def judge(run: Run, chunk: Chunk) -> None:
             log(None, delivery, "inspection.finished", text, manifest=manifest, durations=durations)
 
 
-def _report(delivery: Delivery, readings: Sequence[Stored]) -> inspection.Report:
+def _report(delivery: Delivery, readings: Sequence[StoredReading]) -> inspection.Report:
     profile = inspection.Profile.from_json(delivery.profile)
     if (tolerance := delivery.plan.sync_tolerance_ms) is not None:
         thresholds = replace(profile.thresholds, sync_tolerance_ms=tolerance)
@@ -75,7 +75,13 @@ def _report(delivery: Delivery, readings: Sequence[Stored]) -> inspection.Report
         ((each.entry, each.rows, each.video) for each in readings),
         _declared(batches),
     )
-    return inspection.judge(triples, profile=profile, urdf=delivery.urdf or None, declared=declared)
+    return inspection.judge(
+        triples,
+        profile=profile,
+        urdf=delivery.urdf or None,
+        declared=declared,
+        checks=delivery.checks,
+    )
 
 
 def _declared(batches: Sequence[Batch]) -> dict[str, Any]:
@@ -88,9 +94,9 @@ def _declared(batches: Sequence[Batch]) -> dict[str, Any]:
 
 
 def _verdicts(
-    delivery: Delivery, readings: Sequence[Stored], report: inspection.Report
+    delivery: Delivery, readings: Sequence[StoredReading], report: inspection.Report
 ) -> Iterator[Judged]:
-    """Each episode's, under the plan."""
+    """Each episode's verdict under the plan."""
     plan, earlier = delivery.plan, _paid_for(delivery)
     sense = _conventions(readings).get("gripper_sense", "")
     # Counted as nothing, an unreadable file of unknown length would cost the vendor no yield.
@@ -99,12 +105,12 @@ def _verdicts(
         length = microseconds(typical if result.hours is None else result.hours)
         repeat = result.duplicate_of is not None or result.fingerprint in earlier
         checked, failed = (Status.REPEAT, "") if repeat else _verdict(result, plan)
-        timed = timing.of_recording(reading.rows, sense)
+        timed = timing.check_recording(reading.rows, sense)
         yield Judged(length, result.fingerprint, checked, failed, list(timed) if timed else None)
 
 
 def _changed(
-    part: Sequence[tuple[Stored, Judged, inspection.EpisodeResult]],
+    part: Sequence[tuple[StoredReading, Judged, inspection.EpisodeResult]],
 ) -> Iterator[tuple[Episode, Reading]]:
     """The rows to write. The readings hold findings alone, since an upsert writes all it has."""
     keys = [reading.pk for reading, _, _ in part]
@@ -141,7 +147,7 @@ def _paid_for(delivery: Delivery) -> set[str]:
 
 
 def _summary(
-    readings: Sequence[Stored], verdicts: Sequence[Judged], report: inspection.Report
+    readings: Sequence[StoredReading], verdicts: Sequence[Judged], report: inspection.Report
 ) -> dict[str, Any]:
     summary = report.to_json(episodes=False)
     # `Tally` holds the coverage, as it stands after rulings.
@@ -158,19 +164,19 @@ def _summary(
     }
 
 
-def _streams(readings: Sequence[Stored]) -> list[str]:
+def _streams(readings: Sequence[StoredReading]) -> list[str]:
     """Those that most of the readable episodes hold, under the names that specs use."""
     readable = [(each, each.rows) for each in readings if "error" not in each.rows]
     counts: dict[str, int] = {}
     for reading, rows in readable:
         depths = [camera["depth"] for camera in rows["cameras"] if not camera["absent"]]
-        names = tuple(rows["state"]["names"]) if rows["state"] else ()
+        names = rows["state"]["names"] if rows["state"] else []
         held = {
             "RGB video": not all(depths),
             "Depth": any(depths),
             "Joint states": bool(rows["state"]),
             "Actions": bool(rows["action"]),
-            "Gripper state": bool(rows["grippers"]) or _has_gripper(names),
+            "Gripper state": bool(rows["grippers"]) or any(map(is_gripper, names)),
             "Language labels": bool(reading.entry.task),
         }
         for name, present in held.items():
@@ -178,16 +184,11 @@ def _streams(readings: Sequence[Stored]) -> list[str]:
     return [name for name, count in counts.items() if 2 * count > len(readable)]
 
 
-@lru_cache(maxsize=64)
-def _has_gripper(names: tuple[str, ...]) -> bool:
-    return any(map(is_gripper, names))
-
-
-def _states(readings: Sequence[Stored]) -> list[dict[str, Any]]:
+def _states(readings: Sequence[StoredReading]) -> list[StreamSummary]:
     return [state for each in readings if (state := each.rows.get("state"))]
 
 
-def _conventions(readings: Sequence[Stored]) -> dict[str, str]:
+def _conventions(readings: Sequence[StoredReading]) -> dict[str, str]:
     states = _states(readings)
     alike = [state for state in states[:500] if state["names"] == states[0]["names"]]
     if not alike:
@@ -204,7 +205,7 @@ def _conventions(readings: Sequence[Stored]) -> dict[str, str]:
     return conventions.describe(channels, [g["swings"][0][2] for g in grippers if g.get("swings")])
 
 
-def _estimate(judged: Sequence[tuple[Stored, Judged]]) -> dict[str, Any] | None:
+def _estimate(judged: Sequence[tuple[StoredReading, Judged]]) -> dict[str, Any] | None:
     """While video is decoded in random order: the yield of the part that is done."""
     filmed = [(each, v) for each, v in judged if each.filmed and v.checked != Status.REPEAT]
     done = [verdict for each, verdict in filmed if each.video is not None]

@@ -32,7 +32,7 @@ def propose(offer: Offer, kind: str) -> Plan:
         raise DomainError("Publish the spec first. The plan takes its thresholds from it.")
     earlier = latest(offer, kind)
     if earlier and earlier.spec_id == spec.pk:
-        return earlier.plan
+        return rules.with_new_checks(earlier.plan, earlier.checks, spec.document)
     return (rules.for_sample if kind == Delivery.Kind.SAMPLE else rules.for_pilot)(spec.document)
 
 
@@ -85,7 +85,7 @@ def lock(
 
 def open_delivery(actor: User, delivery: Delivery, plan: Plan) -> Delivery:
     """Inside the caller's transaction."""
-    delivery.planned = plan.to_json()
+    delivery.planned, delivery.checks = plan.to_json(), _checks_to_run(delivery)
     delivery.save()
     results.recompute(delivery)
     log(
@@ -135,6 +135,8 @@ def amend(
     if same:
         raise DomainError("Nothing in the plan has changed.")
     delivery.planned, delivery.profile = plan.to_json(), profile.to_json()
+    added = {*plan.enforced, *plan.must_run} - {*delivery.checks}
+    delivery.checks = [*delivery.checks, *sorted(added)]
     delivery.revision += 1
     delivery.save()
     summary = f"the plan for {delivery.in_words} ({', '.join(changes) or 'reconfirmed'})"
@@ -142,7 +144,7 @@ def amend(
         when = "after" if delivery.batches.exists() else "before"
         text = f"Changed {summary} {when} data arrived"
         transactions.amend(actor, delivery.purchase, stage=Stage.PILOT, summary=text, reason=reason)
-    if profile.reading() != old_profile.reading():
+    if added or profile.reading() != old_profile.reading():
         chunks.measure_again(delivery)
     chunks.judge_again(delivery)
     results.recompute(delivery)
@@ -176,6 +178,15 @@ def confirm_joints(
     summary = f"confirmed the joints and units of {delivery.in_words}"
     log(actor, delivery, "plan.joints_confirmed", summary, **_hashes(delivery))
     return delivery
+
+
+def _checks_to_run(delivery: Delivery) -> list[str]:
+    """A lot keeps those of the lot or pilot before it, on which the contract was agreed."""
+    if delivery.is_lot:
+        offer = delivery.offer
+        if earlier := latest(offer, Delivery.Kind.LOT) or latest(offer, Delivery.Kind.PILOT):
+            return earlier.checks
+    return list(rules.CHECKS)
 
 
 def _supersede(actor: User, earlier: Delivery) -> None:

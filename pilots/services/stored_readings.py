@@ -1,31 +1,31 @@
-"""A delivery's measurements in memory, which judging needs all at once, and so keeps small."""
+"""Loads a delivery's measurements compactly, because judging holds them all in memory."""
 
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
 from django.db.models import TextField
 from django.db.models.functions import Cast
 
 import inspection
+from inspection.measurement_types import Rows, Video
 from pilots.models import Delivery
 from pilots.services.measuring import ROWS_A_WRITE
 
 
 @dataclass(slots=True)
-class Stored:
+class StoredReading:
     pk: int
     batch: int
     name: str
     entry: inspection.Entry
-    rows: dict[str, Any]
-    video: dict[str, Any] | None
+    rows: Rows
+    video: Video | None
     filmed: bool
 
 
-def load(delivery: Delivery) -> Iterator[Stored]:
+def load(delivery: Delivery) -> Iterator[StoredReading]:
     """In the order of delivery, without the findings and the readers' notes of where files lie."""
     measured = delivery.episodes.kept().filter(reading__rows__isnull=False)
     texts = [Cast(f"reading__{name}", TextField()) for name in ("entry", "rows", "video")]
@@ -42,4 +42,7 @@ def load(delivery: Delivery) -> Iterator[Stored]:
             for stream in filter(None, (own.get("state"), own.get("action"))):
                 stream["names"] = names.setdefault(tuple(stream["names"]), stream["names"])
             listed_as = inspection.Entry.from_json(entry | {"source": {}})
-            yield Stored(pk, batch, name, listed_as, own, video, filmed)
+            yield StoredReading(pk, batch, name, listed_as, own, video, filmed)
+
+
+Stored = StoredReading

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from inspection import Profile, judge
-from inspection.lag_calibration import Rig
+from inspection.lag_calibration import CameraCalibration
 from inspection.synthetic import write_lerobot
 from tests.inspection.audits import audit_takes, measure, outcomes, reason
 from tests.inspection.deliveries import FRONT, delayed, take
@@ -133,7 +133,7 @@ def peak(ms, doubt_ms=20, top=1.0, lead=0.7):
 
 
 def test_a_trusted_estimator_that_finds_no_match_overrules_one_that_matches_by_chance():
-    rig = Rig([{"sweep": peak(ms), "effort": peak(ms)} for ms in (-4, -2, 0, 2, 4)])
+    rig = CameraCalibration([{"sweep": peak(ms), "effort": peak(ms)} for ms in (-4, -2, 0, 2, 4)])
 
     assert not rig.read({"sweep": peak(-95), "effort": peak(-100)}).weak
     assert rig.read({"sweep": peak(-500, 500, 0.2, 0), "effort": peak(-100, top=0.8)}).weak
@@ -144,4 +144,4 @@ def test_a_trusted_estimator_that_finds_no_match_overrules_one_that_matches_by_c
 def test_a_peak_no_better_than_its_decoys_does_not_confirm_two_others(lead, trusted):
     peaks = [peak(235, lead=lead), peak(220), peak(215)]
 
-    assert bool(Rig([{"sweep": each} for each in peaks]).tracks) == trusted
+    assert bool(CameraCalibration([{"sweep": each} for each in peaks]).tracks) == trusted

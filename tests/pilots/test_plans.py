@@ -2,6 +2,7 @@ from decimal import Decimal as D
 
 import pytest
 
+import inspection
 from core import canonical
 from core.errors import DomainError
 from pilots import progress, record
@@ -161,3 +162,11 @@ def test_the_form_keeps_what_was_typed_and_locks_nothing_while_it_previews(cast,
     assert not offer.purchase.amendments.exists()
     limits = offer.deliveries.get().plan.thresholds
     assert (limits.policy_delta, limits.waived) == (D("0.05"), ("loader_days",))
+
+
+def test_a_stored_plan_leaves_no_field_to_a_default_that_an_upgrade_could_change(cast):
+    pilot = plans.lock(actor=cast.lead, offer=build.offer(cast))
+    pilot.refresh_from_db()
+
+    assert set(pilot.planned) == pilot.plan.model_fields_set == set(type(pilot.plan).model_fields)
+    assert pilot.checks == pilot.planned["enforced"] == list(inspection.CHECKS)

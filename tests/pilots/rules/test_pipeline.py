@@ -55,7 +55,7 @@ ROWS = {"frames": 300, "hours": 10 / 3600, "grippers": [{"swings": [[90, 200, 1]
     ],
 )
 def test_flicker_and_grasps_without_a_closing_are_counted(segments, rows, sense, expected):
-    assert timing.of([Segment(*each) for each in segments], rows, sense) == expected
+    assert timing.check_segments([Segment(*each) for each in segments], rows, sense) == expected
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_flicker_and_grasps_without_a_closing_are_counted(segments, rows, sense,
     ],
 )
 def test_labels_that_were_not_timed_prove_nothing(timings, flicker, grasps):
-    found = pipeline.of_timing(Plan(), {1: timings})
+    found = pipeline.timing_findings(Plan(), {1: timings})
     assert (found["flicker"].holds, found["grasps"].holds) == (flicker, grasps)
 
 
@@ -104,4 +104,8 @@ def test_a_denial_in_other_words_is_no_consent(text, holds):
 
 def test_batches_must_pin_one_taxonomy():
     batches = {n: papers.stated([{"taxonomy": f"v{n}"}]) for n in (1, 2)}
-    assert pipeline.of_papers(batches)["taxonomy"] == (False, "The batches name v1, v2.", ())
+    assert pipeline.compliance_findings(batches)["taxonomy"] == (
+        False,
+        "The batches name v1, v2.",
+        (),
+    )
