@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from decimal import Decimal
-from fractions import Fraction
 from itertools import combinations
 
 from core.documents import Document, Number
@@ -12,7 +11,7 @@ from pilots.rules.evidence import Count
 from pilots.rules.review_plan import ReviewAnswer
 from pilots.rules.tables import folded
 
-#: Gold items to a point of a reviewer's accuracy over time.
+#: Gold items in each point of the chart of a reviewer's accuracy over time.
 STRETCH = 10
 MOST_STRETCHES = 12
 
@@ -31,11 +30,11 @@ class Agreement(Document):
         return self.pairs.hits >= target * self.pairs.total
 
     def clears(self, target: Decimal) -> bool:
-        """Beyond doubt. Pairs from one episode are not independent, so episodes are counted."""
+        """Whether the whole interval meets it. Episodes are counted: pairs are not independent."""
         return statistics.wilson(float(self.raw) * self.episodes, self.episodes)[0] >= target
 
 
-def of(episodes: Iterable[Sequence[Hashable]]) -> Agreement | None:
+def between_reviewers(episodes: Iterable[Sequence[Hashable]]) -> Agreement | None:
     """Over every pair of passes. Each episode's are listed in one fixed order of reviewers.
 
     With two reviewers, kappa is Cohen's.
@@ -45,10 +44,7 @@ def of(episodes: Iterable[Sequence[Hashable]]) -> Agreement | None:
     if not pairs:
         return None
     hits = sum(first == second for first, second in pairs)
-    firsts, seconds = (Counter(side) for side in zip(*pairs, strict=True))
-    # From the margins, since free-text labels would make the whole table enormous.
-    chance = Fraction(sum(count * seconds[name] for name, count in firsts.items()), len(pairs) ** 2)
-    kappa = (Fraction(hits, len(pairs)) - chance) / (1 - chance) if chance != 1 else None
+    kappa = statistics.cohens_kappa(Counter(pairs))
     return Agreement(
         episodes=len(compared),
         pairs=Count(hits=hits, total=len(pairs)),
@@ -72,11 +68,13 @@ class Accuracy(Document):
     stretches: tuple[Count, ...] = ()
 
     @classmethod
-    def of(cls, right: Sequence[bool]) -> "Accuracy":
+    def from_answers(cls, right: Sequence[bool]) -> "Accuracy":
         step = max(STRETCH, -(-len(right) // MOST_STRETCHES))
         # Cut from the end, so that the latest stretch is always a whole one.
         parts = [right[max(end - step, 0) : end] for end in range(len(right), 0, -step)]
         return cls(stretches=tuple(Count(hits=sum(p), total=len(p)) for p in reversed(parts)))
+
+    of = from_answers
 
     @property
     def hits(self) -> int:
@@ -112,3 +110,6 @@ def weighted_vote(votes: Sequence[tuple[ReviewAnswer, Decimal]]) -> ReviewAnswer
         totals[substance(answer)] = totals.get(substance(answer), Decimal(0)) + weight
     best = [key for key, total in totals.items() if total == max(totals.values())]
     return next(a for a, _ in votes if substance(a) == best[0]) if len(best) == 1 else None
+
+
+of = between_reviewers

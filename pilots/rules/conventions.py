@@ -42,7 +42,7 @@ def describe(channels: Sequence[Channel], first_swings: Sequence[float]) -> dict
     return found
 
 
-def of(report: Mapping[str, Any]) -> dict[str, str]:
+def from_report(report: Mapping[str, Any]) -> dict[str, str]:
     rate = row_rate(report)[0] if report else None
     return ({"rate": f"{rate:g} Hz"} if rate else {}) | report.get("conventions", {})
 
@@ -58,3 +58,6 @@ def differing(all_found: Sequence[Mapping[str, str]]) -> list[str]:
         if len(values) > 1:
             keys.append(key)
     return keys
+
+
+of = from_report

@@ -19,7 +19,7 @@ MARGIN = 6
 
 
 @dataclass(frozen=True)
-class Shown:
+class MetricDisplay:
     metric: Metric
 
     @property
@@ -99,3 +99,6 @@ class Shown:
 def _marks(metric: Metric) -> dict[str, Decimal]:
     marks = {name: getattr(metric, name) for name in ("value", "low", "high", "threshold")}
     return {name: number for name, number in marks.items() if number is not None}
+
+
+Shown = MetricDisplay

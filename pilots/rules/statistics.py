@@ -1,6 +1,7 @@
 """95% intervals and tests for shares. Intervals are floats; no threshold on a value uses them."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from fractions import Fraction
 from math import comb, hypot, sqrt
 from statistics import NormalDist
@@ -56,19 +57,17 @@ def mcnemar_mid_p(first: int, second: int) -> Fraction:
     return Fraction(2 * tail - comb(total, fewer), 2**total)
 
 
-def agreement(counts: Sequence[Sequence[int]]) -> Fraction | None:
-    total = sum(map(sum, counts))
-    return Fraction(sum(row[i] for i, row in enumerate(counts)), total) if total else None
-
-
-def kappa(counts: Sequence[Sequence[int]]) -> Fraction | None:
-    """Cohen's kappa; None where there is nothing to correct for chance."""
-    observed = agreement(counts)
-    if observed is None:
-        return None
-    products = (sum(row) * sum(other[i] for other in counts) for i, row in enumerate(counts))
-    chance = Fraction(sum(products), sum(map(sum, counts)) ** 2)
-    return (observed - chance) / (1 - chance) if chance != 1 else None
+def cohens_kappa(pairs: Mapping[tuple[Hashable, Hashable], int]) -> Fraction | None:
+    """From how often each pair of answers was given. None where chance explains all agreement."""
+    firsts: Counter[Hashable] = Counter()
+    seconds: Counter[Hashable] = Counter()
+    for (first, second), count in pairs.items():
+        firsts[first] += count
+        seconds[second] += count
+    total = firsts.total()
+    hits = sum(count for (first, second), count in pairs.items() if first == second)
+    chance = sum(count * seconds[answer] for answer, count in firsts.items())
+    return Fraction(hits * total - chance, total**2 - chance) if chance != total**2 else None
 
 
 def more_to_settle(interval: Callable[[float], Interval], size: int, limit: float) -> int | None:
@@ -88,3 +87,13 @@ def more_to_settle(interval: Callable[[float], Interval], size: int, limit: floa
         middle = (least + most) // 2
         least, most = (least, middle) if settled(middle) else (middle + 1, most)
     return least - size
+
+
+# For programs that hold a square table of counts.
+def agreement(counts: Sequence[Sequence[int]]) -> Fraction | None:
+    total = sum(map(sum, counts))
+    return Fraction(sum(row[i] for i, row in enumerate(counts)), total) if total else None
+
+
+def kappa(counts: Sequence[Sequence[int]]) -> Fraction | None:
+    return cohens_kappa({(i, j): n for i, row in enumerate(counts) for j, n in enumerate(row)})

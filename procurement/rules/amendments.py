@@ -1,4 +1,4 @@
-"""How far a change to the spec reaches: the answers, gates and marks that rested on it."""
+"""The answers, gates and marks that a change to the spec affects."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from procurement.rules.spec import Requirement, Spec, changed_requirements
 
 
 @dataclass(frozen=True)
-class Reach:
+class AmendmentImpact:
     changes: list[str]
     requirements: list[str]
     questions: list[str]
@@ -26,7 +26,7 @@ class Reach:
         return "; ".join(self.changes) or "the text changed"
 
 
-def reach(old: Spec, new: Spec, bank: Bank, also: Collection[str] = ()) -> Reach:
+def impact(old: Spec, new: Spec, bank: Bank, also: Collection[str] = ()) -> AmendmentImpact:
     keys = changed_requirements(old, new)
     changes = [_change(old.requirement(key), new.requirement(key)) for key in keys]
     questions = [
@@ -38,7 +38,7 @@ def reach(old: Spec, new: Spec, bank: Bank, also: Collection[str] = ()) -> Reach
     if old.needs_actions != new.needs_actions:
         changes.append(f"actions are {'now' if new.needs_actions else 'no longer'} needed")
         gates.add(ROBOT_STREAMS)
-    return Reach(
+    return AmendmentImpact(
         changes=changes,
         requirements=keys,
         questions=[question.key for question in questions],
@@ -56,3 +56,7 @@ def _change(old: Requirement | None, new: Requirement | None) -> str:
         return f"{new.label} is now {new.level}"
     level = "" if old.level == new.level else f" and {new.level}"
     return f"{new.label} was {old.limit} and is now {new.limit}{level}"
+
+
+Reach = AmendmentImpact
+reach = impact

@@ -22,17 +22,17 @@ class Bid(Document):
     files: list[Enclosure] = []
 
 
-class Listed(NamedTuple):
+class ListedAnswer(NamedTuple):
     question: Question
     #: Each stated part's label, and its value in words.
     lines: list[tuple[str, str]]
     withheld: bool
 
 
-def listing(answers: Answers, bank: Bank) -> list[Listed]:
+def listing(answers: Answers, bank: Bank) -> list[ListedAnswer]:
     """The answers as they were given, with no judgement of the team's beside them."""
     return [
-        Listed(
+        ListedAnswer(
             question,
             [(p.label, answers.shown(p)) for p in question.parts if p.key in answers.values],
             question.key in answers.withheld,
@@ -45,3 +45,6 @@ def differences(old: Answers, new: Answers, bank: Bank) -> list[tuple[str, str, 
     """The label of each part that changed, with what it was and what it is."""
     shown = [(part.label, old.shown(part), new.shown(part)) for part in bank.parts]
     return [(label, was, now) for label, was, now in shown if was != now]
+
+
+Listed = ListedAnswer

@@ -29,7 +29,7 @@ def _span(low: int | Decimal, high: int | Decimal) -> Span:
 
 
 @dataclass(frozen=True)
-class Way:
+class SourcingApproach:
     name: str
     stages: str
     time: str
@@ -40,7 +40,7 @@ class Way:
 
 
 WAYS = {
-    "informal": Way(
+    "informal": SourcingApproach(
         "Informal",
         "A short spec, quotes, decision",
         "3–10 days",
@@ -48,7 +48,7 @@ WAYS = {
         "+20–40%",
         "Less than 20 hours",
     ),
-    "rfp": Way(
+    "rfp": SourcingApproach(
         "RFP and scorecard",
         "Spec, RFP, gates, scoring, decision",
         "2–4 weeks",
@@ -56,7 +56,7 @@ WAYS = {
         "+5–15%",
         "Over USD 25,000 a year, with several candidates",
     ),
-    "pilot_first": Way(
+    "pilot_first": SourcingApproach(
         "Pilot first",
         "Spec, gates and a pilot with one or two vendors, decision",
         "2–3 weeks a pilot",
@@ -64,7 +64,7 @@ WAYS = {
         "Baseline",
         "A shortlist that you know, and settled evaluation tasks",
     ),
-    "open_data": Way(
+    "open_data": SourcingApproach(
         "Open data and top-up",
         "Licence review, then any other approach for 10–30% of the hours",
         "1–2 weeks",
@@ -72,7 +72,7 @@ WAYS = {
         "That of the top-up",
         "Pretraining, then fine-tuning",
     ),
-    "hybrid": Way(
+    "hybrid": SourcingApproach(
         "Hybrid",
         "Spec, RFP to 5–8 vendors, gates, scoring, a pilot with the best one or two, decision",
         "3–5 weeks",
@@ -90,7 +90,7 @@ class Advice(Document):
     top_up_hours: Span | None
 
     @property
-    def way(self) -> Way:
+    def way(self) -> SourcingApproach:
         return WAYS[self.approach]
 
 
@@ -251,3 +251,6 @@ def diagnose(**answers: bool | None) -> Diagnosis:
         unanswered=unanswered,
         remedies=remedies,
     )
+
+
+Way = SourcingApproach

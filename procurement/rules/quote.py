@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from core.documents import Document, Number
+from core.documents import Document, Number, plain
 
 Amount = Annotated[Number, Field(ge=0)]
 Positive = Annotated[Number, Field(gt=0)]
@@ -81,9 +81,16 @@ class ExchangeRate(Document):
     on: date
 
 
+def task_mix_error(shares: Collection[Decimal]) -> str:
+    """Empty for shares that add up to one, and for no shares."""
+    if not shares or (total := sum(shares, Decimal(0))) == 1:
+        return ""
+    return f"The task mix adds up to {plain(total * 100)}%, not 100%."
+
+
 def require_consistent(mix: Collection[Decimal], rates: Collection[ExchangeRate]) -> None:
-    if mix and sum(mix) != 1:
-        raise ValueError("The task mix must add up to 100%.")
+    if error := task_mix_error(mix):
+        raise ValueError(error)
     if len({rate.currency for rate in rates}) < len(rates):
         raise ValueError("A currency has more than one exchange rate.")
 

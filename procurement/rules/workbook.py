@@ -27,7 +27,7 @@ HOW = {
 
 
 @dataclass(frozen=True)
-class Filled:
+class FilledWorkbook:
     answers: Answers
     #: Of the purchase and the spec that it was exported from; None where the row was removed.
     reference: str | None
@@ -105,7 +105,7 @@ def _spec_rows(spec: Spec) -> Iterator[Sequence[str]]:
             yield "", item.label, item.limit, item.level.label, item.verified_by
 
 
-def read(table: sheets.Table, bank: Bank, settled: Mapping[str, str]) -> Filled:
+def read(table: sheets.Table, bank: Bank, settled: Mapping[str, str]) -> FilledWorkbook:
     """`settled` holds the replies to earlier `sheets.Ambiguous` questions."""
     rows = {row["key"]: row for row in table.rows if row["key"]}
     said = {key: str(row["answer"]) for key, row in rows.items() if row["answer"] is not None}
@@ -143,7 +143,7 @@ def read(table: sheets.Table, bank: Bank, settled: Mapping[str, str]) -> Filled:
         raise SheetError("No question is answered. Is this the workbook that the vendor filled in?")
     version = re.fullmatch(r"(\d{1,6})(\.0)?", said.get(VERSION, ""))
     answers = Answers(currency=currency, values=values, withheld=withheld).checked(bank)
-    return Filled(answers, said.get(REFERENCE), int(version[1]) if version else None)
+    return FilledWorkbook(answers, said.get(REFERENCE), int(version[1]) if version else None)
 
 
 @dataclass(frozen=True)
@@ -196,3 +196,6 @@ def _amount(money: sheets.Money, currency: str, charged: str) -> str:
         asked = f"“{charged}”" if charged else "as one amount"
         raise ValueError(f"This is priced per {per}, but the row is charged {asked}.")
     return plain(money.amount)
+
+
+Filled = FilledWorkbook

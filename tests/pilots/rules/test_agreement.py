@@ -9,7 +9,7 @@ YES, NO = ReviewAnswer(usable=True), ReviewAnswer(usable=False, reason="unsafe")
 
 def test_two_reviewers_of_the_worked_example_agree_on_93_in_100_with_a_kappa_of_656():
     pairs = [(1, 1)] * 85 + [(1, 0)] * 4 + [(0, 1)] * 3 + [(0, 0)] * 8
-    found = agreement.of(pairs)
+    found = agreement.between_reviewers(pairs)
     assert (found.raw, round(found.kappa, 3)) == (Decimal("0.93"), Decimal("0.656"))
     assert float(found.kappa) == round(float(statistics.kappa([[85, 4], [3, 8]])), 6)
     assert (found.meets(Decimal("0.93")), found.meets(Decimal("0.931"))) == (True, False)
@@ -17,10 +17,10 @@ def test_two_reviewers_of_the_worked_example_agree_on_93_in_100_with_a_kappa_of_
 
 
 def test_three_passes_make_three_pairs_and_one_pass_makes_none():
-    found = agreement.of([("a", "a", "b"), ("b",)])
+    found = agreement.between_reviewers([("a", "a", "b"), ("b",)])
     assert (found.episodes, found.pairs.hits, found.pairs.total) == (1, 1, 3)
-    assert agreement.of([("a",)]) is None
-    assert agreement.of([("a", "a")] * 5).kappa is None
+    assert agreement.between_reviewers([("a",)]) is None
+    assert agreement.between_reviewers([("a", "a")] * 5).kappa is None
 
 
 def test_reasons_and_spelling_make_no_disagreement():
@@ -30,7 +30,7 @@ def test_reasons_and_spelling_make_no_disagreement():
 
 
 def test_a_bad_latest_stretch_is_drift_and_a_single_slip_is_not():
-    tired = Accuracy.of([True] * 25 + [False, True] * 5)
+    tired = Accuracy.from_answers([True] * 25 + [False, True] * 5)
     assert [(each.hits, each.total) for each in tired.stretches] == [
         (5, 5),
         (10, 10),
@@ -38,11 +38,17 @@ def test_a_bad_latest_stretch_is_drift_and_a_single_slip_is_not():
         (5, 10),
     ]
     assert tired.drifts
-    assert not Accuracy.of([True] * 34 + [False]).drifts
-    assert (Accuracy.of([]).share, Accuracy.of([]).weight) == (None, Decimal("0.5"))
+    assert not Accuracy.from_answers([True] * 34 + [False]).drifts
+    assert (Accuracy.from_answers([]).share, Accuracy.from_answers([]).weight) == (
+        None,
+        Decimal("0.5"),
+    )
 
 
 def test_one_accurate_reviewer_can_outvote_two_poor_ones():
-    good, poor = Accuracy.of([True] * 18).weight, Accuracy.of([True, False, False] * 6).weight
+    good, poor = (
+        Accuracy.from_answers([True] * 18).weight,
+        Accuracy.from_answers([True, False, False] * 6).weight,
+    )
     assert agreement.weighted_vote([(YES, poor), (NO, good), (YES, poor)]) == NO
     assert agreement.weighted_vote([(YES, good), (NO, good)]) is None

@@ -7,7 +7,7 @@ import pytest
 from core.errors import DomainError
 from pilots.rules import conventions, lots, requirements, trials, yield_tree
 from pilots.rules.evidence import PilotInputs
-from pilots.rules.figures import Shown
+from pilots.rules.figures import MetricDisplay
 from pilots.rules.metrics import Metric, evaluate
 from procurement.rules.spec import Requirement
 from procurement.rules.terms import Terms
@@ -74,7 +74,7 @@ def test_the_end_date_holds_if_the_pace_so_far_meets_it(hours, finish, holds):
     ("value", "text"), [("0.85", "85.0%"), ("0.84996", "84.996%"), ("0.8449", "84.5%")]
 )
 def test_a_figure_that_misses_its_threshold_never_reads_as_the_threshold(value, text):
-    assert Shown(Metric(key="yield", threshold=D("0.85"), value=D(value))).value == text
+    assert MetricDisplay(Metric(key="yield", threshold=D("0.85"), value=D(value))).value == text
 
 
 @pytest.mark.parametrize(

@@ -106,8 +106,8 @@ def test_a_requirement_goes_back_to_its_section_after_that_has_moved():
 
 
 def test_an_amendment_reaches_the_answers_gates_and_criteria_that_rest_on_it():
-    reach = amendments.reach(SPEC, with_limit(SPEC, "sync_error", "5"), defaults.bank())
-    prose = amendments.reach(SPEC, changed(SPEC, 0, text="Other words."), defaults.bank())
+    reach = amendments.impact(SPEC, with_limit(SPEC, "sync_error", "5"), defaults.bank())
+    prose = amendments.impact(SPEC, changed(SPEC, 0, text="Other words."), defaults.bank())
 
     assert (reach.questions, reach.gates, reach.criteria) == (["sync"], [2, 3], ["calibration"])
     assert (prose.is_substantial, prose.questions) == (False, [])
