@@ -113,7 +113,9 @@ def write_video(folder, codec, copies, version):
         pictures = {"top": synthetic.draw(episode.state.values, (16, 16))}
         state, action = episode.state, episode.action.values[:, :6]
         takes.append(
-            synthetic.Take(state.values, action, episode.row_times, pictures, names=state.names)
+            synthetic.SyntheticEpisode(
+                state.values, action, episode.row_times, pictures, names=state.names
+            )
         )
     synthetic.write_lerobot(folder, takes, fps=10, version=version)
     info = json.loads((folder / "meta/info.json").read_text())

@@ -25,8 +25,10 @@ def gates(
     if not plan.pipeline_gates:
         return ()
     found = pipeline.findings(plan, delivery.report, metrics, _losses(delivery), inputs.breaches)
-    found |= pipeline.of_timing(plan, _timings(delivery))
-    found |= pipeline.of_papers({b.number: b.papers for b in batches if b.state == b.State.LISTED})
+    found |= pipeline.timing_findings(plan, _timings(delivery))
+    found |= pipeline.compliance_findings(
+        {b.number: b.papers for b in batches if b.state == b.State.LISTED}
+    )
     reviewed = review.gate_conditions(delivery)
     return pipeline.gates(found, _findings(delivery, batches), reviewed, checksums(batches))
 

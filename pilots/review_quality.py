@@ -57,7 +57,9 @@ def reviewers(delivery: Delivery) -> list[Reviewer]:
         right[verdict.made_by_id].append(agreement.unanimous([verdict.answer, verdict.item.answer]))
     counts = dict(verdicts.order_by().values_list("made_by").annotate(Count("pk")))
     people = User.objects.filter(pk__in=counts).order_by("name", "pk")
-    return [Reviewer(each, counts[each.pk], Accuracy.of(right[each.pk])) for each in people]
+    return [
+        Reviewer(each, counts[each.pk], Accuracy.from_answers(right[each.pk])) for each in people
+    ]
 
 
 def reviewers_for(user: User, delivery: Delivery) -> list[Reviewer]:
@@ -92,8 +94,12 @@ def _agreement(delivery: Delivery, items: QuerySet[ReviewItem]) -> list[ClassAgr
 
 
 def _row(name: str, episodes: list[list[dict[str, Any]]], target: Decimal) -> ClassAgreement:
-    usable = agreement.of([a["usable"] for a in e if a["usable"] is not None] for e in episodes)
-    label = agreement.of([folded(a["label"]) for a in e if a["label"]] for e in episodes)
+    usable = agreement.between_reviewers(
+        [a["usable"] for a in e if a["usable"] is not None] for e in episodes
+    )
+    label = agreement.between_reviewers(
+        [folded(a["label"]) for a in e if a["label"]] for e in episodes
+    )
     judged = [a for a in (usable, label) if a and (not name or a.episodes >= FEWEST_JUDGED)]
     if not judged:
         standing = "few"

@@ -29,7 +29,7 @@ def of(deliveries: Sequence[Delivery]) -> SideBySide | None:
     ]
     if len(attempts) < 2:
         return None
-    found = [conventions.of(each.report) for each in attempts]
+    found = [conventions.from_report(each.report) for each in attempts]
     differing = conventions.differing(found)
     return SideBySide(
         attempts,

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from core.documents import Document, plain
 from pilots.rules.evidence import Breach, PilotInputs
-from pilots.rules.figures import Shown
+from pilots.rules.figures import MetricDisplay
 from pilots.rules.metrics import PilotResult
 from pilots.rules.plan import Plan
 from pilots.rules.requirements import Measured
@@ -52,7 +52,10 @@ def judge(
     def each_term() -> Iterator[LotTerm]:
         for metric in metrics.metrics[:2]:
             if metric.verdict != "waived":
-                shown, holds = Shown(metric), {"pass": True, "fail": False}.get(metric.verdict)
+                shown, holds = (
+                    MetricDisplay(metric),
+                    {"pass": True, "fail": False}.get(metric.verdict),
+                )
                 value = "" if metric.value is None else shown.value
                 yield term(metric.key, shown.name, shown.threshold, (holds, value))
         if limit := plan.requirement("delivery_format"):

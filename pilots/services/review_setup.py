@@ -113,7 +113,7 @@ def _timings(delivery: Delivery, rows: dict[int, list[Row]]) -> Iterator[tuple[i
                 timing.Segment(float(row["start_s"]), float(row["end_s"]), row["class"])
                 for row in rows[pk]
             )
-            yield pk, timing.of(segments, measured.get(pk), sense)
+            yield pk, timing.check_segments(segments, measured.get(pk), sense)
 
 
 @transaction.atomic

@@ -52,7 +52,7 @@ def open_to_findings(delivery: Delivery) -> dict[str, str]:
     """The words of each gate's condition and contract's term that a person may judge, by key."""
     conditions = [each for gate in delivery.pipeline_gates for each in gate.conditions]
     terms = [each for each in delivery.terms if each.judged_by == "person"]
-    return {each.key: each.text for each in conditions if each.takes_word} | {
+    return {each.key: each.text for each in conditions if each.accepts_attestation} | {
         each.key: f"{each.name}: {each.agreed}" for each in terms
     }
 

@@ -25,13 +25,13 @@ TONES = figures.TONES | {
 
 
 @register.filter
-def shown(metric: Metric) -> figures.Shown:
-    return figures.Shown(metric)
+def shown(metric: Metric) -> figures.MetricDisplay:
+    return figures.MetricDisplay(metric)
 
 
 @register.simple_tag
 def drawing(metric: Metric, among: Sequence[Metric], width: str) -> dict[str, str]:
-    return figures.Shown(metric).drawing(among, int(width))
+    return figures.MetricDisplay(metric).drawing(among, int(width))
 
 
 @register.filter

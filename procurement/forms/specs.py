@@ -16,7 +16,7 @@ from core.services import files
 from procurement import defaults
 from procurement.models import Purchase, SpecDraft
 from procurement.rules import drafting
-from procurement.rules.amendments import Reach
+from procurement.rules.amendments import AmendmentImpact
 from procurement.rules.lists import joined, listed
 from procurement.rules.spec import Comparison, Level, Requirement, Section, Spec
 
@@ -190,7 +190,9 @@ class RepublishForm(PublishForm):
         widget=forms.CheckboxSelectMultiple({"class": "inline"}),
     )
 
-    def __init__(self, data: QueryDict | None, *, purchase: Purchase, reach: Reach) -> None:
+    def __init__(
+        self, data: QueryDict | None, *, purchase: Purchase, reach: AmendmentImpact
+    ) -> None:
         super().__init__(data, initial={"revision": purchase.spec_draft.revision})
         others = [item for item in purchase.bank.questions if item.key not in reach.questions]
         self.set_choices("questions", [(item.key, item.title) for item in others])

@@ -119,7 +119,7 @@ def _amendment(
     bank = purchase.bank
     if unknown := set(questions) - {question.key for question in bank.questions}:
         raise DomainError.at("questions", f"There is no question “{min(unknown)}”.")
-    reach = amendments.reach(previous.document, purchase.spec_draft.document, bank, questions)
+    reach = amendments.impact(previous.document, purchase.spec_draft.document, bank, questions)
     if wording_only:
         if reach.is_substantial:
             raise DomainError.at("wording_only", f"This is more than wording: {reach.summary}.")

@@ -113,7 +113,7 @@ def publish(request: Request, purchase_id: int) -> HttpResponse:
     require_open(purchase)
     draft, previous, reach = purchase.spec_draft, purchase.spec, None
     if previous:
-        reach = amendments.reach(previous.document, draft.document, purchase.bank)
+        reach = amendments.impact(previous.document, draft.document, purchase.bank)
         form: PublishForm = RepublishForm(posted(request), purchase=purchase, reach=reach)
     else:
         form = PublishForm(posted(request), initial={"revision": draft.revision})
