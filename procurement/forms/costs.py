@@ -9,7 +9,7 @@ from django.http import QueryDict
 
 from core.documents import plain
 from core.forms import Form, NumberField, TextField
-from procurement.rules.quote import Charge, Quote
+from procurement.rules.quote import Charge, Quote, task_mix_error
 from procurement.rules.rate_card import CostAdjustment, Costing, CostPlan
 
 SPARE_ROWS = 2
@@ -154,8 +154,8 @@ class PlanForm(RowsForm):
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
         data["task_mix"] = {level: data[level] for level in LEVELS if data.get(level)}
-        if (total := sum(data["task_mix"].values())) not in (0, 1):
-            self.add_error("standard", f"The task mix adds up to {plain(total * 100)}%, not 100%.")
+        if error := task_mix_error(data["task_mix"].values()):
+            self.add_error("standard", error)
         data["own_lines"] = [row for _, row in self.filled_rows("own_lines")]
         data["exchange_rates"] = [
             row | {"currency": self.currencies[index]}
