@@ -8,6 +8,7 @@ from typing import Any
 from decisions.rules import award
 from decisions.rules.basis import Basis, RecordedOffer
 from procurement.rules.comparison import Reading
+from procurement.rules.terms import Terms
 
 MAX_WEEKS = 520
 
@@ -19,7 +20,7 @@ def of(basis: Basis, offer: RecordedOffer, *, today: date, shares: int = 1) -> d
     limit, claim, _ = figures(basis, offer, "weekly_hours")
     weekly = claim or limit
     weeks = ceil(hours / weekly) if weekly else None
-    return {
+    found = {
         "usable_hours": hours,
         "weekly_hours": weekly or None,
         "end_date": today + timedelta(weeks=weeks) if weeks and weeks <= MAX_WEEKS else None,
@@ -31,7 +32,10 @@ def of(basis: Basis, offer: RecordedOffer, *, today: date, shares: int = 1) -> d
         "label_accuracy": _commitment(*figures(basis, offer, "label_accuracy")),
         "delivery_format": _format(basis, offer),
         "conditions": offer.conditions,
-        "may_reaudit": True,
+    }
+    return {
+        name: found[name] if name in found else term.get_default()
+        for name, term in Terms.model_fields.items()
     }
 
 
