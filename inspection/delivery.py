@@ -49,7 +49,9 @@ def open_delivery(
         if not fingerprints:
             return delivery
         entries = [
-            replace(entry, **{key: rows[key] for key in ("frames", "hours", "fingerprint")})
+            replace(
+                entry, frames=rows["frames"], hours=rows["hours"], fingerprint=rows["fingerprint"]
+            )
             for batch in in_batches(delivery.episodes)
             for entry, rows in zip(batch, batch_by(worker, batch), strict=True)
         ]

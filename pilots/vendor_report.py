@@ -17,7 +17,7 @@ from core import pdf
 from core.views.http import attachment
 from pilots import orders
 from pilots.models import Delivery, Episode, Ruling
-from pilots.rules.figures import Shown
+from pilots.rules.figures import MetricDisplay
 
 #: Past this the PDF lists ids by cause, and leaves each episode's own reason to the sheet.
 MOST_PDF_ROWS = 200
@@ -40,7 +40,8 @@ def rejections(delivery: Delivery) -> Iterator[Rejection]:
     must_run = delivery.plan.must_run
     for episode in lost.select_related("batch", "reading").defer(*unread).iterator():
         findings = episode.reading.findings if hasattr(episode, "reading") else {}
-        cause, reason = episode.cause_label, findings.get(episode.cause, {}).get("reason", "")
+        failed = findings.get(episode.cause)
+        cause, reason = episode.cause_label, failed["reason"] if failed else ""
         if episode.status == Episode.Status.REPEAT:
             cause, reason = "Repeat", "It was delivered before."
         elif episode.status == Episode.Status.RETURNED:
@@ -84,7 +85,7 @@ def as_sheet(delivery: Delivery) -> bytes:
     title = [str(delivery), *(["Provisional: still being inspected"] * delivery.is_inspecting)]
     metrics = [
         (shown.name, shown.value, shown.interval, shown.threshold, shown.verdict)
-        for shown in map(Shown, delivery.result.metrics)
+        for shown in map(MetricDisplay, delivery.result.metrics)
     ]
     return sheets.write_xlsx(
         sheets.Tab(

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -123,7 +123,9 @@ def save_all(rows: Sequence[Reading] | Sequence[Episode], *fields: str) -> None:
         manager.bulk_create(rows, update_conflicts=True, unique_fields=[key], update_fields=fields)
 
 
-def _measure(run: Run, chunk: Chunk, measure: Any) -> Iterator[tuple[Reading, dict[str, Any]]]:
+def _measure(
+    run: Run, chunk: Chunk, measure: Callable[..., Iterator[T]]
+) -> Iterator[tuple[Reading, T]]:
     assert chunk.batch is not None
     if not chunk.batch.root.exists():
         raise DomainError(f"The files of {str(chunk.batch).lower()} are not on this worker's disk.")
