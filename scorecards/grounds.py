@@ -23,7 +23,10 @@ def of(offer: Offer, rubric: Rubric, criterion: Criterion) -> Grounds:
     keys = {item.question.key for item in given}
     gates = {gate for item in given for gate in item.question.gates}
     files = [item for item in offer.evidence.all() if item.question in keys or item.gate in gates]
-    cost, suggestion = costs.of(offer).cost if criterion.key == PRICE else None, None
-    if cost and cost.per_usable_hour is not None:
-        suggestion = rubric.suggested_price_mark(cost.per_usable_hour)
-    return Grounds(given, files, cost, suggestion)
+    cost = costs.of(offer).cost if criterion.key == PRICE else None
+    return Grounds(given, files, cost, price_mark(rubric, cost) if cost else None)
+
+
+def price_mark(rubric: Rubric, cost: Cost) -> int | None:
+    per_hour = cost.per_usable_hour
+    return None if per_hour is None else rubric.suggested_price_mark(per_hour)

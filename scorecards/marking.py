@@ -1,11 +1,14 @@
 """A scorer's own scorecards, laid out for marking. They come from `access.own_scorecards`."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cache
 
-from procurement import standing
+from core.prefetching import prefetch
+from procurement import costs, standing
 from procurement.models import Offer
+from procurement.rules.cost import Cost
 from scorecards import grounds
 from scorecards.models import Scorecard
 from scorecards.rules import marks, totals
@@ -38,6 +41,8 @@ class Sheet:
     card: Scorecard
     rubric: Rubric
     cells: list[Cell]
+    #: By offer, for all the sheets at once. Most readers never ask.
+    _costs: Callable[[], dict[int, Cost]]
 
     @property
     def marks(self) -> dict[str, int]:
@@ -53,8 +58,9 @@ class Sheet:
 
     @property
     def suggested_price_mark(self) -> int | None:
-        price = self.rubric.criterion(PRICE)
-        return grounds.of(self.card.offer, self.rubric, price).suggestion if price else None
+        if not self.rubric.criterion(PRICE):
+            return None
+        return grounds.price_mark(self.rubric, self._costs()[self.card.offer_id])
 
     @property
     def done(self) -> int:
@@ -68,7 +74,15 @@ class Sheet:
 
 
 def sheets(cards: Iterable[Scorecard], rubric: Rubric) -> list[Sheet]:
-    return [Sheet(card, rubric, _cells(card, rubric)) for card in cards]
+    cards = list(cards)
+
+    @cache
+    def all_costs() -> dict[int, Cost]:
+        offers = prefetch((card.offer for card in cards), *costs.OFFER_PREFETCH)
+        prefetch((offer.purchase for offer in offers[:1]), *costs.PURCHASE_PREFETCH)
+        return {offer.pk: costs.of(offer).cost for offer in offers}
+
+    return [Sheet(card, rubric, _cells(card, rubric), all_costs) for card in cards]
 
 
 def revision(cards: Iterable[Scorecard]) -> int:

@@ -64,6 +64,8 @@ def submit(request: Request, round_id: int) -> HttpResponse:
             )
             messages.success(request, f"Your marks are submitted. {after}")
             return redirect("scoring", round.purchase_id)
+    prefetch([round.purchase], "amendments")
+    prefetch((sheet.card.offer for sheet in sheets), "revisions")
     context = {
         "purchase": round.purchase,
         "round": round,
