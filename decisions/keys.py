@@ -1,21 +1,24 @@
 """The key that seals this installation's records, and every certificate that it has used."""
 
+import logging
 import os
 import tempfile
-from contextlib import suppress
 from datetime import timedelta
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from cryptography.hazmat.primitives.serialization import pkcs12
 from django.conf import settings
 from django.utils import timezone
 from filelock import FileLock
 
 from core.errors import DomainError
+
+logger = logging.getLogger(__name__)
 
 LIFETIME = timedelta(days=30 * 365)
 
@@ -39,9 +42,18 @@ def ensure() -> None:
     with _lock():
         if not (settings.SIGNING_PKCS12 or key_path().exists() or certificate_path().exists()):
             _write(key_path(), _generate())
-    # A faulty key stops sealing, where the page says why, and not the whole server.
-    with suppress(DomainError):
+    # A faulty key stops sealing, and not the whole server: a certificate can expire any day.
+    if cause := fault():
+        logger.error("No record can be sealed. %s", cause)
+
+
+def fault() -> str:
+    """Why the key in use cannot seal. Blank if it can."""
+    try:
         load()
+    except DomainError as error:
+        return error.message
+    return ""
 
 
 def rotate() -> None:
@@ -100,8 +112,37 @@ def load() -> Key:
     if certificate.not_valid_after_utc < timezone.now():
         ended = certificate.not_valid_after_utc.date()
         raise DomainError(f"The signing certificate expired on {ended}. Install a new one.")
+    if certificate.not_valid_before_utc > timezone.now():
+        begins = f"{certificate.not_valid_before_utc:%Y-%m-%d %H:%M} UTC"
+        raise DomainError(f"The signing certificate is not valid until {begins}.")
+    loaded = Key(source, passphrase or None)
+    # Tengate's own key needs no trial, which would load pyHanko into every process.
+    if settings.SIGNING_PKCS12 and not _can_seal(loaded):
+        kind = type(key).__name__.removesuffix("PrivateKey")
+        cause = (
+            "A trial seal made with it was not valid"
+            if isinstance(key, rsa.RSAPrivateKey | ec.EllipticCurvePrivateKey)
+            else f"Its type is {kind}"
+        )
+        raise DomainError(
+            f"The key in TENGATE_SIGNING_PKCS12 cannot seal a PDF. {cause}. "
+            "Use an RSA or ECDSA key, with the certificate that was issued for it."
+        )
     _publish(certificate)
-    return Key(source, passphrase or None)
+    return loaded
+
+
+@lru_cache(maxsize=1)
+def _can_seal(key: Key) -> bool:
+    from decisions.rules import seal
+
+    try:
+        seal.try_key(*key)
+    # Each kind of key that pyHanko cannot use fails in a way of its own.
+    except Exception:
+        logger.debug("The trial seal failed", exc_info=True)
+        return False
+    return True
 
 
 def _publish(certificate: x509.Certificate) -> None:

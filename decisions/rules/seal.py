@@ -2,14 +2,17 @@
 
 import codecs
 import re
+import ssl
 import warnings
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from io import BytesIO
 from typing import Any
 
+import aiohttp
 from asn1crypto import cms, pem, x509
 
 from core.errors import DomainError
@@ -19,11 +22,17 @@ with warnings.catch_warnings():
     warnings.filterwarnings("ignore", "DSA is deprecated")
     from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
     from pyhanko.pdf_utils.reader import PdfFileReader
+    from pyhanko.pdf_utils.writer import PageObject, PdfFileWriter
     from pyhanko.sign import fields, signers, timestamps, validation
     from pyhanko.sign.validation.settings import KeyUsageConstraints
     from pyhanko_certvalidator import ValidationContext
 
 TIMESTAMP_SECONDS = 20
+NO_TIMESTAMP = "The timestamp authority that TENGATE_TIMESTAMP_URL names gave no usable answer."
+ADDED = "Something was added to the file, or taken from it, after it was sealed."
+DAMAGED = "The file is damaged or cut short, so its seal cannot be read."
+SIGNED_RANGE = re.compile(rb"/ByteRange ?\[ ?0 \d{1,12} (\d{1,12}) (\d{1,12}) ?\]")
+ENDING = re.compile(rb"startxref\s+\d+\s+%%EOF")
 
 
 class Broken(Exception):
@@ -42,8 +51,15 @@ class Seal:
 
 
 def apply(
-    pdf: bytes, pkcs12: bytes, passphrase: bytes | None, *, reason: str, timestamp_url: str = ""
+    pdf: bytes,
+    pkcs12: bytes,
+    passphrase: bytes | None,
+    *,
+    reason: str,
+    timestamp_url: str = "",
+    ca_bundle: str = "",
 ) -> bytes:
+    """`ca_bundle` names a PEM file of authorities to trust for HTTPS, besides the system's."""
     signer = signers.SimpleSigner.load_pkcs12_data(pkcs12, other_certs=[], passphrase=passphrase)
     details = signers.PdfSignatureMetadata(
         field_name="Seal",
@@ -51,21 +67,71 @@ def apply(
         md_algorithm="sha256",
         subfilter=fields.SigSeedSubFilter.PADES,
     )
-    clock = (
-        timestamps.HTTPTimeStamper(timestamp_url, timeout=TIMESTAMP_SECONDS)
-        if timestamp_url
-        else None
-    )
+    clock = _TimeStamper(timestamp_url, ca_bundle) if timestamp_url else None
     writer = IncrementalPdfFileWriter(BytesIO(pdf))
-    try:
-        # pyHanko starts an event loop, which it cannot in a thread that already runs one.
-        with ThreadPoolExecutor(1) as thread:
-            signing = thread.submit(signers.sign_pdf, writer, details, signer, timestamper=clock)
-        return signing.result().getvalue()
-    except (timestamps.TimestampRequestError, TimeoutError) as error:
-        raise DomainError(
-            "The timestamp authority that TENGATE_TIMESTAMP_URL names gave no usable answer."
-        ) from error
+    # pyHanko starts an event loop, which it cannot in a thread that already runs one.
+    with ThreadPoolExecutor(1) as thread:
+        signing = thread.submit(signers.sign_pdf, writer, details, signer, timestamper=clock)
+        sealed = signing.result().getvalue()
+        # A sealed file is kept for good, and pyHanko embeds a timestamp without checking it.
+        if clock and thread.submit(check, sealed, []).exception():
+            raise DomainError(f"{NO_TIMESTAMP} Its timestamp is not valid for this file.")
+    return sealed
+
+
+def try_key(pkcs12: bytes, passphrase: bytes | None) -> None:
+    """Seals a blank page and checks it. Raises whatever stops either."""
+    writer = PdfFileWriter()
+    writer.insert_page(PageObject(contents=[], media_box=(0, 0, 100, 100)))
+    writer.write(blank := BytesIO())
+    sealed = apply(blank.getvalue(), pkcs12, passphrase, reason="Trying the key")
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(check, sealed, []).result()
+
+
+class _TimeStamper(timestamps.TimeStamper):
+    """pyHanko's client, on a session that honours HTTPS_PROXY and private authorities."""
+
+    def __init__(self, url: str, ca_bundle: str) -> None:
+        super().__init__()
+        self.url, self.tls = url, ssl.create_default_context()
+        if ca_bundle:
+            try:
+                self.tls.load_verify_locations(ca_bundle)
+            except OSError as error:
+                message = f"REQUESTS_CA_BUNDLE names {ca_bundle}, which is no readable PEM file."
+                raise DomainError(message) from error
+
+    async def async_timestamp(self, message_digest: bytes, md_algorithm: str) -> cms.ContentInfo:
+        connector = aiohttp.TCPConnector(ssl=self.tls)
+        async with aiohttp.ClientSession(connector=connector, trust_env=True) as session:
+            client = timestamps.HTTPTimeStamper(
+                self.url, timeout=TIMESTAMP_SECONDS, session=session
+            )
+            try:
+                return await client.async_timestamp(message_digest, md_algorithm)
+            # All but the first come from parsing a reply that is no timestamp.
+            except (OSError, ValueError, TypeError, KeyError, AttributeError) as error:
+                raise DomainError(f"{NO_TIMESTAMP} {_cause(error.__cause__ or error)}") from error
+
+
+def _cause(error: BaseException) -> str:
+    """Never the error's own words, which can hold the password in an address."""
+    match error:
+        case aiohttp.ClientConnectorCertificateError():
+            return (
+                "Its HTTPS certificate is not trusted. If a private authority issued it, name "
+                "that authority's PEM file in REQUESTS_CA_BUNDLE."
+            )
+        case aiohttp.ClientProxyConnectionError() | aiohttp.ClientHttpProxyError():
+            return "The proxy in HTTPS_PROXY or HTTP_PROXY is down, or refused the connection."
+        case TimeoutError():
+            return f"It did not answer within {TIMESTAMP_SECONDS} seconds."
+        case aiohttp.ClientResponseError(status=status) if status >= 400:
+            return f"It answered with HTTP status {status}."
+        case aiohttp.ClientConnectionError() | aiohttp.InvalidURL():
+            return "It cannot be reached."
+    return "It refused the request, or its reply is not a timestamp."
 
 
 def certificates(source: bytes) -> list[x509.Certificate]:
@@ -97,14 +163,15 @@ def check(pdf: bytes, trust: Sequence[x509.Certificate]) -> Seal:
     """Raises `Broken` unless one valid signature covers every byte. It uses no network."""
     try:
         return _check(pdf, trust)
-    except Broken:
+    except (Broken, MemoryError):
         raise
     # A damaged PDF fails in the parser in many ways, which all mean the same.
     except Exception as error:
-        raise Broken("The file is damaged or cut short, so its seal cannot be read.") from error
+        raise Broken(DAMAGED) from error
 
 
 def _check(pdf: bytes, trust: Sequence[x509.Certificate]) -> Seal:
+    _require_ending(pdf)
     reader = PdfFileReader(BytesIO(pdf))
     if not reader.embedded_signatures:
         raise Broken("The file has no seal.")
@@ -112,15 +179,15 @@ def _check(pdf: bytes, trust: Sequence[x509.Certificate]) -> Seal:
     # pyHanko calls a signature good although later bytes were appended.
     coverage = signature.evaluate_signature_coverage()
     if others or coverage != validation.SignatureCoverageLevel.ENTIRE_FILE:
-        raise Broken("Something was added to the file, or taken from it, after it was sealed.")
-    # As of the sealing, so that a record outlives its certificate.
-    context = ValidationContext(
-        trust_roots=list(trust), moment=signature.self_reported_timestamp, allow_fetching=False
+        raise Broken(ADDED)
+    # As of the sealing, so that a record outlives its own certificate and its authority's.
+    context = partial(
+        ValidationContext, list(trust), moment=_sealed_at(signature), allow_fetching=False
     )
     status = validation.validate_pdf_signature(
         signature,
-        signer_validation_context=context,
-        ts_validation_context=ValidationContext(trust_roots=list(trust), allow_fetching=False),
+        signer_validation_context=context(),
+        ts_validation_context=context(),
         key_usage_settings=KeyUsageConstraints(key_usage={"digital_signature", "non_repudiation"}),
         skip_diff=True,
     )
@@ -137,6 +204,24 @@ def _check(pdf: bytes, trust: Sequence[x509.Certificate]) -> Seal:
         timestamp_trusted=bool(stamp and stamp.trusted),
         attachments=_attachments(reader),
     )
+
+
+def _require_ending(pdf: bytes) -> None:
+    """pyHanko looks for the end of a PDF backwards, byte by byte: minutes, if much was appended."""
+    ends = (int(found[1]) + int(found[2]) for found in SIGNED_RANGE.finditer(pdf))
+    if max(ends, default=len(pdf)) < len(pdf):
+        raise Broken(ADDED)
+    if not ENDING.search(pdf[-1024:]):
+        raise Broken(DAMAGED)
+
+
+def _sealed_at(signature: Any) -> datetime | None:
+    """By the timestamp if there is one, so that the sealer's own clock cannot overrule it."""
+    for attribute in signature.signer_info["unsigned_attrs"] or ():
+        if attribute["type"].native == "signature_time_stamp_token":
+            token = attribute["values"][0]["content"]
+            return token["encap_content_info"]["content"].parsed["gen_time"].native
+    return signature.self_reported_timestamp
 
 
 def _envelope_is_plain(pdf: bytes, signature: Any) -> bool:

@@ -28,6 +28,9 @@ def command(deliveries: bool, as_json: bool) -> None:
     The server may keep running.
     """
     startup.open_workspace()
+    from django.conf import settings
+
+    from decisions import keys
     from tengate.recovery import integrity
 
     # pyHanko logs a traceback for every seal that it cannot trust.
@@ -35,6 +38,9 @@ def command(deliveries: bool, as_json: bool) -> None:
         logging.getLogger(name).setLevel(logging.CRITICAL)
     with console.explained("The check did not finish"):
         report = integrity.check(deliveries=deliveries)
+        # A key that has never worked has published no certificate, and was passed over.
+        if settings.SIGNING_PKCS12 and "keys" not in report.checked:
+            report.add("keys", "The signing key", filter(None, [keys.fault()]))
     if as_json:
         click.echo(json.dumps({"ok": not report.faults} | asdict(report), indent=2))
     else:
