@@ -1,11 +1,9 @@
 """Checking an uploaded PDF, and what this installation knows of it."""
 
 import hashlib
-import json
-import subprocess
-import sys
 import tempfile
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -14,13 +12,12 @@ from django.core.files import File
 from core.errors import DomainError
 from core.models import User
 from core.services.files import size_in_words
-from decisions import access, keys
+from decisions import access, keys, verifier
 from decisions.models import Record
 from decisions.rules.findings import Findings
 from procurement import access as purchases
 
-#: A crafted PDF can keep a validator busy for minutes.
-SECONDS = 60
+SECONDS = verifier.SECONDS
 
 
 @dataclass(frozen=True)
@@ -50,22 +47,15 @@ def check(user: User, upload: File[Any]) -> Checked:
             copy.write(chunk)
             digest.update(chunk)
         copy.flush()
-        findings = _verify(copy.name)
+        findings = _verify(Path(copy.name))
     record = access.record_with_hash(digest.hexdigest())
     mine = purchases.purchases(user).filter(pk=record.decision.purchase_id if record else 0)
     return Checked(upload.name or "The file", findings, record, mine.exists())
 
 
-def _verify(path: str) -> Findings:
-    """By the public command, in a process of its own that can be stopped."""
-    trust = ["--trust", str(keys.certificate_path())] if keys.certificates() else []
-    command = [sys.executable, "-m", "tengate", "verify", "--json", path, *trust]
+def _verify(path: Path) -> Findings:
+    trust = [keys.certificate_path()] if keys.certificates() else []
     try:
-        done = subprocess.run(command, capture_output=True, timeout=SECONDS, check=False)
-    except subprocess.TimeoutExpired:
-        message = f"Checking was stopped at the limit of {SECONDS} seconds."
-        raise DomainError.at("file", message) from None
-    if not done.stdout:
-        cause = "This is not a PDF." if done.returncode == 2 else "The file could not be checked."
-        raise DomainError.at("file", cause)
-    return Findings.parse(json.loads(done.stdout))
+        return verifier.run(path, trust, seconds=SECONDS)
+    except verifier.Refused as error:
+        raise DomainError.at("file", error.message) from None

@@ -1,15 +1,12 @@
 """`tengate verify`: a sealed PDF, checked offline."""
 
 import json
-import logging
 from pathlib import Path
 
 import click
 
-from core.errors import DomainError
-from decisions.rules import seal
+from decisions import verifier
 from decisions.rules.findings import LIMITS
-from decisions.rules.verification import verify
 from tengate.commands import FALLS_SHORT, Unusable
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -25,21 +22,29 @@ ANSWERS = {True: "yes", False: "NO", None: "-"}
     metavar="PEM",
     help="Certificates whose seals you trust. Without it, none is trusted.",
 )
+@click.option(
+    "--max-memory-mb",
+    type=click.IntRange(1, 10**9),
+    default=verifier.MEMORY_MB,
+    show_default=True,
+    help="Refuse a file that needs more memory.",
+)
+@click.option(
+    "--max-seconds",
+    type=click.IntRange(1, 10**6),
+    default=verifier.SECONDS,
+    show_default=True,
+    help="Refuse a file that takes longer.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
-def command(pdf: Path, trust: tuple[Path, ...], as_json: bool) -> None:
+def command(
+    pdf: Path, trust: tuple[Path, ...], max_memory_mb: int, max_seconds: int, as_json: bool
+) -> None:
     """Check that a record is intact, sealed by a key that you trust, and recomputes."""
-    content, trusted = pdf.read_bytes(), []
-    if b"%PDF" not in content[:1024] and b"%%EOF" not in content[-1024:]:
-        raise Unusable(f"{pdf}: This is not a PDF.")
-    for path in trust:
-        try:
-            trusted += seal.certificates(path.read_bytes())
-        except DomainError as error:
-            raise Unusable(f"{path}: {error.message}") from None
-    # pyHanko logs a traceback for every seal that it cannot trust.
-    for name in ("pyhanko", "pyhanko_certvalidator"):
-        logging.getLogger(name).setLevel(logging.CRITICAL)
-    found = verify(content, trusted)
+    try:
+        found = verifier.run(pdf, trust, memory_mb=max_memory_mb, seconds=max_seconds)
+    except verifier.Refused as error:
+        raise Unusable(f"{error.path}: {error.message}") from None
     if as_json:
         click.echo(json.dumps(found.to_json(), indent=2))
     else:
