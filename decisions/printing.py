@@ -1,5 +1,6 @@
 """The PDFs of a decision. Each is drawn from its documents alone, never from the database."""
 
+import os
 import unicodedata
 from collections.abc import Sequence
 from datetime import datetime
@@ -59,24 +60,33 @@ ROOMS = (
 
 
 def record(stated: Snapshot, chain: list[str], *, preview: bool = False) -> bytes:
+    context = _record_context(stated) | {"watermark": "Preview" if preview else ""}
+    for room in ROOMS:
+        context |= _page_one(context, room)
+        if room is ROOMS[-1] or pdf.count_pages(PAGE_ONE, context) == 1:
+            break
+    attached = () if preview else _attachments(stated, chain)
+    return pdf.render(RECORD, context, attachments=attached)
+
+
+def record_html(stated: Snapshot) -> str:
+    """All the text of the record, without the seconds that laying it out takes."""
+    context = _record_context(stated)
+    return pdf.html(RECORD, context | _page_one(context, ROOMS[0]))
+
+
+def _record_context(stated: Snapshot) -> dict[str, Any]:
     content, basis = stated.content, stated.content.basis
     field = candidates.of(basis, content.order.awards)
-    context: dict[str, Any] = {
+    scored = [each for each in field if each.score and each.score.lines]
+    return {
         "snapshot": stated,
         "content": content,
         "basis": basis,
         "order": content.order,
         "candidates": field,
         "risks": stated.risks,
-        "watermark": "Preview" if preview else "",
         "limits": LIMITS,
-    }
-    for room in ROOMS:
-        context |= _page_one(context, room)
-        if room is ROOMS[-1] or pdf.count_pages(PAGE_ONE, context) == 1:
-            break
-    scored = [each for each in field if each.score and each.score.lines]
-    context |= {
         "answers": [(group, _answer_rows(basis, group)) for group in _groups(field)],
         "scored": scored,
         "scorers": {each.scorers for each in scored},
@@ -101,15 +111,16 @@ def record(stated: Snapshot, chain: list[str], *, preview: bool = False) -> byte
         ],
         "has_files": any(offer.evidence for offer in basis.offers) or basis.pilots.attempts,
     }
-    attached = () if preview else _attachments(stated, chain)
-    return pdf.render(RECORD, context, attachments=attached)
 
 
 def statement(stated: StatementSnapshot, entries: Sequence[Entry]) -> bytes:
-    template = "decisions/pdf/erratum.html" if stated.corrects else "decisions/pdf/trail.html"
-    context = {"snapshot": stated, "entries": entries, "limits": LIMITS}
+    context = {"snapshot": stated, "limits": LIMITS}
     attached = _attachments(stated, [entry.text for entry in entries])
-    return pdf.render(template, context, attachments=attached)
+    if stated.corrects:
+        return pdf.render("decisions/pdf/erratum.html", context, attachments=attached)
+    return pdf.render_list(
+        "decisions/pdf/trail.html", context, entries, lines=_lines, attachments=attached
+    )
 
 
 def debrief(letter: DebriefLetter, released_at: datetime | None) -> FileResponse:
@@ -125,7 +136,19 @@ def sealed(content: bytes, key: Key, *, reason: str) -> bytes:
     # Imported late, to keep pyHanko out of the start-up of every process.
     from decisions.rules import seal
 
-    return seal.apply(content, *key, reason=reason, timestamp_url=settings.TIMESTAMP_URL)
+    return seal.apply(
+        content,
+        *key,
+        reason=reason,
+        timestamp_url=settings.TIMESTAMP_URL,
+        # Single sign-on reads this variable too, so one file serves both.
+        ca_bundle=os.environ.get("REQUESTS_CA_BUNDLE", ""),
+    )
+
+
+def _lines(entry: Entry) -> int:
+    text = f"{entry.summary}{entry.content['data'].get('reason') or ''}"
+    return 1 + text.count("\n") + len(text) // 100
 
 
 def _attachments(stated: Document, chain: list[str]) -> list[pdf.Attachment]:

@@ -54,7 +54,7 @@ def filtered(
     # Not in SQL, where the text would also match its own keys and hashes.
     hits = [
         entry.pk
-        for entry in entries
+        for entry in entries.iterator()
         if words.casefold() in f"{entry.actor_name} {entry.summary} {_reason(entry)}".casefold()
     ]
     return entries.filter(pk__in=hits)
@@ -72,7 +72,7 @@ def sheet(entries: QuerySet[Entry]) -> BytesIO:
             e.action,
             e.hash,
         )
-        for e in entries.order_by("number")
+        for e in entries.order_by("number").iterator()
     ]
     return BytesIO(sheets.write_xlsx(sheets.Tab("Audit trail", HEADINGS, rows)))
 

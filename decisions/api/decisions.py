@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.utils import timezone
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -10,12 +10,12 @@ from core import attempts
 from core.api.base import DocumentField, Endpoint, ReasonInput
 from core.api.queries import Filter
 from core.canonical import jsonable
-from decisions import access, contents
+from decisions import access, contents, unprintable
 from decisions.models import Approval, Decision
 from decisions.rules import award, proposed_terms
 from decisions.rules.award import Proposal
 from decisions.rules.snapshot import Order
-from decisions.services import proposals, signing
+from decisions.services import proposals, sealing, signing
 from procurement import access as purchases
 from procurement.models import Role
 
@@ -46,10 +46,25 @@ class ApprovalSerializer(serializers.ModelSerializer[Approval]):
         fields = ["person", "signed", "comment", "given_at"]
 
 
+class PlaceSerializer(serializers.Serializer[unprintable.Place]):
+    section = serializers.CharField(help_text="The heading in the record.")
+    excerpt = serializers.CharField(help_text="The text around it, as it would be printed.")
+
+
+class UnprintableSerializer(serializers.Serializer[unprintable.Character]):
+    character = serializers.CharField()
+    code = serializers.CharField(help_text="Such as U+1FAE9. It is printed in square brackets.")
+    name = serializers.CharField(allow_blank=True, help_text="In Unicode, if it has one.")
+    places = PlaceSerializer(many=True, help_text="The first few.")
+
+
 class DecisionSerializer(serializers.ModelSerializer[Decision]):
     order = DocumentField(Order)
     approvals = ApprovalSerializer(many=True)
     record = serializers.IntegerField(source="record.pk", allow_null=True)
+    unprintable = serializers.SerializerMethodField(
+        help_text="Until it is sealed: the record's characters that no font on the server has."
+    )
 
     class Meta:
         model = Decision
@@ -66,7 +81,13 @@ class DecisionSerializer(serializers.ModelSerializer[Decision]):
             "end_reason",
             "job",
             "record",
+            "unprintable",
         ]
+
+    @extend_schema_field(UnprintableSerializer(many=True))
+    def get_unprintable(self, decision: Decision) -> Any:
+        found = unprintable.in_record(sealing.snapshot(decision)) if decision.is_live else []
+        return [UnprintableSerializer(each).data for each in found]
 
 
 class WholeDecisionSerializer(DecisionSerializer):

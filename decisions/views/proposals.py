@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.db import transaction
 from django.db.models import prefetch_related_objects
@@ -17,7 +18,7 @@ from core.views.http import (
     posted,
     require_form_methods,
 )
-from decisions import access, candidates, contents
+from decisions import access, candidates, contents, keys, unprintable
 from decisions.forms import ProposalForm, SignatureForm, SignerForm
 from decisions.models import Decision, ProposalDraft
 from decisions.rules import award
@@ -65,7 +66,7 @@ def _decision(request: Request, purchase: Purchase) -> dict[str, Any]:
         told = [o.pk for o in purchase.offers.prefetch_related("debriefs") if shown.is_told_to(o)]
         context |= {"may_sign": _may_sign(request, shown), "debriefed": told}
         if shown.is_live:
-            context["risks"] = sealing.snapshot(shown).risks
+            context |= _before_signing(shown)
         else:
             # As it stands today, with the lots that have come since.
             prefetch_related_objects([purchase], *comparison.PURCHASE_PREFETCH)
@@ -86,6 +87,27 @@ def _decision(request: Request, purchase: Purchase) -> dict[str, Any]:
         "suggested": min(awardable, key=lambda each: each.piloted.tone != "good", default=None),
         "requirements": candidates.narrowed(table, finalists).findings_first if field else None,
     }
+
+
+def _before_signing(decision: Decision) -> dict[str, Any]:
+    stated = sealing.snapshot(decision)
+    return {
+        "risks": stated.risks,
+        "unprintable": unprintable.in_record(stated),
+        "key_fault": keys.fault() if settings.SIGNING_PKCS12 else "",
+    }
+
+
+def _warn_of_comment(request: Request, form: SignatureForm) -> str:
+    """Returns the codes that were warned of. Sending the form again with them accepts them."""
+    codes = ", ".join(each.code for each in unprintable.in_text(request.POST.get("comment", "")))
+    if codes and codes != request.POST.get("warned"):
+        form.add_error(
+            "comment",
+            f"No font on the server has {codes}, so the record would print the code instead. "
+            "Change your comment, or sign again to keep it.",
+        )
+    return codes
 
 
 def _may_sign(request: Request, decision: Decision) -> bool:
@@ -143,6 +165,7 @@ def sign(request: Request, decision_id: int) -> HttpResponse:
         not _may_sign(request, decision) or contents.change_to_show(decision)
     ):
         return redirect(decision)
+    warned = _warn_of_comment(request, form) if signed else ""
     if form.is_valid():
         with form.catching_refusals():
             given = signing.answer(
@@ -155,8 +178,9 @@ def sign(request: Request, decision_id: int) -> HttpResponse:
         "purchase": decision.purchase,
         "decision": decision,
         "form": form,
-        "risks": sealing.snapshot(decision).risks,
         "candidates": candidates.of(decision.content.basis, decision.order.awards),
+        "warned": warned,
+        **_before_signing(decision),
     }
     return render(request, "decisions/sign.html", context, status=form.status)
 
