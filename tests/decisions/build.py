@@ -1,11 +1,14 @@
 """Decisions at each step, built through the services."""
 
+from django.db import transaction
+from django.urls import reverse
 from django.utils import timezone
 
+from core.services import audit
 from decisions import contents, keys, progress
 from decisions.rules import proposed_terms
 from decisions.rules.award import Proposal
-from decisions.services import proposals, signing
+from decisions.services import proposals, signing, statements
 from procurement.models import Purchase
 from tests.cast import PASSWORD
 from tests.conftest import run_queued_jobs
@@ -62,6 +65,31 @@ def sealed(cast, purchase, offers, **options):
     record = seal(proposed(cast, purchase, offers, **options))
     purchase.refresh_from_db()
     return record
+
+
+@transaction.atomic
+def lengthen_trail(cast, purchase, count, reason="The datasheet lists no known faults yet."):
+    """Every fifth of the new entries gives a reason."""
+    for index in range(count):
+        audit.append(
+            actor=cast.lead,
+            chain_id=purchase.chain_id,
+            action="gate.judged",
+            summary=f"judged gate {index} of Arcline Robotics",
+            data={"reason": "" if index % 5 else reason},
+        )
+
+
+def exported_trail(cast, purchase):
+    statement = statements.export_trail(actor=cast.lead, purchase=purchase)
+    run_queued_jobs()
+    statement.refresh_from_db()
+    assert statement.file, statement.job.error
+    return read(statement.file)
+
+
+def signing_page(decision_id):
+    return reverse("decision_sign", args=[decision_id])
 
 
 def next_steps(purchase):

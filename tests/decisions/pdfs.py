@@ -8,8 +8,11 @@ from io import BytesIO
 from pathlib import Path
 
 from click.testing import CliRunner
-from pypdf import PdfReader
+from cryptography.hazmat.primitives.serialization import Encoding
+from pypdf import PdfReader, PdfWriter
 
+from decisions import keys, printing
+from decisions.rules import seal
 from tengate.cli import main
 from tests.needs import missing
 
@@ -35,6 +38,17 @@ def pages(pdf):
 
 def attached(pdf):
     return {name: json.loads(f[0]) for name, f in PdfReader(BytesIO(pdf)).attachments.items()}
+
+
+def sealed_page():
+    writer, target = PdfWriter(), BytesIO()
+    writer.add_blank_page(100, 100)
+    writer.write(target)
+    return printing.sealed(target.getvalue(), keys.load(), reason="Test")
+
+
+def trusting(*certificates):
+    return seal.certificates(b"".join(each.public_bytes(Encoding.PEM) for each in certificates))
 
 
 def verify(pdf, trust):

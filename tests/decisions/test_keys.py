@@ -1,52 +1,25 @@
-import asyncio
-import threading
+import os
+import subprocess
+import sys
 from datetime import timedelta
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from io import BytesIO
 
 import pytest
 import time_machine
-from asn1crypto import keys as asn1_keys
-from asn1crypto import tsp
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import rsa
-from cryptography.hazmat.primitives.serialization import pkcs12
+from cryptography.hazmat.primitives.asymmetric import ec, ed448, ed25519, rsa
 from django.utils import timezone
-from pypdf import PdfWriter
 
 from core.errors import DomainError
-from decisions import keys, printing
+from decisions import keys
 from decisions.rules import seal
+from tests.decisions import build
+from tests.decisions.authority import IS_AUTHORITY, SIGNS, issue
+from tests.decisions.pdfs import sealed_page, trusting
 
-DER = serialization.Encoding.DER
-
-
-def sealed_page():
-    writer, target = PdfWriter(), BytesIO()
-    writer.add_blank_page(100, 100)
-    writer.write(target)
-    return printing.sealed(target.getvalue(), keys.load(), reason="Test")
+ED25519 = "The key in TENGATE_SIGNING_PKCS12 cannot seal a PDF. Its type is Ed25519."
 
 
-def issue(name, extension, *, issuer=None):
-    """A key and its certificate for 30 days, signed by the pair `issuer` or by itself."""
-    key, now = rsa.generate_private_key(65537, 2048), timezone.now()
-    subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, name)])
-    builder = x509.CertificateBuilder(
-        issuer[1].subject if issuer else subject,
-        subject,
-        key.public_key(),
-        x509.random_serial_number(),
-        now - timedelta(days=1),
-        now + timedelta(days=30),
-    )
-    signer = issuer[0] if issuer else key
-    return key, builder.add_extension(extension, critical=True).sign(signer, hashes.SHA256())
-
-
-def trusting(certificate):
-    return seal.certificates(certificate.public_bytes(DER))
+def issued_for(key, **options):
+    return issue("Ours", SIGNS, issuer=issue("Root", IS_AUTHORITY), key=key, **options)
 
 
 def test_a_new_key_leaves_old_records_valid(own_key):
@@ -61,16 +34,13 @@ def test_a_new_key_leaves_old_records_valid(own_key):
 
 
 def test_the_organisations_certificate_is_trusted_through_its_authority_even_once_expired(
-    own_key, settings, tmp_path
+    install_key, settings
 ):
-    authority = issue("Our authority", x509.BasicConstraints(ca=True, path_length=None))
-    signing_only = x509.KeyUsage(True, *[False] * 8)
-    key, certificate = issue("Our purchasing", signing_only, issuer=authority)
-    locked = serialization.BestAvailableEncryption(b"open sesame")
-    (file := tmp_path / "ours.p12").write_bytes(
-        pkcs12.serialize_key_and_certificates(b"ours", key, certificate, None, locked)
-    )
-    settings.SIGNING_PKCS12 = str(file)
+    authority = issue("Our authority", IS_AUTHORITY)
+    key = rsa.generate_private_key(65537, 2048)
+    _, certificate = issue("Our purchasing", SIGNS, issuer=authority, key=key)
+    install_key(key, certificate)
+    settings.SIGNING_PASSPHRASE = ""
     with pytest.raises(DomainError, match="TENGATE_SIGNING_PASSPHRASE"):
         sealed_page()
     settings.SIGNING_PASSPHRASE = "open sesame"
@@ -85,45 +55,53 @@ def test_the_organisations_certificate_is_trusted_through_its_authority_even_onc
     assert (found.sealed_by, found.trusted) == ("Our purchasing", True)
 
 
-@pytest.fixture
-def clock(settings):
-    """An RFC 3161 authority on loopback, which answers while `clock.is_up`."""
-    usage = x509.ExtendedKeyUsage([x509.ExtendedKeyUsageOID.TIME_STAMPING])
-    key, certificate = issue("Our clock", usage)
-    secret = key.private_bytes(DER, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    stamper = seal.timestamps.DummyTimeStamper(
-        trusting(certificate)[0], asn1_keys.PrivateKeyInfo.load(secret)
+@pytest.mark.parametrize(
+    ("key", "days", "fault"),
+    [
+        (ed25519.Ed25519PrivateKey.generate(), (-1, 9), ED25519),
+        (ed448.Ed448PrivateKey.generate(), (-1, 9), "Its type is Ed448."),
+        (ec.generate_private_key(ec.SECP384R1()), (2, 9), "is not valid until"),
+    ],
+    ids=["Ed25519", "Ed448", "early"],
+)
+def test_a_key_that_cannot_seal_is_named_and_not_published(install_key, key, days, fault):
+    install_key(*issued_for(key, days=days))
+
+    assert fault in keys.fault()
+    assert len(keys.certificates()) == 1
+
+
+def test_such_a_key_shows_before_anybody_signs(cast, web, install_key):
+    decision = build.proposed(cast, *build.informal(cast))
+    install_key(*issued_for(ed25519.Ed25519PrivateKey.generate()))
+
+    assert ED25519 in web(cast.approver).get(build.signing_page(decision.pk)).text
+
+
+def test_such_a_key_is_reported_at_the_first_start_and_by_check(install_key, tmp_path):
+    file = install_key(*issued_for(ed25519.Ed25519PrivateKey.generate()))
+    environment = {
+        "PATH": os.environ["PATH"],
+        "DJANGO_SETTINGS_MODULE": "tengate.settings",
+        "TENGATE_DATA_DIR": str(tmp_path / "data"),
+        "TENGATE_SIGNING_PKCS12": str(file),
+        "TENGATE_SIGNING_PASSPHRASE": "open sesame",
+    }
+    add_a_person = (
+        "import django; django.setup(); from core.models import User; "
+        "User.objects.create(email='lead@example.com', name='Lead')"
     )
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            asked = tsp.TimeStampReq.load(self.rfile.read(int(self.headers["Content-Length"])))
-            if not server.is_up:
-                return self.send_error(503)
-            self.send_response(200)
-            self.send_header("Content-Type", "application/timestamp-reply")
-            self.end_headers()
-            return self.wfile.write(asyncio.run(stamper.async_request_tsa_response(asked)).dump())
+    migrated, _, checked = [
+        subprocess.run([sys.executable, *words], env=environment, capture_output=True, text=True)
+        for words in (
+            ("-m", "tengate", "migrate"),
+            ("-c", add_a_person),
+            ("-m", "tengate", "check"),
+        )
+    ]
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.is_up, server.certificate = True, certificate
-        settings.TIMESTAMP_URL = f"http://127.0.0.1:{server.server_port}/"
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        yield server
-        server.shutdown()
-
-
-def test_a_timestamp_is_added_and_checked_and_its_absence_stops_the_sealing(own_key, clock):
-    before = timezone.now().replace(microsecond=0)
-
-    pdf = sealed_page()
-
-    ours = seal.certificates(keys.published())
-    found = seal.check(pdf, ours + trusting(clock.certificate))
-    assert before <= found.timestamp <= timezone.now()
-    assert (found.trusted, found.timestamp_trusted) == (True, True)
-    found = seal.check(pdf, ours)
-    assert (found.trusted, found.timestamp_trusted) == (True, False)
-    clock.is_up = False
-    with pytest.raises(DomainError, match="timestamp authority"):
-        sealed_page()
+    assert (migrated.returncode, checked.returncode) == (0, 1), checked.stderr
+    assert f"No record can be sealed. {ED25519}" in migrated.stderr
+    assert "Traceback" not in migrated.stderr
+    assert f"The signing key: {ED25519}" in checked.stdout

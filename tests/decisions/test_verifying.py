@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import zlib
 from copy import deepcopy
 from io import BytesIO
 
@@ -11,6 +12,7 @@ import pytest
 from click.testing import CliRunner
 from django.core.files.base import ContentFile
 from pypdf import PdfWriter
+from pypdf.generic import NameObject
 
 from core import pdf
 from core.errors import DomainError
@@ -76,11 +78,12 @@ def with_longer_envelope():
         (with_longer_envelope, CHANGED),
         (lambda: with_byte_changed(RECORD.index(b">", SIGNATURE) - 1), CHANGED),
         (lambda: RECORD + b"\n", ADDED),
+        (lambda: RECORD + b"x" * 5000 + b"\n%%EOF\n", ADDED),
         (retitled, ADDED),
         (lambda: RECORD[: RECORD.index(b"%%EOF") + 6], "The file has no seal."),
         (lambda: RECORD[:-900], "The file is damaged or cut short, so its seal cannot be read."),
     ],
-    ids=["page", "envelope", "padding", "appended", "incremental", "unsigned", "cut"],
+    ids=["page", "envelope", "padding", "appended", "junk", "incremental", "unsigned", "cut"],
 )
 def test_a_file_that_is_not_as_sealed_is_refused(damage, fault):
     assert pdfs.verify(damage(), TRUST) == (1, [False, False, False], [fault])
@@ -182,6 +185,26 @@ def test_checking_an_upload_stops_at_its_time_limit(monkeypatch):
         checking.check(User(), ContentFile(RECORD, "record.pdf"))
 
     assert caught.value.message == "Checking was stopped at the limit of 0.01 seconds."
+
+
+def test_a_file_that_unpacks_past_the_memory_limit_is_refused_by_name(own_key, tmp_path):
+    writer, target = PdfWriter(), BytesIO()
+    writer.add_blank_page(100, 100)
+    writer.add_attachment("snapshot.json", b"")
+    packer = zlib.compressobj(1)
+    packed = b"".join(packer.compress(bytes(10**6)) for _ in range(300)) + packer.flush()
+    file = writer.root_object["/Names"]["/EmbeddedFiles"]["/Names"][1].get_object()
+    file[NameObject("/UF")] = file["/F"]
+    file["/EF"]["/F"].set_data(packed)
+    file["/EF"]["/F"][NameObject("/Filter")] = NameObject("/FlateDecode")
+    writer.write(target)
+    sealed = printing.sealed(target.getvalue(), keys.load(), reason="Test")
+    (bomb := tmp_path / "bomb.pdf").write_bytes(sealed)
+
+    result = CliRunner().invoke(main, ["verify", "--max-memory-mb", "250", str(bomb)])
+
+    refusal = f"Error: {bomb}: Checking was stopped at the limit of 250 MB of memory.\n"
+    assert (result.exit_code, result.stderr) == (2, refusal)
 
 
 def test_the_published_schema_is_that_of_the_code():
