@@ -85,7 +85,10 @@ def pass_several(*, actor: User, offer: Offer, gates: Collection[int]) -> None:
     _begin(actor, offer, gates)
     if not gates:
         raise DomainError.at("gates", "Tick the gates that pass.")
-    if judged := [item.gate for item in offer.judgements.filter(gate__in=gates)]:
+    existing = offer.judgements.filter(gate__in=gates)
+    if existing.filter(result=Result.PASS, note="", judged_by=actor).count() == len(set(gates)):
+        return  # The same request, sent twice.
+    if judged := [item.gate for item in existing]:
         raise StaleEdit(
             f"There is a result for {rules.in_words(judged)} already, so none was passed."
         )

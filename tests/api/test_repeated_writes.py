@@ -44,6 +44,7 @@ def test_gates_assignments_and_flags(cast, api):
     assignments = [{"gate": 7, "person": cast.viewer.pk}]
 
     twice(script, "put", f"{offer}gates/1/", {"result": "pass", "revision": 0})
+    twice(script, "post", f"{offer}gates/passes/", {"gates": [2, 3]})
     path = f"purchases/{purchase.pk}/gate-assignments/"
     twice(script, "patch", path, {"assignments": assignments, "revision": 0})
     flag = script.get(f"/api/v1/{offer}flags/").json()["results"][0]["flag"]["key"]

@@ -171,6 +171,8 @@ def test_a_review_moves_to_another_purchase_as_yaml(cast, web, api, offer):
 
     assert results(again) == {1: "pass", 8: "pass_with_note"}
     assert again.judgements.values_list("note", "is_condition").get(gate=8) == (note, True)
+    assert lead.post(url, confirmation).status_code == 302
+    gates.judge(actor=cast.lead, offer=again, gate=8, result=Result.PASS, revision=1)
     assert "A gate was changed elsewhere" in words(lead.post(url, confirmation))
 
 

@@ -41,7 +41,8 @@ def test_open_data_blocks_signing_until_every_set_is_reviewed(cast, web, api):
     assert set(lead.post(review, body).context["form"].errors) == {"note", "mismatch"}
     body |= {"verdict": "rejected", "note": "We have not signed it."}
     lead.post(review, body)
-    assert client.put(f"/api/v1{review}", body).status_code == 409
+    assert client.put(f"/api/v1{review}", body).status_code == 200
+    assert client.put(f"/api/v1{review}", body | {"note": "Too dear."}).status_code == 409
     assert "stays on the record" in lead.post(f"/open-data/{droid.pk}/remove/", follow=True).text
 
     assert standing() == ("done", [])

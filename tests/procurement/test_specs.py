@@ -87,11 +87,10 @@ def test_yaml_goes_out_and_comes_back_after_a_preview(cast, web, api):
     preview = lead.post(f"{url}replace/", {"file": SimpleUploadedFile("a.yaml", edited)})
     assert [item.place for item in preview.context["changes"]] == ["Format"]
     assert SpecDraft.objects.get().revision == 1
-    lead.post(f"{url}replace/", preview.context["confirmation"].initial)
-    assert (
-        "changed elsewhere"
-        in lead.post(f"{url}replace/", preview.context["confirmation"].initial).text
-    )
+    confirmation = preview.context["confirmation"].initial
+    assert [lead.post(f"{url}replace/", confirmation).status_code for _ in range(2)] == [302, 302]
+    older = confirmation | {"spec": exported.decode()}
+    assert "changed elsewhere" in lead.post(f"{url}replace/", older).text
 
     # A pass through the editor leaves the option with a comma whole.
     lead.post(f"{url}edit/", editor_values(SpecDraft.objects.get()))
