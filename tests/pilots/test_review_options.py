@@ -235,7 +235,8 @@ def test_the_rubrics_classes_are_the_labels_on_offer_and_each_verdict_keeps_its_
     client, url = web(cast.lead), reverse("review_rubric", args=[delivery.pk])
     form = {"version": 1, "guidance": "Be strict.", "classes": "Pick\r\npick\r\n", "reason": "Ours"}
     client.post(url, form)
-    assert "changed elsewhere" in client.post(url, form).text
+    assert client.post(url, form).status_code == 302
+    assert "changed elsewhere" in client.post(url, form | {"guidance": "Be kind."}).text
     with pytest.raises(DomainError, match="Nothing in the rubric has changed"):
         review_setup.amend_rubric(
             actor=cast.lead, delivery=delivery, **form | {"version": 2, "classes": ["pick"]}
