@@ -5,25 +5,23 @@ from typing import Any
 import yaml
 
 from inspection.errors import InspectionError, cause
+from sheets import SheetError
+from sheets.yaml_limits import MAX_DEPTH, check_yaml
 
-MAX_DEPTH = 32
+# A bag's metadata lists each of its files and topics.
+MAX_VALUES = 200_000
 
 
 def parse_yaml(text: str) -> Any:
-    """Plain YAML or JSON. Aliases are refused, since a few lines of them can expand without end."""
+    """Plain YAML or JSON."""
     # YAML forbids the tabs with which JSON is often indented.
     with contextlib.suppress(ValueError, RecursionError):
         return json.loads(text)
     try:
-        depth = 0
-        for event in yaml.parse(text, yaml.SafeLoader):
-            if isinstance(event, yaml.AliasEvent):
-                raise InspectionError("it uses YAML aliases")
-            depth += isinstance(event, yaml.CollectionStartEvent)
-            depth -= isinstance(event, yaml.CollectionEndEvent)
-            if depth > MAX_DEPTH:
-                raise InspectionError(f"it is nested deeper than the limit of {MAX_DEPTH} levels")
+        check_yaml(text, max_depth=MAX_DEPTH, max_values=MAX_VALUES)
         return yaml.safe_load(text)
+    except SheetError as error:
+        raise InspectionError(error.message.rstrip(".")) from error
     except yaml.MarkedYAMLError as error:
         line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InspectionError(f"it is not valid YAML{line} ({error.problem})") from error
