@@ -19,6 +19,7 @@ from core.errors import DomainError, StaleEdit
 from core.models import Job, User
 from core.services import jobs
 from core.services.files import not_stored, size_in_words
+from inspection import archives
 from pilots.access import HANDLERS
 from pilots.models import Batch, Chunk, Delivery, Episode
 from pilots.rules import papers
@@ -98,10 +99,12 @@ def receive(*, actor: User | None, batch: Batch, offset: int, content: Readable)
 
 @transaction.atomic
 def add_location(*, actor: User, delivery: Delivery, location: str) -> Batch:
-    """A folder is read where it lies. An `s3://` prefix is copied first."""
+    """A folder is read where it lies. An `s3://` prefix or archive is copied first."""
     begin(actor, delivery, *HANDLERS)
     if location.startswith("s3://"):
         source, name, path = Batch.Source.S3, sources.allowed_prefix(location), ""
+        if name.lower().removesuffix("/").endswith(archives.SUFFIXES):
+            name = name.removesuffix("/")
     else:
         path = str(sources.allowed_folder(location))
         source, name = Batch.Source.FOLDER, path[-1000:]

@@ -137,30 +137,37 @@ def _measure(
 
 def _fetch(run: Run, chunk: Chunk, batch: Batch) -> None:
     """Bring the files to a folder of the batch's own."""
+    copy = target = batch.folder / "copy"
+    archive: Path | None = batch.sent_file
     if batch.source == Batch.Source.S3:
-        target = sources.copy_from_s3(batch.name, batch.folder / "copy", run.progress)
-    else:
+        archive = _lone_archive(sources.copy_from_s3(batch.name, copy, run.progress))
+    if archive:
         run.progress(0, 0, "Unpacking")
         # Each attempt has its own folder, because the worker before may still be alive.
         target = batch.folder / f"unpacked-{run.job.attempt}"
-        with batch.sent_file.open("rb") as file:
+        with archive.open("rb") as file:
             batch.sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-        _unpack(batch, target)
+        _unpack(batch, archive, target)
     with chunks.writing(run, chunk):
         batch.path = target.name
         batch.save(update_fields=["path", "sha256"])
     batch.sent_file.unlink(missing_ok=True)
-    for other in batch.folder.glob("unpacked-*"):
+    for other in [copy, *batch.folder.glob("unpacked-*")]:
         if other != target:
             shutil.rmtree(other, ignore_errors=True)
 
 
-def _unpack(batch: Batch, target: Path) -> None:
-    if not inspection.is_archive(batch.sent_file):
+def _lone_archive(folder: Path) -> Path | None:
+    first, *others = folder.iterdir()
+    return first if not others and inspection.is_archive(first) else None
+
+
+def _unpack(batch: Batch, archive: Path, target: Path) -> None:
+    if not inspection.is_archive(archive):
         raise DomainError(f"{batch.name} is not a zip or tar archive.")
     limits = inspection.Limits(settings.MAX_DELIVERY_BYTES, settings.MAX_DELIVERY_FILES)
     try:
-        inspection.unpack(batch.sent_file, target, limits)
+        inspection.unpack(archive, target, limits)
     except inspection.InspectionError:
         shutil.rmtree(target, ignore_errors=True)
         raise
