@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from inspection.errors import InspectionError, cause
+from sheets.encodings import detect
 
 MAX_METADATA_BYTES = 64 << 20
 VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".mts")
@@ -84,27 +85,33 @@ def _is_litter(name: str) -> bool:
 
 
 def read_text(root: Path, name: str) -> str:
+    return decode(_read(root, name))
+
+
+def read_json_text(root: Path, name: str) -> str:
+    """JSON is Unicode by its standard, so its encoding needs no guessing."""
+    data = _read(root, name)
+    return data.decode(json.detect_encoding(data), "replace")
+
+
+def _read(root: Path, name: str) -> bytes:
     path = inside(root, name)
     if path.stat().st_size > MAX_METADATA_BYTES:
         raise InspectionError(f"{name} is over the limit of {MAX_METADATA_BYTES >> 20} MB")
     try:
-        return decode(path.read_bytes())
+        return path.read_bytes()
     except OSError as error:
         raise InspectionError(f"{name} cannot be read: {cause(error)}") from error
 
 
 def decode(data: bytes) -> str:
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return data.decode("utf-16", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+    """Bytes that are not text come out garbled, for the caller's parser to refuse."""
+    return data.decode(detect(data) or "utf-8", "replace")
 
 
 def read_json(root: Path, name: str) -> dict[str, Any]:
     try:
-        document = json.loads(read_text(root, name))
+        document = json.loads(read_json_text(root, name))
     except (ValueError, RecursionError) as error:
         raise InspectionError(f"{name} is not valid JSON: {cause(error)}") from error
     if not isinstance(document, dict):

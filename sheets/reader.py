@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
@@ -85,7 +85,15 @@ def read(
     for heading in headings:
         if heading.column.kind in NUMERIC:
             conventions.observe(heading, [cells[heading.index] for _, cells in body])
-    rows = _typed(body, header, headings, columns, conventions)
+    try:
+        rows = _typed(body, header, headings, columns, conventions)
+    except SheetError as error:
+        if not (error.faults and header.grid.separator and header.grid.note):
+            raise
+        # A wrong guess at the encoding may be the cause.
+        first, *others = error.faults
+        noted = replace(first, message=f"{first.message} {header.grid.note}")
+        raise SheetError.of([noted, *others]) from None
     used = {heading.index for heading in headings}
     return Table(
         rows=rows,

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from inspection.episodes import Json
 from inspection.errors import InspectionError, cause
-from inspection.files import read_json, read_text
+from inspection.files import read_json, read_json_text
 from inspection.heartbeat import beat
 from inspection.limits import MAX_EPISODES, over_memory
 from inspection.readers import CameraSize, Claims
@@ -156,7 +156,7 @@ class Meta:
                     wanted = [c for c in file.schema_arrow.names if not c.startswith("stats")]
                     yield from file.read(wanted, use_threads=False).to_pylist()
                 return
-            text = read_text(self.root, name)
+            text = read_json_text(self.root, name)
             _check_length(name, text.count("\n"))
             for at, line in enumerate(text.split("\n"), start=1):
                 if record := _json_line(line):

@@ -46,7 +46,10 @@ def test_the_same_table_is_found_however_it_was_saved(text):
     ("encoding", "name"),
     [
         *((code, "Søn 数据") for code in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32")),
-        ("cp1252", "Müller & Søn"),
+        ("cp1252", "Müller & Söhne"),
+        ("cp1250", "Dvořák"),
+        ("cp1254", "Işık Yazılım"),
+        ("cp949", "로봇 데이터"),
         ("cp1251", "Робот Данные"),
         ("cp932", "ロボットデータ"),
     ],
@@ -56,13 +59,27 @@ def test_names_survive_their_encoding(encoding, name):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "name"), [("cp1250", "Łódź"), ("cp949", "로봇"), ("mac_roman", "Müller")]
+    ("encoding", "name"), [("cp1252", "Müller & Søn"), ("mac_roman", "Müller")]
 )
-def test_an_encoding_that_cannot_be_told_is_asked_about(encoding, name):
+def test_an_encoding_that_is_given_overrules_the_guess(encoding, name):
     data = f"{HEAD}{name};1;1".encode(encoding)
-    labels = {option.value: option.label for option in refusal(data, Ambiguous).options}
-    assert labels[encoding].endswith(f"“{name}”")
     assert read(data, answers={"encoding": encoding})[0][0] == name
+
+
+def test_a_guessed_encoding_is_named_in_the_notes_and_beside_the_first_fault():
+    note = "The text was read as cp1250. If letters look wrong, save the sheet as CSV UTF-8."
+    columns = [sheets.Column("vendor"), sheets.Column("rate", "number")]
+
+    assert sheets.read("vendor;rate\nDvořák;1".encode("cp1250"), columns).notes == (note,)
+    assert sheets.read("vendor;rate\nDvořák;1".encode(), columns).notes == ()
+    with pytest.raises(sheets.SheetError) as refused:
+        sheets.read("vendor;rate\nDvořák;x".encode("cp1250"), columns)
+    assert refused.value.faults[0].message.endswith(note)
+
+
+def test_the_only_accent_may_be_on_the_last_row_of_a_long_sheet():
+    data = ("vendor\n" + f"{'A' * 99}\n" * 3000 + "Dvořák").encode()
+    assert sheets.read(data, [sheets.Column("vendor")]).rows[-1]["vendor"] == "Dvořák"
 
 
 @pytest.mark.parametrize(

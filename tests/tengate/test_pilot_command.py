@@ -59,9 +59,9 @@ LOCALES = {
 
 @pytest.mark.parametrize("locale", LOCALES)
 def test_the_sample_sheets_give_the_same_as_excel_saves_them(recordings, tmp_path, locale):
-    def judged(paths):
+    def judged(paths, *answers):
         flags = [f"--{name}={path}" for name, path in paths.items()]
-        return CliRunner().invoke(command, [*flags, "--json"]).stdout
+        return CliRunner().invoke(command, [*flags, *answers, "--json"]).stdout
 
     names = ("episodes", "labels", "trials")
     plain = {name: recordings.parent / "sheets" / f"{name}.csv" for name in names}
@@ -70,7 +70,9 @@ def test_the_sample_sheets_give_the_same_as_excel_saves_them(recordings, tmp_pat
         rows = [list(map(typed, row)) for row in csv.reader(plain[name].read_text().splitlines())]
         save(rows, saved[name], LOCALES[locale])
 
-    assert judged(saved) == judged(plain)
+    # The words for true and false are all that is not ASCII here: too little to tell these two by.
+    told = [f"--answer=encoding={LOCALES[locale][1]}"] if locale in ("Russian", "Polish") else []
+    assert judged(saved, *told) == judged(plain)
 
 
 def typed(cell):
