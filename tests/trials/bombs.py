@@ -8,7 +8,11 @@ import tarfile
 import zipfile
 
 import av
+import h5py
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import zstandard
 
 from sheets import Tab, write_xlsx
 
@@ -88,3 +92,44 @@ def video(path, width, height):
         frame.color_range = av.video.reformatter.ColorRange.JPEG
         container.mux(stream.encode(frame))
         container.mux(stream.encode())
+
+
+def constant_table(path, rows, **widths):
+    """Parquet whose columns are zeros: numbers, or lists of so many numbers."""
+    group = min(rows, MB)
+    table = pa.table(
+        {
+            name.replace("__", "."): pa.FixedSizeListArray.from_arrays(
+                np.zeros(group * width, np.float32), width
+            )
+            if width
+            else np.zeros(group, np.int64)
+            for name, width in widths.items()
+        }
+    )
+    with pq.ParquetWriter(path, table.schema, compression="zstd") as writer:
+        for _ in range(rows // group):
+            writer.write_table(table)
+
+
+def hdf5(path, datasets, dtype="f4", fill=None):
+    """Datasets of these shapes, which are never written unless there is a `fill`."""
+    with h5py.File(path, "w") as file:
+        for name, shape in datasets.items():
+            chunks = (min(shape[0], 50_000), *shape[1:]) if fill is not None else True
+            made = file.create_dataset(name, shape, dtype, chunks=chunks, compression="gzip")
+            if fill is not None:
+                made[...] = np.full(shape, fill, dtype)
+
+
+def mcap(path, content, chunks):
+    """So many zstd chunks that each expand to `content`."""
+    packed = zstandard.compress(content)
+    body = struct.pack("<QQQII4sQ", 0, 0, len(content), 0, 4, b"zstd", len(packed)) + packed
+    path.write_bytes(b"\x89MCAP0\r\n" + (struct.pack("<BQ", 6, len(body)) + body) * chunks)
+
+
+def zstd_zeros(path, start, gigabytes):
+    path.write_bytes(
+        zstandard.compress(start) + zstandard.compress(bytes(100 * MB)) * 10 * gigabytes
+    )
