@@ -8,14 +8,14 @@ import pydantic
 import yaml
 
 from core.errors import DomainError
+from sheets import SheetError, yaml_limits
 
 MAX_BYTES = 2_000_000
-MAX_DEPTH = 32
+MAX_DEPTH = yaml_limits.MAX_DEPTH
 MAX_TEXT = 20_000
 #: The largest whole number that every JSON reader holds exactly, and so that can be hashed.
 LARGEST = 2**53 - 1
-#: Two megabytes hold a million, which would take a minute to read.
-MAX_YAML_VALUES = 50_000
+MAX_YAML_VALUES = yaml_limits.MAX_VALUES
 #: Before the point, as in a form. The rules multiply and round such numbers within 28 digits.
 MOST_DIGITS = 12
 # PostgreSQL cannot store a NUL, and UTF-8 cannot encode half of a surrogate pair.
@@ -165,16 +165,9 @@ def _load_yaml(source: str | bytes, max_bytes: int, max_depth: int) -> object:
     if len(source) > max_bytes:
         raise DomainError(f"The file is over the limit of {max_bytes:,} bytes.")
     try:
-        depth = 0
-        for count, event in enumerate(yaml.parse(source, Loader=yaml.BaseLoader)):
-            if count > MAX_YAML_VALUES:
-                raise DomainError(f"The file is over the limit of {MAX_YAML_VALUES:,} values.")
-            if isinstance(event, yaml.AliasEvent):
-                raise DomainError("YAML aliases (*name) are not read. Write the value out.")
-            depth += isinstance(event, yaml.CollectionStartEvent)
-            depth -= isinstance(event, yaml.CollectionEndEvent)
-            if depth > max_depth:
-                raise too_deep(max_depth)
+        yaml_limits.check_yaml(source, max_depth=max_depth, max_values=MAX_YAML_VALUES)
         return yaml.load(source, Loader=_Loader)
+    except SheetError as error:
+        raise DomainError(error.message) from error
     except yaml.YAMLError as error:
         raise DomainError(f"This is not valid YAML: {error}") from error
