@@ -1,10 +1,10 @@
 """What a purchase holds now, gathered into the documents that approvers sign.
 
-The same state gives the same bytes, so a different hash means that something has changed.
+The same state gives the same documents, so a difference means that something has changed.
 """
 
-import json
 from contextlib import suppress
+from typing import Any
 
 from django.db import OperationalError
 
@@ -13,6 +13,7 @@ import scorecards.record
 from core import canonical
 from core.errors import DomainError
 from core.models import Chain, Entry, User
+from core.rules import versions
 from decisions.models import Decision, Record
 from decisions.rules import award, risks
 from decisions.rules.award import Proposal
@@ -88,6 +89,7 @@ class Present:
         table = self.requirements({each.offer: each.terms for each in proposal.awards})
         awarded = [offer for each in proposal.awards if (offer := basis.offer(each.offer))]
         return DecisionContent(
+            rules=versions.current(),
             purchase=str(self.purchase.chain.uuid),
             author=author,
             supersedes=_superseded(self.purchase),
@@ -102,11 +104,11 @@ class Present:
 
 def change_since(decision: Decision) -> str:
     """What has changed under a proposal, as a sentence, or "" if nothing has."""
-    then, now = decision.content, Present(decision.purchase)
-    # The same test as hashing the present content, without writing it out canonically.
-    intact = canonical.hash_text(decision.text) == decision.content_hash
-    if intact and now.content(then.proposal, then.author).to_json() == json.loads(decision.text):
-        return " ".join(now.blockers())
+    with versions.using(decision.rules):
+        then, now = decision.content, Present(decision.purchase)
+        intact = canonical.hash_text(decision.text) == decision.content_hash
+        if intact and _facts(now.content(then.proposal, then.author)) == _facts(then):
+            return " ".join(now.blockers())
     parts = [
         words
         for name, words in PARTS.items()
@@ -115,12 +117,28 @@ def change_since(decision: Decision) -> str:
     return f"This has changed since it was proposed: {'; '.join(parts) or 'its evidence'}."
 
 
+def _facts(content: DecisionContent) -> dict[str, Any]:
+    """As this version writes them, whichever version stored them.
+
+    Risks and departures only put the rest into words, which an upgrade may change.
+    """
+    return content.model_dump(mode="json", exclude={"risks", "departures"})
+
+
+def basis_hash(purchase: Purchase) -> str:
+    return canonical.digest(Present(purchase).basis)
+
+
 def change_to_show(decision: Decision) -> str:
     """For pages: `change_since`, unless nobody has touched the purchase since it last passed."""
     revision = Chain.objects.values_list("revision", flat=True).get(purchase=decision.purchase_id)
     if revision == decision.checked_revision:
         return ""
-    if not (change := change_since(decision)):
+    try:
+        change = change_since(decision)
+    except versions.UnknownVersion as error:
+        return error.message
+    if not change:
         # A full disk need not keep anybody from reading.
         with suppress(OperationalError):
             Decision.objects.filter(pk=decision.pk).update(checked_revision=revision)

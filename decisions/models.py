@@ -85,6 +85,11 @@ class Decision(models.Model):
     def content(self) -> DecisionContent:
         return DecisionContent.model_validate(json.loads(self.text))
 
+    @property
+    def rules(self) -> int:
+        """The version of its methods. It can be read even if the rest of the content cannot."""
+        return json.loads(self.text)["rules"]
+
     @cached_property
     def order(self) -> Order:
         return Order.model_validate(self.ordered)

@@ -94,4 +94,5 @@ def _recorded(attempt: Delivery) -> RecordedAttempt:
         measured=tuple(attempt.measured),
         inputs=attempt.inputs,
         result=attempt.result,
+        rules=attempt.computed.get("rules", 1),
     )

@@ -5,14 +5,15 @@ from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import Any
 
+from pydantic import ValidationError
+
 from core import canonical
 from core.errors import DomainError
-from core.rules import chain
+from core.rules import chain, versions
 from decisions.rules import award, recompute_table
 from decisions.rules.basis import Basis, RecordedOffer
 from decisions.rules.snapshot import (
     CHAIN_FILE,
-    RULES,
     SNAPSHOT_FILE,
     AuditChain,
     DecisionContent,
@@ -40,19 +41,32 @@ def faults(attachments: Mapping[str, bytes]) -> list[str]:
         stated = json.loads(attachments[SNAPSHOT_FILE])
         if stated["format"] not in FORMATS:
             return [NEWER]
-        snapshot = FORMATS[stated["format"]].parse(stated)
+        content = stated.get("content")
+        # Before parsing, since later rules may come with fields that are unknown here.
+        with versions.using(content["rules"] if content else versions.LATEST):
+            snapshot = FORMATS[stated["format"]].parse(stated)
         texts = AuditChain.parse(json.loads(attachments[CHAIN_FILE])).entries
-        if fault := chain.first_fault(texts, **snapshot.chain.model_dump()):
+        if fault := chain.first_fault(
+            texts, length=snapshot.chain.length, head=snapshot.chain.head
+        ):
             return [fault]
         if isinstance(snapshot, StatementSnapshot):
             return []
-        if snapshot.content.rules > RULES:
-            return [NEWER]
-        # Of the JSON as it stands, since a later version may know more fields.
+        # Of the JSON as it stands, since parsing may tidy a value.
         signed = canonical.digest(stated["content"])
         return [*_signing(snapshot, signed, texts), *results(snapshot.content)]
+    except versions.UnknownVersion as error:
+        return [error.message]
     except (DomainError, ArithmeticError, LookupError, TypeError, ValueError) as error:
+        if _has_only_unknown_fields(error.__cause__):
+            return [NEWER]
         return [f"The attached inputs cannot be used: {str(error)[:300]}"]
+
+
+def _has_only_unknown_fields(cause: BaseException | None) -> bool:
+    return isinstance(cause, ValidationError) and all(
+        fault["type"] == "extra_forbidden" for fault in cause.errors()
+    )
 
 
 def _signing(snapshot: Snapshot, signed: str, texts: list[str]) -> Iterator[str]:
@@ -85,7 +99,13 @@ def _signing(snapshot: Snapshot, signed: str, texts: list[str]) -> Iterator[str]
 
 
 def results(content: DecisionContent) -> Iterator[str]:
-    """Each stated result that does not follow from the stated inputs."""
+    """Each stated result that does not follow from the stated inputs, by their own rules."""
+    with versions.using(content.rules):
+        # All at once, so that the version does not stay chosen while the caller iterates.
+        return iter(list(_results(content)))
+
+
+def _results(content: DecisionContent) -> Iterator[str]:
     basis = content.basis
     costs = [cost.all_in(o.costing.quote, o.costing.assumptions) for o in basis.offers]
     ranked = {each.vendor: each for each in cost.rank(costs)}

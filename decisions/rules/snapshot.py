@@ -4,7 +4,9 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Literal
 
+from core.canonical import Verbatim
 from core.documents import Document, Number
+from core.rules import versions
 from decisions.rules import award
 from decisions.rules.award import Proposal
 from decisions.rules.basis import Basis, Happening
@@ -14,8 +16,7 @@ from procurement.rules.terms import Terms
 
 SNAPSHOT_FILE = "snapshot.json"
 CHAIN_FILE = "audit-chain.json"
-#: Rises when a method changes a result. The verifier keeps every earlier method.
-RULES = 1
+RULES = versions.LATEST
 
 
 class Signatory(Document):
@@ -98,6 +99,10 @@ class DecisionContent(Document):
         """The rank's, then the pilot's: each cause with its answer."""
         ordered = sorted(self.departures.items(), reverse=True)
         return [(cause, getattr(self.proposal, field)) for field, cause in ordered]
+
+
+class SignedContent(DecisionContent, Verbatim):
+    """What goes into a record: the very JSON that was signed, perhaps under an earlier version."""
 
 
 class GivenSignature(Document):

@@ -9,6 +9,7 @@ from core import canonical
 from core.errors import DomainError
 from core.models import Job, User
 from core.revisions import is_repeat
+from core.rules import versions
 from core.services import audit, jobs, mail, notices
 from core.templatetags.display import day
 from decisions import contents
@@ -131,9 +132,9 @@ def reopen(*, actor: User, purchase: Purchase, reason: str) -> None:
     reason = require_reason(reason)
     purchase.state, purchase.closed_at = Purchase.State.OPEN, None
     purchase.save()
-    basis = canonical.digest(contents.Present(purchase).basis)
+    evidence = {"basis_hash": contents.basis_hash(purchase), "rules": versions.current()}
     summary = "reopened the purchase, to supersede its record"
-    log(actor, purchase, contents.REOPENED, summary, reason=reason, basis_hash=basis)
+    log(actor, purchase, contents.REOPENED, summary, reason=reason, **evidence)
 
 
 @transaction.atomic
@@ -144,8 +145,11 @@ def keep_record(*, actor: User, purchase: Purchase) -> None:
         raise DomainError("This purchase was not reopened.")
     if purchase.decisions.filter(state__in=Decision.LIVE).exists():
         raise DomainError("A proposal is waiting for signatures. Withdraw it first.")
-    if canonical.digest(contents.Present(purchase).basis) != entry.content["data"]["basis_hash"]:
-        raise DomainError("The evidence has changed since, so it needs a superseding record.")
+    then = entry.content["data"]
+    # Version 0.1.0 did not log its rules.
+    with versions.using(then.get("rules", 1)):
+        if contents.basis_hash(purchase) != then["basis_hash"]:
+            raise DomainError("The evidence has changed since, so it needs a superseding record.")
     purchase.state, purchase.closed_at = Purchase.State.DECIDED, timezone.now()
     purchase.save()
     log(actor, purchase, "decision.kept", "closed the purchase again, keeping its record")

@@ -4,11 +4,12 @@ from django.core.files.base import ContentFile
 from django.utils import timezone
 
 from core.models import Entry, StoredFile, User
+from core.rules import versions
 from core.services import files
 from core.services.runs import Run
 from decisions import contents, keys, printing
 from decisions.models import Decision, ProposalDraft, Record
-from decisions.rules.snapshot import ChainEnd, GivenSignature, Snapshot, TeamMember
+from decisions.rules.snapshot import ChainEnd, GivenSignature, SignedContent, Snapshot, TeamMember
 from decisions.services import proposals, signing
 from procurement.models import Contract, Purchase, Role
 from procurement.services import team
@@ -30,7 +31,8 @@ def seal(run: Run) -> None:
         stated = snapshot(decision)
     key = keys.load()
     run.progress(1, 3, "Drawing the pages")
-    pdf = printing.record(stated, _chain_texts(decision.purchase, stated.chain.length))
+    with versions.using(decision.rules):
+        pdf = printing.record(stated, _chain_texts(decision.purchase, stated.chain.length))
     run.progress(2, 3, "Sealing")
     sealed = printing.sealed(pdf, key, reason=f"Decision record {stated.reference}")
     with files.stored(ContentFile(sealed, f"{stated.reference}.pdf")) as file:
@@ -44,7 +46,8 @@ def seal(run: Run) -> None:
 
 def preview(decision: Decision) -> bytes:
     """The pages as they would be sealed now, watermarked."""
-    return printing.record(snapshot(decision), [], preview=True)
+    with versions.using(decision.rules):
+        return printing.record(snapshot(decision), [], preview=True)
 
 
 def snapshot(decision: Decision) -> Snapshot:
@@ -54,7 +57,7 @@ def snapshot(decision: Decision) -> Snapshot:
     return Snapshot(
         reference=decision.reference,
         sealed_at=timezone.now(),
-        content=decision.content,
+        content=SignedContent.from_text(decision.text),
         content_hash=decision.content_hash,
         signatures=[
             GivenSignature(

@@ -4,6 +4,7 @@ from decimal import Decimal
 from typing import Literal
 
 from core.documents import Document, Number
+from core.rules import versions
 from pilots.rules.evidence import PilotInputs
 from pilots.rules.metrics import NAMES, Metric, PilotResult, evaluate
 from pilots.rules.plan import Plan
@@ -60,6 +61,8 @@ class RecordedAttempt(Document):
     measured: tuple[Measured, ...]
     inputs: PilotInputs
     result: PilotResult
+    #: The version of the methods behind `result`, which is stored and so can predate the record.
+    rules: int = 1
 
 
 class PilotsSection(Document):
@@ -75,7 +78,8 @@ def faults(section: PilotsSection) -> list[str]:
     found = []
     for attempt in section.attempts:
         name = f"Pilot {attempt.number} of {attempt.vendor}"
-        result = evaluate(attempt.inputs)
+        with versions.using(attempt.rules):
+            result = evaluate(attempt.inputs)
         if attempt.inputs.thresholds != attempt.plan.thresholds:
             found.append(f"{name} was not judged by the thresholds of its plan.")
         time, plan = attempt.inputs.durations, attempt.plan
