@@ -3,11 +3,17 @@
 docs/releases.md says when to run it. It adds what the folder lacks and replaces nothing.
 """
 
+import gzip
+import json
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
+from multiprocessing import get_context
 from pathlib import Path
+from zipfile import ZIP_LZMA, ZipFile
 
 from tests.decisions.make_sample import open_scratch_workspace
+from tests.recovery.make_sample import HASHERS
 
 
 def keep_surface(release):
@@ -20,12 +26,66 @@ def keep_surface(release):
     surface.write(release, found | python_names.present())
 
 
+def keep_workspace(release):
+    from django.conf import settings
+    from django.db import connection
+    from django.test.utils import setup_test_environment
+
+    from procurement.models import SpecVersion
+    from tengate.recovery import backup
+    from tests.releases import example
+
+    setup_test_environment()
+    settings.PASSWORD_HASHERS = HASHERS
+    known = example.fill()
+    answers = json.dumps(example.answers(known["token"]), indent=1)
+    (release / "answers.json.gz").write_bytes(gzip.compress(answers.encode()))
+    (release / "known.json").write_text(json.dumps(known, indent=1) + "\n")
+    spec = SpecVersion.objects.get(purchase__decisions=known["decision"])
+    path = f"/api/v1/purchases/{spec.purchase_id}/spec/versions/{spec.number}/yaml/"
+    (release / "spec.yaml").write_bytes(example.api(known["token"]).get(path).getvalue())
+    backup.write(release / "backup.zip", overwrite=True)
+    # Closing moves the write-ahead log into the database's file.
+    connection.close()
+    with ZipFile(release / "data.zip", "w", ZIP_LZMA) as archive:
+        for path in sorted(settings.DATA_DIR.rglob("*")):
+            archive.write(path, path.relative_to(settings.DATA_DIR))
+
+
+def keep_methods(release):
+    from decisions.rules.snapshot import RULES
+    from tests.releases import methods
+
+    kept = json.dumps({"rules": RULES, "cases": methods.record()}, indent=1, ensure_ascii=False)
+    (release / "methods.json.gz").write_bytes(gzip.compress(kept.encode()))
+
+
+def keep_first_fields():
+    """A document that is listed already keeps its line, or its hashes would change."""
+    from core.documents import Document
+    from tests.releases import python_names
+
+    python_names.present()
+    target = Path(__file__).parents[2] / "core/first_fields.json"
+    fields = {each.__name__: list(each.model_fields) for each in Document.__subclasses__()}
+    fields |= json.loads(target.read_text())
+    lines = [f' "{name}": {json.dumps(fields[name])}' for name in sorted(fields)]
+    target.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
 def main():
     release = Path(__file__).with_name(version("tengate"))
     release.mkdir(exist_ok=True)
     open_scratch_workspace()
+    keep_first_fields()
+    if not (release / "methods.json.gz").exists():
+        # It runs pytest, which takes over Django's set-up.
+        with ProcessPoolExecutor(1, get_context("fork")) as apart:
+            apart.submit(keep_methods, release).result()
     if not (release / "surface.txt").exists():
         keep_surface(release)
+    if not (release / "data.zip").exists():
+        keep_workspace(release)
 
 
 if __name__ == "__main__":

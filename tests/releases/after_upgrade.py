@@ -1,0 +1,139 @@
+"""Goes on with a release's workspace, in the process that test_upgrade.py starts on it."""
+
+import gzip
+import hashlib
+import json
+from datetime import datetime, timedelta
+from types import SimpleNamespace
+
+import time_machine
+from click.testing import CliRunner
+from django.conf import settings
+from django.test import Client
+
+from core import canonical
+from core.models import Entry, User
+from core.services import jobs
+from decisions import keys
+from decisions.models import Decision, Record
+from decisions.services import proposals
+from pilots import playback
+from pilots.models import Delivery, ReviewVerdict
+from procurement.models import Purchase
+from procurement.rules.spec import Spec
+from tengate.cli import main
+from tests.core import sign_in
+from tests.decisions import build as decisions
+from tests.decisions import pdfs
+from tests.pilots import build as pilots
+from tests.pilots import review_build as reviews
+from tests.releases import example
+from tests.releases.differences import differences
+
+
+def run(release):
+    known = json.loads((release / "known.json").read_text())
+    settings.ALLOWED_HOSTS.append("testserver")
+    # Tokens, links, deadlines and certificates expire.
+    with time_machine.travel(datetime.fromisoformat(known["made_at"]) + timedelta(hours=1)):
+        the_api_answers_as_before(release, known)
+        the_check_finds_no_fault()
+        the_record_is_the_same_and_verifies(known)
+        the_exported_spec_opens_with_its_hash(release, known)
+        the_second_factor_works(known)
+        the_vendor_link_opens(known)
+        the_review_goes_on(known)
+        the_locked_plan_takes_data(known)
+        the_reopened_purchase_keeps_its_record(known)
+        the_proposal_is_signed_and_sealed(known)
+        the_check_finds_no_fault()
+
+
+def _person(role):
+    return User.objects.get(email=f"{role}@example.com")
+
+
+def the_api_answers_as_before(release, known):
+    answers = json.loads(gzip.decompress((release / "answers.json.gz").read_bytes()))
+    client = example.api(known["token"])
+    found = [
+        line
+        for path, then in answers.items()
+        for line in differences(then, client.get(path).json(), path)
+    ]
+    assert not found, "\n".join(found)
+
+
+def the_check_finds_no_fault():
+    done = CliRunner().invoke(main, ["check", "--deliveries", "--json"], catch_exceptions=False)
+    said = json.loads(done.stdout)
+    assert (said["faults"], said["notes"]) == ([], []), said
+    assert said["checked"]["records"] == Record.objects.count(), said
+
+
+def the_record_is_the_same_and_verifies(known):
+    pdf = example.api(known["token"]).get(f"/api/v1/records/{known['record']}/pdf/").getvalue()
+    assert hashlib.sha256(pdf).hexdigest() == known["record_sha256"]
+    assert (found := pdfs.verify(pdf, keys.certificate_path())) == pdfs.GOOD, found
+
+
+def the_exported_spec_opens_with_its_hash(release, known):
+    spec = Spec.from_yaml((release / "spec.yaml").read_bytes())
+    purchase = Decision.objects.get(pk=known["decision"]).purchase
+    published = Entry.objects.get(chain=purchase.chain_id, action="spec.published")
+    assert spec == purchase.spec.document
+    assert canonical.digest(spec) == published.content["data"]["hash"]
+
+
+def the_second_factor_works(known):
+    for code in (sign_in.App(known["totp_secret"]).code(), known["recovery_code"]):
+        lead = sign_in.after_password(_person("lead"), known["password"])
+        assert not sign_in.signed_in(lead)
+        lead.post("/accounts/login/code/", {"code": code})
+        assert sign_in.signed_in(lead)
+
+
+def the_vendor_link_opens(known):
+    vendor, attachment = Client(), f"{known['vendor_link']}evidence/{known['attachment']}/"
+    vendor.post(f"{known['vendor_link']}passphrase/", {"passphrase": "not the passphrase"})
+    assert vendor.get(attachment).status_code == 302
+    vendor.post(f"{known['vendor_link']}passphrase/", {"passphrase": known["passphrase"]})
+    assert vendor.get(attachment).getvalue() == example.DATASHEET
+
+
+def the_review_goes_on(known):
+    delivery = Delivery.objects.get(pk=known["reviewed"])
+    given = ReviewVerdict.objects.get(item__episode__delivery=delivery)
+    items = reviews.work(_person("reviewer"), delivery)
+    assert given.item not in items
+    assert playback.signals(items[0].episode)["seconds"]
+    # One of its four episodes failed the checks.
+    assert (found := pilots.settled(delivery).result.metric("yield")).value == 0.75, found
+
+
+def the_locked_plan_takes_data(known):
+    delivery = Delivery.objects.get(pk=known["planned"])
+    plan, cast = delivery.plan, SimpleNamespace(lead=_person("lead"))
+    found = pilots.reported(cast, delivery).result.metric("yield")
+    assert (found.verdict, delivery.plan) == ("pass", plan), found
+
+
+def the_reopened_purchase_keeps_its_record(known):
+    purchase = Purchase.objects.get(pk=known["reopened"])
+    proposals.keep_record(actor=_person("lead"), purchase=purchase)
+    assert Purchase.objects.get(pk=purchase.pk).state == Purchase.State.DECIDED
+
+
+def the_proposal_is_signed_and_sealed(known):
+    decision = Decision.objects.get(pk=known["decision"])
+    approved = json.loads(decision.text)
+    decisions.sign(
+        _person("viewer"), decision, content_hash=known["content_hash"], password=known["password"]
+    )
+    jobs.run_queued_here()
+    decision.refresh_from_db()
+    assert decision.state == "sealed", decision.job.error or decision.end_reason
+    pdf = decisions.read(decision.record.file)
+    assert (found := pdfs.verify(pdf, keys.certificate_path())) == pdfs.GOOD, found
+    stated = pdfs.attached(pdf)["snapshot.json"]
+    assert (stated["content"], len(stated["signatures"])) == (approved, 2)
