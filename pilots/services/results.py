@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from django.db.models import Count, Q, QuerySet, Sum
 
+from core.rules import versions
 from pilots import conditions, imports, review
 from pilots.models import Batch, Delivery, Episode, LoaderTime
 from pilots.rules import lot_terms, pipeline, requirements
@@ -54,6 +55,7 @@ def recompute(delivery: Delivery) -> None:
     undrawn = inputs.review.labels_to_draw if inputs.review else durations and durations.usable_s
     delivery.verdict = result.verdict
     delivery.computed = {
+        "rules": versions.current(),
         "inputs": inputs.to_json(),
         "result": result.to_json(),
         "measured": [item.to_json() for item in measured],

@@ -94,7 +94,7 @@ def submit(*, actor: User, round: Round, revision: int | None = None) -> None:
         raise DomainError(next(iter(faults.values())) + more, fields=faults)
     commitments = {}
     for sheet in sheets:
-        content = {cell.criterion.key: cell.given.to_json() for cell in sheet.cells}
+        content = {cell.criterion.key: canonical.jsonable(cell.given) for cell in sheet.cells}
         submission = Submission.objects.create(
             scorecard=sheet.card, content=content, salt=canonical.new_salt()
         )
