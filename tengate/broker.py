@@ -42,8 +42,11 @@ def has_messages(queue: str) -> bool:
             "WHERE visible AND name = ? LIMIT 1"
         )
         return bool(client.execute(query, (queue,)).fetchall())
-    except (redis.RedisError, sqlite3.Error):
-        # A worker is started, and says what is wrong.
+    except redis.RedisError:
+        # No worker could reach it either, and /healthz says so.
+        return False
+    except sqlite3.Error:
+        # A worker makes any table that is missing, or says what is wrong.
         return True
 
 

@@ -15,9 +15,10 @@ logger = logging.getLogger(__name__)
 
 
 class InProcessScheduler(beat.PersistentScheduler):
-    producer = None
+    #: It needs no broker to send to.
+    producer: Any = None
 
-    def apply_entry(self, entry: beat.ScheduleEntry, producer: Any = None) -> None:
+    def apply_entry(self, entry: Any, producer: Any = None) -> None:
         liveness.mark_alive(liveness.SCHEDULER)
         close_old_connections()
         try:

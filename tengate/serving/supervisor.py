@@ -16,6 +16,7 @@ from tengate.celery import app
 from tengate.serving import web
 from tengate.serving.child import STOP_SIGNALS, Child
 from tengate.serving.roles import Role, Scheduler, Workers
+from tengate.wsgi import application
 
 CHECK_SECONDS, START_SECONDS, GRACE_SECONDS = 0.15, 10, 5
 
@@ -31,7 +32,7 @@ class Supervisor:
     def __init__(self, listener: socket.socket, *, web_processes: int, inspectors: int) -> None:
         # More threads would only queue for the interpreter, some while they hold a database lock.
         threads = max(8 // web_processes, 4)
-        serve = partial(web.run, listener, threads)
+        serve = partial(web.run, application, listener, threads)
         self.roles = [
             *(Role("web", serve) for _ in range(web_processes)),
             # Two keep mail moving while a PDF is drawn.

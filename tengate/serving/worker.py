@@ -6,6 +6,7 @@ waits there stops the rest for good. Ending also gives back the memory of PDFs a
 
 import math
 import signal
+import threading
 import time
 
 from celery import signals
@@ -17,7 +18,28 @@ from tengate.celery import app
 IDLE_SECONDS = 20
 
 
+class IdleWatch(threading.Thread):
+    def __init__(self) -> None:
+        super().__init__(daemon=True)
+        self.needed_until = 0.0
+        signals.task_prerun.connect(self._on_task_start)
+        signals.task_postrun.connect(self._on_task_end)
+
+    def run(self) -> None:
+        time.sleep(1)
+        while time.monotonic() < self.needed_until:
+            time.sleep(1)
+        _stop_after_this_task()
+
+    def _on_task_start(self, **signal_arguments: object) -> None:
+        self.needed_until = math.inf
+
+    def _on_task_end(self, **signal_arguments: object) -> None:
+        self.needed_until = time.monotonic() + IDLE_SECONDS
+
+
 def run(queue: str) -> None:
+    watch = IdleWatch()
     worker = app.WorkController(
         pool_cls="solo",
         concurrency=1,
@@ -25,21 +47,8 @@ def run(queue: str) -> None:
         without_gossip=True,
         without_mingle=True,
         without_heartbeat=True,
-        ready_callback=lambda consumer: consumer.timer.call_repeatedly(1, stop_if_idle),
+        ready_callback=lambda consumer: watch.start(),
     )
-    needed_until = 0.0
-
-    def on_task(signal: object, **signal_arguments: object) -> None:
-        nonlocal needed_until
-        is_starting = signal is signals.task_prerun
-        needed_until = math.inf if is_starting else time.monotonic() + IDLE_SECONDS
-
-    def stop_if_idle() -> None:
-        if time.monotonic() > needed_until:
-            _stop_after_this_task()
-
-    signals.task_prerun.connect(on_task)
-    signals.task_postrun.connect(on_task)
     signal.signal(signal.SIGTERM, _stop_after_this_task)
     worker.start()
     raise SystemExit(worker.exitcode)
@@ -47,4 +56,4 @@ def run(queue: str) -> None:
 
 def _stop_after_this_task(*signal_arguments: object) -> None:
     # The exit code, as Celery's own handler of SIGTERM sets it.
-    state.should_stop = 0
+    state.should_stop = 0  # type: ignore[assignment]

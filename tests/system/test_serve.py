@@ -3,10 +3,13 @@ import socket
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import psutil
+from django.urls import reverse
 
+from tengate.serving.web import HealthFirst
 from tests.servers import free_port, wait_for
 
 QUEUE_A_JOB = """
@@ -29,6 +32,17 @@ from core.models import Job
 from tests.servers import wait_for
 wait_for(lambda: not Job.objects.filter(state__in=Job.PENDING).exists(), "the workers")
 print(list(Job.objects.values_list("queue", "state", "attempt")))
+"""
+RETRY_MAIL_THAT_USED_ITS_ATTEMPTS = """
+from core.models import Job
+from core.services import jobs, mail
+from tests.servers import wait_for
+args = {"to": "lead@example.com", "subject": "Hello", "body": "Hello"}
+jobs.retry(
+    Job.objects.create(task="core.send_mail", args=args, state="failed", attempt=mail.ATTEMPTS)
+)
+tried = Job.objects.filter(attempt__gt=mail.ATTEMPTS).exclude(state="running")
+print(wait_for(tried.first, "the attempt").state)
 """
 MAKE_A_TOKEN = """
 from core.models import User
@@ -120,6 +134,22 @@ def test_health_is_not_ok_while_no_worker_has_connected(workspace):
 
     with workspace.serve() as site:
         assert problems(site)["workers"] == "No worker is taking general or inspection jobs."
+
+
+def test_mail_that_is_retried_by_hand_waits_through_the_next_outage(workspace):
+    workspace.env["EMAIL_URL"] = f"smtp://127.0.0.1:{free_port()}"
+
+    with workspace.serve() as site:
+        assert workspace.python(RETRY_MAIL_THAT_USED_ITS_ATTEMPTS).strip() == "queued"
+        assert problems(site) == {"mail": "Mail is waiting for the mail server."}
+
+
+def test_a_health_check_goes_before_the_pages_that_wait():
+    dispatcher = HealthFirst()
+    for path in ("/", "/purchases/", reverse("health")):
+        dispatcher.add_task(SimpleNamespace(requests=[SimpleNamespace(path=path)]))
+
+    assert [task.requests[0].path for task in dispatcher.queue] == ["/healthz", "/", "/purchases/"]
 
 
 def test_web_processes_count_one_limit_and_answer_beside_many_idle_connections(workspace):

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import shlex
-import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -92,13 +91,10 @@ def test_an_upload_goes_on_from_its_last_piece_after_the_disk_was_full(site, tmp
         for size in (450_000, 2_000_000):
             assert FULL in lead.send_piece(batch, content, size).json()["error"]["message"]
         assert stored_sizes(site, "deliveries") == [1_000_000]
-    # A worker cannot take a message from the embedded broker without writing.
-    worker = site.processes("general")[0]
-    worker.suspend()
-    time.sleep(3)
     with room_for(site, 0):
-        worker.resume()
-        wait_for(lambda: "once there is room" in site.log.read_text(), "the worker to fail", 60)
+        # The next one has to start on the full disk.
+        site.processes("scheduler")[0].kill()
+        wait_for(lambda: "scheduler process stopped" in site.log.read_text(), "the restart")
         assert FULL in lead.send_piece(batch, content, 1000).json()["error"]["message"]
         assert lead.api("GET", batch["url"])["received"] == 1_000_000
         assert browser.get(f"/deliveries/{site.world.delivery}/").status_code == 200

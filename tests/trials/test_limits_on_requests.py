@@ -46,7 +46,7 @@ CASES = {
 def server(tmp_path_factory):
     workspace = Workspace(tmp_path_factory.mktemp("limits"))
     token = workspace.python(SET_UP).strip()
-    with workspace.serve() as server:
+    with workspace.serve("--web-processes", "1") as server:
         server.token = token
         assert server.request("GET", "/api/v1/purchases/", token=token)[0] == 200
         [server.web] = server.processes("web")

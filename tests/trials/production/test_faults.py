@@ -7,6 +7,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+import psutil
+
 from tests.servers import wait_for
 from tests.trials.production.stack import APPLICATION, on_a_small_disk
 from tests.trials.production.world import archive
@@ -109,6 +111,33 @@ def test_a_worker_is_killed_while_sealing_and_another_takes_over(stack, world, v
     assert stack.stop("worker-2") == 0
 
 
+def test_a_job_runs_after_each_idle_pool_process_is_killed(stack, world, visit):
+    lead = visit("lead")
+    sealed = "SELECT state FROM core_job WHERE task LIKE %s ORDER BY id DESC LIMIT 1"
+    pool = psutil.Process(stack.processes["worker"].pid).children()
+    assert len(pool) == 2
+
+    for process in pool:
+        process.kill()
+        lead.api("POST", f"purchases/{world.asking}/activity/exports/")
+        wait_for(lambda: stack.rows(sealed, "%seal_statement") == [("done",)], "the job", 60)
+
+
+def test_health_names_the_services_that_are_killed(stack, visit):
+    browser = visit()
+    down = {
+        "workers": "No worker is taking inspection jobs.",
+        "scheduler": "Scheduled tasks are not running.",
+    }
+    stack.kill("inspector")
+    stack.kill("scheduler")
+
+    wait_for(lambda: browser.get("/healthz").json().get("problems") == down, "/healthz", 30)
+
+    stack.start("inspector", "scheduler")
+    becomes_healthy(browser)
+
+
 def test_redis_goes_down_and_comes_back_empty(stack, world, visit, sealed_once):
     browser, lost, unsent = visit(), world.proposals.pop(), world.proposals.pop()
     # One wake-up dies with Redis, and the other never reaches it.
@@ -121,9 +150,8 @@ def test_redis_goes_down_and_comes_back_empty(stack, world, visit, sealed_once):
     assert browser.get(world.vendor_link).status_code == 200
     health = browser.get("/healthz")
     assert (health.status_code, "redis" in health.json()["problems"]) == (200, True)
-    # Two processes allow five wrong passwords each.
-    guesses = (visit().sign_in("outsider", "wrong").text for _ in range(11))
-    assert any("Too many failed" in page for page in guesses)
+    guesses = [visit().sign_in("outsider", "wrong").text for _ in range(6)]
+    assert ["Too many failed" in page for page in guesses] == [False] * 5 + [True]
     alive = [stack.folder / f"tmp-{name}/alive" for name in ("inspector", "scheduler")]
     for file in alive:
         file.unlink()
