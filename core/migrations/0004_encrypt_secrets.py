@@ -1,10 +1,12 @@
+from django.apps.registry import Apps
 from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 from core import encryption
 from core.sessions import stored_key
 
 
-def encrypt(apps, schema_editor):
+def encrypt(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     for factor in apps.get_model("mfa", "Authenticator").objects.all():
         for name in factor.data.keys() & {"secret", "seed"}:
             factor.data[name] = encryption.encrypt(factor.data[name])

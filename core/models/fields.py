@@ -5,7 +5,7 @@ from django.db import models
 from core import encryption
 
 
-class EncryptedField(models.CharField):  # type: ignore[type-arg]
+class EncryptedField(models.CharField):
     """Plain in Python and encrypted in the database. Only `exact` and `in` can look it up.
 
     A value under another key is read and saved again as it is stored, so that its row stays usable

@@ -35,24 +35,32 @@ def confirmation_counts(person: User, *, for_set_up: bool) -> bool:
     return provider_confirms() or (for_set_up and needs_code_alone(person))
 
 
-def require(
-    person: User,
-    *,
-    password: str = "",
-    confirmation: str = "",
-    code: str = "",
-    for_set_up: bool = False,
-) -> None:
+def require(person: User, *, password: str = "", confirmation: str = "", code: str = "") -> None:
     """The password or the provider's confirmation; and a code, if there is a second factor.
 
     Call it before taking a lock, since hashing a password is slow by design.
     """
+    if not needs_code_alone(person):
+        _require_first_factor(person, password, confirmation, for_set_up=False)
+    elif not access.has_second_factor(person):
+        raise DomainError.at("code", NEEDS_SECOND_FACTOR)
+    _require_code(person, code)
+
+
+def require_for_set_up(
+    person: User, *, password: str = "", confirmation: str = "", code: str = ""
+) -> None:
+    """As `require`, before setting up a second factor."""
+    _require_first_factor(person, password, confirmation, for_set_up=True)
+    _require_code(person, code)
+
+
+def _require_first_factor(
+    person: User, password: str, confirmation: str, *, for_set_up: bool
+) -> None:
     if not confirmation_counts(person, for_set_up=for_set_up):
         confirmation = ""
-    if needs_code_alone(person) and not for_set_up:
-        if not access.has_second_factor(person):
-            raise DomainError.at("code", NEEDS_SECOND_FACTOR)
-    elif password and person.has_usable_password():
+    if password and person.has_usable_password():
         if not person.check_password(password):
             raise DomainError.at("password", "That is not your password.")
     elif not is_confirmed(person, confirmation):
@@ -62,6 +70,9 @@ def require(
             "confirmation",
             "Confirm through single sign-on that this is you. A confirmation lasts ten minutes.",
         )
+
+
+def _require_code(person: User, code: str) -> None:
     if authenticators := list(access.authenticators(person)):
         if not code:
             raise DomainError.at("code", "Give a code from your app, or a recovery code.")

@@ -17,7 +17,7 @@ def new_secret() -> str:
 
 def turn_on(*, actor: User, secret: str, first_code: str, **proof: str) -> list[str]:
     """Returns the recovery codes. The person's sessions end, having shown no second factor."""
-    identity.require(actor, for_set_up=True, **proof)
+    identity.require_for_set_up(actor, **proof)
     with transaction.atomic():
         audit.lock_installation()
         if access.has_second_factor(actor):

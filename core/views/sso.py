@@ -131,7 +131,7 @@ def _claims(answer: dict[str, Any]) -> sso.Claims:
         raise ValueError("The ID token and the user info name different subjects.")
     # An address and the word that it is verified count only side by side.
     sources = [each for each in (profile, token) if each.get("email")]
-    source = max(sources, key=_is_verified, default={})
+    source: dict[str, Any] = max(sources, key=_is_verified, default={})
     moment = token.get("auth_time")
     return sso.Claims(
         issuer=token["iss"],

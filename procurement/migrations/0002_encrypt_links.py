@@ -1,10 +1,12 @@
+from django.apps.registry import Apps
 from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 import core.models.fields
 import procurement.models.rfp
 
 
-def encrypt(apps, schema_editor):
+def encrypt(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """The field reads a plain token as it is, and saves it encrypted."""
     for link in apps.get_model("procurement", "VendorLink").objects.all():
         link.save(update_fields=["token"])

@@ -1,9 +1,11 @@
+from django.apps.registry import Apps
 from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 TABLES = "core_job, django_session, mfa_authenticator, procurement_vendorlink"
 
 
-def erase(apps, schema_editor):
+def erase(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Both databases leave a row's earlier versions in their files until those are rewritten."""
     if not apps.get_model("core", "User").objects.exists():
         return

@@ -42,7 +42,7 @@ REFUSALS = {
 def pack(response: HttpResponseBase, caller: Caller) -> str:
     if response.status_code >= 500:
         return LOST
-    body = response.getvalue()  # type: ignore[attr-defined]
+    body = response.getvalue()
     if isinstance(response, StreamingHttpResponse):
         response.streaming_content = [body]
     answer = {
