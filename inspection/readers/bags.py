@@ -64,7 +64,7 @@ class Reader:
         tracks, faults = Tracks(self.profile), list[str]()
         tracks.take(self._messages(entry, faults))
         if faults and not tracks.count:
-            raise InspectionError(faults[0])
+            raise InspectionError("; ".join(faults[:3]))
         logged_s = (tracks.last - tracks.first) / 1e9
         episode = Episode(tracks.count, self.profile.fps, seconds=logged_s, clock_kind="log time")
         episode.faults, episode.warnings = faults, list(_source(entry)["warnings"])

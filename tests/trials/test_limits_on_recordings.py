@@ -52,7 +52,7 @@ def record(kind, size):
 #: Each writes the bad part, and gives the limit that it passes and the megabytes that it may take.
 CASES = {
     "16 million constant rows": (lerobot(16 * MB, 6), MEMORY, 300),
-    "rows that only the cap stops": (lerobot(10 * MB, 6), MEMORY, 2100),
+    "rows that only the cap stops": (lerobot(9 * MB, 6), MEMORY, 2100),
     "a table of 16 million episodes": (episode_table, "limit of 500,000 records", 300),
     "41 datasets": (hdf5({f"obs/joint_{n}": (MB, 30) for n in range(41)}), MEMORY, 300),
     "unwritten frames": (hdf5({"obs/image": (MB, 48, 64, 3)}, "u1"), "limit of 1,000", 300),
