@@ -15,7 +15,7 @@ class Summary(models.Model):
     chain = models.OneToOneField(Chain, models.CASCADE, db_constraint=False, related_name="+")
     #: The chain's, when the purchase was read.
     revision = models.PositiveBigIntegerField(default=0)
-    #: Names the code that worked it out.
+    #: The `summaries.VERSION` and the time zone in which it was worked out.
     build = models.CharField(max_length=16)
     #: When it goes stale with nobody touching the purchase.
     good_until = models.DateTimeField(null=True)
@@ -26,12 +26,6 @@ class Summary(models.Model):
     class Meta:
         ordering = ["-purchase_id"]
         verbose_name_plural = "summaries"
-        indexes = [
-            # Finding the stale ones then reads no `stages`.
-            models.Index(
-                name="freshness", fields=["purchase", "build", "chain", "revision", "good_until"]
-            )
-        ]
 
     def __str__(self) -> str:
         return f"Summary of {self.purchase}"
@@ -92,12 +86,6 @@ class Dealing(models.Model):
                 name="dealings_of_vendor",
                 fields=["vendor", "purchase", "has_offer", *COUNTS, "currency"],
             ),
-            models.Index(
-                name="yield_gaps",
-                fields=["vendor", "purchase", "yield_gap"],
-                condition=models.Q(yield_gap__gt=""),
-            ),
-            models.Index(name="awards", fields=["purchase"], condition=models.Q(currency__gt="")),
         ]
 
     def __str__(self) -> str:
