@@ -2,6 +2,7 @@
 # make run    your own workspace
 # make test   every check, and the tests on both databases
 # make trials whole systems under faults, fuzzing and axe; too slow for every change
+#             `make trials-limits` runs one folder of tests/trials
 
 PYTHON ?= python3
 HOST ?= 127.0.0.1
@@ -13,9 +14,10 @@ UV := $(shell command -v uv || echo .tools/uv/bin/uv)
 # should not each compile the source again, nor keep idle OpenBLAS threads spinning on shared cores.
 CLEAN := env -u DATABASE_URL -u REDIS_URL -u EMAIL_URL -u PYTHONDONTWRITEBYTECODE OPENBLAS_NUM_THREADS=1
 # Two processes a database: browsers, workers and PostgreSQL leave one of them waiting much of the time.
-IN_TWO := pytest -q -n 2 --dist loadfile --no-loadscope-reorder
+IN_TWO := pytest -q -n 2 --dist loadfile
+TRIALS := $(patsubst tests/trials/%/__init__.py,trials-%,$(wildcard tests/trials/*/__init__.py))
 
-.PHONY: demo run test trials setup setup-tests lint test-sqlite test-postgres test-offline
+.PHONY: demo run test trials $(TRIALS) setup setup-tests lint test-sqlite test-postgres
 
 demo: setup
 	@folder=$$(mktemp -d) && trap 'rm -rf "$$folder"' EXIT && trap : INT TERM && \
@@ -25,26 +27,25 @@ demo: setup
 run: setup
 	@exec $(BIN)/tengate serve --host $(HOST) --port $(PORT)
 
-# Three at a time keep two cores busy. Each part prints when it ends.
+# Each part prints when it ends.
 test: setup-tests
-	@$(MAKE) --no-print-directory -k -j3 $(if $(filter output-sync,$(.FEATURES)),-O) \
-		test-postgres test-sqlite lint test-offline
+	@$(MAKE) --no-print-directory -k -j2 $(if $(filter output-sync,$(.FEATURES)),-O) \
+		test-sqlite test-postgres lint
 
+# Coverage slows a run by a third, so only this one measures it.
 test-sqlite:
-	$(CLEAN) $(BIN)/$(IN_TWO) -m "database and not postgres_first"
+	$(CLEAN) $(BIN)/$(IN_TWO) --cov --cov-report=term-missing:skip-covered
 
 test-postgres:
-	$(CLEAN) $(BIN)/python -m tests.servers $(IN_TWO) -m "database and not sqlite_first"
+	$(CLEAN) $(BIN)/python -m tests.servers $(IN_TWO) -m database
 
-# The tests that touch no database.
-test-offline:
-	$(CLEAN) $(BIN)/pytest -q -m "not database"
+# One part at a time, since each loads the machine.
+trials:
+	@$(MAKE) --no-print-directory -k -j1 $(TRIALS)
 
-# The slowest tests run on one database in `make test`, and here on the other.
-trials: setup-tests
-	$(CLEAN) $(BIN)/$(IN_TWO) -m postgres_first
-	$(CLEAN) $(BIN)/python -m tests.servers $(IN_TWO) -m sqlite_first
-	$(CLEAN) $(BIN)/python -m tests.servers pytest -q tests/trials
+$(TRIALS): trials-%: setup-tests
+	@$(PYTHON) scripts/system_packages.py trials
+	$(CLEAN) $(BIN)/python -m tests.servers pytest -q tests/trials/$*
 
 lint:
 	$(BIN)/ruff check .

@@ -21,7 +21,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 with atheris.instrument_imports(include=["inspection", "tarfile", "zipfile"]):
     import inspection
     from inspection.readers import bags, lerobot, rlds  # noqa: F401
-    from inspection.summary import sheet, summary
+    from inspection.reports.summary import sheet, summary
 
 from mcap.writer import CompressionType
 from tfrecord.writer import TFRecordWriter

@@ -17,11 +17,11 @@ from unittest import mock
 import numpy as np
 
 from inspection import Profile, judge, open_delivery
-from inspection import pictures as watching
-from inspection.measuring import Source
-from inspection.movement import resample
-from inspection.pictures import luma
+from inspection.signals.movement import resample
+from inspection.steps.measuring import Source
 from inspection.synthetic import SyntheticEpisode, draw, simulate, write_lerobot
+from inspection.vision import pictures as watching
+from inspection.vision.pictures import luma
 
 EPISODES = 8
 SIZE = (160, 120)

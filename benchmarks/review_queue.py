@@ -21,8 +21,8 @@ def main(count: int) -> int:
     from django.db import transaction
     from django.test import Client
 
-    from pilots import review_queue
     from pilots.models import Batch, Episode
+    from pilots.selectors import review_queue
     from pilots.services import results
     from tests import cast as people
     from tests.pilots import build, review_build

@@ -6,6 +6,6 @@ class CoreConfig(AppConfig):
     name = "core"
 
     def ready(self) -> None:
-        from core import triggers
+        from core.db import triggers
 
         post_migrate.connect(triggers.install, sender=self)

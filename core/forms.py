@@ -87,6 +87,13 @@ class TextField(forms.CharField):
         return text.replace("\r\n", "\n") if text else text
 
 
+class ReasonField(TextField):
+    default_error_messages = {"required": "Give the reason."}
+
+    def __init__(self, *, help_text: str = "Printed on the record.", **kwargs: Any) -> None:
+        super().__init__(help_text=help_text, **kwargs)
+
+
 class NumberField(forms.DecimalField):
     """An exact number, with its unit beside the box."""
 
@@ -126,6 +133,4 @@ def explained(label: str, hint: str) -> SafeString:
 
 
 class ReasonForm(Form):
-    reason = TextField(
-        help_text="Printed on the record.", error_messages={"required": "Give the reason."}
-    )
+    reason = ReasonField()

@@ -2,8 +2,8 @@ from allauth.account import views as allauth
 from django.urls import path, re_path
 from django.views.decorators.http import require_safe
 
+from core.http.requests import require_form_methods as form
 from core.views import account, second_factor, sso
-from core.views.http import require_form_methods as form
 
 # Only these of allauth's routes exist: there is no sign-up, and nobody changes their own address.
 urlpatterns = [

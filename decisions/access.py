@@ -8,8 +8,9 @@ from django.shortcuts import get_object_or_404
 from core.errors import DomainError
 from core.models import StoredFile, User
 from decisions.models import Debrief, Decision, Record, Statement
-from procurement import access, standing
+from procurement import access
 from procurement.models import Offer, Purchase, Role, Stage, Vendor
+from procurement.selectors import offer_eligibility
 
 
 def decisions(user: User, purchase: Purchase) -> QuerySet[Decision]:
@@ -47,7 +48,7 @@ def may_read(user: User, purchase: Purchase) -> bool:
         return True
     return all(
         any(each.person_id == user.pk for each in offer.declarations.all())
-        for offer in standing.received(purchase)
+        for offer in offer_eligibility.received(purchase)
     )
 
 

@@ -7,16 +7,16 @@ from django.db.models import QuerySet
 from django.http import QueryDict
 from django.utils import timezone
 
+from core.auth.reauthentication import ProofForm
 from core.documents import plain
 from core.errors import DomainError
-from core.forms import Form, NumberField, ReasonForm, RevisionField, TextField
+from core.forms import Form, NumberField, ReasonField, ReasonForm, RevisionField, TextField
 from core.models import Entry, User
-from core.proof import ProofForm
+from decisions.exports.trail import TOPICS
 from decisions.models import Decision
 from decisions.rules import award, proposed_terms
 from decisions.rules.award import Proposal
 from decisions.rules.basis import Basis, RecordedOffer
-from decisions.trail import TOPICS
 from procurement.models import Role
 from procurement.rules.terms import Terms
 
@@ -31,11 +31,8 @@ class ProposalForm(Form):
     """Each offer's terms are fields named `<offer id>-<term>`."""
 
     revision = forms.IntegerField(widget=forms.HiddenInput, initial=0)
-    reason = TextField(
-        label="Why",
-        rows=4,
-        help_text="A few sentences for leadership. Printed on page one.",
-        error_messages={"required": "Give the reason."},
+    reason = ReasonField(
+        label="Why", rows=4, help_text="A few sentences for leadership. Printed on page one."
     )
 
     def __init__(
@@ -60,7 +57,7 @@ class ProposalForm(Form):
         agreed = {each.offer: each.terms.model_dump() for each in earlier.awards} if earlier else {}
         self.initial = earlier.model_dump(exclude={"awards"}) if earlier else {}
         for offer in offers:
-            terms = agreed.get(offer.id) or proposed_terms.of(
+            terms = agreed.get(offer.id) or proposed_terms.propose(
                 basis, offer, today=timezone.localdate(), shares=len(offers)
             )
             further = [each for each in terms["conditions"] if each not in offer.conditions]

@@ -2,13 +2,13 @@ from django.urls import reverse
 
 from decisions.models import Decision
 from pilots.progress import lot_steps
-from procurement import standing
 from procurement.models import Purchase, Role, Stage
-from procurement.stages import Progress, State, Step
-from scorecards import ranking
+from procurement.progress.steps import Progress, State, Step
+from procurement.selectors import offer_eligibility
+from scorecards.selectors import ranking
 
 PREFETCH = (
-    *standing.PREFETCH,
+    *offer_eligibility.PREFETCH,
     *ranking.PREFETCH,
     "chain",
     "decisions__signers",
@@ -29,7 +29,9 @@ def _where(purchase: Purchase, url: str) -> tuple[State, str, list[Step]]:
     latest = max(purchase.decisions.all(), key=lambda each: each.number, default=None)
     if purchase.state == Purchase.State.DECIDED:
         sealed = [each for each in purchase.decisions.all() if each.state == Decision.State.SEALED]
-        untold = sealed and not all(map(sealed[-1].is_told_to, standing.received(purchase)))
+        untold = sealed and not all(
+            map(sealed[-1].is_told_to, offer_eligibility.received(purchase))
+        )
         steps = [Step("Debrief the vendors", f"{url}#debriefs", leads)] if untold else []
         return State.DONE, sealed[-1].order.headline if sealed else "Signed", steps
     if purchase.state == Purchase.State.CANCELLED:
@@ -62,14 +64,16 @@ def _signing_steps(purchase: Purchase, decision: Decision, url: str) -> list[Ste
 
 def _is_due(purchase: Purchase) -> bool:
     """Whether the last stage before the decision is over."""
-    offers = standing.received(purchase)
+    offers = offer_eligibility.received(purchase)
     if purchase.has_stage(Stage.PILOT):
         deliveries = [each for offer in offers for each in offer.deliveries.all()]
         pilots = [each for each in deliveries if each.kind == "pilot" and each.state == "open"]
         unfinished = [each for each in pilots if each.verdict == "incomplete"]
         # Nobody finishes the pilot of an offer that has dropped out since.
-        return bool(pilots) and all(standing.of(each.offer).excluded for each in unfinished)
+        return bool(pilots) and all(
+            offer_eligibility.eligibility(each.offer).excluded for each in unfinished
+        )
     if purchase.has_stage(Stage.SCORING):
-        scored = ranking.of(purchase)
+        scored = ranking.scored_offers(purchase)
         return bool(scored) and not any(each.pending and not each.excluded for each in scored)
     return bool(offers)

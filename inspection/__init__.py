@@ -23,20 +23,21 @@ Beside them: `verify_files` hashes a delivery and checks the vendor's checksums,
 Input that cannot be used at all raises `InspectionError`, whose message is written for the user.
 """
 
-from inspection.archives import Limits, is_archive, unpack
+import old_paths  # noqa: F401
+from inspection.checks.findings import Finding, Lag
 from inspection.checks.registry import CHECKS
-from inspection.delivery import Delivery, open_delivery
 from inspection.episodes import Entry
 from inspection.errors import InspectionError
-from inspection.findings import Finding, Lag
-from inspection.judging import judge
-from inspection.manifest import verify_files
-from inspection.measuring import measure_rows, measure_video
-from inspection.playback import read_signals, write_preview
+from inspection.files.archives import Limits, is_archive, unpack
 from inspection.profile import Baseline, Joint, Profile, Thresholds
 from inspection.readers.urdf import urdf_joints
-from inspection.report import EpisodeResult, Report
-from inspection.running import inspect
+from inspection.reports.report import EpisodeResult, Report
+from inspection.steps.checksums import verify_files
+from inspection.steps.judging import judge
+from inspection.steps.listing import Delivery, open_delivery
+from inspection.steps.measuring import measure_rows, measure_video
+from inspection.steps.playback import read_signals, write_preview
+from inspection.steps.running import inspect
 
 __all__ = [
     "CHECKS",

@@ -97,7 +97,7 @@ class Profile(_Section):
     @classmethod
     def load(cls, path: Path) -> Self:
         """Read a profile saved as YAML or JSON."""
-        from inspection.readers.yaml_text import parse_yaml
+        from inspection.files.yaml_text import parse_yaml
 
         try:
             if path.stat().st_size > MAX_PROFILE_BYTES:

@@ -1,0 +1,1 @@
+import old_paths  # noqa: F401

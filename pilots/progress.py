@@ -1,12 +1,12 @@
 from django.urls import reverse
 
-from pilots import review_progress
 from pilots.models import Delivery
-from procurement import standing
+from pilots.selectors import review_progress
 from procurement.models import Offer, Purchase, Role, Stage
-from procurement.stages import Progress, State, Step
+from procurement.progress.steps import Progress, State, Step
+from procurement.selectors import offer_eligibility
 
-PREFETCH: tuple[str, ...] = (*standing.PREFETCH, "offers__deliveries")
+PREFETCH: tuple[str, ...] = (*offer_eligibility.PREFETCH, "offers__deliveries")
 
 
 def stages(purchase: Purchase) -> list[Progress]:
@@ -50,7 +50,11 @@ def lot_steps(purchase: Purchase) -> list[Step]:
 
 
 def finalists(purchase: Purchase) -> list[Offer]:
-    running = [offer for offer in standing.received(purchase) if not standing.of(offer).excluded]
+    running = [
+        offer
+        for offer in offer_eligibility.received(purchase)
+        if not offer_eligibility.eligibility(offer).excluded
+    ]
     if purchase.has_stage(Stage.SCORING):
         return [offer for offer in running if offer.shortlisted]
     return running

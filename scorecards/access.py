@@ -7,14 +7,15 @@ from django.db.models import QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
+from core.db.prefetching import prefetch
 from core.models import User
-from core.prefetching import prefetch
-from procurement import access, defaults
+from procurement import access
 from procurement.models import Declaration, Offer, Purchase, Role, Stage
 from procurement.rules.spec import Level
-from scorecards import presets, results
+from procurement.selectors import defaults
 from scorecards.models import CriteriaDraft, Referral, Round, RoundChange, SavedRubric, Scorecard
 from scorecards.rules.rubric import Rubric
+from scorecards.selectors import presets, results
 
 DECLARE_FIRST = "Declare any conflict of interest before you mark. Open Scoring to do that."
 ROUND_PREFETCH = (

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from django.urls import reverse
 
 from core.models import User
-from procurement import standing
 from procurement.models import Purchase, Role, Stage
-from procurement.stages import Progress, State, Step
-from scorecards import ranking, results
+from procurement.progress.steps import Progress, State, Step
+from procurement.selectors import offer_eligibility
 from scorecards.models import Round
-from scorecards.results import Result
+from scorecards.selectors import ranking, results
+from scorecards.selectors.results import Result
+from sheets.words import count, plural
 
 PREFETCH = ("memberships", *results.PREFETCH, "scoring_rounds__changes")
 
@@ -49,12 +50,12 @@ def _scoring(purchase: Purchase) -> Progress:
         done = sum(result.state == results.State.CONFIRMED for result in found)
         summary = f"{done} of {done + len(due)} confirmed"
         if blind:
-            summary = f"{_count(blind)} being scored blind"
+            summary = f"{count(blind, 'offer')} being scored blind"
         work = [*_declaring_steps(purchase), *work]
         return Progress(Stage.SCORING, State.ACTIVE, summary, url, work if purchase.is_open else [])
     offers = ranking.ranked(found)
     top = [item.vendor for item in offers if item.rank == 1]
-    summary = f"{' and '.join(top)} {'ranks' if len(top) == 1 else 'tie for'} first"
+    summary = f"{' and '.join(top)} {plural(len(top), 'ranks', 'tie for')} first"
     url, steps = reverse("ranking", args=[purchase.pk]), []
     wanted = top and purchase.is_open and purchase.has_stage(Stage.PILOT)
     if wanted and not any(item.shortlisted and item.rank for item in offers):
@@ -64,7 +65,9 @@ def _scoring(purchase: Purchase) -> Progress:
 
 
 def _declaring_steps(purchase: Purchase) -> Iterator[Step]:
-    declared = [{x.person_id for x in o.declarations.all()} for o in standing.received(purchase)]
+    declared = [
+        {x.person_id for x in o.declarations.all()} for o in offer_eligibility.received(purchase)
+    ]
     scorers = purchase.holders(Role.SCORER)
     if people := [person for person in scorers if any(person.pk not in ids for ids in declared)]:
         yield Step(
@@ -137,8 +140,4 @@ def _absence_steps(purchase: Purchase, reconciling: list[Result]) -> Iterator[St
 
 
 def _which(group: list[Result]) -> str:
-    return _count(len(group)) if group[1:] else str(group[0].offer)
-
-
-def _count(offers: int) -> str:
-    return f"{offers} {'offer' if offers == 1 else 'offers'}"
+    return count(len(group), "offer") if group[1:] else str(group[0].offer)

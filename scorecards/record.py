@@ -3,8 +3,8 @@
 from core import canonical
 from core.models import Entry
 from procurement.models import Purchase, Stage
-from scorecards import ranking, results
 from scorecards.rules import record as rules
+from scorecards.selectors import ranking, results
 
 PREFETCH = results.PREFETCH
 #: What departs from two people scoring every offer and agreeing.

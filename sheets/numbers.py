@@ -24,7 +24,7 @@ _SIGNS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Written:
+class ParsedNumber:
     """A number's value under each decimal mark that can explain it, and the text around it."""
 
     point: Decimal | None
@@ -37,15 +37,15 @@ class Written:
         return "point" if self.comma is None else "comma" if self.point is None else None
 
 
-def scan(cell: Cell) -> Written:
+def scan(cell: Cell) -> ParsedNumber:
     if isinstance(cell, int | float) and not isinstance(cell, bool):
         # Spreadsheets keep 15 digits; more would turn 0.85 into 0.8499999999999999.
         number = Decimal(f"{cell:.15g}")
         if number.is_finite():
-            return Written(number, number)
+            return ParsedNumber(number, number)
     text = unicodedata.normalize("NFKC", cell) if isinstance(cell, str) and len(cell) < 80 else ""
     if text.isascii() and text.isdigit():
-        return Written(Decimal(text), Decimal(text))
+        return ParsedNumber(Decimal(text), Decimal(text))
     if found := _NUMBER.fullmatch(text.replace("−", "-").replace("’", "'")):
         sign = "-" if "-" in (found["sign"], found["inner_sign"]) else ""
         point, comma = (
@@ -53,7 +53,7 @@ def scan(cell: Cell) -> Written:
             for digits in (_digits(found["digits"], ".", ","), _digits(found["digits"], ",", "."))
         )
         if point is not None or comma is not None:
-            return Written(point, comma, f"{found['before']} {found['after']}".strip())
+            return ParsedNumber(point, comma, f"{found['before']} {found['after']}".strip())
     raise ValueError(f"{quoted(cell)} is not a number.")
 
 
@@ -77,3 +77,7 @@ def _codes() -> frozenset[str]:
     from babel.numbers import list_currencies  # Slow to import, and most sheets never need it.
 
     return frozenset(list_currencies())
+
+
+# Released names.
+Written = ParsedNumber

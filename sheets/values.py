@@ -11,7 +11,7 @@ from typing import Any
 
 from sheets.columns import Cell, Column, Heading, Money, fold
 from sheets.errors import Ambiguous, quoted
-from sheets.numbers import Written, currency, scan
+from sheets.numbers import ParsedNumber, currency, scan
 
 NUMERIC = ("number", "integer", "share", "money")
 #: A bare share from here up is no fraction. Below it, 1.4 may be a workbook's 140%.
@@ -75,7 +75,7 @@ class Conventions:
             raise Ambiguous(key, question, options)
         return answer
 
-    def number(self, written: Written, cell: Cell, place: str) -> Decimal:
+    def number(self, written: ParsedNumber, cell: Cell, place: str) -> Decimal:
         point, comma = written.point, written.comma
         if point is None or comma is None or point == comma:
             return _ungrouped(written)
@@ -153,7 +153,7 @@ def _choice(cell: Cell, column: Column) -> str:
     raise ValueError(f"{quoted(cell)} is not one of: {', '.join(column.choices)}.")
 
 
-def _ungrouped(written: Written) -> Decimal:
+def _ungrouped(written: ParsedNumber) -> Decimal:
     return min((n for n in (written.point, written.comma) if n is not None), key=abs)
 
 

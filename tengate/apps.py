@@ -20,6 +20,6 @@ class TengateConfig(AppConfig):
 
 def _outdate_summaries(**signal_arguments: Any) -> None:
     # Imported late: it brings in every app's rules.
-    from tengate import summaries
+    from tengate.dashboard import summaries
 
     summaries.outdate_for(**signal_arguments)

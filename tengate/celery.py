@@ -24,9 +24,9 @@ liveness.install(app)
 def keep_djangos_logging(**signal_arguments: object) -> None:
     """With any receiver of this signal, Celery sets up no handlers or levels of its own."""
     # The pool's logger, which tells of a process that died, would pass Django's handlers by.
-    pool_logger = get_multiprocessing_logger()
-    pool_logger.setLevel(logging.ERROR)
-    pool_logger.propagate = True
+    if pool_logger := get_multiprocessing_logger():
+        pool_logger.setLevel(logging.ERROR)
+        pool_logger.propagate = True
     if settings.LOG_FORMAT == "json":
         # Logs go to standard error. Celery also writes remarks here, which would not be JSON.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

@@ -1,4 +1,4 @@
-"""What the lists show of each purchase. All of it is derived, by `tengate.summaries`."""
+"""What the lists show of each purchase. All of it is derived, by `tengate.dashboard.summaries`."""
 
 from django.db import models
 

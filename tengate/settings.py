@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 from django.core.exceptions import ImproperlyConfigured
 
-from core import rates
-from tengate import oidc, workspace
-from tengate.environment import Environment
+from core.auth import rate_limits
+from tengate.configuration import oidc, workspace
+from tengate.configuration.environment import Environment
 
 django_stubs_ext.monkeypatch()
 env = Environment()
@@ -43,8 +43,8 @@ ALLOWED_HOSTS = [
 # Set by `tengate serve`, when nothing but this machine can reach it.
 ON_LOOPBACK = env.bool("TENGATE_ON_LOOPBACK", default=False)
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
-CSRF_FAILURE_VIEW = "core.views.errors.csrf_failure"
-SESSION_ENGINE = "core.sessions"
+CSRF_FAILURE_VIEW = "core.http.error_pages.csrf_failure"
+SESSION_ENGINE = "core.backends.sessions"
 SESSION_COOKIE_NAME = "tengate_session"
 CSRF_COOKIE_NAME = "tengate_csrf"
 
@@ -88,21 +88,21 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "core.middleware.PrivatePagesMiddleware",
+    "core.http.middleware.PrivatePagesMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "core.uploads.UploadLimitMiddleware",
+    "core.http.uploads.UploadLimitMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "core.middleware.SlashMiddleware",
+    "core.http.middleware.SlashMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "core.middleware.SignInRequiredMiddleware",
-    "core.middleware.SecondFactorRequiredMiddleware",
+    "core.http.middleware.SignInRequiredMiddleware",
+    "core.http.middleware.SecondFactorRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "allauth.account.middleware.AccountMiddleware",
-    "core.middleware.RefusalMiddleware",
+    "core.http.middleware.RefusalMiddleware",
     "tengate.idempotency.middleware.IdempotencyMiddleware",
 ]
 
@@ -157,7 +157,7 @@ else:
 REDIS_URL = env.redis("REDIS_URL")
 CACHES = {
     "default": {
-        "BACKEND": "core.cache.SharedCache",
+        "BACKEND": "core.backends.cache.SharedCache",
         "LOCATION": REDIS_URL,
         "KEY_PREFIX": "tengate",
         # At the default of 300, a busy minute would push the counts of rate limits out.
@@ -169,10 +169,10 @@ MEDIA_ROOT = DATA_DIR / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_HANDLERS = [
     "django.core.files.uploadhandler.MemoryFileUploadHandler",
-    "core.uploads.TemporaryFileHandler",
+    "core.http.uploads.TemporaryFileHandler",
 ]
 STORAGES: dict[str, dict[str, Any]] = {
-    "default": {"BACKEND": "core.storage.Folder"},
+    "default": {"BACKEND": "core.backends.storage.Folder"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 if _files := env.str("TENGATE_FILES_S3", default=""):
@@ -192,7 +192,7 @@ if _files := env.str("TENGATE_FILES_S3", default=""):
         raise ImproperlyConfigured(
             "TENGATE_FILES_S3 needs TENGATE_FILES_S3_ACCESS_KEY and TENGATE_FILES_S3_SECRET_KEY."
         )
-    STORAGES["default"] = {"BACKEND": "core.storage_s3.Bucket", "OPTIONS": _bucket}
+    STORAGES["default"] = {"BACKEND": "core.backends.storage_s3.Bucket", "OPTIONS": _bucket}
 
 # Jobs
 
@@ -249,29 +249,29 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
-ACCOUNT_ADAPTER = "core.accounts.AccountAdapter"
+ACCOUNT_ADAPTER = "core.auth.adapters.AccountAdapter"
 ACCOUNT_DEFAULT_HTTP_PROTOCOL = urlsplit(SITE_URL).scheme
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Tengate] "
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_FORMS = {
-    "change_password": "core.accounts.ChangePasswordForm",
-    "reset_password_from_key": "core.accounts.ResetPasswordForm",
+    "change_password": "core.auth.adapters.ChangePasswordForm",
+    "reset_password_from_key": "core.auth.adapters.ResetPasswordForm",
 }
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
 ACCOUNT_RATE_LIMITS = {
     "reauthenticate_hourly": "30/h/user",
     "keep_form": "30/h/ip",
-    "login_failed": _rate("TENGATE_SIGN_IN_RATE", "5/5m/key,10/m/ip", rates.ALLAUTH),
-    "vendor_link": _rate("TENGATE_VENDOR_LINK_RATE", "300/m/key", rates.ALLAUTH),
+    "login_failed": _rate("TENGATE_SIGN_IN_RATE", "5/5m/key,10/m/ip", rate_limits.ALLAUTH),
+    "vendor_link": _rate("TENGATE_VENDOR_LINK_RATE", "300/m/key", rate_limits.ALLAUTH),
     "vendor_passphrase": "10/5m/key",
 }
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
-MFA_ADAPTER = "core.accounts.SecondFactorAdapter"
-MFA_FORMS = {"authenticate": "core.accounts.CodeForm"}
+MFA_ADAPTER = "core.auth.adapters.SecondFactorAdapter"
+MFA_FORMS = {"authenticate": "core.auth.adapters.CodeForm"}
 MFA_TOTP_ISSUER = "Tengate"
 # Also the code before and the code after, for a slow hand or a phone's clock.
 MFA_TOTP_TOLERANCE = 1
@@ -327,7 +327,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PAGINATION_CLASS": "core.api.queries.Pagination",
     "DEFAULT_SCHEMA_CLASS": "core.api.schema.AutoSchema",
     "DEFAULT_THROTTLE_CLASSES": ["core.api.throttling.PersonThrottle"],
-    "DEFAULT_THROTTLE_RATES": {"user": _rate("TENGATE_API_RATE", "1200/min", rates.API)},
+    "DEFAULT_THROTTLE_RATES": {"user": _rate("TENGATE_API_RATE", "1200/min", rate_limits.API)},
     "EXCEPTION_HANDLER": "core.api.errors.handle",
     "NUM_PROXIES": PROXY_COUNT,
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
@@ -363,11 +363,11 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {
         "text": {
-            "class": "core.logs.RedactingFormatter",
+            "class": "core.backends.logs.RedactingFormatter",
             "format": "{asctime} {levelname} {name}: {message}",
             "style": "{",
         },
-        "json": {"class": "core.logs.JsonFormatter"},
+        "json": {"class": "core.backends.logs.JsonFormatter"},
     },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": LOG_FORMAT}},
     "root": {"handlers": ["console"], "level": env.str("TENGATE_LOG_LEVEL", default="WARNING")},

@@ -2,7 +2,8 @@ from celery import shared_task
 from celery.signals import worker_init
 
 from procurement.models import Purchase
-from tengate import broker, summaries, waiting_mail
+from tengate.dashboard import summaries, waiting_mail
+from tengate.serving import broker
 
 
 @shared_task(name="tengate.prune_broker")

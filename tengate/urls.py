@@ -35,7 +35,7 @@ urlpatterns = [
     path("api/v1/", include("tengate.api.urls")),
 ]
 
-handler400 = "core.views.errors.bad_request"
-handler403 = "core.views.errors.forbidden"
-handler404 = "core.views.errors.not_found"
-handler500 = "core.views.errors.server_error"
+handler400 = "core.http.error_pages.bad_request"
+handler403 = "core.http.error_pages.forbidden"
+handler404 = "core.http.error_pages.not_found"
+handler500 = "core.http.error_pages.server_error"

@@ -1,4 +1,3 @@
-import gc
 import os
 from pathlib import Path
 
@@ -8,7 +7,7 @@ from django.db import connection
 from django.test import Client
 from rest_framework.test import APIClient
 
-from core import triggers
+from core.db import triggers
 from core.services import jobs, tokens
 from tests import cast as people
 from tests.needs import missing
@@ -16,17 +15,12 @@ from tests.needs import missing
 pytest_plugins = ["tests.browser", "tests.system.installation"]
 
 
-@pytest.hookimpl(wrapper=True)
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
         fixtures = {"db", "transactional_db", "workspace"} & set(item.fixturenames)
         if fixtures or item.get_closest_marker("django_db"):
             item.add_marker("database")
-        if "chromium" in item.fixturenames:
-            item.add_marker("sqlite_first")
-    yield
-    # The longest files start first, so that no process is left running one alone at the end.
-    items.sort(key=lambda item: item.path.parent.name not in ("access", "system", "scorecards"))
 
 
 @pytest.fixture(scope="session")
@@ -85,9 +79,3 @@ def transactional_db(transactional_db):
         with connection.cursor() as cursor:
             for name in triggers.expected():
                 cursor.execute(f"DROP TRIGGER IF EXISTS {name}")
-
-
-def pytest_collection_finish():
-    # Everything imported so far lives to the end, so the collector need not scan it again.
-    gc.freeze()
-    gc.set_threshold(20_000)

@@ -21,10 +21,11 @@ from core import canonical
 from core.models import Chain, Entry, Job, StoredFile
 from decisions.models import Decision
 from procurement.models import Offer, Purchase, QuestionBank, Vendor
-from scorecards import results
 from scorecards.models import AgreedMark, Confirmation, SavedRubric
-from tengate import schema, summaries
+from scorecards.selectors import results
+from tengate.dashboard import summaries
 from tengate.models import Summary
+from tengate.recovery import migrating
 
 #: Between the ids of one copy and the next.
 STRIDE = 100_000
@@ -144,7 +145,7 @@ def filled(source: Seed, purchases: int) -> Iterator[Database]:
             database = Database(f"sqlite:///{folder}/tengate.sqlite3")
         stack.callback(database.close)
         database.use()
-        schema.migrate()
+        migrating.migrate()
         source.fill(purchases)
         yield database
 

@@ -8,8 +8,8 @@ from django.conf import settings
 
 from procurement.models import Purchase, Role
 from procurement.services import offers
-from tengate import schema
 from tengate.demo import deciding, piloting, purchases, sourcing, vendors
+from tengate.recovery import migrating
 from tests.access.world import World
 
 PURCHASES, OFFERS = 10, 8
@@ -32,7 +32,7 @@ def scenes() -> dict[str, Any]:
 
 
 def _build() -> World:
-    schema.migrate()
+    migrating.migrate()
     *regular, failing = vendors.everybody()
     occasional = [
         regular[-1].model_copy(update={"name": f"{OCCASIONAL} {letter}", "marks": [3] * 10})

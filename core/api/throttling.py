@@ -5,7 +5,7 @@ from rest_framework.exceptions import Throttled
 from rest_framework.request import Request
 from rest_framework.throttling import UserRateThrottle
 
-from core import rates
+from core.auth import rate_limits
 
 
 class PersonThrottle(UserRateThrottle):
@@ -16,5 +16,5 @@ class PersonThrottle(UserRateThrottle):
         with cache_lock(self.get_cache_key(request, view)):
             if super().allow_request(request, view):
                 return True
-        limit = rates.in_words(str(self.rate))
+        limit = rate_limits.in_words(str(self.rate))
         raise Throttled(self.wait(), f"Too many requests: the limit is {limit}.")

@@ -10,7 +10,7 @@ from core.rules.chain import GENESIS
 
 
 class AppendOnlyModel(models.Model):
-    """Rows that the database itself refuses to update or delete; see `core.triggers`."""
+    """Rows that the database itself refuses to update or delete; see `core.db.triggers`."""
 
     class Meta:
         abstract = True

@@ -11,7 +11,8 @@ from django.db import models
 from django.template import Context
 from django.template.engine import Engine
 
-from core import encryption, logs
+from core import encryption
+from core.backends import logs
 from core.errors import DomainError
 from core.services import jobs
 from core.services.runs import Postponed, Run

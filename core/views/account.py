@@ -13,12 +13,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from core import access, accounts, proof
+from core import access
+from core.auth import adapters, reauthentication
 from core.forms import Form, PasswordField
-from core.middleware import UNSENT_FORM
+from core.http.middleware import UNSENT_FORM
+from core.http.requests import Request, posted, require_form_methods
 from core.models import AccessLink
 from core.services import identity, people, tokens
-from core.views.http import Request, posted, require_form_methods
 
 HEADINGS: dict[str, str] = {
     AccessLink.Purpose.SETUP: "Set up Tengate",
@@ -64,7 +65,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
         "person": link.person,
         "heading": HEADINGS[link.purpose],
         "token": token,
-        "provider": accounts.provider_name(),
+        "provider": adapters.provider_name(),
     }
     return render(request, "account/join.html", context)
 
@@ -72,7 +73,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
 @login_not_required
 @require_form_methods
 def sign_in(request: HttpRequest) -> HttpResponse:
-    view = allauth.LoginView.as_view(extra_context={"provider": accounts.provider_name()})
+    view = allauth.LoginView.as_view(extra_context={"provider": adapters.provider_name()})
     return view(request)
 
 
@@ -112,10 +113,10 @@ def account(request: Request) -> HttpResponse:
         "tokens": access.api_tokens(request.user),
         "has_second_factor": access.has_second_factor(request.user),
         "codes_left": access.recovery_codes_left(request.user),
-        "provider": accounts.provider_name(),
+        "provider": adapters.provider_name(),
         "provider_confirms": identity.provider_confirms(),
         "code_alone": identity.needs_code_alone(request.user),
-        "confirmation": proof.confirmation_of(request),
+        "confirmation": reauthentication.confirmation_of(request),
         "mail_is_set_up": settings.MAIL_IS_SET_UP,
     }
     return render(request, "account/account.html", context)

@@ -13,10 +13,10 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from core import access
+from core.auth.reauthentication import ProofForm
 from core.forms import CodeField
-from core.proof import ProofForm
+from core.http.requests import Request, require_form_methods
 from core.services import second_factor
-from core.views.http import Request, require_form_methods
 
 #: The session's key for the secret on show, which a reload or a wrong code must not change.
 SECRET = "second_factor_secret"

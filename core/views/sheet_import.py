@@ -13,9 +13,9 @@ from django.core.files.storage import default_storage
 import sheets
 from core.errors import DomainError
 from core.forms import Form
+from core.http.requests import Request, posted
 from core.services import sheet_files
 from core.services.files import size_in_words
-from core.views.http import Request, posted
 
 T = TypeVar("T")
 

@@ -27,12 +27,12 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from requests import RequestException
 
-from core import accounts
+from core.auth import adapters
+from core.auth.reauthentication import CONFIRMATION
 from core.errors import DomainError
+from core.http.requests import Request
 from core.models import User
-from core.proof import CONFIRMATION
 from core.services import sso
-from core.views.http import Request
 
 logger = logging.getLogger(__name__)
 
@@ -150,7 +150,7 @@ def _is_verified(source: dict[str, Any]) -> bool:
 @contextmanager
 def _reaching_provider(request: HttpRequest, back: str) -> Iterator[None]:
     """allauth catches neither a provider that is down at the start, nor a malformed answer."""
-    if not accounts.provider_name():
+    if not adapters.provider_name():
         raise Http404
     try:
         yield

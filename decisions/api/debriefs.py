@@ -7,7 +7,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api.base import DocumentField, Download, Endpoint, RevisionField
-from decisions import access, printing
+from decisions import access
+from decisions.exports import printing
 from decisions.rules.debrief import DebriefLetter
 from decisions.services import debriefs
 from procurement.models import Offer, Role

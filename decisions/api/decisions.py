@@ -6,15 +6,17 @@ from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core import attempts
 from core.api.base import DocumentField, Endpoint, ReasonInput
 from core.api.queries import Filter
+from core.auth import attempts
 from core.canonical import jsonable
-from decisions import access, contents, unprintable
+from decisions import access
+from decisions.exports import unprintable
 from decisions.models import Approval, Decision
 from decisions.rules import award, proposed_terms
 from decisions.rules.award import Proposal
 from decisions.rules.snapshot import Order
+from decisions.selectors import decision_content
 from decisions.services import proposals, sealing, signing
 from procurement import access as purchases
 from procurement.models import Role
@@ -98,7 +100,7 @@ class WholeDecisionSerializer(DecisionSerializer):
         fields = [*DecisionSerializer.Meta.fields, "overtaken", "text"]
 
     def get_overtaken(self, decision: Decision) -> str:
-        return contents.change_since(decision) if decision.is_live else ""
+        return decision_content.change_since(decision) if decision.is_live else ""
 
 
 class CandidateSerializer(serializers.Serializer[Any]):
@@ -129,7 +131,7 @@ class Readiness(Endpoint):
         access.require_reader(self.actor, purchase)
         if purchase.spec is None:
             return self.one({"blockers": ["The spec is not published."], "offers": []})
-        present = contents.Present(purchase)
+        present = decision_content.CurrentPurchase(purchase)
         basis, today = present.basis, timezone.localdate()
         offers = [
             {
@@ -137,7 +139,7 @@ class Readiness(Endpoint):
                 "vendor": offer.vendor,
                 "blocks": award.blocks(basis, offer),
                 "to_justify": award.to_justify(basis, [offer]),
-                "proposed_terms": jsonable(proposed_terms.of(basis, offer, today=today)),
+                "proposed_terms": jsonable(proposed_terms.propose(basis, offer, today=today)),
             }
             for offer in basis.offers
         ]

@@ -11,11 +11,12 @@ from rest_framework.response import Response
 from core.api.base import DocumentField, Download, Endpoint, FileSerializer
 from core.api.entries import EntryQuery
 from core.api.queries import Filter, Has, by_id
-from core.views.http import attachment, download
-from decisions import access, bundles, checking, keys, trail
+from core.http.requests import attachment, download
+from decisions import access
+from decisions.exports import bundles, keys, trail
 from decisions.models import Record, Statement
 from decisions.rules.findings import Findings
-from decisions.services import sealing, statements
+from decisions.services import sealing, statements, verification
 from procurement import access as purchases
 from procurement.models import Role
 
@@ -46,7 +47,7 @@ class StatementSerializer(serializers.ModelSerializer[Statement]):
         fields = ["id", "reference", "corrects", "correction", "issued_at", "job", "file"]
 
 
-class VerificationSerializer(serializers.Serializer[checking.Checked]):
+class VerificationSerializer(serializers.Serializer[verification.CheckedPdf]):
     findings = DocumentField(Findings)
     superseded = serializers.BooleanField(allow_null=True, help_text="Null: not a record of ours.")
     errata = serializers.IntegerField(allow_null=True)
@@ -95,7 +96,7 @@ class RecordPdf(Download):
 class Bundle(Download):
     def get(self, request: Request, record_id: int) -> HttpResponseBase:
         """Download a zip of the record, its errata, its evidence files and a manifest."""
-        return attachment(*bundles.of(access.record(self.actor, record_id)))
+        return attachment(*bundles.bundle_file(access.record(self.actor, record_id)))
 
 
 class Errata(Endpoint):
@@ -161,7 +162,7 @@ class Verification(Endpoint):
     @extend_schema(request=VerificationInput)
     def post(self, request: Request) -> Response:
         """Check a sealed PDF against this installation's certificates. It is not kept."""
-        return self.one(checking.check(self.actor, self.read(VerificationInput)["file"]))
+        return self.one(verification.check(self.actor, self.read(VerificationInput)["file"]))
 
 
 class Certificates(Download):

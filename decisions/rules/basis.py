@@ -12,7 +12,7 @@ from procurement.rules.spec import Level, Spec
 from scorecards.rules.record import ScoredOffer, ScoringSection
 
 
-class Happening(Document):
+class RecordedEvent(Document):
     """Something that a person did, in words."""
 
     at: datetime
@@ -92,11 +92,11 @@ class Basis(Document):
     offers: list[RecordedOffer]
     #: Why each other vendor has no offer in the running, by name.
     absent: list[tuple[str, str]]
-    offer_events: list[Happening]
+    offer_events: list[RecordedEvent]
     cost_plan: CostPlan
     scoring: ScoringSection
     pilots: PilotsSection
-    amendments: list[Happening]
+    amendments: list[RecordedEvent]
 
     def offer(self, pk: int) -> RecordedOffer | None:
         return next((offer for offer in self.offers if offer.id == pk), None)
@@ -106,3 +106,7 @@ class Basis(Document):
 
     def pilot(self, offer: RecordedOffer) -> RecordedAttempt | None:
         return self.pilots.latest(offer.id)
+
+
+# Released names.
+Happening = RecordedEvent

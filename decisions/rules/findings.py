@@ -12,7 +12,7 @@ LIMITS = (
 )
 
 
-class Line(NamedTuple):
+class FindingLine(NamedTuple):
     name: str
     #: None: not checked.
     holds: bool | None
@@ -36,13 +36,13 @@ class Findings(Document):
         return self.intact and self.trusted and self.recomputed
 
     @property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[FindingLine]:
         if not self.intact:
             skipped = ["Not checked, because the file is not intact."]
             return [
-                Line("Intact", False, self.faults),
-                Line("Trusted", None, skipped),
-                Line("Recomputed", None, skipped),
+                FindingLine("Intact", False, self.faults),
+                FindingLine("Trusted", None, skipped),
+                FindingLine("Recomputed", None, skipped),
             ]
         known = "which is" if self.trusted else "which is not"
         sealer = [
@@ -55,7 +55,11 @@ class Findings(Document):
             sealer.append(f"Timestamped at {moment} by {authority} authority.")
         follows = ["The audit chain holds, and the stated results follow from the inputs."]
         return [
-            Line("Intact", True, ["No byte has changed since it was sealed."]),
-            Line("Trusted", self.trusted, sealer),
-            Line("Recomputed", self.recomputed, self.faults or follows),
+            FindingLine("Intact", True, ["No byte has changed since it was sealed."]),
+            FindingLine("Trusted", self.trusted, sealer),
+            FindingLine("Recomputed", self.recomputed, self.faults or follows),
         ]
+
+
+# Released names.
+Line = FindingLine

@@ -13,7 +13,7 @@ from procurement.rules.terms import Terms
 MAX_WEEKS = 520
 
 
-def of(basis: Basis, offer: RecordedOffer, *, today: date, shares: int = 1) -> dict[str, Any]:
+def propose(basis: Basis, offer: RecordedOffer, *, today: date, shares: int = 1) -> dict[str, Any]:
     """The fields of `Terms`, of which the price is None if the offer states none."""
     quote = offer.costing.quote
     hours = round(offer.costing.assumptions.usable_hours / shares, 2)
@@ -79,3 +79,7 @@ def _format(basis: Basis, offer: RecordedOffer) -> str:
     offered = [stated] if isinstance(stated, str) else stated
     options = wanted.options if wanted else offered
     return next(iter([name for name in options if name in offered] or options), "")
+
+
+# Released names.
+of = propose

@@ -24,7 +24,7 @@ NAME_LENGTH = 40
 SKIPPED = {"gates": "the ten gates", "scoring": "scoring", "pilot": "the pilot"}
 
 
-def of(basis: Basis, proposal: Proposal, table: FollowThrough) -> list[str]:
+def list_risks(basis: Basis, proposal: Proposal, table: FollowThrough) -> list[str]:
     found = []
     if skipped := [words for stage, words in SKIPPED.items() if stage in basis.skipped]:
         found.append(f"This approach skips {listed(skipped)}. What is skipped was not passed.")
@@ -157,3 +157,7 @@ def _choice(basis: Basis, awarded: list[RecordedOffer]) -> Iterator[str]:
             f"{cheapest.vendor} would cost less: {basis.currency} {cents(costs[cheapest.id]):,} "
             f"a usable hour, at its {cheapest.costing.cost.yield_source} yield."
         )
+
+
+# Released names.
+of = list_risks

@@ -35,7 +35,7 @@ SIGNED_RANGE = re.compile(rb"/ByteRange ?\[ ?0 \d{1,12} (\d{1,12}) (\d{1,12}) ?\
 ENDING = re.compile(rb"startxref\s+\d+\s+%%EOF")
 
 
-class Broken(Exception):
+class BrokenSeal(Exception):
     """The file is not as it was sealed."""
 
 
@@ -163,23 +163,23 @@ def check(pdf: bytes, trust: Sequence[x509.Certificate]) -> Seal:
     """Raises `Broken` unless one valid signature covers every byte. It uses no network."""
     try:
         return _check(pdf, trust)
-    except (Broken, MemoryError):
+    except (BrokenSeal, MemoryError):
         raise
     # A damaged PDF fails in the parser in many ways, which all mean the same.
     except Exception as error:
-        raise Broken(DAMAGED) from error
+        raise BrokenSeal(DAMAGED) from error
 
 
 def _check(pdf: bytes, trust: Sequence[x509.Certificate]) -> Seal:
     _require_ending(pdf)
     reader = PdfFileReader(BytesIO(pdf))
     if not reader.embedded_signatures:
-        raise Broken("The file has no seal.")
+        raise BrokenSeal("The file has no seal.")
     signature, *others = reader.embedded_signatures
     # pyHanko calls a signature good although later bytes were appended.
     coverage = signature.evaluate_signature_coverage()
     if others or coverage != validation.SignatureCoverageLevel.ENTIRE_FILE:
-        raise Broken(ADDED)
+        raise BrokenSeal(ADDED)
     # As of the sealing, so that a record outlives its own certificate and its authority's.
     context = partial(
         ValidationContext, list(trust), moment=_sealed_at(signature), allow_fetching=False
@@ -194,7 +194,7 @@ def _check(pdf: bytes, trust: Sequence[x509.Certificate]) -> Seal:
     stamp = status.timestamp_validity
     holds = status.intact and status.valid and (stamp is None or (stamp.intact and stamp.valid))
     if not (holds and _envelope_is_plain(pdf, signature)):
-        raise Broken("The file was changed after it was sealed.")
+        raise BrokenSeal("The file was changed after it was sealed.")
     mark = fingerprint(signature.signer_cert)
     return Seal(
         sealed_by=name_of(signature.signer_cert),
@@ -210,9 +210,9 @@ def _require_ending(pdf: bytes) -> None:
     """pyHanko looks for the end of a PDF backwards, byte by byte: minutes, if much was appended."""
     ends = (int(found[1]) + int(found[2]) for found in SIGNED_RANGE.finditer(pdf))
     if max(ends, default=len(pdf)) < len(pdf):
-        raise Broken(ADDED)
+        raise BrokenSeal(ADDED)
     if not ENDING.search(pdf[-1024:]):
-        raise Broken(DAMAGED)
+        raise BrokenSeal(DAMAGED)
 
 
 def _sealed_at(signature: Any) -> datetime | None:
@@ -248,3 +248,7 @@ def _attachments(reader: PdfFileReader) -> dict[str, bytes]:
         return {}
     files = [item.get_object() for item in list(listed)[1::2]]
     return {str(file["/UF"]): file["/EF"]["/F"].data for file in files}
+
+
+# Released names.
+Broken = BrokenSeal

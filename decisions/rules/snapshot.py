@@ -9,7 +9,7 @@ from core.documents import Document, Number
 from core.rules import versions
 from decisions.rules import award
 from decisions.rules.award import Proposal
-from decisions.rules.basis import Basis, Happening
+from decisions.rules.basis import Basis, RecordedEvent
 from procurement.rules.comparison import FollowThrough
 from procurement.rules.cost import Cost
 from procurement.rules.terms import Terms
@@ -134,7 +134,7 @@ class Snapshot(Document):
     team: list[TeamMember]
     #: Resets of passwords and second factors, replaced signers and refusals. They can follow the
     #: first signature.
-    signing_events: list[Happening]
+    signing_events: list[RecordedEvent]
     chain: ChainEnd
 
     @property

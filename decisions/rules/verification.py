@@ -11,7 +11,7 @@ from decisions.rules.findings import Findings
 def verify(pdf: bytes, trust: Sequence[x509.Certificate]) -> Findings:
     try:
         found = seal.check(pdf, trust)
-    except seal.Broken as error:
+    except seal.BrokenSeal as error:
         return Findings(intact=False, trusted=False, recomputed=False, faults=[str(error)])
     faults = recompute.faults(found.attachments)
     return Findings(

@@ -9,23 +9,24 @@ from core import canonical
 from core.errors import DomainError
 from core.models import User
 from core.revisions import require_revision
-from decisions import access, contents
+from decisions import access
 from decisions.models import Debrief, Record
 from decisions.rules import debrief as rules
 from decisions.rules.basis import RecordedOffer
+from decisions.selectors import decision_content
 from procurement.models import Offer, Role
 from procurement.services import notices
 from procurement.services.transactions import begin, log
 
 
-class Latest(NamedTuple):
+class LatestDebrief(NamedTuple):
     letter: rules.DebriefLetter
     released_at: datetime | None
 
 
 def source(offer: Offer) -> tuple[Record, RecordedOffer]:
     """A letter is drawn from the record in force, and from nothing else."""
-    record = contents.record_in_force(offer.purchase)
+    record = decision_content.record_in_force(offer.purchase)
     recorded = record.decision.content.basis.offer(offer.pk) if record else None
     if not (record and recorded):
         raise DomainError("A debrief is written once a sealed record holds the offer.")
@@ -40,11 +41,11 @@ def compose(offer: Offer, *, message: str = "", with_marks: bool = True) -> rule
     return rules.letter(content, recorded, message=message, with_marks=with_marks)
 
 
-def latest(offer: Offer) -> Latest:
+def latest(offer: Offer) -> LatestDebrief:
     """The letter that was released, or else its draft."""
     if released := access.released_debrief(offer):
-        return Latest(released.letter, released.released_at)
-    return Latest(compose(offer), None)
+        return LatestDebrief(released.letter, released.released_at)
+    return LatestDebrief(compose(offer), None)
 
 
 @transaction.atomic
@@ -68,3 +69,7 @@ def release(
     summary = f"released the debrief for {offer}"
     log(actor, offer.purchase, "debrief.released", summary, letter_hash=canonical.digest(letter))
     return released
+
+
+# Released names.
+Latest = LatestDebrief

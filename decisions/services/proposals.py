@@ -12,11 +12,11 @@ from core.revisions import is_repeat
 from core.rules import versions
 from core.services import audit, jobs, mail, notices
 from core.templatetags.display import day
-from decisions import contents
 from decisions.models import Decision, ProposalDraft
 from decisions.rules import award, recompute
 from decisions.rules.award import Proposal
 from decisions.rules.basis import Basis
+from decisions.selectors import decision_content
 from procurement.models import Purchase, Role
 from procurement.services.transactions import begin, log, require_reason
 
@@ -45,15 +45,17 @@ def propose(*, actor: User, purchase: Purchase, proposal: Proposal) -> Decision:
     """Freeze the proposal with all that it rests on, and ask every approver to sign."""
     begin(actor, purchase, Role.LEAD)
     if live := purchase.decisions.filter(state__in=Decision.LIVE).first():
-        if not (change := contents.change_since(live)):
+        if not (change := decision_content.change_since(live)):
             raise DomainError("A proposal is waiting for signatures. Withdraw it first.")
         void(live, change)
-    present = contents.Present(purchase)
+    present = decision_content.CurrentPurchase(purchase)
     if blockers := present.blockers() + signer_gaps(actor, purchase):
         raise DomainError(f"Nothing can be proposed yet. {' '.join(blockers)}")
     if faults := award.faults(present.basis, proposal) or _past_end_dates(purchase, proposal):
         raise DomainError(" ".join(faults.values()), fields=faults)
-    content = present.content(_completed(present.basis, proposal), contents.signatory(actor))
+    content = present.content(
+        _completed(present.basis, proposal), decision_content.signatory(actor)
+    )
     # Nobody should be asked to sign what would then fail its own verification.
     if wrong := list(recompute.results(content)):
         raise DomainError(f"The evidence does not add up. {' '.join(wrong)}")
@@ -119,7 +121,7 @@ def replace_signer(
     _ask(deputy, decision)
     summary = f"replaced {absent} with {deputy} as a signer of proposal {decision.number}"
     entry = log(actor, purchase, SIGNER_REPLACED, summary, reason=reason, deputy=deputy.pk)
-    if not contents.change_since(decision):
+    if not decision_content.change_since(decision):
         Decision.objects.filter(pk=decision.pk).update(checked_length=entry.number)
 
 
@@ -132,23 +134,23 @@ def reopen(*, actor: User, purchase: Purchase, reason: str) -> None:
     reason = require_reason(reason)
     purchase.state, purchase.closed_at = Purchase.State.OPEN, None
     purchase.save()
-    evidence = {"basis_hash": contents.basis_hash(purchase), "rules": versions.current()}
+    evidence = {"basis_hash": decision_content.basis_hash(purchase), "rules": versions.current()}
     summary = "reopened the purchase, to supersede its record"
-    log(actor, purchase, contents.REOPENED, summary, reason=reason, **evidence)
+    log(actor, purchase, decision_content.REOPENED, summary, reason=reason, **evidence)
 
 
 @transaction.atomic
 def keep_record(*, actor: User, purchase: Purchase) -> None:
     """Close a reopened purchase again, if nothing in it was changed."""
     begin(actor, purchase, Role.LEAD)
-    if not (entry := contents.reopening(purchase)):
+    if not (entry := decision_content.reopening(purchase)):
         raise DomainError("This purchase was not reopened.")
     if purchase.decisions.filter(state__in=Decision.LIVE).exists():
         raise DomainError("A proposal is waiting for signatures. Withdraw it first.")
     then = entry.content["data"]
     # Version 0.1.0 did not log its rules.
     with versions.using(then.get("rules", 1)):
-        if contents.basis_hash(purchase) != then["basis_hash"]:
+        if decision_content.basis_hash(purchase) != then["basis_hash"]:
             raise DomainError("The evidence has changed since, so it needs a superseding record.")
     purchase.state, purchase.closed_at = Purchase.State.DECIDED, timezone.now()
     purchase.save()
@@ -181,7 +183,7 @@ def end(decision: Decision, state: Decision.State, reason: str) -> None:
 
 def _past_end_dates(purchase: Purchase, proposal: Proposal) -> dict[str, str]:
     """A superseding record may correct a contract that has already run its course."""
-    if contents.record_in_force(purchase):
+    if decision_content.record_in_force(purchase):
         return {}
     return {
         f"awards.{index}.terms.end_date": f"The end date, {day(end)}, has passed."

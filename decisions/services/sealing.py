@@ -7,9 +7,10 @@ from core.models import Entry, StoredFile, User
 from core.rules import versions
 from core.services import files
 from core.services.runs import Run
-from decisions import contents, keys, printing
+from decisions.exports import keys, printing
 from decisions.models import Decision, ProposalDraft, Record
 from decisions.rules.snapshot import ChainEnd, GivenSignature, SignedContent, Snapshot, TeamMember
+from decisions.selectors import decision_content
 from decisions.services import proposals, signing
 from procurement.models import Contract, Purchase, Role
 from procurement.services import team
@@ -61,12 +62,14 @@ def snapshot(decision: Decision) -> Snapshot:
         content_hash=decision.content_hash,
         signatures=[
             GivenSignature(
-                signer=contents.signatory(each.person), at=each.given_at, comment=each.comment
+                signer=decision_content.signatory(each.person),
+                at=each.given_at,
+                comment=each.comment,
             )
             for each in decision.approvals.filter(signed=True).select_related("person")
         ],
         team=_team(purchase),
-        signing_events=[contents.happening(entry) for entry in events],
+        signing_events=[decision_content.recorded_event(entry) for entry in events],
         chain=ChainEnd(length=purchase.chain.length, head=purchase.chain.head),
     )
 
@@ -82,7 +85,7 @@ def _still_stands(decision: Decision) -> bool:
     if decision.state != Decision.State.SEALING:
         return False
     require_open(decision.purchase)
-    if change := contents.change_since(decision):
+    if change := decision_content.change_since(decision):
         proposals.void(decision, change)
     return not change
 
@@ -93,7 +96,7 @@ def _put_in_force(decision: Decision, file: StoredFile, stated: Snapshot) -> Non
     Record.objects.create(
         decision=decision,
         file=file,
-        supersedes=contents.record_in_force(purchase),
+        supersedes=decision_content.record_in_force(purchase),
         sealed_at=stated.sealed_at,
     )
     wanted = {each.offer: each.terms for each in decision.order.awards}

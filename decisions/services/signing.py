@@ -5,8 +5,9 @@ from django.db import transaction
 from core.errors import DomainError, StaleEdit
 from core.models import User
 from core.services import identity, jobs, mail, notices
-from decisions import access, contents
+from decisions import access
 from decisions.models import Approval, Decision
+from decisions.selectors import decision_content
 from decisions.services import proposals
 from procurement.models import Role
 from procurement.services.transactions import begin, log
@@ -39,7 +40,7 @@ def answer(
             raise DomainError("You have signed this already.")
         if content_hash != decision.content_hash:
             raise StaleEdit("This is not the proposal that you read. Open it again.")
-        if not (change := contents.change_since(decision)):
+        if not (change := decision_content.change_since(decision)):
             return _record_answer(actor, decision, signed, comment.strip())
         proposals.void(decision, change)
     # Outside the transaction, so that the proposal stays void.

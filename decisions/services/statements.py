@@ -7,7 +7,7 @@ from core.errors import DomainError
 from core.models import Entry, Job, User
 from core.services import files, jobs
 from core.services.runs import Run
-from decisions import keys, printing
+from decisions.exports import keys, printing
 from decisions.models import Decision, Record, Statement
 from decisions.rules.snapshot import ChainEnd, EarlierRecord, StatementSnapshot
 from procurement import access

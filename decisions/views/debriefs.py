@@ -3,8 +3,9 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
-from core.views.http import Request, posted, require_form_methods
-from decisions import access, printing
+from core.http.requests import Request, posted, require_form_methods
+from decisions import access
+from decisions.exports import printing
 from decisions.forms import DebriefForm
 from decisions.rules.debrief import held_back
 from decisions.services import debriefs

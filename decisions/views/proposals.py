@@ -9,8 +9,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from core.forms import ReasonForm
-from core.templatetags.display import when
-from core.views.http import (
+from core.http.requests import (
     Request,
     autosaved,
     is_autosave,
@@ -18,14 +17,17 @@ from core.views.http import (
     posted,
     require_form_methods,
 )
-from decisions import access, candidates, contents, keys, unprintable
+from core.templatetags.display import when
+from decisions import access
+from decisions.exports import keys, unprintable
 from decisions.forms import ProposalForm, SignatureForm, SignerForm
 from decisions.models import Decision, ProposalDraft
 from decisions.rules import award
+from decisions.selectors import candidates, decision_content
 from decisions.services import proposals, sealing, signing
 from procurement import access as purchases
-from procurement import comparison
 from procurement.models import Purchase, Role
+from procurement.selectors import comparison
 from procurement.services.transactions import require_open
 
 
@@ -38,7 +40,7 @@ def overview(request: Request, purchase_id: int) -> HttpResponse:
         "records": list(access.records(user, purchase).prefetch_related("errata__job").reverse()),
         "is_lead": purchases.is_lead(user, purchase),
         "may_run": purchases.may_run(user, purchase),
-        "reopening": contents.reopening(purchase),
+        "reopening": decision_content.reopening(purchase),
         "may_read": access.may_read(user, purchase),
     }
     if context["may_read"] and purchase.spec:
@@ -52,7 +54,7 @@ def _decision(request: Request, purchase: Purchase) -> dict[str, Any]:
     if purchase.state == Purchase.State.DECIDED:
         shown = next((each for each in made if each.state == Decision.State.SEALED), None)
     elif purchase.is_open and made and made[0].is_live:
-        change = contents.change_to_show(made[0])
+        change = decision_content.change_to_show(made[0])
         shown = None if change else made[0]
     context: dict[str, Any] = {
         "decision": shown,
@@ -62,7 +64,7 @@ def _decision(request: Request, purchase: Purchase) -> dict[str, Any]:
     }
     if shown:
         basis, table = shown.content.basis, shown.content.requirements
-        field = candidates.of(basis, shown.order.awards)
+        field = candidates.from_basis(basis, shown.order.awards)
         told = [o.pk for o in purchase.offers.prefetch_related("debriefs") if shown.is_told_to(o)]
         context |= {"may_sign": _may_sign(request, shown), "debriefed": told}
         if shown.is_live:
@@ -72,12 +74,12 @@ def _decision(request: Request, purchase: Purchase) -> dict[str, Any]:
             prefetch_related_objects([purchase], *comparison.PURCHASE_PREFETCH)
             offers = purchases.offers(request.user, purchase)
             loaded = offers.prefetch_related(*comparison.OFFER_PREFETCH)
-            table = award.pooled(comparison.of(purchase, loaded))
+            table = award.pooled(comparison.traced_requirements(purchase, loaded))
             context["risks"] = shown.content.risks
     else:
-        present = contents.Present(purchase)
+        present = decision_content.CurrentPurchase(purchase)
         basis, table = present.basis, present.requirements({})
-        field = candidates.of(basis)
+        field = candidates.from_basis(basis)
         gaps = proposals.signer_gaps(request.user, purchase)
         context |= {"blockers": present.blockers(), "signer_gaps": gaps}
     finalists = [each for each in field if each.award or each.pilot] or field[:3]
@@ -121,10 +123,10 @@ def propose(request: Request, purchase_id: int) -> HttpResponse:
     """For the offers in the address; with none, it proposes no award."""
     purchase = purchases.purchase(request.user, purchase_id, Role.LEAD)
     require_open(purchase)
-    basis = contents.Present(purchase).basis
+    basis = decision_content.CurrentPurchase(purchase).basis
     offers = [offer for offer in basis.offers if str(offer.id) in request.GET.getlist("offer")]
     draft = ProposalDraft.objects.filter(purchase=purchase).first() or ProposalDraft()
-    record = contents.record_in_force(purchase)
+    record = decision_content.record_in_force(purchase)
     form = ProposalForm(
         posted(request),
         basis=basis,
@@ -144,7 +146,7 @@ def propose(request: Request, purchase_id: int) -> HttpResponse:
             )
             messages.success(request, "The proposal is frozen, and waits for its signatures.")
             return redirect(decision)
-    chosen = [each for each in candidates.of(basis) if each.offer in offers]
+    chosen = [each for each in candidates.from_basis(basis) if each.offer in offers]
     context = {"purchase": purchase, "form": form, "chosen": chosen}
     return render(request, "decisions/propose.html", context)
 
@@ -162,7 +164,7 @@ def sign(request: Request, decision_id: int) -> HttpResponse:
     form = SignatureForm(request, initial={"content_hash": decision.content_hash})
     signed = "refuse" not in request.POST
     if not form.is_bound and (
-        not _may_sign(request, decision) or contents.change_to_show(decision)
+        not _may_sign(request, decision) or decision_content.change_to_show(decision)
     ):
         return redirect(decision)
     warned = _warn_of_comment(request, form) if signed else ""
@@ -178,7 +180,7 @@ def sign(request: Request, decision_id: int) -> HttpResponse:
         "purchase": decision.purchase,
         "decision": decision,
         "form": form,
-        "candidates": candidates.of(decision.content.basis, decision.order.awards),
+        "candidates": candidates.from_basis(decision.content.basis, decision.order.awards),
         "warned": warned,
         **_before_signing(decision),
     }

@@ -5,11 +5,12 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
-from core.views.http import Request, attachment, download, posted, require_form_methods
-from decisions import access, bundles, checking, keys
+from core.http.requests import Request, attachment, download, posted, require_form_methods
+from decisions import access
+from decisions.exports import bundles, keys
 from decisions.forms import ErratumForm, VerifyForm
 from decisions.rules.findings import LIMITS
-from decisions.services import sealing, statements
+from decisions.services import sealing, statements, verification
 from procurement.models import Role
 
 
@@ -26,7 +27,7 @@ def pdf(request: Request, record_id: int) -> HttpResponseBase:
 
 @require_safe
 def bundle(request: Request, record_id: int) -> HttpResponseBase:
-    return attachment(*bundles.of(access.record(request.user, record_id)))
+    return attachment(*bundles.bundle_file(access.record(request.user, record_id)))
 
 
 @require_form_methods
@@ -54,7 +55,7 @@ def verify(request: Request) -> HttpResponse:
     form, checked = VerifyForm(posted(request), request.FILES or None), None
     if form.is_valid():
         with form.catching_refusals():
-            checked = checking.check(request.user, form.cleaned_data["file"])
+            checked = verification.check(request.user, form.cleaned_data["file"])
     context = {"form": form, "checked": checked, "limits": LIMITS, "keys": keys.described()}
     return render(request, "decisions/verify.html", context)
 

@@ -3,9 +3,10 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from core.http.requests import Request, attachment, page_of
 from core.models import Entry
-from core.views.http import Request, attachment, page_of
-from decisions import access, trail
+from decisions import access
+from decisions.exports import trail
 from decisions.forms import TrailForm
 from decisions.services import statements
 from procurement import access as purchases

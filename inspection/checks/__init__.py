@@ -11,14 +11,15 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Literal, TypeVar, cast
 
-from inspection.channels import Layout
+from inspection.checks.fact_types import Facts
+from inspection.checks.findings import Finding, Lag, Outcome
 from inspection.episodes import Camera, Entry, Episode
-from inspection.fact_types import Facts
-from inspection.findings import Finding, Lag, Outcome
 from inspection.measurement_types import CameraMeasurement, Rows, StreamKind, Video
-from inspection.movement import Body
-from inspection.pictures import Footage
 from inspection.profile import Joint, Profile
+from inspection.signals.channels import Layout
+from inspection.signals.movement import Body
+from inspection.vision.pictures import Footage
+from sheets import words
 
 T = TypeVar("T", bound=Mapping[str, object])
 WORST_FIRST: tuple[Outcome, ...] = ("fail", "warn", "pass", "not_checked")
@@ -133,11 +134,6 @@ def worst(findings: Sequence[Finding]) -> Finding:
     return Finding(outcome, reasons, tuple(sorted({span for f in chosen for span in f.frames})))
 
 
-def some(names: Sequence[str], limit: int = 4) -> str:
-    if len(names) > limit:
-        return f"{', '.join(names[: limit - 1])} and {len(names) - limit + 1} more"
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+# Released names.
+count = words.count
+some = words.some

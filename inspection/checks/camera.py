@@ -12,18 +12,18 @@ from inspection.checks import (
     CheckResult,
     DecodedCamera,
     Measured,
-    count,
     finding,
     holds,
     worst,
 )
+from inspection.checks.findings import Finding, Outcome
 from inspection.episodes import ASSUMED_FPS, Array, Camera, Episode
-from inspection.findings import Finding, Outcome
 from inspection.measurement_types import CameraMeasurement, Span
-from inspection.movement import Body
-from inspection.pictures import Footage
 from inspection.profile import Profile, Thresholds
-from inspection.spans import MAX_SPANS, longest, runs
+from inspection.signals.movement import Body
+from inspection.signals.spans import MAX_SPANS, longest, runs
+from inspection.vision.pictures import Footage
+from sheets.words import count
 
 # Video black is 16, and a covered lens adds a little noise.
 BLACK = 24

@@ -7,7 +7,6 @@ from statistics import median
 
 import numpy as np
 
-from inspection import lag
 from inspection.checks import (
     NO_VIDEO,
     UNREADABLE,
@@ -22,13 +21,14 @@ from inspection.checks import (
     worst,
 )
 from inspection.checks.camera import paused_frames
+from inspection.checks.findings import Finding, Lag
+from inspection.checks.lag_calibration import METHOD_ERROR_MS, CameraCalibration
 from inspection.episodes import Array, Camera, Episode
-from inspection.findings import Finding, Lag
-from inspection.lag_calibration import METHOD_ERROR_MS, CameraCalibration
 from inspection.measurement_types import CameraMeasurement
-from inspection.movement import Body
-from inspection.pictures import Footage
 from inspection.profile import Profile
+from inspection.signals.movement import Body
+from inspection.vision import lag
+from inspection.vision.pictures import Footage
 
 # A lag must differ from the baseline by all three: standard errors, milliseconds and frames.
 FAIL = (3.5, 30.0, 0.6)

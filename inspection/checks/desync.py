@@ -6,7 +6,6 @@ from statistics import median
 
 import numpy as np
 
-from inspection.channels import Layout
 from inspection.checks import (
     UNREADABLE,
     Check,
@@ -17,11 +16,12 @@ from inspection.checks import (
     rigs,
     worst,
 )
+from inspection.checks.findings import Finding
 from inspection.episodes import Array, Episode
-from inspection.findings import Finding
 from inspection.measurement_types import ArmLag, Rows
-from inspection.movement import resample
 from inspection.profile import Profile
+from inspection.signals.channels import Layout
+from inspection.signals.movement import resample
 
 REACH_S = 1.5
 MIN_FRAMES = 20

@@ -8,12 +8,12 @@ from statistics import median
 
 import numpy as np
 
-from inspection.channels import Layout
 from inspection.checks import UNREADABLE, Check, CheckResult, Measured, finding, rigs, worst
 from inspection.checks.desync import aligned, copied
+from inspection.checks.findings import Finding
 from inspection.episodes import Array, Episode
-from inspection.findings import Finding
 from inspection.measurement_types import GripperSwings, Rows, Span
+from inspection.signals.channels import Layout
 
 # A command held for less than this gives a slow gripper no time to respond.
 HOLD_S = 0.4

@@ -3,8 +3,8 @@
 import numpy as np
 
 from inspection.episodes import Array
-from inspection.pictures import CODEC_NOISE, Footage
-from inspection.spans import runs
+from inspection.signals.spans import runs
+from inspection.vision.pictures import CODEC_NOISE, Footage
 
 # In grey levels. A live sensor's noise survives most codecs; a held frame has none.
 IDENTICAL = 1.0

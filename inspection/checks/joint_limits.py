@@ -5,22 +5,14 @@ from collections import Counter
 from dataclasses import dataclass, field
 from statistics import median
 
-from inspection import channels
-from inspection.checks import (
-    UNREADABLE,
-    Check,
-    CheckResult,
-    Measured,
-    Settings,
-    finding,
-    some,
-    worst,
-)
+from inspection.checks import UNREADABLE, Check, CheckResult, Measured, Settings, finding, worst
+from inspection.checks.findings import Finding
 from inspection.errors import InspectionError
-from inspection.findings import Finding
 from inspection.measurement_types import StreamSummary
 from inspection.profile import Joint, Profile, Unit
 from inspection.readers.urdf import UrdfJoint, read_urdf
+from inspection.signals import channels
+from sheets.words import some
 
 TO_SI = {"degrees": math.pi / 180, "millimetres": 0.001, "ticks": 2 * math.pi / 4096}
 MIDDLE_TICK = 2048

@@ -5,7 +5,7 @@ from collections import defaultdict
 from statistics import median
 
 from inspection.checks import UNREADABLE, Check, CheckResult, Measured, finding
-from inspection.findings import Finding
+from inspection.checks.findings import Finding
 from inspection.profile import Profile
 
 MIN_EPISODES = 5

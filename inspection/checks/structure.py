@@ -6,16 +6,17 @@ from statistics import median
 
 import numpy as np
 
-from inspection.channels import Layout, words
-from inspection.checks import Check, CheckResult, Measured, count, finding, some, worst
+from inspection.checks import Check, CheckResult, Measured, finding, worst
 from inspection.checks.camera import idle_cameras, lacking
+from inspection.checks.findings import Finding
 from inspection.episodes import Array, Episode, Stream
-from inspection.findings import Finding
 from inspection.measurement_types import STREAM_KINDS, Rows, StreamKind, StreamSummary
-from inspection.movement import MIN_RANGE
 from inspection.profile import Profile
 from inspection.readers.naming import clean
-from inspection.spans import MAX_SPANS, longest
+from inspection.signals.channels import Layout, words
+from inspection.signals.movement import MIN_RANGE
+from inspection.signals.spans import MAX_SPANS, longest
+from sheets.words import count, some
 
 # A jump covers this share of a channel's range in one step, and this multiple of nearby steps.
 JUMP_SHARE = 0.4

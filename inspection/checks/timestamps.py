@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from inspection.checks import UNREADABLE, Check, CheckResult, Measured, count, finding, worst
+from inspection.checks import UNREADABLE, Check, CheckResult, Measured, finding, worst
+from inspection.checks.findings import Finding
 from inspection.episodes import Array, Episode
-from inspection.findings import Finding
 from inspection.measurement_types import Clock, Rows
 from inspection.profile import Profile
-from inspection.spans import MAX_SPANS, longest
+from inspection.signals.spans import MAX_SPANS, longest
+from sheets.words import count
 
 # A step this many times the usual one has lost a sample.
 GAP_FACTOR = 1.9

@@ -13,16 +13,16 @@ from typing import BinaryIO, cast
 
 import zstandard
 
-from inspection.archives import Limits
 from inspection.episodes import Json
 from inspection.errors import InspectionError, cause
 from inspection.files import inside, read_text
+from inspection.files.archives import Limits
+from inspection.files.yaml_text import parse_yaml
 from inspection.heartbeat import beat
 from inspection.readers import mcap_records
 from inspection.readers.expansion import Expansion
 from inspection.readers.mcap_records import Message, Topic
 from inspection.readers.naming import clean, items, mapping, natural, whole
-from inspection.readers.yaml_text import parse_yaml
 
 BAG = re.compile(r"(?P<stem>.*?)(_(?P<part>[0-9]{1,9}))?\.(?P<kind>mcap|db3)(\.zstd?)?", re.I)
 NUMBERED_EPISODE = re.compile(r"(^|[^a-z])(ep|episode|demo|take|trial|run|traj|trajectory)$", re.I)

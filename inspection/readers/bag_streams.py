@@ -9,9 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from inspection.channels import is_gripper
 from inspection.episodes import Array, Stream
-from inspection.movement import resample
 from inspection.profile import Profile
 from inspection.readers import ros_messages
 from inspection.readers.mcap_records import Message, Topic
@@ -24,6 +22,8 @@ from inspection.readers.ros_messages import (
     Joints,
     kind_of,
 )
+from inspection.signals.channels import is_gripper
+from inspection.signals.movement import resample
 
 COMMAND = re.compile(
     r"command|cmd|target|leader|master|goal|(?<![a-z])action|desired|teleop|gello|trajectory$", re.I

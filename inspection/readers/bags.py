@@ -154,7 +154,7 @@ def _source(entry: Entry) -> BagSource:
     return cast(BagSource, entry.source)
 
 
-def _shot(topic: Topic, data: memoryview) -> ros_messages.Shot | None:
+def _shot(topic: Topic, data: memoryview) -> ros_messages.ImageMessage | None:
     try:
         return ros_messages.shot(topic, data)
     except ros_messages.DAMAGE:

@@ -12,6 +12,7 @@ import numpy as np
 from inspection.episodes import Array, Json, Stream
 from inspection.errors import InspectionError
 
+NOT_INSPECTED = "Not inspected"
 PROVENANCE = {
     "task": ("task", "task_name", "language_instruction", "instruction", "task_description"),
     "site": ("site", "site_id", "location", "building", "lab"),

@@ -12,7 +12,6 @@ from typing import cast
 
 import numpy as np
 
-from inspection.checks import some
 from inspection.episodes import Array, Camera, Entry, Episode, Json, Picture, Stream
 from inspection.errors import InspectionError
 from inspection.files import inside, read_json
@@ -21,9 +20,9 @@ from inspection.limits import over_memory
 from inspection.profile import Profile
 from inspection.readers import CameraSize, Listing, naming, tfrecord, unlisted, video
 from inspection.readers.expansion import check_episodes
-from inspection.readers.naming import mapping, whole
+from inspection.readers.naming import NOT_INSPECTED, mapping, whole
 from inspection.readers.sources import RldsSource
-from inspection.report import NOT_INSPECTED
+from sheets.words import some
 
 SHARD = re.compile(r"(?:.*-)?(?P<split>[^-]+)\.tfrecord-(?P<number>[0-9]{1,9})-of-[0-9]+")
 MAX_TENSOR_BYTES = 4 * video.MAX_SIDE**2

@@ -36,7 +36,7 @@ class Joints:
 
 
 @dataclass(slots=True)
-class Shot:
+class ImageMessage:
     """One picture. Only raw pixels have a size and a row length."""
 
     stamp: int
@@ -134,7 +134,7 @@ def joints(topic: Topic, data: memoryview, known: Known | None = None) -> Joints
     return Joints(stamp_ns, names, fields.array("d"))
 
 
-def shot(topic: Topic, data: memoryview) -> Shot:
+def shot(topic: Topic, data: memoryview) -> ImageMessage:
     kind = kind_of(topic)
     if topic.encoding == "protobuf":
         return _foxglove_protobuf(kind, data)
@@ -144,25 +144,27 @@ def shot(topic: Topic, data: memoryview) -> Shot:
         fields.raw()
         if kind != "RawImage":
             pixels = fields.raw()
-            return Shot(stamp, fields.text(), pixels)
+            return ImageMessage(stamp, fields.text(), pixels)
         (width, height), encoding = fields.numbers("I", 2), fields.text()
     else:
         stamp = fields.header()
         if kind != "Image":
-            return Shot(stamp, fields.text(), fields.raw())
+            return ImageMessage(stamp, fields.text(), fields.raw())
         (height, width), encoding = fields.numbers("I", 2), fields.text()
         fields.numbers("B")
     (step,) = fields.numbers("I")
-    return Shot(stamp, encoding, fields.raw(), height, width, step)
+    return ImageMessage(stamp, encoding, fields.raw(), height, width, step)
 
 
-def _foxglove_protobuf(kind: str, data: memoryview) -> Shot:
+def _foxglove_protobuf(kind: str, data: memoryview) -> ImageMessage:
     found = {n: v for n, v in protobuf.fields(data) if isinstance(v, memoryview)}
     empty = memoryview(b"")
     time = {n: v for n, v in protobuf.fields(found.get(1, empty)) if isinstance(v, int)}
     stamp = time.get(1, 0) % (1 << 32) * 10**9 + time.get(2, 0) % 10**9
     pixels, encoding = {"CompressedImage": (2, 3), "CompressedVideo": (3, 4)}.get(kind, (6, 4))
-    picture = Shot(stamp, str(found.get(encoding, empty), "utf-8"), found.get(pixels, empty))
+    picture = ImageMessage(
+        stamp, str(found.get(encoding, empty), "utf-8"), found.get(pixels, empty)
+    )
     if kind == "RawImage":
         sizes = (int.from_bytes(found.get(number, empty)[:4], "little") for number in (2, 3, 5))
         picture.width, picture.height, picture.step = sizes
@@ -196,3 +198,7 @@ def field_reader(topic: Topic, path: str) -> Callable[[memoryview], Joints]:
         return Joints(seconds * 10**9 + nanoseconds, (), tuple(np.ravel(np.array(found, float))))
 
     return read
+
+
+# Released names.
+Shot = ImageMessage

@@ -6,12 +6,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api.base import DocumentField, Endpoint, ReasonInput
-from pilots import access, probes
+from pilots import access
 from pilots.api.stages import FindingInput, FindingsSerializer
 from pilots.models import Abstention, BatchReturn
 from pilots.rules.lot_terms import LotTerm
 from pilots.rules.metrics import Metric
 from pilots.rules.trials import TrialResults
+from pilots.selectors import policy_trials
 from pilots.services import returns, review_setup, stages
 from procurement import access as procurement_access
 from procurement.models import Role
@@ -39,7 +40,7 @@ class AbstentionSerializer(serializers.ModelSerializer[Abstention]):
         fields = ["person", "made_at"]
 
 
-class ProbeSerializer(serializers.Serializer[probes.Probe]):
+class ProbeSerializer(serializers.Serializer[policy_trials.TrialComparison]):
     offer = serializers.IntegerField(source="delivery.offer_id")
     delivery = serializers.IntegerField(source="delivery.pk")
     scope = serializers.CharField(source="imported.scope", help_text="Blank for all its data.")
@@ -91,4 +92,6 @@ class TrialsBySource(Endpoint):
         """List the latest trials of every delivery, batch and source of a purchase."""
         purchase = procurement_access.purchase(self.actor, purchase_id)
         deliveries = access.deliveries(self.actor, purchase).order_by("offer", "pk")
-        return self.many(probes.of(deliveries.prefetch_related(*probes.PREFETCH)))
+        return self.many(
+            policy_trials.comparisons(deliveries.prefetch_related(*policy_trials.PREFETCH))
+        )

@@ -8,13 +8,14 @@ from rest_framework.response import Response
 import inspection
 from core.api.base import DocumentField, Endpoint
 from core.api.queries import Filter, Query, by_id
-from pilots import access, explorer, inspecting
+from pilots import access
 from pilots.models import Delivery
 from pilots.rules.evidence import PilotInputs
 from pilots.rules.metrics import PilotResult
 from pilots.rules.plan import Plan, resolution
 from pilots.rules.requirements import Measured
 from pilots.rules.tally import Tally
+from pilots.selectors import episodes, inspection_status
 from pilots.services import chunks, plans
 from procurement import access as procurement_access
 from procurement.models import Role
@@ -93,15 +94,15 @@ class DeliverySerializer(DeliverySummarySerializer):
 
     @extend_schema_field(DocumentField(Tally))
     def get_tally(self, delivery: Delivery) -> dict[str, Any]:
-        return explorer.tally(self.context["view"].actor, delivery).to_json()
+        return episodes.tally(self.context["view"].actor, delivery).to_json()
 
 
-class EpisodesDoneSerializer(serializers.Serializer[inspecting.Counted]):
+class EpisodesDoneSerializer(serializers.Serializer[inspection_status.EpisodeCount]):
     done = serializers.IntegerField()
     total = serializers.IntegerField()
 
 
-class InspectionSerializer(serializers.Serializer[inspecting.Inspection]):
+class InspectionSerializer(serializers.Serializer[inspection_status.InspectionStatus]):
     state = serializers.ChoiceField(["idle", "running", "stopped", "failed"])
     rows = EpisodesDoneSerializer()
     video = EpisodesDoneSerializer()
@@ -184,7 +185,7 @@ class InspectionProgress(Endpoint):
 
     def get(self, request: Request, delivery_id: int) -> Response:
         """Follow the inspection."""
-        return self.one(inspecting.of(access.delivery(self.actor, delivery_id)))
+        return self.one(inspection_status.status(access.delivery(self.actor, delivery_id)))
 
 
 class InspectionCancellation(Endpoint):
@@ -195,7 +196,7 @@ class InspectionCancellation(Endpoint):
         """Stop the inspection. What is done is kept."""
         delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
         chunks.cancel(actor=self.actor, delivery=delivery)
-        return self.one(inspecting.of(delivery))
+        return self.one(inspection_status.status(delivery))
 
 
 class InspectionResumption(Endpoint):
@@ -206,4 +207,4 @@ class InspectionResumption(Endpoint):
         """Take up whatever was cancelled or has failed."""
         delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
         chunks.resume(actor=self.actor, delivery=delivery)
-        return self.one(inspecting.of(delivery))
+        return self.one(inspection_status.status(delivery))

@@ -7,8 +7,9 @@ from rest_framework.response import Response
 
 from core.api.base import Endpoint, ReasonInput
 from core.api.queries import Filter, by_id
-from pilots import access, explorer, playback
+from pilots import access
 from pilots.models import Episode, Ruling
+from pilots.selectors import episodes, playback
 from pilots.services import evidence
 
 
@@ -87,9 +88,9 @@ class Episodes(Endpoint):
     def get(self, request: Request, delivery_id: int) -> Response:
         """List a delivery's episodes, in recorded order."""
         delivery = access.delivery(self.actor, delivery_id)
-        wanted = {name: text for name, text in self.query().items() if name in explorer.FILTERS}
-        page = self.page(explorer.episodes(self.actor, delivery, wanted))
-        context = {"hidden": explorer.hidden_tasks(self.actor, delivery, page)}
+        wanted = {name: text for name, text in self.query().items() if name in episodes.FILTERS}
+        page = self.page(episodes.episodes(self.actor, delivery, wanted))
+        context = {"hidden": episodes.hidden_tasks(self.actor, delivery, page)}
         return self.get_paginated_response(self.rows(page, context=context))
 
 
@@ -99,7 +100,7 @@ class OneEpisode(Endpoint):
     def get(self, request: Request, episode_id: int) -> Response:
         """Read an episode, with each check's finding."""
         episode = access.episode(self.actor, episode_id)
-        context = {"hidden": explorer.hidden_tasks(self.actor, episode.delivery, [episode])}
+        context = {"hidden": episodes.hidden_tasks(self.actor, episode.delivery, [episode])}
         return Response(self.get_serializer(episode, context=context).data)
 
 

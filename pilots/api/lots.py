@@ -6,9 +6,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api.base import DocumentField, Endpoint, ReasonInput
-from pilots import access, orders
+from pilots import access
 from pilots.api.deliveries import DeliverySerializer, DeliverySummarySerializer
 from pilots.rules.lots import LotAccount, OrderForecast
+from pilots.selectors import orders
 from pilots.services import lots
 from procurement import access as procurement_access
 from procurement.models import Role
@@ -20,7 +21,7 @@ class LotDecisionInput(serializers.Serializer[Any]):
     reason = serializers.CharField(default="", allow_blank=True)
 
 
-class OrderLineSerializer(serializers.Serializer[orders.Line]):
+class OrderLineSerializer(serializers.Serializer[orders.OrderedLot]):
     lot = DeliverySummarySerializer()
     account = DocumentField(LotAccount, allow_null=True)
     drift = serializers.DecimalField(None, 2, allow_null=True, help_text="Points from the pilot.")
@@ -44,7 +45,7 @@ class Orders(Endpoint):
         """List each awarded vendor's lots against its contract."""
         purchase = procurement_access.purchase(self.actor, purchase_id)
         offers = access.awarded_offers(self.actor, purchase).prefetch_related(*orders.PREFETCH)
-        return self.many(offers, orders.of)
+        return self.many(offers, orders.offer_order)
 
 
 class Lots(Endpoint):
@@ -75,4 +76,4 @@ class ContractEnd(Endpoint):
         """End the contract in force. Its lots keep their terms."""
         offer = procurement_access.offer(self.actor, offer_id, Role.LEAD)
         lots.end_contract(actor=self.actor, offer=offer, **self.read(ReasonInput))
-        return self.one(orders.of(offer))
+        return self.one(orders.offer_order(offer))

@@ -11,9 +11,10 @@ from rest_framework.response import Response
 
 from core.api.base import Download, Endpoint
 from core.errors import DomainError
-from core.ranges import video_response
+from core.http.ranges import video_response
 from inspection import InspectionError
-from pilots import access, playback
+from pilots import access
+from pilots.selectors import playback
 
 
 def _stream() -> serializers.ListField:

@@ -7,8 +7,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api.base import Download, Endpoint
-from pilots import access, vendor_report
+from pilots import access
 from pilots.api.deliveries import DeliverySerializer
+from pilots.exports import vendor_report
 from pilots.services import reports
 from procurement.api.gates import EvidenceSerializer
 from procurement.models import Role

@@ -10,13 +10,14 @@ from rest_framework.response import Response
 
 from core.api.base import DocumentField, Download, Endpoint, ReasonInput, SheetInput
 from core.api.queries import Filter, Query, by_id
+from core.http.requests import attachment
 from core.services import sheet_files
-from core.views.http import attachment
-from pilots import access, review_progress, review_queue
+from pilots import access
 from pilots.models import Adjudication, Delivery, ReviewItem, ReviewRubric, ReviewVerdict
-from pilots.review_progress import ReviewProgress
 from pilots.rules import review_sheets
 from pilots.rules.review_plan import ReviewAnswer
+from pilots.selectors import review_progress, review_queue
+from pilots.selectors.review_progress import ReviewProgress
 from pilots.services import review_draws, review_verdicts
 
 JUDGEMENT = ["answer", "rubric_version", "made_by", "made_at"]
@@ -102,7 +103,7 @@ class Review(Endpoint):
     def get(self, request: Request, delivery_id: int) -> Response:
         """Follow the review."""
         delivery = access.delivery(self.actor, delivery_id)
-        return Response(review_progress.of(self.actor, delivery).to_json())
+        return Response(review_progress.progress_for(self.actor, delivery).to_json())
 
 
 class Draws(Endpoint):
@@ -111,7 +112,7 @@ class Draws(Endpoint):
         """Draw the sample, or add to it for new episodes or a raised rate."""
         delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
         review_draws.draw(actor=self.actor, delivery=delivery)
-        return Response(review_progress.of(self.actor, delivery).to_json(), status=201)
+        return Response(review_progress.progress_for(self.actor, delivery).to_json(), status=201)
 
 
 class Judging(Endpoint):

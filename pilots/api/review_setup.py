@@ -9,12 +9,13 @@ from rest_framework.response import Response
 
 from core.api.base import DocumentField, Endpoint, ReasonInput, SheetInput
 from core.services import sheet_files
-from pilots import access, review_quality, review_queue
+from pilots import access
 from pilots.api.review import ADDED, SettledItemSerializer
 from pilots.models import CalibrationRound, Delivery, ReviewItem, ReviewRubric
-from pilots.review_quality import ClassAgreement
 from pilots.rules import review_sheets
 from pilots.rules.agreement import Accuracy
+from pilots.selectors import review_quality, review_queue
+from pilots.selectors.review_quality import ClassAgreement
 from pilots.services import review_calibration, review_setup
 from procurement.models import Role
 

@@ -6,11 +6,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api.base import DocumentField, Endpoint, RevisionField
-from pilots import access, breakdown
+from pilots import access
 from pilots.models import Delivery
 from pilots.rules.evidence import Count
 from pilots.rules.pipeline import CONDITIONS, PipelineGate
 from pilots.rules.yield_tree import PLACES, UnitCost, YieldTree
+from pilots.selectors import unit_costs
 from pilots.services import stages
 
 
@@ -40,7 +41,7 @@ class FindingsSerializer(serializers.Serializer[Delivery]):
     )
 
 
-class BreakdownSerializer(serializers.Serializer[breakdown.Breakdown]):
+class BreakdownSerializer(serializers.Serializer[unit_costs.CostBreakdown]):
     tree = DocumentField(YieldTree)
     measured_at = serializers.DictField(child=serializers.DateTimeField())
     earliest_check = serializers.CharField()
@@ -58,14 +59,14 @@ class DeliveryBreakdown(Endpoint):
 
     def get(self, request: Request, delivery_id: int) -> Response:
         """Read the yield tree and the unit costs."""
-        return self.one(breakdown.of(access.delivery(self.actor, delivery_id)))
+        return self.one(unit_costs.cost_breakdown(access.delivery(self.actor, delivery_id)))
 
     @extend_schema(request=StageCountsInput)
     def post(self, request: Request, delivery_id: int) -> Response:
         """Give the counts of the later stages."""
         delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
         stages.count(actor=self.actor, delivery=delivery, **self.read(StageCountsInput))
-        return self.one(breakdown.of(delivery))
+        return self.one(unit_costs.cost_breakdown(delivery))
 
 
 class Pipeline(Endpoint):

@@ -2,9 +2,9 @@ from typing import Any
 
 from django import forms
 
-from core.forms import Form, NumberField, TextField, explained
+from core.forms import Form, NumberField, ReasonField, TextField, explained
 from pilots.services.reports import MEASURABLE_GATES
-from procurement import defaults
+from procurement.selectors import defaults
 
 
 class LocationForm(Form):
@@ -27,10 +27,7 @@ class EvaluationsForm(Form):
 
 
 class ReturnForm(Form):
-    reason = TextField(
-        help_text="The vendor reads it, and it is printed on the record.",
-        error_messages={"required": "Give the reason."},
-    )
+    reason = ReasonField(help_text="The vendor reads it, and it is printed on the record.")
 
 
 class RulingForm(Form):
@@ -40,9 +37,8 @@ class RulingForm(Form):
         coerce=lambda value: value == "yes",
         widget=forms.RadioSelect({"class": "inline"}),
     )
-    reason = TextField(
-        help_text="Printed on the record. The vendor reads the reason for a rejection.",
-        error_messages={"required": "Give the reason."},
+    reason = ReasonField(
+        help_text="Printed on the record. The vendor reads the reason for a rejection."
     )
 
 
@@ -63,7 +59,7 @@ class LotDecisionForm(Form):
 
 
 class EndContractForm(Form):
-    reason = TextField(error_messages={"required": "Give the reason."})
+    reason = ReasonField(help_text="")
 
 
 class GateEvidenceForm(Form):

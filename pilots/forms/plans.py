@@ -8,7 +8,7 @@ from django import forms
 
 import inspection
 from core.documents import UNSTORABLE, plain
-from core.forms import Form, NumberField, TextField
+from core.forms import Form, NumberField, ReasonField
 from inspection.files import decode
 from pilots.rules.metrics import NAMES
 from pilots.rules.plan import CHECKS, Plan
@@ -146,9 +146,7 @@ class PlanForm(Form):
 
 class AmendPlanForm(PlanForm):
     revision = forms.IntegerField(widget=forms.HiddenInput)
-    reason = TextField(
-        help_text="Printed on the record.", error_messages={"required": "Give the reason."}
-    )
+    reason = ReasonField()
 
     def __init__(self, *args: Any, is_lot: bool, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

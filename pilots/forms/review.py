@@ -5,7 +5,7 @@ from django import forms
 from django.http import QueryDict
 
 from core.documents import plain
-from core.forms import Form, NumberField, TextField
+from core.forms import Form, NumberField, ReasonField, TextField
 from pilots.rules.review_plan import MOST_CLASSES, REASONS, ReviewAnswer, ReviewPlan
 from pilots.services.review_calibration import MOST_EPISODES
 
@@ -45,7 +45,7 @@ class ReviewVerdictForm(Form):
 
 class AdjudicationForm(ReviewVerdictForm):
     correcting = forms.BooleanField(widget=forms.HiddenInput, required=False)
-    reason = TextField(rows=2, error_messages={"required": "Give the reason."})
+    reason = ReasonField(rows=2, help_text="")
     rule = TextField(
         label="Add to the rubric",
         rows=2,
@@ -61,7 +61,7 @@ class ReviewRubricForm(Form):
         required=False,
         help_text="One on each line. Leave it empty to offer the labels that the vendor used.",
     )
-    reason = TextField(rows=2, error_messages={"required": "Give the reason."})
+    reason = ReasonField(rows=2, help_text="")
 
     def clean_classes(self) -> list[str]:
         return self.cleaned_data["classes"].splitlines()
@@ -150,9 +150,7 @@ class ReviewPlanForm(Form):
 
 class AmendReviewPlanForm(ReviewPlanForm):
     revision = forms.IntegerField(widget=forms.HiddenInput)
-    reason = TextField(
-        rows=2, help_text="Printed on the record.", error_messages={"required": "Give the reason."}
-    )
+    reason = ReasonField(rows=2)
 
     def __init__(self, data: QueryDict | None, *, plan: ReviewPlan, revision: int) -> None:
         super().__init__(data, plan=plan)

@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from core.models import AppendOnlyModel, Job, User
-from inspection.findings import StoredFinding
+from inspection.checks.findings import StoredFinding
 from inspection.measurement_types import Rows, Video
 from pilots.models.deliveries import Batch, Delivery
 from pilots.rules.tally import CAUSES
@@ -53,7 +53,7 @@ class Episode(models.Model):
     timing = models.JSONField(null=True)
     #: A person's ruling, which overrides `checked`.
     ruled = models.CharField(max_length=20, choices=Status, blank=True)
-    #: Why reviewers rejected it. It is shown, and reaches the yield through `pilots.review` alone.
+    #: Why reviewers rejected it. Only `selectors.review` takes it into the yield.
     rejected_in_review = models.CharField(max_length=200, blank=True)
     #: After the checks and any ruling, and before review.
     status = models.GeneratedField(

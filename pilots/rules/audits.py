@@ -6,8 +6,8 @@ from fractions import Fraction
 
 from pilots.rules import sampling, trials
 from pilots.rules.evidence import Count, PairedTrials, Trials
-from pilots.rules.review_sheets import Directory
-from sheets import Table
+from pilots.rules.review_sheets import EpisodeIndex
+from sheets import Table, words
 
 #: Of a sample that Tengate did not draw. It cannot know how many labels such a delivery has.
 FEWEST_OUTSIDE = 30
@@ -26,7 +26,9 @@ def _number(batch: str | None) -> int | None:
     return int(batch) if batch and batch.isdecimal() and len(batch) < 9 else None
 
 
-def episodes_named(named: Iterable[Name], directory: Directory) -> Mapping[Name, list[int]] | None:
+def episodes_named(
+    named: Iterable[Name], directory: EpisodeIndex
+) -> Mapping[Name, list[int]] | None:
     """None unless most rows name an episode. The others are of segments, frames or clips."""
     found = {(batch, name): directory.find(name, batch) for batch, name in named}
     return found if 2 * sum(map(bool, found.values())) > len(found) else None
@@ -51,7 +53,7 @@ def too_small(count: Count, usable_episodes: int, share: Decimal) -> str:
     planned = sampling.size(usable_episodes, share)
     if count.total >= max(planned, FEWEST_OUTSIDE):
         return ""
-    held = f"It holds {count.total:,} label{'s' * (count.total != 1)}"
+    held = f"It holds {words.count(count.total, 'label')}"
     if planned > FEWEST_OUTSIDE:
         return f"{held}, and the plan asks for {planned:,} of {usable_episodes:,} usable episodes."
     return f"{held}, and a sample that was drawn elsewhere needs {FEWEST_OUTSIDE}."

@@ -6,6 +6,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
 
 from core.documents import plain
 from pilots.rules.metrics import NAMES, Metric
+from sheets.words import plural
 
 TONES = {
     "pass": "good",
@@ -92,7 +93,7 @@ class MetricDisplay:
 
     def _unit(self, number: Decimal) -> str:
         if self.metric.key == "loader_days":
-            return " day" if number == 1 else " days"
+            return plural(number, " day")
         return " points" if self.metric.key == "policy_delta" else "%"
 
 

@@ -12,6 +12,7 @@ from pilots.rules.metrics import PilotResult
 from pilots.rules.plan import Plan
 from pilots.rules.requirements import Measured
 from procurement.rules.terms import Terms
+from sheets.words import plural
 
 PREFIX = "term-"
 
@@ -113,7 +114,7 @@ def _pace(terms: Terms, weekly: Decimal, arrival: Arrival | None) -> tuple[bool 
         return None, ""
     weeks = max((arrival.day - arrival.started).days, 0) // 7
     due = min(weekly * weeks, terms.usable_hours)
-    owed = f"{due:,.1f} were due after {weeks} week{'s' * (weeks != 1)}"
+    owed = f"{due:,.1f} were due after {weeks} {plural(weeks, 'week')}"
     grounds = f"{arrival.hours:,.1f} hours with the accepted lots; "
     grounds += f"{owed}." if weeks else "none fall due until the first week ends."
     return arrival.hours >= due, grounds

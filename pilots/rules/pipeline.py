@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from core.documents import Document
 from inspection.checks.registry import REGISTRY
-from pilots.rules import papers
+from pilots.rules import compliance_fields
 from pilots.rules.evidence import Breach, Count, PilotInputs
 from pilots.rules.metrics import PilotResult
 from pilots.rules.plan import Plan
@@ -82,7 +82,7 @@ class GateCondition(Document):
     @property
     def accepts_attestation(self) -> bool:
         """A consent or licence that is present may be invalid, which only a person can tell."""
-        return not self.measured or (self.key in papers.KINDS and bool(self.holds))
+        return not self.measured or (self.key in compliance_fields.KINDS and bool(self.holds))
 
     takes_word = accepts_attestation
 
@@ -161,8 +161,8 @@ def timing_findings(
 
 def compliance_findings(batches: Mapping[int, Mapping[str, Any]]) -> dict[str, Finding]:
     found = {}
-    for kind in papers.KINDS if batches else ():
-        said = {number: papers.finding(kind, each) for number, each in batches.items()}
+    for kind in compliance_fields.KINDS if batches else ():
+        said = {number: compliance_fields.finding(kind, each) for number, each in batches.items()}
         holds = next(s for s in (False, None, True) if any(h is s for h, _ in said.values()))
         told = [number for number, (each, _) in said.items() if each is holds]
         texts = dict.fromkeys(said[number][1] for number in told)

@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Any
 
 from core.documents import Document, Number, plain
-from inspection.fact_types import CameraFacts, Facts, Figure
+from inspection.checks.fact_types import CameraFacts, Facts, Figure
 from pilots.rules.evidence import Breach, MetricKey
 from pilots.rules.metrics import PilotResult
 from procurement.rules.limits import meets

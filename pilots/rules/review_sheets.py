@@ -46,7 +46,7 @@ PRE_LABELS = (
 _REASONS = {folded(text): key for key, words in REASONS.items() for text in (key, words)}
 
 
-class Directory:
+class EpisodeIndex:
     """Finds episodes by the names in a sheet, given each one's key, batch number and name."""
 
     def __init__(self, episodes: Iterable[tuple[int, int, str]]) -> None:
@@ -70,7 +70,7 @@ def grouped(
 
     `of` says where the episodes are from, for a row that names another.
     """
-    directory = Directory(episodes)
+    directory = EpisodeIndex(episodes)
     rows: dict[int, list[Row]] = {}
     faults = []
     for row in table.rows:
@@ -136,3 +136,7 @@ def answers(rows: dict[int, Row]) -> Iterator[tuple[int, Row, ReviewAnswer]]:
             "note": "" if reason else words[:2000],
         }
         yield pk, row, ReviewAnswer.parse(answer)
+
+
+# Released names.
+Directory = EpisodeIndex

@@ -4,7 +4,7 @@ import unicodedata
 from collections import Counter
 from decimal import Decimal
 
-from pilots.rules import papers
+from pilots.rules import compliance_fields
 from pilots.rules.evidence import Count, Durations, PairedTrials, Trials
 from sheets import Column, Fault, Row, SheetError, Table
 
@@ -15,7 +15,10 @@ EPISODES = (
     Column("duration_s", "number", aliases=["duration", "seconds"], minimum=0, units=SECONDS),
     Column("usable", "boolean", blank=True),
     *(Column(name, optional=True) for name in ("reason", "site", "operator", "device", "task")),
-    *(Column(name, aliases=also[:1], optional=True) for name, also in papers.KINDS.items()),
+    *(
+        Column(name, aliases=also[:1], optional=True)
+        for name, also in compliance_fields.KINDS.items()
+    ),
 )
 LABELS = (
     Column("item_id", aliases=["item", "id"], unique=True),

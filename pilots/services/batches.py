@@ -14,15 +14,15 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 from django.utils import timezone
 
-from core import storage
+from core.backends import storage
 from core.errors import DomainError, StaleEdit
 from core.models import Job, User
 from core.services import jobs
 from core.services.files import not_stored, size_in_words
-from inspection import archives
+from inspection.files import archives
 from pilots.access import HANDLERS
 from pilots.models import Batch, Chunk, Delivery, Episode
-from pilots.rules import papers
+from pilots.rules import compliance_fields
 from pilots.services import chunks, results, sources
 from pilots.services.measuring import short
 from pilots.services.transactions import begin, log
@@ -131,7 +131,7 @@ def reported_episodes(table: Table) -> list[dict[str, Any]]:
             "failed": short(row["reason"]) if row["usable"] is False else "",
             "rig": short(row["device"]),
             **{name: short(row[name]) for name in ("task", "site", "operator")},
-            "papers": {name: row[name] for name in papers.KINDS if row[name]},
+            "papers": {name: row[name] for name in compliance_fields.KINDS if row[name]},
         }
         for row in table.rows
     ]

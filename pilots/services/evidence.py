@@ -14,7 +14,6 @@ from core.documents import plain
 from core.errors import DomainError
 from core.models import User
 from core.services.files import size_in_words, stored
-from pilots import imports, probes
 from pilots.access import HANDLERS
 from pilots.models import (
     Batch,
@@ -29,6 +28,7 @@ from pilots.models import (
 from pilots.rules import audits, lot_terms, tables
 from pilots.rules import trials as trial_rules
 from pilots.rules.trials import TrialResults
+from pilots.selectors import imported_evidence, policy_trials
 from pilots.services import results
 from pilots.services.transactions import begin, log
 from procurement import access
@@ -39,11 +39,11 @@ from sheets import Table
 MOST_LOADER_HOURS = 1000
 
 
-def read_label_audit(delivery: Delivery, table: Table) -> imports.Audit:
+def read_label_audit(delivery: Delivery, table: Table) -> imported_evidence.Audit:
     """Refuses one that is too small, or that names other episodes than were drawn."""
     if not table.rows:
         raise DomainError("The sheet holds no labels.")
-    audit = imports.weigh(delivery, tables.labels(table), audits.names(table))
+    audit = imported_evidence.weigh(delivery, tables.labels(table), audits.names(table))
     if audit.gap:
         raise DomainError(f"This audit cannot count. {audit.gap}")
     return audit
@@ -98,7 +98,7 @@ def add_trials(
             raise DomainError.at("batch", f"Choose a batch of {delivery.in_words} that is open.")
         if batch and source:
             raise DomainError.at("source", "A probe is of a batch or of a source, not of both.")
-        if source and source not in probes.sources(delivery):
+        if source and source not in policy_trials.sources(delivery):
             message = "Name a site, rig or operator of this delivery, such as “site:Leeds”."
             raise DomainError.at("source", message)
         kept.save()
@@ -118,7 +118,7 @@ def add_trials(
 
 
 def _require_current(row: LabelAudit | TrialSet) -> None:
-    if later := imports.later_batch(row.delivery, row.added_at):
+    if later := imported_evidence.later_batch(row.delivery, row.added_at):
         name = str(later).lower()
         raise DomainError(f"This file was imported before {name} came, so leaves it out.")
 

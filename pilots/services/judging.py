@@ -10,8 +10,8 @@ from django.db.models import F, Q
 
 import inspection
 from core.services.runs import Run
-from inspection.channels import is_gripper
 from inspection.measurement_types import StreamSummary
+from inspection.signals.channels import is_gripper
 from pilots.models import Batch, Chunk, Delivery, Episode, Reading
 from pilots.rules import conventions, statistics, timing
 from pilots.rules.plan import Plan

@@ -6,9 +6,9 @@ from django.utils import timezone
 import inspection
 from core.errors import DomainError
 from core.models import User
-from pilots import orders
 from pilots.models import Delivery, Episode
 from pilots.rules import plan as rules
+from pilots.selectors import orders
 from pilots.services import chunks, measurements, plans, results
 from pilots.services.transactions import begin, log
 from procurement.models import Contract, Offer, Role

@@ -14,7 +14,7 @@ from core.documents import UNSTORABLE
 from core.errors import DomainError
 from core.services.runs import Run
 from pilots.models import Batch, Chunk, Episode, Reading
-from pilots.rules import papers
+from pilots.rules import compliance_fields
 from pilots.services import chunks, results, sources
 from pilots.services.transactions import log
 
@@ -48,7 +48,7 @@ def open_batch(run: Run, chunk: Chunk) -> None:
     run.progress(0, 0, "Listing the episodes")
     profile = inspection.Profile.from_json(chunk.delivery.profile)
     opened = inspection.open_delivery(batch.root, profile, fingerprints=False)
-    stated = papers.stated(entry.labels for entry in opened.episodes)
+    stated = compliance_fields.stated(entry.labels for entry in opened.episodes)
     for entries in in_parts(opened.episodes):
         episodes = [
             Episode(
@@ -107,7 +107,7 @@ def hash_files(run: Run, chunk: Chunk) -> None:
 
     found = inspection.verify_files(batch.root, progress)
     names = (line.partition("  ")[2] for line in found["manifest"].splitlines())
-    batch.papers = papers.with_files(batch.papers, names)
+    batch.papers = compliance_fields.with_files(batch.papers, names)
     with chunks.writing(run, chunk):
         batch.files = {key: found[key] for key in ("hash", "files", "bytes", "checksums")}
         batch.sha256 = batch.sha256 or found["hash"]
@@ -176,7 +176,7 @@ def _unpack(batch: Batch, archive: Path, target: Path) -> None:
 def _open_sheet(run: Run, chunk: Chunk, batch: Batch) -> None:
     """An id that an earlier sheet has used is a repeat."""
     rows = json.loads(batch.sent_file.read_bytes())
-    batch.papers = papers.stated([row.pop("papers") for row in rows])
+    batch.papers = compliance_fields.stated([row.pop("papers") for row in rows])
     earlier = chunk.delivery.episodes.counted().filter(batch__number__lt=batch.number)
     seen = set(earlier.values_list("name", flat=True))
     episodes = [

@@ -16,8 +16,8 @@ from pilots.rules import plan as rules
 from pilots.rules.plan import Plan
 from pilots.services import chunks, results
 from pilots.services.transactions import begin, log
-from procurement import standing
 from procurement.models import Offer, Role, Stage
+from procurement.selectors import offer_eligibility
 from procurement.services import transactions
 
 
@@ -63,7 +63,7 @@ def lock(
     offer.refresh_from_db()
     if kind not in (Delivery.Kind.SAMPLE, Delivery.Kind.PILOT):
         raise DomainError.at("kind", "A plan opens a sample or a pilot.")
-    if excluded := standing.of(offer).excluded:
+    if excluded := offer_eligibility.eligibility(offer).excluded:
         raise DomainError(f"{offer} is out of the running. {'. '.join(excluded)}.")
     plan = plan or propose(offer, kind)
     assert purchase.spec is not None

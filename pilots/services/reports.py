@@ -7,7 +7,7 @@ from django.db import transaction
 
 from core.errors import DomainError
 from core.models import User
-from pilots import vendor_report
+from pilots.exports import vendor_report
 from pilots.models import Delivery
 from pilots.services.transactions import log, reread
 from procurement.models import Evidence, Role, Stage

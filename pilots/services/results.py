@@ -7,13 +7,13 @@ from decimal import Decimal
 from django.db.models import Count, Q, QuerySet, Sum
 
 from core.rules import versions
-from pilots import conditions, imports, review
 from pilots.models import Batch, Delivery, Episode, LoaderTime
 from pilots.rules import lot_terms, pipeline, requirements
 from pilots.rules.evidence import Breach, Durations, PilotInputs
 from pilots.rules.metrics import PilotResult, evaluate
 from pilots.rules.requirements import Measured
 from pilots.rules.tally import Loss, Slice, Tally
+from pilots.selectors import conditions, imported_evidence, review
 from pilots.services import measurements
 
 Status = Episode.Status
@@ -30,7 +30,10 @@ def recompute(delivery: Delivery) -> None:
     pending = ["The inspection has not finished."] if inspecting else []
     pending += [f"{b} is not fully uploaded." for b in batches if b.state == Batch.State.UPLOADING]
     durations, tally = _count(delivery.episodes.kept().order_by())
-    audit, (trials, trials_gap) = imports.audit(delivery), imports.policy_trials(delivery)
+    audit, (trials, trials_gap) = (
+        imported_evidence.audit(delivery),
+        imported_evidence.policy_trials(delivery),
+    )
     audits_here = review.audits_labels(delivery, audit)
     logged = [row.hours for row in delivery.loader_times.all()]
     inputs = PilotInputs(

@@ -5,9 +5,9 @@ from django.db.models import Sum
 
 from core.errors import DomainError
 from core.models import User
-from pilots import review_queue
 from pilots.models import Batch, BatchReturn, Delivery, Episode, ReviewItem
 from pilots.rules.pipeline import PipelineGate
+from pilots.selectors import review_queue
 from pilots.services import chunks, lots, results
 from pilots.services.measuring import in_parts
 from pilots.services.transactions import begin, log

@@ -5,11 +5,11 @@ from django.utils import timezone
 
 from core.errors import DomainError
 from core.models import User
-from pilots import review, review_queue
 from pilots.models import CalibrationRound, Delivery, ReviewItem
 from pilots.rules import sampling
+from pilots.selectors import review, review_queue
 from pilots.services import results
-from pilots.services.review_draws import Frame
+from pilots.services.review_draws import EpisodePool
 from pilots.services.transactions import begin, log
 from procurement.models import Role
 
@@ -34,7 +34,7 @@ def call(*, actor: User, delivery: Delivery, episodes: int = 10) -> CalibrationR
     free = covered.difference(taken.values_list("episode", flat=True))
     if len(free) < episodes:
         raise DomainError.at("episodes", f"Episodes that are free for a round: {len(free)}.")
-    frame, number = Frame(delivery), delivery.calibration_rounds.count() + 1
+    frame, number = EpisodePool(delivery), delivery.calibration_rounds.count() + 1
     called = CalibrationRound.objects.create(delivery=delivery, number=number, called_by=actor)
     ReviewItem.objects.bulk_create(
         frame.item(

@@ -11,18 +11,18 @@ from django.db.models.fields.json import KeyTextTransform, KeyTransform
 from core import canonical
 from core.errors import DomainError
 from core.models import User
-from pilots import imports, review
 from pilots.access import HANDLERS
 from pilots.models import Batch, Delivery, Draw, Episode, PreLabelSheet, Reading, ReviewItem
 from pilots.rules import sampling
 from pilots.rules.routing import ROUTED, Route, Router
 from pilots.rules.tables import folded
+from pilots.selectors import imported_evidence, review
 from pilots.services import results
 from pilots.services.measuring import short
 from pilots.services.transactions import begin, log
 
 
-class Frame:
+class EpisodePool:
     """A delivery's episodes, as much of them as choosing and queueing needs."""
 
     def __init__(self, delivery: Delivery) -> None:
@@ -96,7 +96,7 @@ def draw(*, actor: User, delivery: Delivery) -> Draw:
     """Draw from the usable episodes that no draw covers yet, and up to any raised rate."""
     begin(actor, delivery, *HANDLERS)
     require_inspected(delivery)
-    plan, frame, sample = delivery.plan, Frame(delivery), review.Sample.of(delivery)
+    plan, frame, sample = delivery.plan, EpisodePool(delivery), review.Sample.of(delivery)
     earlier = review.draws(delivery)
     covered = {pk for each in earlier for pk in each.episodes}
     fresh = [pk for pk in frame.usable if pk not in covered]
@@ -117,7 +117,7 @@ def draw(*, actor: User, delivery: Delivery) -> Draw:
     judged: set[int] = set()
     relabelled: set[int] = set()
     routed: set[int] = set()
-    audits = review.audits_labels(delivery, imports.audit(delivery))
+    audits = review.audits_labels(delivery, imported_evidence.audit(delivery))
     for each in (*earlier, new):
         routed.update(each.pools.get(ROUTED, ()))
         for name, pool in each.pools.items():
@@ -162,7 +162,7 @@ def require_inspected(delivery: Delivery) -> None:
         raise DomainError(f"{delivery} has no episodes yet. Add its data first.")
 
 
-def _routes(frame: Frame) -> dict[int, Route]:
+def _routes(frame: EpisodePool) -> dict[int, Route]:
     plan = frame.delivery.plan.review
     warned = set()
     if plan.route_warnings:
@@ -177,3 +177,7 @@ def _routes(frame: Frame) -> dict[int, Route]:
         pk: router.route(frame.pre_labels.get(pk), label=label, warned=pk in warned)
         for pk, label in frame.labels.items()
     }
+
+
+# Released names.
+Frame = EpisodePool

@@ -20,7 +20,7 @@ from pilots.rules.review_plan import MOST_CLASSES, NONE_OF_THESE, ReviewAnswer
 from pilots.rules.tables import folded
 from pilots.services import results
 from pilots.services.measuring import in_parts, short
-from pilots.services.review_draws import Frame, require_inspected
+from pilots.services.review_draws import EpisodePool, require_inspected
 from pilots.services.transactions import begin, log
 from procurement.models import Role
 from procurement.services.transactions import require_reason
@@ -145,7 +145,7 @@ def add_gold(*, actor: User, delivery: Delivery, table: Table) -> int:
             faults.append(Fault(row.number, "label", "The rubric lists no such class."))
     if faults:
         raise SheetError.of(faults)
-    frame = Frame(delivery)
+    frame = EpisodePool(delivery)
     items = ReviewItem.objects.bulk_create(
         frame.item(
             pk,

@@ -10,12 +10,12 @@ import sheets
 from core import canonical
 from core.errors import DomainError, StaleEdit
 from core.models import User
-from pilots import review_queue
 from pilots.access import HANDLERS
 from pilots.models import Adjudication, Delivery, Episode, ReviewItem, ReviewRubric, ReviewVerdict
 from pilots.rules import agreement, review_sheets
 from pilots.rules.review_plan import ReviewAnswer
 from pilots.rules.tables import folded
+from pilots.selectors import review_queue
 from pilots.services import results, review_calibration, review_setup
 from pilots.services.measuring import in_parts
 from pilots.services.transactions import begin, log

@@ -3,11 +3,11 @@ from decimal import Decimal
 
 from django import template
 
-from pilots import playback
 from pilots.models import Episode
 from pilots.rules import figures
 from pilots.rules.metrics import Metric
 from pilots.rules.plan import CHECKS
+from pilots.selectors import playback
 
 register = template.Library()
 

@@ -4,12 +4,13 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from core.views.http import Request, posted, require_form_methods
+from core.http.requests import Request, posted, require_form_methods
 from core.views.sheet_import import SheetImport
-from pilots import access, inspecting
+from pilots import access
 from pilots.forms.evidence import LocationForm
 from pilots.rules import tables
 from pilots.rules.plan import CHECKS
+from pilots.selectors import inspection_status
 from pilots.services import batches
 
 
@@ -32,7 +33,7 @@ def data(request: Request, delivery_id: int) -> HttpResponse:
         "limit": settings.MAX_DELIVERY_BYTES,
         "report": delivery.report,
         "checked": [(name, shares[key]) for key, name in CHECKS.items() if key in shares],
-        "inspection": inspecting.of(delivery),
+        "inspection": inspection_status.status(delivery),
         "may_handle": access.may_handle(request.user, delivery),
         "may_lead": access.may_lead(request.user, delivery),
     }

@@ -3,32 +3,35 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
-from core.prefetching import prefetch
-from core.views.http import Request
-from pilots import access, inspecting, orders, side_by_side
+from core.db.prefetching import prefetch
+from core.http.requests import Request
+from pilots import access
 from pilots.models import Batch, Delivery, TrialSet
 from pilots.rules import requirements
+from pilots.selectors import inspection_status, orders, side_by_side
 from pilots.services import chunks
 from procurement import access as procurement_access
-from procurement import comparison, standing
 from procurement.models import Stage
 from procurement.rules.spec import Level
+from procurement.selectors import comparison, offer_eligibility
 
 
 @require_safe
 def pilots(request: Request, purchase_id: int) -> HttpResponse:
     purchase = procurement_access.purchase(request.user, purchase_id)
-    prefetch([purchase], *standing.PURCHASE_PREFETCH)
+    prefetch([purchase], *offer_eligibility.PURCHASE_PREFETCH)
     deliveries = list(access.deliveries(request.user, purchase).exclude(kind=Delivery.Kind.LOT))
-    offers = procurement_access.loaded_offers(request.user, purchase, *standing.OFFER_PREFETCH)
+    offers = procurement_access.loaded_offers(
+        request.user, purchase, *offer_eligibility.OFFER_PREFETCH
+    )
     offers.sort(key=lambda offer: not offer.shortlisted)
-    running = [offer for offer in offers if not standing.of(offer).excluded]
+    running = [offer for offer in offers if not offer_eligibility.eligibility(offer).excluded]
     context = {
         "purchase": purchase,
         "deliveries": deliveries,
         "running": running,
         "piloted": {each.offer_id for each in deliveries if each.kind == Delivery.Kind.PILOT},
-        "compared": side_by_side.of(deliveries),
+        "compared": side_by_side.compare(deliveries),
         "has_trials": TrialSet.objects.filter(delivery__in=deliveries).exists(),
         "has_pilot": purchase.has_stage(Stage.PILOT),
         "may_run": procurement_access.may_run(request.user, purchase),
@@ -54,7 +57,7 @@ def delivery(request: Request, delivery_id: int) -> HttpResponse:
         "claims": _claims(delivery),
         "unmeasured": _unmeasured(delivery),
         "account": orders.account(delivery) if delivery.is_lot else None,
-        "inspection": inspecting.of(delivery),
+        "inspection": inspection_status.status(delivery),
         "may_handle": access.may_handle(request.user, delivery),
         "may_lead": access.may_lead(request.user, delivery),
     }
@@ -65,7 +68,7 @@ def delivery(request: Request, delivery_id: int) -> HttpResponse:
 def progress(request: Request, delivery_id: int) -> HttpResponse:
     """The fragment that follows an inspection, and reloads the page when there are new results."""
     delivery = access.delivery(request.user, delivery_id)
-    inspection = inspecting.of(delivery)
+    inspection = inspection_status.status(delivery)
     if inspection.state != "running" or request.GET.get("edition") != str(inspection.edition):
         return HttpResponseClientRefresh()
     context = {
@@ -112,5 +115,5 @@ def _unmeasured(delivery: Delivery) -> list[str]:
 
 
 def _claims(delivery: Delivery) -> dict[str, object]:
-    table = comparison.of(delivery.purchase, [delivery.offer])
+    table = comparison.traced_requirements(delivery.purchase, [delivery.offer])
     return {row.requirement.key: row.traces[0] for row in table.rows}

@@ -3,20 +3,21 @@ from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
-from core.ranges import video_response
-from core.views.http import Request, page_of, posted, require_form_methods
+from core.http.ranges import video_response
+from core.http.requests import Request, page_of, posted, require_form_methods
 from inspection import InspectionError
-from pilots import access, playback
-from pilots import explorer as finding
+from pilots import access
 from pilots.forms.evidence import RulingForm
 from pilots.models import Episode
-from pilots.rules import papers, plots
+from pilots.rules import compliance_fields, plots
 from pilots.rules.plan import CHECKS
+from pilots.selectors import episodes as finding
+from pilots.selectors import playback
 from pilots.services import evidence
 from sheets.columns import fold
 
 #: What else a vendor may say of an episode, without giving away its label or its success.
-STATED = ("scene", "time", "date", *papers.FIELDS)
+STATED = ("scene", "time", "date", *compliance_fields.FIELDS)
 
 
 @require_safe

@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from core.forms import ReasonForm
-from core.views.http import Request, posted, require_form_methods
+from core.http.requests import Request, posted, require_form_methods
 from core.views.sheet_import import SheetImport
 from pilots import access
 from pilots.forms.evidence import LoaderTimeForm

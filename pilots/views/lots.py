@@ -3,9 +3,10 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from core.views.http import Request, posted, require_form_methods
-from pilots import access, orders
+from core.http.requests import Request, posted, require_form_methods
+from pilots import access
 from pilots.forms.evidence import EndContractForm, LotDecisionForm
+from pilots.selectors import orders
 from pilots.services import lots as services
 from procurement import access as procurement_access
 from procurement.models import Role
@@ -17,7 +18,7 @@ def lots(request: Request, purchase_id: int) -> HttpResponse:
     offers = access.awarded_offers(request.user, purchase).prefetch_related(*orders.PREFETCH)
     context = {
         "purchase": purchase,
-        "orders": [orders.of(offer) for offer in offers],
+        "orders": [orders.offer_order(offer) for offer in offers],
         "is_lead": procurement_access.is_lead(request.user, purchase),
     }
     return render(request, "pilots/lots.html", context)

@@ -3,7 +3,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
-from core.views.http import Request, posted, require_form_methods
+from core.http.requests import Request, posted, require_form_methods
 from pilots import access
 from pilots.forms.joints import JointsForm
 from pilots.forms.plans import AmendPlanForm, PlanForm

@@ -3,8 +3,9 @@ from django.http import FileResponse, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from core.views.http import Request, posted, require_form_methods
-from pilots import access, vendor_report
+from core.http.requests import Request, posted, require_form_methods
+from pilots import access
+from pilots.exports import vendor_report
 from pilots.forms.evidence import GateEvidenceForm
 from pilots.services import reports
 from procurement import access as procurement_access

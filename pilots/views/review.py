@@ -10,12 +10,13 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from core.errors import StaleEdit
-from core.views.http import Request, attachment, page_of, posted, require_form_methods
+from core.http.requests import Request, attachment, page_of, posted, require_form_methods
 from core.views.sheet_import import SheetImport
-from pilots import access, review, review_progress, review_quality, review_queue
+from pilots import access
 from pilots.forms.review import VERDICTS, AdjudicationForm, ReviewVerdictForm
 from pilots.models import Delivery, ReviewItem, ReviewRubric
 from pilots.rules import review_sheets
+from pilots.selectors import review, review_progress, review_quality, review_queue
 from pilots.services import review_draws, review_verdicts
 
 
@@ -41,7 +42,7 @@ def overview(request: Request, delivery_id: int) -> HttpResponse:
         request,
         delivery,
         "overview",
-        progress=review_progress.of(request.user, delivery),
+        progress=review_progress.progress_for(request.user, delivery),
         is_planned=review.is_planned(delivery.plan),
         people=len(review_queue.reviewers(delivery.purchase)),
         labellers=len(review_queue.labellers(delivery)),

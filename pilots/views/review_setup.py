@@ -6,12 +6,13 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from core.forms import Form
-from core.views.http import Request, posted, require_form_methods
+from core.http.requests import Request, posted, require_form_methods
 from core.views.sheet_import import SheetImport
-from pilots import access, review_quality, review_queue
+from pilots import access
 from pilots.forms.review import AmendReviewPlanForm, CalibrationForm, ReviewRubricForm
 from pilots.models import Delivery, ReviewItem, ReviewRubric
 from pilots.rules import review_sheets
+from pilots.selectors import review_quality, review_queue
 from pilots.services import plans, review_calibration, review_setup
 from pilots.views.review import page
 from procurement.models import Role

@@ -5,14 +5,15 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from core.errors import DomainError
-from core.views.http import Request, posted, require_form_methods
+from core.http.requests import Request, posted, require_form_methods
 from core.views.sheet_import import SheetImport
-from pilots import access, explorer
-from pilots import breakdown as breakdowns
+from pilots import access
 from pilots.forms.evidence import ReturnForm
 from pilots.forms.stages import AttestationForm, CountsForm, WhatIfForm
 from pilots.models import Batch, BatchReturn
 from pilots.rules import yield_tree
+from pilots.selectors import episodes
+from pilots.selectors import unit_costs as breakdowns
 from pilots.services import returns, stages
 from procurement.models import Role
 
@@ -20,7 +21,10 @@ from procurement.models import Role
 @require_safe
 def breakdown(request: Request, delivery_id: int) -> HttpResponse:
     delivery = access.delivery(request.user, delivery_id)
-    found, slices = breakdowns.of(delivery), explorer.tally(request.user, delivery).slices
+    found, slices = (
+        breakdowns.cost_breakdown(delivery),
+        episodes.tally(request.user, delivery).slices,
+    )
     form = WhatIfForm(request.GET or None, initial={"stage": found.tree.worst, "rate": 95})
     imagined = None
     if form.is_valid():

@@ -4,13 +4,14 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
-from core.prefetching import prefetch
-from core.views.http import Request, posted, require_form_methods
+from core.db.prefetching import prefetch
+from core.http.requests import Request, posted, require_form_methods
 from core.views.sheet_import import SheetImport
-from pilots import access, probes
+from pilots import access
 from pilots.forms.evidence import EvaluationsForm
 from pilots.rules import audits, tables
 from pilots.rules import trials as rules
+from pilots.selectors import policy_trials
 from pilots.services import evidence
 from procurement import access as procurement_access
 
@@ -18,8 +19,8 @@ from procurement import access as procurement_access
 @require_safe
 def trials(request: Request, delivery_id: int) -> HttpResponse:
     delivery = access.delivery(request.user, delivery_id)
-    prefetch([delivery], *probes.PREFETCH)
-    found = probes.of([delivery])
+    prefetch([delivery], *policy_trials.PREFETCH)
+    found = policy_trials.comparisons([delivery])
     whole = found.pop(0) if found and not found[0].imported.scope else None
     tasks = [("All tasks", whole.arms, whole.delta), *whole.tasks] if whole else []
     probed = [(each.imported.scope, each.arms, each.delta) for each in found]
@@ -33,7 +34,7 @@ def trials(request: Request, delivery_id: int) -> HttpResponse:
         "probes": probed,
         "probes_by_task": by_task,
         "deltas": [delta for _, _, delta in drawn],
-        "scopes": probes.scopes(delivery),
+        "scopes": policy_trials.scopes(delivery),
         "may_handle": access.may_handle(request.user, delivery),
     }
     return render(request, "pilots/trials.html", context)
@@ -43,8 +44,8 @@ def trials(request: Request, delivery_id: int) -> HttpResponse:
 def of_purchase(request: Request, purchase_id: int) -> HttpResponse:
     purchase = procurement_access.purchase(request.user, purchase_id)
     deliveries = access.deliveries(request.user, purchase).order_by("offer", "pk")
-    vendors: dict[str, list[probes.Row]] = {}
-    for each in probes.of(deliveries.prefetch_related(*probes.PREFETCH)):
+    vendors: dict[str, list[policy_trials.Row]] = {}
+    for each in policy_trials.comparisons(deliveries.prefetch_related(*policy_trials.PREFETCH)):
         name = ": ".join(filter(None, (each.delivery.title, each.imported.scope)))
         vendors.setdefault(str(each.delivery.offer), []).append((name, each.arms, each.delta))
     context = {
@@ -59,7 +60,7 @@ def of_purchase(request: Request, purchase_id: int) -> HttpResponse:
 def import_trials(request: Request, delivery_id: int) -> HttpResponse:
     """From a sheet or from two evaluations; with `?of=`, as a probe of that batch or source."""
     delivery = access.delivery(request.user, delivery_id, *access.HANDLERS)
-    chosen, scopes = request.GET.get("of", ""), probes.scopes(delivery)
+    chosen, scopes = request.GET.get("of", ""), policy_trials.scopes(delivery)
     if chosen and chosen not in scopes:
         raise Http404
     common: dict[str, Any] = {"actor": request.user, "delivery": delivery, "source": chosen}

@@ -9,8 +9,8 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from core.access import require_admin
+from core.db.prefetching import fetch, prefetch
 from core.models import Entry, Job, User
-from core.prefetching import fetch, prefetch
 from procurement.models import (
     Evidence,
     Membership,

@@ -6,9 +6,9 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from core.models import User
-from procurement import defaults
 from procurement.models.banks import QuestionBank
 from procurement.rules.questions import Bank
+from procurement.selectors import defaults
 
 
 def stored() -> QuerySet[QuestionBank]:

@@ -2,15 +2,16 @@
 
 from django.http import Http404
 
+from core.db.prefetching import prefetch
 from core.models import User
-from core.prefetching import prefetch
-from procurement import access, comparison, costs, red_flags, standing
+from procurement import access
 from procurement.models import Evidence, Offer, Purchase, Role
+from procurement.selectors import comparison, costs, offer_eligibility, red_flags
 
 
 def compared_offers(user: User, purchase: Purchase) -> list[Offer]:
     """With all that their costs, traces and standing read, in a fixed number of queries."""
-    readers = (standing, costs, comparison)
+    readers = (offer_eligibility, costs, comparison)
     prefetch([purchase], *{n for each in readers for n in each.PURCHASE_PREFETCH})
     lookups = {n for each in readers for n in each.OFFER_PREFETCH}
     return access.loaded_offers(user, purchase, *lookups)
@@ -20,7 +21,7 @@ def answered_offer(user: User, pk: int, *needed: Role) -> Offer:
     offer = access.offer(user, pk, *needed)
     if not offer.current:
         raise Http404
-    prefetch([offer.purchase], *standing.PURCHASE_PREFETCH)
+    prefetch([offer.purchase], *offer_eligibility.PURCHASE_PREFETCH)
     return offer
 
 
@@ -34,9 +35,9 @@ def judged_evidence(user: User, pk: int) -> Evidence:
     return evidence
 
 
-def flag(offer: Offer, key: str) -> red_flags.Line:
+def flag(offer: Offer, key: str) -> red_flags.FlagLine:
     """Of an offer that came from `answered_offer`."""
-    for line in red_flags.of(offer):
+    for line in red_flags.flag_lines(offer):
         if line.flag.key == key:
             return line
     raise Http404

@@ -10,12 +10,14 @@ from rest_framework.response import Response
 from core.api.base import DocumentField, Download, Endpoint, RevisionField, SheetInput
 from core.api.queries import Filter, by_id
 from core.services import sheet_files
-from procurement import access, bank_files, defaults
+from procurement import access
 from procurement.access import banks as bank_access
+from procurement.exports import bank_files
 from procurement.models import Purchase, Role
 from procurement.models.banks import QuestionBank
 from procurement.rules import bank_sheet
 from procurement.rules.questions import Bank
+from procurement.selectors import defaults
 from procurement.services import banks, purchases
 
 

@@ -9,13 +9,15 @@ from rest_framework.response import Response
 from core.api.base import DocumentField, Download, Endpoint, ReasonInput, RevisionField
 from core.api.queries import Query
 from core.errors import DomainError
-from procurement import access, comparison, comparison_sheet, costs
+from procurement import access
 from procurement.access.comparison import answered_offer, compared_offers
+from procurement.exports import comparison_sheet
 from procurement.models import Offer, Purchase, Role
 from procurement.rules import break_even
 from procurement.rules.comparison import FollowThrough
 from procurement.rules.rate_card import CostAdjustment, Costing, CostPlan
 from procurement.rules.risks import RiskNote
+from procurement.selectors import comparison, costs
 from procurement.services import costs as service
 
 
@@ -54,7 +56,10 @@ class OffersCompared(Endpoint):
         purchase = access.purchase(self.actor, purchase_id)
         offers = compared_offers(self.actor, purchase)
         return self.one(
-            {"requirements": comparison.of(purchase, offers), "costs": costs.ranked(offers)}
+            {
+                "requirements": comparison.traced_requirements(purchase, offers),
+                "costs": costs.ranked(offers),
+            }
         )
 
 
@@ -73,7 +78,9 @@ class BreakEven(Endpoint):
         """Find what would have to change for two offers to cost the same."""
         purchase = access.purchase(self.actor, purchase_id)
         wanted = self.query().values()
-        pair = [costs.of(o) for o in compared_offers(self.actor, purchase) if o.pk in wanted]
+        pair = [
+            costs.offer_costing(o) for o in compared_offers(self.actor, purchase) if o.pk in wanted
+        ]
         if len(pair) != 2:
             raise DomainError("Name two different offers of this purchase that you may read.")
         if found := break_even.between(*pair):
@@ -117,7 +124,7 @@ class OfferCost(Endpoint):
     def costed(self, offer: Offer) -> Response:
         return self.one(
             {
-                "costing": costs.of(offer),
+                "costing": costs.offer_costing(offer),
                 "adjustment": costs.adjustment(offer),
                 "revision": offer.cost_adjustments.count(),
                 "risks": costs.risk_notes(offer),

@@ -7,12 +7,12 @@ from rest_framework.response import Response
 
 from core.api.base import DocumentField, Endpoint, ReasonInput
 from core.api.queries import Filter
-from procurement import red_flags, standing
 from procurement.access import comparison as compared
 from procurement.models import FlagDecision, Role
 from procurement.rules.checklist import Checklist
 from procurement.rules.flags import Flag, FlagState
 from procurement.rules.outsourced_qa import QaVerdict
+from procurement.selectors import offer_eligibility, red_flags
 from procurement.services import flags
 
 
@@ -27,7 +27,7 @@ class FlagDecisionSerializer(serializers.ModelSerializer[FlagDecision]):
         fields = ["confirmed", "reason", "grounds", "revision", "decided_by", "decided_at"]
 
 
-class FlagLineSerializer(serializers.Serializer[red_flags.Line]):
+class FlagLineSerializer(serializers.Serializer[red_flags.FlagLine]):
     flag = DocumentField(Flag)
     state = serializers.ChoiceField([state.value for state in FlagState])
     grounds = serializers.CharField(help_text="The answers that suggest it.")
@@ -57,7 +57,7 @@ class Flags(Endpoint):
     @extend_schema(responses=FlagLineSerializer(many=True))
     def get(self, request: Request, offer_id: int) -> Response:
         """List every red flag that an offer could have, with its state."""
-        return self.many(red_flags.of(compared.answered_offer(self.actor, offer_id)))
+        return self.many(red_flags.flag_lines(compared.answered_offer(self.actor, offer_id)))
 
 
 class Decision(Endpoint):
@@ -80,7 +80,7 @@ class Standing(Endpoint):
         offer = compared.answered_offer(self.actor, offer_id)
         return self.one(
             {
-                "standing": standing.of(offer),
+                "standing": offer_eligibility.eligibility(offer),
                 "checklist": red_flags.checklist(offer),
                 "outsourced_qa": red_flags.qa_verdict(offer),
             }

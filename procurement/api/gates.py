@@ -16,13 +16,15 @@ from core.api.base import (
     RevisionField,
 )
 from core.api.queries import Filter, by_id
+from core.http.requests import download
 from core.services.files import read_yaml
-from core.views.http import download
-from procurement import access, defaults, gate_files, gate_reviews
+from procurement import access
 from procurement.access.comparison import judged_evidence
+from procurement.exports import gate_files
 from procurement.models import Evidence, GateAssignment, GateJudgement, Purchase, Role
 from procurement.rules.gate_file import GateFile
 from procurement.rules.gates import Gate, Result, Verdict
+from procurement.selectors import defaults, gate_reviews
 from procurement.services import gates
 
 
@@ -73,7 +75,7 @@ class EvidenceSerializer(serializers.ModelSerializer[Evidence]):
         fields = ["id", "gate", "question", "file", "added_by", "added_at"]
 
 
-class GateLineSerializer(serializers.Serializer[gate_reviews.Line]):
+class GateLineSerializer(serializers.Serializer[gate_reviews.GateLine]):
     number = serializers.IntegerField(source="gate.number")
     title = serializers.CharField(source="gate.title")
     level = serializers.CharField()
@@ -82,7 +84,7 @@ class GateLineSerializer(serializers.Serializer[gate_reviews.Line]):
     evidence = EvidenceSerializer(many=True)
 
 
-class GateReviewSerializer(serializers.Serializer[gate_reviews.Review]):
+class GateReviewSerializer(serializers.Serializer[gate_reviews.GateReview]):
     verdict = DocumentField(Verdict)
     revision = serializers.IntegerField()
     gates = GateLineSerializer(many=True, source="lines")
@@ -121,7 +123,7 @@ class Review(Endpoint):
 
     def get(self, request: Request, offer_id: int) -> Response:
         """Read the ten gates of an offer, and what they mean for it."""
-        return self.one(gate_reviews.of(access.gated_offer(self.actor, offer_id)))
+        return self.one(gate_reviews.gate_review(access.gated_offer(self.actor, offer_id)))
 
 
 class Judgement(Endpoint):
@@ -144,7 +146,7 @@ class Passes(Endpoint):
         offer = access.gated_offer(self.actor, offer_id)
         access.require_any_gate(self.actor, offer.purchase)
         gates.pass_several(actor=self.actor, offer=offer, **self.read(GatePassesInput))
-        return self.one(gate_reviews.of(offer))
+        return self.one(gate_reviews.gate_review(offer))
 
 
 class Reconfirmation(Endpoint):
@@ -155,7 +157,7 @@ class Reconfirmation(Endpoint):
         """Say that your gates' stale results stand, despite an amendment."""
         offer = access.gated_offer(self.actor, offer_id)
         gates.reconfirm(actor=self.actor, offer=offer)
-        return self.one(gate_reviews.of(offer))
+        return self.one(gate_reviews.gate_review(offer))
 
 
 class GateEvidence(Endpoint):
@@ -214,7 +216,7 @@ class Import(Endpoint):
         body = self.read(GateFileInput)
         review = read_yaml(body["file"], GateFile)
         gates.import_review(actor=self.actor, offer=offer, review=review, revision=body["revision"])
-        return self.one(gate_reviews.of(offer))
+        return self.one(gate_reviews.gate_review(offer))
 
 
 class Assignments(Endpoint):

@@ -9,7 +9,8 @@ from rest_framework.response import Response
 from core.api.base import DocumentField, Endpoint, ReasonInput, RevisionField, SheetInput
 from core.api.queries import Filter, containing
 from core.services import sheet_files
-from procurement import access, workbooks
+from procurement import access
+from procurement.exports import workbooks
 from procurement.models import Offer, OfferRevision, Role, Vendor
 from procurement.rules import workbook
 from procurement.rules.questions import Answers

@@ -9,9 +9,10 @@ from core.api.base import DocumentField, Endpoint, PersonSerializer, ReasonInput
 from core.api.entries import EntryFilter, EntrySerializer
 from core.api.queries import Filter, containing
 from core.models import Job, User
-from procurement import access, defaults
+from procurement import access
 from procurement.models import Amendment, Approach, Purchase, Role
 from procurement.rules.spec import Spec
+from procurement.selectors import defaults
 from procurement.services import cancellation, purchases, team
 
 

@@ -8,8 +8,9 @@ from rest_framework.response import Response
 
 from core.api.base import Download, Endpoint, ReasonInput
 from core.api.queries import Filter, Has, Query, by_id
-from procurement import access, workbooks
+from procurement import access
 from procurement.access import rfp as rfp_access
+from procurement.exports import workbooks
 from procurement.models import Role
 from procurement.models.rfp import Clarification, EvidenceRequest, Rfp, VendorLink
 from procurement.services import clarifications, evidence_requests, links, notices, rfps

@@ -10,13 +10,15 @@ from rest_framework.response import Response
 from core.api.base import DocumentField, Download, Endpoint, RevisionField
 from core.api.queries import Filter, Has, Query, by_id
 from core.services.files import read_yaml
-from procurement import access, defaults, spec_files
+from procurement import access
 from procurement.access import specs as spec_access
 from procurement.api.purchases import PurchaseInput, PurchaseSerializer
+from procurement.exports import spec_files
 from procurement.models import Role, SpecDraft, SpecVersion
 from procurement.models.specs import ModelRelease, SpecComment
 from procurement.rules import spec_changes
 from procurement.rules.spec import Spec
+from procurement.selectors import defaults
 from procurement.services import spec_notes, specs
 
 

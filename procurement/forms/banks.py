@@ -6,11 +6,11 @@ from django.http import QueryDict
 
 from core.errors import DomainError
 from core.forms import Form, TextField, explained
-from procurement import defaults
 from procurement.rules import bank_editing
 from procurement.rules.lists import joined, listed
 from procurement.rules.questions import NO, YES, Bank, Kind, Part, Question
 from procurement.rules.spec import Requirement
+from procurement.selectors import defaults
 
 FIELD = ("label", "kind", "unit", "options", "requirement")
 #: Blank rows on the question's form. Saving and opening it again gives as many more.

@@ -8,7 +8,7 @@ from django import forms
 from django.http import QueryDict
 
 from core.documents import plain
-from core.forms import Form, NumberField, TextField
+from core.forms import Form, NumberField, ReasonField
 from procurement.rules.quote import Charge, Quote, task_mix_error
 from procurement.rules.rate_card import CostAdjustment, Costing, CostPlan
 
@@ -181,11 +181,7 @@ class AdjustmentForm(RowsForm):
     usable_episodes_only = forms.BooleanField(
         label="Only usable episodes are charged for", required=False
     )
-    reason = TextField(
-        rows=2,
-        help_text="Where these figures come from.",
-        error_messages={"required": "Give the reason."},
-    )
+    reason = ReasonField(rows=2, help_text="Where these figures come from.")
 
     def __init__(
         self,

@@ -2,8 +2,8 @@ from django import forms
 from django.http import QueryDict
 
 from core.forms import ReasonForm, explained
-from procurement.red_flags import Line
 from procurement.rules.flags import FlagState
+from procurement.selectors.red_flags import FlagLine
 
 
 class FlagForm(ReasonForm):
@@ -13,7 +13,7 @@ class FlagForm(ReasonForm):
     )
     field_order = ["confirmed", "reason"]
 
-    def __init__(self, data: QueryDict | None, *, line: Line) -> None:
+    def __init__(self, data: QueryDict | None, *, line: FlagLine) -> None:
         super().__init__(data, initial={"revision": line.decision.revision if line.decision else 0})
         effect = (
             "This ends the evaluation of the offer, whatever its price or score."

@@ -5,10 +5,10 @@ from django.http import QueryDict
 from core.errors import DomainError
 from core.forms import Form, RevisionField, TextField, explained
 from core.services import files
-from procurement import defaults
 from procurement.models import GateJudgement, Purchase
 from procurement.rules.gate_file import GateFile
 from procurement.rules.gates import NUMBERS, Result, allowed_results
+from procurement.selectors import defaults
 
 HINTS = {
     Result.PASS: "The evidence bears it out.",

@@ -12,10 +12,10 @@ from django.utils.datastructures import MultiValueDict
 from core.documents import plain
 from core.errors import DomainError
 from core.forms import Form, NumberField, RevisionField, TextField
-from procurement import standing
 from procurement.models import Offer
 from procurement.models.rfp import AnswerDraft, Rfp
 from procurement.rules.questions import Answers, Kind, Part, Question
+from procurement.selectors import offer_eligibility
 from procurement.services.purchases import checked_currency
 
 
@@ -187,7 +187,7 @@ class EntryForm(AnswersForm, CircumstancesForm):
     def __init__(self, data: QueryDict | None, *, offer: Offer, **kwargs: Any) -> None:
         super().__init__(data, offer=offer, **kwargs)
         self.suit(offer)
-        if not standing.stale_questions(offer):
+        if not offer_eligibility.stale_questions(offer):
             del self.fields["confirms_stale"]
         for question in self.asked:
             if part := question.file_part:

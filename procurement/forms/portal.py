@@ -5,9 +5,9 @@ from typing import Any
 from django import forms
 
 from core.forms import Form, PasswordField, TextField
-from procurement import bidding
 from procurement.forms.offers import AnswersForm
 from procurement.models import Purchase
+from procurement.selectors import rfp_status
 
 
 class PassphraseForm(Form):
@@ -46,7 +46,7 @@ class AttachmentForm(Form):
     def __init__(self, *args: Any, purchase: Purchase, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         asked = [(q.key, q.file_part.label) for q in purchase.bank.questions if q.file_part]
-        gates = [(g.number, f"Gate {g.number}: {g.title}") for g, _ in bidding.gates(purchase)]
+        gates = [(g.number, f"Gate {g.number}: {g.title}") for g, _ in rfp_status.gates(purchase)]
         self.set_choices("place", [("", "Choose"), *asked, *gates, ("-", "Something else")])
 
     def destination(self) -> dict[str, Any]:

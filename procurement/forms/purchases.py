@@ -5,8 +5,8 @@ from django import forms
 from core import access as core_access
 from core.forms import Form, RevisionField, explained
 from core.models import User
-from procurement import defaults
 from procurement.models import Approach, Purchase, Role
+from procurement.selectors import defaults
 
 APPROACH_HINTS = {
     Approach.HYBRID: "An RFP to five to eight vendors, then a paid pilot with the best one or two.",

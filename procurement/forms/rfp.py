@@ -4,7 +4,7 @@ from django import forms
 from django.utils import timezone
 
 from core.forms import Form, ReasonForm, TextField
-from procurement import defaults
+from procurement.selectors import defaults
 
 
 class MomentField(forms.DateTimeField):

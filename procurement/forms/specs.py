@@ -11,14 +11,14 @@ from django.http import QueryDict
 
 from core.documents import plain
 from core.errors import DomainError
-from core.forms import Form, NumberField, TextField
+from core.forms import Form, NumberField, ReasonField, TextField
 from core.services import files
-from procurement import defaults
 from procurement.models import Purchase, SpecDraft
 from procurement.rules import drafting
 from procurement.rules.amendments import AmendmentImpact
 from procurement.rules.lists import joined, listed
 from procurement.rules.spec import Comparison, Level, Requirement, Section, Spec
+from procurement.selectors import defaults
 
 OUTLINE = re.compile(r"[a-z0-9_,|]{0,10000}")
 PARTS = ("label", "comparison", "limit", "unit", "level", "verified_by")
@@ -174,11 +174,7 @@ class PublishForm(Form):
 
 
 class RepublishForm(PublishForm):
-    reason = TextField(
-        label="Why it changes",
-        help_text="Printed on the record.",
-        error_messages={"required": "Give the reason."},
-    )
+    reason = ReasonField(label="Why it changes")
     wording_only = forms.BooleanField(
         required=False,
         label="This only corrects wording",

@@ -1,15 +1,15 @@
 """Where the spec, the offers and the gates stand."""
 
-from procurement import standing
 from procurement.models import Purchase
 from procurement.progress import gates, licences, offers, spec
-from procurement.stages import Progress
+from procurement.progress.steps import Progress
+from procurement.selectors import offer_eligibility
 
 PREFETCH = (
     "memberships",
     "open_datasets",
     "gate_assignments__person",
-    *standing.PREFETCH,
+    *offer_eligibility.PREFETCH,
     *offers.PREFETCH,
 )
 

@@ -3,11 +3,11 @@ from collections import Counter
 from django.urls import reverse
 
 from core.models import User
-from procurement import red_flags, standing
 from procurement.models import Offer, Purchase, Role, Stage
+from procurement.progress.steps import Progress, State, Step
 from procurement.rules.flags import FlagState
 from procurement.rules.gates import Outcome
-from procurement.stages import Progress, State, Step
+from procurement.selectors import offer_eligibility, red_flags
 
 WORDS = {Outcome.PROCEED: "may proceed", Outcome.HOLD: "on hold", Outcome.DO_NOT_PROCEED: "failed"}
 
@@ -18,20 +18,20 @@ def stage(purchase: Purchase) -> Progress:
     # A step for each set of judges, and not for each offer, keeps the home page short.
     waiting: dict[tuple[User, ...], list[str]] = {}
     flagged: list[Offer] = []
-    offers = standing.received(purchase)
+    offers = offer_eligibility.received(purchase)
     # Only finalists need all ten gates judged.
     finalists = {offer for offer in offers if offer.shortlisted} or set(offers)
     for offer in offers:
-        verdict = standing.gate_verdict(offer)
+        verdict = offer_eligibility.gate_verdict(offer)
         if verdict is None:
             continue
-        stands = standing.of(offer)
+        stands = offer_eligibility.eligibility(offer)
         held = Outcome.HOLD if stands.held else Outcome.PROCEED
         outcomes[Outcome.DO_NOT_PROCEED if stands.excluded else held] += 1
         if purchase.is_open and offer in finalists and not stands.excluded:
-            if any(line.state == FlagState.SUGGESTED for line in red_flags.of(offer)):
+            if any(line.state == FlagState.SUGGESTED for line in red_flags.flag_lines(offer)):
                 flagged.append(offer)
-            open_gates = {*verdict.held, *standing.stale_gates(offer)}
+            open_gates = {*verdict.held, *offer_eligibility.stale_gates(offer)}
             for judges in dict.fromkeys(_judges(purchase, gate) for gate in sorted(open_gates)):
                 waiting.setdefault(judges, []).append(str(offer))
     if not outcomes:

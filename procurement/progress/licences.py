@@ -1,12 +1,12 @@
 from django.urls import reverse
 
-from procurement import licences
 from procurement.models import Purchase, Role, Stage
-from procurement.stages import Progress, State, Step
+from procurement.progress.steps import Progress, State, Step
+from procurement.selectors import licences
 
 
 def stage(purchase: Purchase) -> Progress:
-    url, datasets = reverse("licences", args=[purchase.pk]), licences.of(purchase)
+    url, datasets = reverse("licences", args=[purchase.pk]), licences.open_datasets(purchase)
     reviewed = sum(bool(item.verdict) for item in datasets)
     summary = f"{reviewed} of {len(datasets)} reviewed" if datasets else "No dataset is named yet"
     if not licences.blockers(purchase):

@@ -1,11 +1,11 @@
 from django.urls import reverse
 
 from core.templatetags.display import when
-from procurement import bidding, standing
 from procurement.models import Approach, Offer, Purchase, Role, Stage
 from procurement.models.rfp import Rfp, VendorLink
+from procurement.progress.steps import Progress, State, Step
 from procurement.rules import gates
-from procurement.stages import Progress, State, Step
+from procurement.selectors import offer_eligibility, rfp_status
 
 PREFETCH = (
     "rfp",
@@ -25,14 +25,14 @@ def stage(purchase: Purchase) -> Progress:
         return Progress(Stage.OFFERS, State.LATER, "After the spec is published", url)
     if needs_lock and not rfp:
         return Progress(Stage.OFFERS, State.LATER, "After the criteria are locked", url)
-    offers, received = purchase.offers.all(), standing.received(purchase)
+    offers, received = purchase.offers.all(), offer_eligibility.received(purchase)
     summary = f"{len(received)} of {len(offers)} received" if offers else "No vendor yet"
     todo = [] if offers else [("Add the vendors", url)]
     todo += _run_rfp(purchase, rfp, needs_lock) if rfp else _collect(purchase)
     todo += [
         (f"Have {offer} reconfirm stale answers", reverse("offer_reconfirm", args=[offer.pk]))
         for offer in received
-        if standing.stale_questions(offer)
+        if offer_eligibility.stale_questions(offer)
     ]
     sealed = rfp is not None and not rfp.opened_at
     if rfp and sealed:
@@ -53,17 +53,17 @@ def _awaited(purchase: Purchase) -> list[Offer]:
 def _collect(purchase: Purchase) -> Todo:
     awaited = _awaited(purchase)
     by_rfp = purchase.approach in (Approach.HYBRID, Approach.RFP)
-    if awaited and by_rfp and not standing.received(purchase):
+    if awaited and by_rfp and not offer_eligibility.received(purchase):
         return [("Issue the RFP, or enter the offers", reverse("offers", args=[purchase.pk]))]
     return [(f"Enter the offer of {o}", reverse("offer_enter", args=[o.pk])) for o in awaited]
 
 
 def _run_rfp(purchase: Purchase, rfp: Rfp, needs_lock: bool) -> Todo:
     todo = []
-    if bidding.may_be_opened(purchase) and not needs_lock:
+    if rfp_status.may_be_opened(purchase) and not needs_lock:
         todo.append(("Open the sealed offers", reverse("rfp_open", args=[purchase.pk])))
     if rfp.takes_offers:
-        if bidding.unanswered_questions(purchase):
+        if rfp_status.unanswered_questions(purchase):
             questions = reverse("clarifications", args=[purchase.pk])
             todo.append(("Answer the vendors' questions", questions))
         for offer in _awaited(purchase):
@@ -81,5 +81,5 @@ def _judge_replies(received: list[Offer]) -> Todo:
             reverse("gate", args=[offer.pk, numbers[0]]),
         )
         for offer in received
-        if (numbers := sorted({item.gate for item in bidding.unjudged_replies(offer)}))
+        if (numbers := sorted({item.gate for item in rfp_status.unjudged_replies(offer)}))
     ]

@@ -1,7 +1,7 @@
 from django.urls import reverse
 
 from procurement.models import Purchase, Role, Stage
-from procurement.stages import Progress, State, Step
+from procurement.progress.steps import Progress, State, Step
 
 
 def stage(purchase: Purchase) -> Progress:

@@ -9,6 +9,7 @@ from procurement.rules.cost import cents, rig_amortisation
 from procurement.rules.questions import Answers, Bank, Kind
 from procurement.rules.rate_card import CostPlan
 from procurement.rules.spec import Spec
+from sheets.words import plural
 
 SHIFT_HOURS, DAYS_A_MONTH = 8, 22
 #: Reference figures. The price is in US dollars.
@@ -77,7 +78,7 @@ def _rigs(numbers: Stated, plan: CostPlan, currency: str) -> RiskNote:
         months=plan.rig_months,
         utilisation=busy / 100,
     )
-    pattern = f"{plain(shifts)} shift{'' if shifts == 1 else 's'} at {plain(busy)}%"
+    pattern = f"{plain(shifts)} {plural(shifts, 'shift')} at {plain(busy)}%"
     text = f"On {pattern}, a rig costs {currency} {cents(hourly):,} for each hour recorded."
     return RiskNote(topic=topic, text=text, is_risk=shifts * busy / 100 < BUSY_RIG)
 

@@ -8,12 +8,12 @@ from core import canonical
 from core.errors import DomainError
 from core.models import User
 from core.services import audit
-from procurement import defaults
 from procurement.access import banks as bank_access
 from procurement.models import Purchase, Role
 from procurement.models.banks import QuestionBank
 from procurement.rules.bank_editing import require_standard
 from procurement.rules.questions import Bank
+from procurement.selectors import defaults
 from procurement.services.purchases import method_is_fixed
 from procurement.services.transactions import begin, log, require_revision
 

@@ -4,9 +4,9 @@ from django.db import transaction
 
 from core.errors import DomainError
 from core.models import User
-from procurement import costs
 from procurement.models import Offer, Purchase, Role
 from procurement.rules.rate_card import CostAdjustment, CostPlan
+from procurement.selectors import costs
 from procurement.services.purchases import checked_currency
 from procurement.services.transactions import begin, log, require_reason, require_revision
 

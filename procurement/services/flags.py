@@ -6,9 +6,9 @@ from django.utils import timezone
 from core.errors import DomainError
 from core.models import User
 from core.revisions import is_repeat
-from procurement import red_flags
 from procurement.models import FlagDecision, Offer, Role
 from procurement.rules.flags import FlagState
+from procurement.selectors import red_flags
 from procurement.services.transactions import begin, log, require_reason
 
 
@@ -24,7 +24,7 @@ def decide(
     offer.refresh_from_db()
     if not offer.is_received:
         raise DomainError(f"There is no open offer from {offer} to judge.")
-    line = next((line for line in red_flags.of(offer) if line.flag.key == flag), None)
+    line = next((line for line in red_flags.flag_lines(offer) if line.flag.key == flag), None)
     if line is None:
         raise DomainError.at("flag", f"There is no red flag “{flag}”.")
     earlier = line.decision

@@ -12,11 +12,13 @@ from core.errors import DomainError, StaleEdit
 from core.models import User
 from core.revisions import is_repeat
 from core.services import files
-from procurement import access, gate_files, gate_reviews, standing
+from procurement import access
+from procurement.exports import gate_files
 from procurement.models import Evidence, GateJudgement, Offer, Purchase, Role, Stage
 from procurement.rules import gates as rules
 from procurement.rules.gate_file import GateFile
 from procurement.rules.gates import Result
+from procurement.selectors import gate_reviews, offer_eligibility
 from procurement.services.transactions import begin, log, require_reason, require_revision
 
 
@@ -105,7 +107,7 @@ def import_review(*, actor: User, offer: Offer, review: GateFile, revision: int 
     _begin(actor, offer, [])
     changes = gate_files.changes(offer, review)
     if changes:
-        require_revision(revision, gate_reviews.of(offer).revision, "A gate")
+        require_revision(revision, gate_reviews.gate_review(offer).revision, "A gate")
     for change in changes:
         judge(
             actor=actor,
@@ -124,7 +126,7 @@ def reconfirm(*, actor: User, offer: Offer) -> None:
     """Say that the stale results among the actor's gates stand, despite the amendment."""
     _begin(actor, offer, [])
     mine = access.judgeable_gates(actor, offer.purchase)
-    stale = sorted(mine.intersection(standing.stale_gates(offer)))
+    stale = sorted(mine.intersection(offer_eligibility.stale_gates(offer)))
     if not stale:
         raise DomainError("None of your gates is stale.")
     offer.judgements.filter(gate__in=stale).update(judged_by=actor, judged_at=timezone.now())

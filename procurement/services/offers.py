@@ -15,10 +15,10 @@ from core import canonical
 from core.errors import DomainError
 from core.models import StoredFile, User
 from core.services import files
-from procurement import standing
 from procurement.models import Offer, OfferRevision, Purchase, Role, SpecVersion, Stage, Vendor
 from procurement.models.rfp import Rfp
 from procurement.rules.questions import Answers, Bank
+from procurement.selectors import offer_eligibility
 from procurement.services.purchases import checked_currency
 from procurement.services.transactions import begin, log, require_reason, require_revision
 
@@ -97,7 +97,7 @@ def enter_answers(
     if before:
         reason = require_reason(reason)
         changed = changed_questions(purchase.bank, before.answers, answers)
-        stale = standing.stale_questions(offer).difference(changed)
+        stale = offer_eligibility.stale_questions(offer).difference(changed)
         repeated = [item.title for item in purchase.bank.questions if item.key in stale]
         # A workbook names the version of the spec that the vendor answered.
         if repeated and not confirms_stale and source != Source.WORKBOOK:
@@ -169,7 +169,7 @@ def _keep(actor: User, offer: Offer, file: StoredFile, question: str = "") -> No
 def reconfirm(*, actor: User, offer: Offer, reason: str) -> OfferRevision:
     """Record that the vendor stands by the answers that an amendment made stale."""
     spec = begin_entry(actor, offer)
-    if not offer.current or not standing.stale_questions(offer):
+    if not offer.current or not offer_eligibility.stale_questions(offer):
         raise DomainError(f"No answer of {offer} is stale.")
     reason = require_reason(reason)
     same, source = offer.current.answers, offer.current.source

@@ -8,10 +8,10 @@ from core.errors import DomainError
 from core.models import Chain, Job, User
 from core.revisions import require_revision
 from core.services import jobs
-from procurement import defaults
 from procurement.models import Approach, Purchase, Role, SpecDraft
 from procurement.models.rfp import Rfp
 from procurement.rules.spec import Spec
+from procurement.selectors import defaults
 from procurement.services.transactions import begin, log
 
 

@@ -9,12 +9,13 @@ from core import canonical
 from core.errors import DomainError
 from core.models import User
 from core.templatetags.display import when
-from procurement import bidding
 from procurement.models import Offer, Purchase, Role
 from procurement.models.rfp import Rfp, VendorLink
+from procurement.selectors import rfp_status
 from procurement.services import links, notices, submissions
 from procurement.services.offers import require_criteria_first
 from procurement.services.transactions import begin, lock, log, require_reason
+from sheets.words import count
 
 REMIND_BEFORE = timedelta(days=2)
 FURTHEST = timedelta(days=366)
@@ -78,7 +79,7 @@ def open_offers(*, actor: User, purchase: Purchase) -> list[Offer]:
     rfp.opened_by, rfp.opened_at = actor, timezone.now()
     rfp.save()
     sealed = list(purchase.offers.filter(state=Offer.State.SEALED))
-    summary = f"opened {len(sealed)} sealed offer{'' if len(sealed) == 1 else 's'}"
+    summary = f"opened {count(len(sealed), 'sealed offer')}"
     if early:
         summary += " before the deadline, since every vendor had finished"
     log(actor, purchase, "rfp.opened", summary, offers=[offer.pk for offer in sealed])
@@ -88,7 +89,7 @@ def open_offers(*, actor: User, purchase: Purchase) -> list[Offer]:
 
 
 def require_openable(purchase: Purchase) -> None:
-    if not bidding.may_be_opened(purchase):
+    if not rfp_status.may_be_opened(purchase):
         raise DomainError(
             f"The offers stay sealed until {when(purchase.rfp.deadline)}, "
             "unless every vendor declines or marks their offer as final before then."

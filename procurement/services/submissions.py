@@ -11,13 +11,13 @@ from core import canonical
 from core.errors import DomainError, StaleEdit
 from core.services import files
 from core.templatetags.display import when
-from procurement import standing
 from procurement.access import portal
 from procurement.models import Offer, OfferRevision
 from procurement.models.rfp import Attachment, Submission
 from procurement.rules import gates
 from procurement.rules.bids import Bid, Enclosure
 from procurement.rules.questions import Answers
+from procurement.selectors import offer_eligibility
 from procurement.services import notices, offers
 from procurement.services.drafts import require_drafting
 from procurement.services.links import begin_as_vendor
@@ -152,7 +152,7 @@ def reconfirm(*, offer: Offer, answers: Answers, spec_version: int) -> OfferRevi
     """Once opened, only the answers that an amendment made stale may be changed by the vendor."""
     begin_as_vendor(offer)
     bank, spec, before = offer.purchase.bank, offer.purchase.spec, offer.answers
-    stale = standing.stale_questions(offer)
+    stale = offer_eligibility.stale_questions(offer)
     if not (spec and before and offer.current and stale and offer.is_received):
         raise DomainError("None of your answers needs confirming.")
     if spec_version != spec.number:

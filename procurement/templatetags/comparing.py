@@ -4,10 +4,12 @@ from typing import Any
 
 from django import template
 
+from core.db.prefetching import prefetch
 from core.models import User
-from core.prefetching import prefetch
-from procurement import access, cost_bars, costs, red_flags
+from procurement import access
 from procurement.models import Offer
+from procurement.rules import cost_bars
+from procurement.selectors import costs, red_flags
 
 register = template.Library()
 register.simple_tag(cost_bars.chart, name="cost_chart")
@@ -19,7 +21,7 @@ def offer_checks(user: User, offer: Offer) -> dict[str, Any]:
     prefetch([offer], *red_flags.PREFETCH)
     return {
         "offer": offer,
-        "cost": costs.of(offer).cost,
+        "cost": costs.offer_costing(offer).cost,
         "flags": red_flags.raised(offer),
         "checklist": red_flags.checklist(offer),
         "qa": red_flags.qa_verdict(offer),

@@ -2,9 +2,11 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from core.views.http import Request
-from procurement import access, comparison, comparison_sheet, costs, standing
+from core.http.requests import Request
+from procurement import access
 from procurement.access.comparison import compared_offers
+from procurement.exports import comparison_sheet
+from procurement.selectors import comparison, costs, offer_eligibility
 
 
 @require_safe
@@ -16,12 +18,17 @@ def page(request: Request, purchase_id: int) -> HttpResponse:
     context = {
         "purchase": purchase,
         "columns": [
-            (offer, costings[offer.pk].cost, standing.of(offer), costs.uncounted(offer))
+            (
+                offer,
+                costings[offer.pk].cost,
+                offer_eligibility.eligibility(offer),
+                costs.uncounted(offer),
+            )
             for offer in offers
         ],
-        "claims": comparison.of(purchase, offers),
-        "followed": comparison.of(purchase, followed) if followed else None,
-        "undeclared": len(standing.received(purchase)) > len(offers),
+        "claims": comparison.traced_requirements(purchase, offers),
+        "followed": comparison.traced_requirements(purchase, followed) if followed else None,
+        "undeclared": len(offer_eligibility.received(purchase)) > len(offers),
     }
     return render(request, "procurement/comparison/page.html", context)
 

@@ -3,12 +3,13 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
-from core.views.http import Request, posted, require_form_methods
-from procurement import access, costs, standing
+from core.http.requests import Request, posted, require_form_methods
+from procurement import access
 from procurement.access import comparison as compared
 from procurement.forms.costs import PER, AdjustmentForm, PairForm, PlanForm
 from procurement.models import Role
 from procurement.rules import break_even, rate_card
+from procurement.selectors import costs, offer_eligibility
 from procurement.services import costs as service
 from procurement.services.transactions import require_open
 
@@ -20,7 +21,7 @@ def detail(request: Request, purchase_id: int) -> HttpResponse:
     offers = {offer.pk: offer for offer in compared.compared_offers(request.user, purchase)}
     costings = costs.ranked(offers.values())
     ranked = [offers[costing.offer] for costing in costings]
-    excluded = [str(offer) for offer in ranked if standing.of(offer).excluded]
+    excluded = [str(offer) for offer in ranked if offer_eligibility.eligibility(offer).excluded]
     pair = PairForm(request.GET, costings=costings, excluded=excluded)
     context = {
         "purchase": purchase,
@@ -28,7 +29,7 @@ def detail(request: Request, purchase_id: int) -> HttpResponse:
         "costs": [costing.cost for costing in costings],
         "excluded": excluded,
         "uncounted": [(offer, costs.uncounted(offer)) for offer in ranked],
-        "undeclared": len(standing.received(purchase)) > len(offers),
+        "undeclared": len(offer_eligibility.received(purchase)) > len(offers),
         "plan": costs.plan(purchase),
         "assumed": costs.assumptions(purchase),
         "per": PER,
@@ -71,7 +72,7 @@ def assume(request: Request, purchase_id: int) -> HttpResponse:
 @require_form_methods
 def adjust(request: Request, offer_id: int) -> HttpResponse:
     offer = compared.answered_offer(request.user, offer_id, Role.LEAD)
-    purchase, costing = offer.purchase, costs.of(offer)
+    purchase, costing = offer.purchase, costs.offer_costing(offer)
     require_open(purchase)
     form = AdjustmentForm(
         posted(request),

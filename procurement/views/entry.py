@@ -5,14 +5,16 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from core.views.http import Request, autosaved, is_autosave, posted, require_form_methods
+from core.http.requests import Request, autosaved, is_autosave, posted, require_form_methods
 from core.views.sheet_import import SheetImport
-from procurement import access, answers, standing, workbooks
+from procurement import access
 from procurement.access.rfp import buyers_draft
+from procurement.exports import workbooks
 from procurement.forms.offers import CircumstancesForm, EntryForm
 from procurement.forms.rfp import ReconfirmationForm
 from procurement.models import Offer, Role
 from procurement.rules import bids, workbook
+from procurement.selectors import answers, offer_eligibility
 from procurement.services import drafts, offers
 from procurement.services.transactions import require_open
 
@@ -43,7 +45,7 @@ def enter(request: Request, offer_id: int) -> HttpResponse:
         "offer": offer,
         "form": form,
         "draft": draft,
-        "stale": standing.stale_questions(offer),
+        "stale": offer_eligibility.stale_questions(offer),
     }
     return render(request, "procurement/offers/enter.html", context)
 
@@ -93,7 +95,7 @@ def reconfirm(request: Request, offer_id: int) -> HttpResponse:
             offers.reconfirm(actor=request.user, offer=offer, **form.cleaned_data)
             messages.success(request, f"The answers of {offer} are reconfirmed.")
             return redirect(offer)
-    stale = [answer for answer in answers.of(offer) if answer.stale]
+    stale = [answer for answer in answers.offer_answers(offer) if answer.stale]
     context = {"purchase": offer.purchase, "offer": offer, "form": form, "stale": stale}
     return render(request, "procurement/offers/reconfirm.html", context)
 

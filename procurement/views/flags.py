@@ -3,13 +3,14 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
-from core.prefetching import prefetch
-from core.views.http import Request, posted, require_form_methods
-from procurement import access, red_flags
+from core.db.prefetching import prefetch
+from core.http.requests import Request, posted, require_form_methods
+from procurement import access
 from procurement.access import comparison as compared
 from procurement.forms.flags import FlagForm
 from procurement.models import Role
 from procurement.rules.flags import FlagState
+from procurement.selectors import red_flags
 from procurement.services import flags
 
 
@@ -17,7 +18,7 @@ from procurement.services import flags
 def listing(request: Request, offer_id: int) -> HttpResponse:
     offer = compared.answered_offer(request.user, offer_id)
     prefetch([offer], *red_flags.PREFETCH)
-    lines = red_flags.of(offer)
+    lines = red_flags.flag_lines(offer)
     context = {
         "purchase": offer.purchase,
         "offer": offer,

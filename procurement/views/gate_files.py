@@ -3,12 +3,14 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
+from core.http.requests import Request, posted, require_form_methods
 from core.services.files import read_yaml
-from core.views.http import Request, posted, require_form_methods
-from procurement import access, gate_files, gate_reviews
+from procurement import access
+from procurement.exports import gate_files
 from procurement.forms.gates import ConfirmImportForm, ImportForm
 from procurement.rules.gate_file import GateFile
 from procurement.rules.gates import in_words
+from procurement.selectors import gate_reviews
 from procurement.services import gates
 
 
@@ -38,7 +40,7 @@ def load(request: Request, offer_id: int) -> HttpResponse:
             access.require_judge(
                 request.user, offer.purchase, [change.line.gate.number for change in changes]
             )
-            seen = gate_reviews.of(offer).revision
+            seen = gate_reviews.gate_review(offer).revision
             confirm.initial = {"review": review.to_yaml(), "revision": seen}
             absent = gate_files.absent_evidence(offer, review)
             context |= {"previewing": True, "changes": changes, "absent": absent}

@@ -3,14 +3,22 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from core.db.prefetching import prefetch
 from core.forms import ReasonForm
-from core.prefetching import prefetch
-from core.views.http import Request, posted, require_form_methods
-from procurement import access, answers, comparison, defaults, gate_reviews, red_flags, standing
+from core.http.requests import Request, posted, require_form_methods
+from procurement import access
 from procurement.access.comparison import judged_evidence
 from procurement.forms.gates import AssignmentForm, EvidenceForm, JudgementForm, PassForm
 from procurement.models import Offer, Role, Stage
 from procurement.rules.gates import NUMBERS, in_words
+from procurement.selectors import (
+    answers,
+    comparison,
+    defaults,
+    gate_reviews,
+    offer_eligibility,
+    red_flags,
+)
 from procurement.services import gates
 
 
@@ -19,16 +27,16 @@ def grid(request: Request, purchase_id: int) -> HttpResponse:
     purchase = access.purchase(request.user, purchase_id)
     if not purchase.has_stage(Stage.GATES):
         raise Http404
-    prefetch([purchase], *standing.PURCHASE_PREFETCH, "gate_assignments__person")
+    prefetch([purchase], *offer_eligibility.PURCHASE_PREFETCH, "gate_assignments__person")
     offers = access.loaded_offers(request.user, purchase, *gate_reviews.PREFETCH, "flag_decisions")
-    reviews = [gate_reviews.of(offer) for offer in offers]
+    reviews = [gate_reviews.gate_review(offer) for offer in offers]
     context = {
         "purchase": purchase,
         "gates": defaults.gates(),
         "reviews": reviews,
         "rows": list(zip(*(review.lines for review in reviews), strict=True)),
         "flags": [(review.offer, red_flags.raised(review.offer)) for review in reviews],
-        "undeclared": len(standing.received(purchase)) - len(reviews),
+        "undeclared": len(offer_eligibility.received(purchase)) - len(reviews),
         "assigned": {a.gate: a.person for a in purchase.gate_assignments.all()},
         "may_run": access.may_run(request.user, purchase),
     }
@@ -92,7 +100,7 @@ def gate(request: Request, offer_id: int, number: int) -> HttpResponse:
         "purchase": offer.purchase,
         "offer": offer,
         "line": _review(offer).lines[number - 1],
-        "answers": answers.of(offer, gate=number),
+        "answers": answers.offer_answers(offer, gate=number),
         "measured": gate_reviews.measured(offer).get(number),
         "may_sample": number in gate_reviews.SAMPLED
         and offer.is_received
@@ -149,10 +157,10 @@ def _add_evidence(request: Request, offer: Offer, number: int, form: EvidenceFor
     return False
 
 
-def _review(offer: Offer) -> gate_reviews.Review:
-    prefetch([offer.purchase], *standing.PURCHASE_PREFETCH)
+def _review(offer: Offer) -> gate_reviews.GateReview:
+    prefetch([offer.purchase], *offer_eligibility.PURCHASE_PREFETCH)
     prefetch([offer], *gate_reviews.PREFETCH, *red_flags.PREFETCH, *comparison.OFFER_PREFETCH)
-    return gate_reviews.of(offer)
+    return gate_reviews.gate_review(offer)
 
 
 def _my_gates(request: Request, offer: Offer) -> set[int]:

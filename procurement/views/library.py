@@ -8,14 +8,16 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
-from core.views.http import Request, page_of, posted, require_form_methods
+from core.http.requests import Request, page_of, posted, require_form_methods
 from core.views.sheet_import import SheetImport
-from procurement import access, bank_files, defaults
+from procurement import access
 from procurement.access import banks as bank_access
 from procurement.access import specs as spec_access
+from procurement.exports import bank_files
 from procurement.forms.banks import NamingForm, RenamingForm
 from procurement.rules import bank_sheet
 from procurement.rules.questions import Bank
+from procurement.selectors import defaults
 from procurement.services import banks
 
 

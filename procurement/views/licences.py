@@ -4,11 +4,12 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from core.views.http import Request, posted, require_form_methods
-from procurement import access, defaults
+from core.http.requests import Request, posted, require_form_methods
+from procurement import access
 from procurement.access import licences as licence_access
 from procurement.forms.planning import DatasetForm, LicenceForm
 from procurement.models import Role
+from procurement.selectors import defaults
 from procurement.services import licences
 
 

@@ -4,7 +4,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from core.forms import ReasonForm
-from core.views.http import Request, posted, require_form_methods
+from core.http.requests import Request, posted, require_form_methods
 from procurement import access
 from procurement.models import Offer, Role
 from procurement.models.rfp import Rfp, VendorLink

@@ -6,13 +6,14 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from core.prefetching import prefetch
-from core.views.http import Request, download, posted, require_form_methods
-from procurement import access, answers, bidding, progress, standing
+from core.db.prefetching import prefetch
+from core.http.requests import Request, download, posted, require_form_methods
+from procurement import access, progress
 from procurement.forms.offers import ContactChangeForm, VendorForm
 from procurement.models import Offer, OfferRevision, Role, Stage
 from procurement.models.rfp import Rfp
 from procurement.rules import bids
+from procurement.selectors import answers, offer_eligibility, rfp_status
 from procurement.services import notices, offers
 
 
@@ -38,10 +39,10 @@ def listing(request: Request, purchase_id: int) -> HttpResponse:
         "rfp": Rfp.of(purchase),
         "may_run": may_run,
         "may_enter": may_run and purchase.spec and not needs_lock,
-        "may_open": bidding.may_be_opened(purchase),
-        "has_received": bool(standing.received(purchase)),
+        "may_open": rfp_status.may_be_opened(purchase),
+        "has_received": bool(offer_eligibility.received(purchase)),
         "needs_lock": needs_lock,
-        "unanswered": len(bidding.unanswered_questions(purchase)),
+        "unanswered": len(rfp_status.unanswered_questions(purchase)),
         "cancellation_notice": notices.CANCELLED,
     }
     return render(request, "procurement/offers/list.html", context)
@@ -50,15 +51,15 @@ def listing(request: Request, purchase_id: int) -> HttpResponse:
 @require_safe
 def offer(request: Request, offer_id: int) -> HttpResponse:
     offer = access.offer(request.user, offer_id)
-    prefetch([offer.purchase], *standing.PURCHASE_PREFETCH)
+    prefetch([offer.purchase], *offer_eligibility.PURCHASE_PREFETCH)
     context = {
         "purchase": offer.purchase,
         "offer": offer,
-        "answers": answers.of(offer),
-        "verdict": standing.gate_verdict(offer),
+        "answers": answers.offer_answers(offer),
+        "verdict": offer_eligibility.gate_verdict(offer),
         "evidence": offer.evidence.select_related("file"),
         "history": _history(offer),
-        "stale": standing.stale_questions(offer),
+        "stale": offer_eligibility.stale_questions(offer),
         "rfp": Rfp.of(offer.purchase),
         "is_lead": access.is_lead(request.user, offer.purchase),
         "may_run": access.may_run(request.user, offer.purchase),

@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 
 from core.forms import Form, ReasonForm
-from core.views.http import Request, posted, require_form_methods
+from core.http.requests import Request, posted, require_form_methods
 from procurement import access
 from procurement.forms.rfp import AdmissionForm
 from procurement.models import Offer, Role

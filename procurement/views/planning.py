@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from core.views.http import Request
+from core.http.requests import Request
 from procurement.forms.planning import AdviceForm, DiagnosisForm, QaForm, RigForm
 from procurement.rules import planning
 

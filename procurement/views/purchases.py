@@ -5,10 +5,11 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from core.forms import ReasonForm
-from core.views.http import Request, came_from, posted, require_form_methods
-from procurement import access, defaults
+from core.http.requests import Request, came_from, posted, require_form_methods
+from procurement import access
 from procurement.forms.purchases import SettingsForm, StartForm
 from procurement.models import Role
+from procurement.selectors import defaults
 from procurement.services import cancellation, purchases
 
 

@@ -11,15 +11,17 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from core.errors import DomainError
-from core.views.http import Request, posted, require_form_methods
+from core.http.requests import Request, posted, require_form_methods
 from core.views.sheet_import import SheetImport
-from procurement import access, bank_files, defaults
+from procurement import access
 from procurement.access import banks as bank_access
+from procurement.exports import bank_files
 from procurement.forms.banks import ChoosingForm, QuestionForm, RevisionForm
 from procurement.models import Purchase, Role
 from procurement.rules import bank_editing, bank_sheet
 from procurement.rules.questions import Bank
 from procurement.rules.spec import Requirement
+from procurement.selectors import defaults
 from procurement.services import banks, purchases
 from procurement.services.transactions import require_open
 

@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
-from core.views.http import Request, posted, require_form_methods
+from core.http.requests import Request, posted, require_form_methods
 from procurement import access
 from procurement.access import rfp as rfp_access
 from procurement.forms.rfp import ClarificationForm, EvidenceRequestForm, ExtensionForm, IssueForm

@@ -6,9 +6,10 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from core.views.http import Request, posted, require_form_methods
-from procurement import access, spec_files
+from core.http.requests import Request, posted, require_form_methods
+from procurement import access
 from procurement.access import specs as spec_access
+from procurement.exports import spec_files
 from procurement.forms.purchases import PurchaseForm
 from procurement.forms.specs import CommentForm, ReleaseForm
 from procurement.models import Purchase, Role, SpecDraft, SpecVersion

@@ -5,8 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from core.services.files import read_yaml
-from core.views.http import (
+from core.http.requests import (
     Request,
     autosaved,
     is_autosave,
@@ -14,6 +13,7 @@ from core.views.http import (
     posted,
     require_form_methods,
 )
+from core.services.files import read_yaml
 from procurement import access
 from procurement.forms.specs import (
     PublishForm,

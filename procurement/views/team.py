@@ -2,7 +2,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from core.views.http import Request, posted, require_form_methods
+from core.http.requests import Request, posted, require_form_methods
 from procurement import access
 from procurement.forms.purchases import MemberForm, RolesForm
 from procurement.models import Purchase, Role, Stage

@@ -10,13 +10,14 @@ from rest_framework.response import Response
 
 from core.api.base import DocumentField, Download, Endpoint
 from core.errors import DomainError
+from core.http.requests import attachment
 from core.services.files import read_yaml
-from core.views.http import attachment
 from procurement.models import Criteria, Role, Stage
-from scorecards import access, results
+from scorecards import access
 from scorecards.models import CriteriaDraft
 from scorecards.rules import editing
 from scorecards.rules.rubric import Rubric
+from scorecards.selectors import results
 from scorecards.services import rubrics
 
 

@@ -7,10 +7,11 @@ from rest_framework.response import Response
 
 from core.api.base import DocumentField, Endpoint
 from procurement.models import Role
-from scorecards import access, marking
+from scorecards import access
 from scorecards.api.fields import ExactField
 from scorecards.models import Round
 from scorecards.rules.marks import Mark
+from scorecards.selectors import marking
 from scorecards.services import marks
 
 

@@ -8,9 +8,11 @@ from rest_framework.response import Response
 
 from core.api.base import DocumentField, Download, Endpoint, RevisionField
 from procurement.models import Purchase, Role
-from scorecards import access, ranking, results, workbook
+from scorecards import access
 from scorecards.api.fields import ids
+from scorecards.exports import workbook
 from scorecards.rules import report
+from scorecards.selectors import ranking, results
 from scorecards.services import shortlist
 
 
@@ -51,7 +53,9 @@ class WhatIf(Endpoint):
         purchase = results.load(access.purchase(self.actor, purchase_id))
         access.require_all_declared(self.actor, purchase)
         rubric, weights = access.rubric(purchase), self.read(WhatIfInput)["weights"]
-        return self.one({"offers": report.what_if(rubric, ranking.of(purchase), weights)})
+        return self.one(
+            {"offers": report.what_if(rubric, ranking.scored_offers(purchase), weights)}
+        )
 
 
 class Export(Download):

@@ -9,8 +9,8 @@ from core.api.base import DocumentField, Endpoint
 from procurement.access import colleague
 from scorecards import access
 from scorecards.api.fields import IdField, related_ids
-from scorecards.results import Line, Result, State
 from scorecards.rules.marks import Settlement
+from scorecards.selectors.results import CriterionResult, Result, State
 from scorecards.services import reconciliation
 
 
@@ -33,7 +33,7 @@ class OpenedMarkSerializer(serializers.Serializer[Any]):
     note = serializers.CharField()
 
 
-class ReconciliationLineSerializer(serializers.Serializer[Line]):
+class ReconciliationLineSerializer(serializers.Serializer[CriterionResult]):
     criterion = serializers.CharField(source="criterion.key")
     given = OpenedMarkSerializer(many=True)
     flags = serializers.ListField(child=serializers.CharField())

@@ -10,9 +10,10 @@ from core.api.queries import Filter, Has, by_id
 from procurement.access import colleague
 from procurement.access import purchase as any_purchase
 from procurement.models import Declaration, Role
-from scorecards import access, turnout
+from scorecards import access
 from scorecards.api.fields import IdField, ids, related_ids
 from scorecards.models import RoundChange
+from scorecards.selectors import round_status
 from scorecards.services import changes, declarations, rounds
 
 
@@ -65,7 +66,7 @@ class RoundChangeSerializer(serializers.ModelSerializer[RoundChange]):
         ]
 
 
-class SeatSerializer(serializers.Serializer[turnout.Seat]):
+class SeatSerializer(serializers.Serializer[round_status.ScorerStatus]):
     scorer = IdField()
     offers = related_ids()
     submitted = serializers.BooleanField()
@@ -73,7 +74,7 @@ class SeatSerializer(serializers.Serializer[turnout.Seat]):
     deputies = related_ids()
 
 
-class ScoringRoundSerializer(serializers.Serializer[turnout.Turnout]):
+class ScoringRoundSerializer(serializers.Serializer[round_status.RoundStatus]):
     id = IdField(source="round")
     number = serializers.IntegerField(source="round.number")
     opened_at = serializers.DateTimeField(source="round.opened_at", allow_null=True)
@@ -120,7 +121,7 @@ class Rounds(Endpoint):
     def get(self, request: Request, purchase_id: int) -> Response:
         """List the rounds, with who is in each and who has submitted."""
         purchase = access.purchase(self.actor, purchase_id)
-        return self.many(access.rounds(self.actor, purchase), turnout.of)
+        return self.many(access.rounds(self.actor, purchase), round_status.status)
 
     @extend_schema(request=ScoringRoundInput, responses={201: ScoringRoundSerializer})
     def post(self, request: Request, purchase_id: int) -> Response:
@@ -133,7 +134,7 @@ class Rounds(Endpoint):
             offers=access.offers_named(purchase, body["offers"]),
             scorers=[colleague(self.actor, purchase, pk) for pk in set(body["scorers"])],
         )
-        return self.one(turnout.of(round), status=201)
+        return self.one(round_status.status(round), status=201)
 
 
 class Reminder(Endpoint):

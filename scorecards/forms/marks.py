@@ -9,10 +9,10 @@ from django.http import QueryDict
 from django.utils.html import format_html
 
 from core.forms import Form, TextField
-from scorecards.marking import Cell
-from scorecards.results import Line
 from scorecards.rules.marks import Mark, Settlement
 from scorecards.rules.rubric import TOP, Criterion
+from scorecards.selectors.marking import Cell
+from scorecards.selectors.results import CriterionResult
 
 CELL_FIELD = re.compile(r"(\d+)\.(.+)\.(mark|note)")
 MARKS = {"": None} | {str(mark): mark for mark in range(TOP + 1)}
@@ -99,7 +99,9 @@ class SubmitForm(Form):
 class AgreementForm(PartialForm):
     fingerprint = forms.CharField(widget=forms.HiddenInput)
 
-    def __init__(self, data: QueryDict | None, *, lines: Sequence[Line], fingerprint: str) -> None:
+    def __init__(
+        self, data: QueryDict | None, *, lines: Sequence[CriterionResult], fingerprint: str
+    ) -> None:
         super().__init__(data, initial={"fingerprint": fingerprint})
         self.lines = lines
         for line in lines:
@@ -122,7 +124,7 @@ class AgreementForm(PartialForm):
                 rows=2,
             )
 
-    def fields_of(self, line: Line) -> dict[str, forms.BoundField]:
+    def fields_of(self, line: CriterionResult) -> dict[str, forms.BoundField]:
         names = {name: f"{line.criterion.key}.{name}" for name in Settlement.model_fields}
         return {name: self[full] for name, full in names.items() if full in self.fields}
 

@@ -5,11 +5,11 @@ from django import forms
 from django.db.models import Model
 from django.http import QueryDict
 
-from core.forms import Form, ReasonForm, RevisionField, TextField, explained
+from core.forms import Form, ReasonField, ReasonForm, RevisionField, explained
 from core.models import User
 from procurement.models import Offer, Role
 from scorecards.models import Round
-from scorecards.results import Result
+from scorecards.selectors.results import Result
 
 
 def several(label: str, labels: Mapping[Any, str], **options: Any) -> forms.Field:
@@ -122,11 +122,7 @@ class ReplaceForm(DropForm):
 
 
 class DeadlockForm(Form):
-    reason = TextField(
-        label="What you cannot agree on",
-        help_text="Printed on the record.",
-        error_messages={"required": "Give the reason."},
-    )
+    reason = ReasonField(label="What you cannot agree on")
 
     def __init__(self, data: QueryDict | None, *, referees: Iterable[User]) -> None:
         super().__init__(data)

@@ -5,8 +5,8 @@ from django import forms
 from django.http import QueryDict
 
 from core.documents import plain
-from core.forms import Form, NumberField, TextField, explained
-from procurement import defaults
+from core.forms import Form, NumberField, ReasonField, explained
+from procurement.selectors import defaults
 from scorecards.models import CriteriaDraft
 from scorecards.rules.rubric import SCALE, Criterion, Rubric
 
@@ -119,9 +119,7 @@ class LockForm(Form):
 
 
 class RelockForm(LockForm):
-    reason = TextField(
-        help_text="Printed on the record.", error_messages={"required": "Give the reason."}
-    )
+    reason = ReasonField()
     wording_only = forms.BooleanField(
         required=False,
         label="This only corrects wording",

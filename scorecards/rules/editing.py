@@ -58,7 +58,7 @@ def scaled(rubric: Rubric) -> Rubric:
 
 
 @dataclass(frozen=True)
-class Reach:
+class RubricChange:
     #: Changes that are never just wording. Whether changed words are, the lead says.
     substance: list[str]
     wording: list[str]
@@ -66,7 +66,7 @@ class Reach:
     stale: list[str]
 
 
-def reach(old: Rubric, new: Rubric) -> Reach:
+def reach(old: Rubric, new: Rubric) -> RubricChange:
     substance, wording, stale = [], [], set()
     for item in new.scored:
         before = old.criterion(item.key)
@@ -94,4 +94,8 @@ def reach(old: Rubric, new: Rubric) -> Reach:
         substance.append(
             f"a note is {'now' if new.notes_required else 'no longer'} needed with every mark"
         )
-    return Reach(substance, wording, sorted(stale))
+    return RubricChange(substance, wording, sorted(stale))
+
+
+# Released names.
+Reach = RubricChange

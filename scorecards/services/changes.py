@@ -13,8 +13,8 @@ from core.models import User
 from procurement import access
 from procurement.models import Offer, Role
 from procurement.services.transactions import begin, log, require_reason
-from scorecards import results
 from scorecards.models import Round, RoundChange, Scorecard
+from scorecards.selectors import results
 from scorecards.services import notices, rounds
 
 

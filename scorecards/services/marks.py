@@ -10,14 +10,15 @@ from core.errors import DomainError
 from core.models import User
 from procurement.models import Role
 from procurement.services.transactions import begin, begin_draft, log, require_revision
-from scorecards import access, marking
+from scorecards import access
 from scorecards.models import Round, RubricVersion, Scorecard, Submission
 from scorecards.rules.marks import Mark
 from scorecards.rules.rubric import Rubric
+from scorecards.selectors import marking
 from scorecards.services import rounds
 
 
-class Saved(NamedTuple):
+class SavedMarks(NamedTuple):
     revision: int
     #: All of the scorer's in the round.
     sheets: list[marking.Sheet]
@@ -29,7 +30,7 @@ def save(
     round: Round,
     marks: Mapping[int, Mapping[str, Mark]],
     revision: int | None = None,
-) -> Saved:
+) -> SavedMarks:
     """`marks` are by offer id, then criterion. Whatever they leave unset stays as it is.
 
     `revision` is the sum of those of the offers' scorecards, before and after. Nothing is
@@ -41,7 +42,7 @@ def save(
         rubric = RubricVersion.objects.filter(purchase=round.purchase).latest("pk").rubric
         mine = {card.offer_id: card for card in access.own_drafts(actor, round)}
         revision = _write(mine, marks, rubric, revision)
-    return Saved(revision, marking.sheets(mine.values(), rubric))
+    return SavedMarks(revision, marking.sheets(mine.values(), rubric))
 
 
 def _write(
@@ -103,3 +104,7 @@ def submit(*, actor: User, round: Round, revision: int | None = None) -> None:
     summary = f"submitted their marks in round {round.number}"
     log(actor, purchase, "scoring.submitted", summary, round=round.number, commitments=commitments)
     rounds.open_if_complete(round)
+
+
+# Released names.
+Saved = SavedMarks

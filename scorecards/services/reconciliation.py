@@ -8,10 +8,11 @@ from core.errors import DomainError, StaleEdit
 from core.models import User
 from procurement.models import Offer, Stage
 from procurement.services.transactions import begin, log, require_reason
-from scorecards import access, results
+from scorecards import access
 from scorecards.models import AgreedMark, Confirmation, Referral
-from scorecards.results import Line, Result, State
 from scorecards.rules.marks import Settlement, needs_reason
+from scorecards.selectors import results
+from scorecards.selectors.results import CriterionResult, Result, State
 from scorecards.services import notices
 
 
@@ -117,7 +118,9 @@ def _require_open(result: Result) -> None:
         raise DomainError(f"{result.offer} has no open marks to reconcile. {result.pending}.")
 
 
-def _changed(actor: User, result: Result, line: Line, given: Settlement) -> AgreedMark | None:
+def _changed(
+    actor: User, result: Result, line: CriterionResult, given: Settlement
+) -> AgreedMark | None:
     name = line.criterion.name
     mark = line.agreed if given.mark is None else given.mark
     reason = line.reason if given.reason is None else given.reason

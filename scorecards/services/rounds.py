@@ -9,8 +9,8 @@ from core.errors import DomainError
 from core.models import User
 from procurement.models import Offer, Purchase, Role, Stage
 from procurement.services.transactions import begin, log
-from scorecards import results
 from scorecards.models import Round, Scorecard
+from scorecards.selectors import results
 from scorecards.services import notices
 
 

@@ -11,10 +11,11 @@ from core.models import User
 from procurement.models import Criteria, Purchase, Role, Stage
 from procurement.services import criteria
 from procurement.services.transactions import begin, require_revision
-from scorecards import access, results
+from scorecards import access
 from scorecards.models import CriteriaDraft, RubricVersion, SavedRubric
 from scorecards.rules import editing
 from scorecards.rules.rubric import Rubric
+from scorecards.selectors import results
 
 
 @transaction.atomic
@@ -53,7 +54,9 @@ def lock(
         raise DomainError(" ".join(gaps))
     rubric = draft.lockable
     previous = results.rubric_of(purchase)
-    reach = editing.reach(previous, rubric) if previous and rubric else editing.Reach([], [], [])
+    reach = (
+        editing.reach(previous, rubric) if previous and rubric else editing.RubricChange([], [], [])
+    )
     if wording_only and reach.substance:
         raise DomainError.at("wording_only", f"This is more than wording: {reach.substance[0]}.")
     locked = criteria.lock(

@@ -9,7 +9,7 @@ from core.models import User
 from core.revisions import require_revision
 from procurement.models import Offer, Purchase, Role, Stage
 from procurement.services.transactions import begin, log
-from scorecards import ranking, results
+from scorecards.selectors import ranking, results
 
 
 @transaction.atomic
@@ -18,7 +18,7 @@ def choose(
 ) -> None:
     """Make the shortlist exactly these. Only a ranked offer can join it."""
     begin(actor, purchase, Role.LEAD, stage=Stage.SCORING)
-    scored = {item.offer: item for item in ranking.of(results.loaded(purchase))}
+    scored = {item.offer: item for item in ranking.scored_offers(results.loaded(purchase))}
     wanted = {offer.pk for offer in offers}
     for offer in offers:
         item = scored.get(offer.pk)

@@ -6,17 +6,18 @@ from django.views.decorators.http import require_safe
 
 from core.documents import plain
 from core.errors import DomainError
-from core.views.http import Request, is_autosave, not_autosaved, posted, require_form_methods
-from procurement import defaults
+from core.http.requests import Request, is_autosave, not_autosaved, posted, require_form_methods
 from procurement.access import may_run
 from procurement.models import Purchase, Role, Stage
+from procurement.selectors import defaults
 from procurement.services.criteria import gate_changes
 from procurement.services.transactions import require_open
-from scorecards import access, results
+from scorecards import access
 from scorecards.forms.rubrics import CriteriaForm, LockForm, RelockForm
 from scorecards.models import CriteriaDraft
 from scorecards.rules import editing
 from scorecards.rules.rubric import Rubric
+from scorecards.selectors import results
 from scorecards.services import rubrics
 
 

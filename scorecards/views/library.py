@@ -6,12 +6,13 @@ from django.shortcuts import redirect, render
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST, require_safe
 
+from core.http.requests import Request, attachment, posted, require_form_methods
 from core.services import files
-from core.views.http import Request, attachment, posted, require_form_methods
 from procurement.models import Role
-from scorecards import access, presets, results
+from scorecards import access
 from scorecards.forms.rubrics import ImportForm, SaveForm
 from scorecards.rules.rubric import Rubric
+from scorecards.selectors import presets, results
 from scorecards.services import rubrics
 
 

@@ -6,15 +6,16 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from core.prefetching import prefetch
+from core.db.prefetching import prefetch
+from core.http.requests import Request, is_autosave, not_autosaved, posted, require_form_methods
 from core.templatetags.display import number
-from core.views.http import Request, is_autosave, not_autosaved, posted, require_form_methods
-from procurement import costs, standing
 from procurement.models import Role
-from scorecards import access, grounds, marking
+from procurement.selectors import costs, offer_eligibility
+from scorecards import access
 from scorecards.forms.marks import MarksForm, SubmitForm, read_autosave
-from scorecards.marking import Cell, Sheet
 from scorecards.models import Round
+from scorecards.selectors import mark_evidence, marking
+from scorecards.selectors.marking import Cell, Sheet
 from scorecards.services import marks
 
 #: The label and address of the page on which a cell is marked.
@@ -111,8 +112,8 @@ def _mark(request: Request, round_id: int, paging: Paging) -> HttpResponse:
     if is_autosave(request):
         return not_autosaved(form)
     rubric, figures = access.rubric(round.purchase), _figures(sheets)
-    prefetch([round.purchase], *standing.PURCHASE_PREFETCH, *costs.PURCHASE_PREFETCH)
-    prefetch({cell.offer for cell in cells}, *grounds.PREFETCH)
+    prefetch([round.purchase], *offer_eligibility.PURCHASE_PREFETCH, *costs.PURCHASE_PREFETCH)
+    prefetch({cell.offer for cell in cells}, *mark_evidence.PREFETCH)
     context = {
         "purchase": round.purchase,
         "round": round,
@@ -128,7 +129,7 @@ def _mark(request: Request, round_id: int, paging: Paging) -> HttpResponse:
         "rows": [
             {
                 "cell": cell,
-                "grounds": grounds.of(cell.offer, rubric, cell.criterion),
+                "grounds": mark_evidence.evidence_for(cell.offer, rubric, cell.criterion),
                 "mark": form[f"{cell.name}.mark"],
                 "note": form[f"{cell.name}.note"],
                 "total": figures[f"total-{cell.offer.pk}"],
@@ -139,7 +140,7 @@ def _mark(request: Request, round_id: int, paging: Paging) -> HttpResponse:
     return render(request, "scorecards/mark.html", context)
 
 
-def _autosaved(saved: marks.Saved) -> JsonResponse:
+def _autosaved(saved: marks.SavedMarks) -> JsonResponse:
     return JsonResponse({"revision": saved.revision, "figures": _figures(saved.sheets)})
 
 

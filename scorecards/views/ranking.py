@@ -4,13 +4,15 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from core.documents import plain
-from core.views.http import Request, posted, require_form_methods
+from core.http.requests import Request, posted, require_form_methods
 from procurement.access import may_run
 from procurement.models import Role, Stage
-from scorecards import access, ranking, results, workbook
+from scorecards import access
+from scorecards.exports import workbook
 from scorecards.forms.rounds import ShortlistForm
 from scorecards.forms.rubrics import WhatIfForm
 from scorecards.rules import report as reports
+from scorecards.selectors import ranking, results
 from scorecards.services import shortlist
 
 
@@ -59,7 +61,7 @@ def what_if(request: Request, purchase_id: int) -> HttpResponse:
     """The weights travel in the address, so nothing is stored and a view can be shared."""
     purchase = results.load(access.purchase(request.user, purchase_id))
     access.require_all_declared(request.user, purchase)
-    rubric, offers = access.rubric(purchase), ranking.of(purchase)
+    rubric, offers = access.rubric(purchase), ranking.scored_offers(purchase)
     form = WhatIfForm(request.GET or None, rubric=rubric)
     lines = [] if form.is_bound else reports.what_if(rubric, offers, {})
     if form.is_valid():

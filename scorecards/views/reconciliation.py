@@ -3,15 +3,16 @@ from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from core.prefetching import prefetch
-from core.views.http import Request, posted, require_form_methods
-from procurement import costs
+from core.db.prefetching import prefetch
+from core.http.requests import Request, posted, require_form_methods
 from procurement.models import Purchase
-from scorecards import access, grounds, results
+from procurement.selectors import costs
+from scorecards import access
 from scorecards.forms.marks import AgreementForm
 from scorecards.forms.rounds import DeadlockForm
-from scorecards.results import Result
 from scorecards.rules import marks, totals
+from scorecards.selectors import mark_evidence, results
+from scorecards.selectors.results import Result
 from scorecards.services import reconciliation
 
 
@@ -29,14 +30,14 @@ def reconcile(request: Request, offer_id: int) -> HttpResponse:
         with form.catching_refusals():
             return _save(request, result, form)
     prefetch([offer.purchase], *costs.PURCHASE_PREFETCH)
-    prefetch([offer], *grounds.PREFETCH)
+    prefetch([offer], *mark_evidence.PREFETCH)
     rows = [
         {
             "line": line,
             "fields": form.fields_of(line),
             "grounds": None
             if line.carries_over
-            else grounds.of(offer, result.rubric, line.criterion),
+            else mark_evidence.evidence_for(offer, result.rubric, line.criterion),
         }
         for line in lines
     ]

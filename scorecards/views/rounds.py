@@ -4,12 +4,13 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from core.views.http import Request, posted, require_form_methods
+from core.http.requests import Request, posted, require_form_methods
 from procurement.access import may_run, roles
 from procurement.models import Offer, Role, Stage
-from scorecards import access, results, turnout
+from scorecards import access
 from scorecards.forms.rounds import DeclarationForm, DropForm, ReplaceForm, StartForm
 from scorecards.models import Round
+from scorecards.selectors import results, round_status
 from scorecards.services import changes, declarations, rounds
 
 
@@ -18,7 +19,7 @@ def scoring(request: Request, purchase_id: int) -> HttpResponse:
     user = request.user
     purchase = results.load(access.purchase(user, purchase_id))
     found = results.of_purchase(purchase)
-    turnouts = [turnout.of(round) for round in access.loaded_rounds(user, purchase)]
+    turnouts = [round_status.status(round) for round in access.loaded_rounds(user, purchase)]
     is_scorer = Role.SCORER in roles(user, purchase)
     declares = access.declares(user, purchase)
     context = {

@@ -5,21 +5,22 @@ from rest_framework.response import Response
 
 from core.api.base import Endpoint, PersonSerializer
 from core.api.queries import Filter, by_id
-from procurement import access, stages
+from procurement import access
 from procurement.models import Stage
-from tengate import summaries
+from procurement.progress.steps import Progress, State, Step
+from tengate.dashboard import summaries
 from tengate.models import Waiting
 
 
-class StepSerializer(serializers.Serializer[stages.Step]):
+class StepSerializer(serializers.Serializer[Step]):
     text = serializers.CharField()
     url = serializers.CharField()
     holders = PersonSerializer(many=True)
 
 
-class ProgressSerializer(serializers.Serializer[stages.Progress]):
+class ProgressSerializer(serializers.Serializer[Progress]):
     stage = serializers.ChoiceField(Stage.choices)
-    state = serializers.ChoiceField(stages.State.choices)
+    state = serializers.ChoiceField(State.choices)
     summary = serializers.CharField()
     steps = StepSerializer(many=True)
 

@@ -14,7 +14,7 @@ from core.api.queries import Filter, by_id, containing
 from core.documents import Document
 from decisions import access
 from decisions.rules.track_record import Dealing, Spend, VendorSummary
-from tengate import portfolio, summaries
+from tengate.dashboard import portfolio, summaries
 
 
 class PortfolioSerializer(serializers.Serializer[Any]):

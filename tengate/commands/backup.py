@@ -5,9 +5,8 @@ from pathlib import Path
 
 import click
 
-from tengate import startup
-from tengate.commands import FALLS_SHORT, Unusable
-from tengate.recovery import console
+from tengate.command_helpers import console, startup
+from tengate.command_helpers.exits import FALLS_SHORT, Unusable
 
 
 @click.command()

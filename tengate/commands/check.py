@@ -6,9 +6,8 @@ from dataclasses import asdict
 
 import click
 
-from tengate import startup
-from tengate.commands import FALLS_SHORT
-from tengate.recovery import console
+from tengate.command_helpers import console, startup
+from tengate.command_helpers.exits import FALLS_SHORT
 
 COUNTED = {
     "chains": "Audit chains",
@@ -30,7 +29,7 @@ def command(deliveries: bool, as_json: bool) -> None:
     startup.open_workspace()
     from django.conf import settings
 
-    from decisions import keys
+    from decisions.exports import keys
     from tengate.recovery import integrity
 
     # pyHanko logs a traceback for every seal that it cannot trust.

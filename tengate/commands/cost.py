@@ -10,8 +10,8 @@ import click
 from core.errors import DomainError
 from procurement.rules import quote_sheet
 from procurement.rules.cost import cents, compare
-from tengate.commands import Unusable
-from tengate.sheet_options import SHEET, amount, answer_option, json_option, load
+from tengate.command_helpers.exits import Unusable
+from tengate.command_helpers.sheet_options import SHEET, amount, answer_option, json_option, load
 
 
 @click.command()

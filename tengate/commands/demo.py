@@ -4,8 +4,9 @@ import shutil
 
 import click
 
-from tengate import demo, startup
-from tengate.commands import Unusable
+from tengate import demo
+from tengate.command_helpers import startup
+from tengate.command_helpers.exits import Unusable
 
 
 @click.command()
@@ -22,7 +23,7 @@ def command(as_json: bool) -> None:
 
         from core import access
         from core.errors import DomainError
-        from decisions import keys
+        from decisions.exports import keys
         from tengate.demo import assistant, purchases
         from tengate.demo.cast import Cast
 

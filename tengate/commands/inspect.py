@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tengate.commands import FALLS_SHORT, Unusable
+from tengate.command_helpers.exits import FALLS_SHORT, Unusable
 
 if TYPE_CHECKING:
     from inspection import Report
@@ -56,7 +56,7 @@ def command(
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     from inspection import InspectionError, Profile, inspect
-    from inspection.summary import summary
+    from inspection.reports.summary import summary
 
     if write_manifest and no_video:
         raise Unusable("A manifest needs every file to be read. Leave out --no-video.")
@@ -117,7 +117,7 @@ def _progress() -> Iterator[Callable[[str, int, int], None] | None]:
 
 def _sheet(report: "Report", *, excel: bool) -> bytes:
     import sheets
-    from inspection.summary import sheet
+    from inspection.reports.summary import sheet
 
     headings, rows = sheet(report)
     if excel:

@@ -3,8 +3,8 @@
 import click
 
 from core.errors import DomainError
-from tengate import startup
-from tengate.commands import Unusable
+from tengate.command_helpers import startup
+from tengate.command_helpers.exits import Unusable
 
 
 @click.group()
@@ -16,7 +16,7 @@ def command() -> None:
 def certificates() -> None:
     """Print every certificate that has sealed here, for `tengate verify --trust`."""
     startup.open_workspace()
-    from decisions import keys
+    from decisions.exports import keys
 
     keys.ensure()
     click.echo(keys.published(), nl=False)
@@ -26,7 +26,7 @@ def certificates() -> None:
 def rotate() -> None:
     """Seal with a new key from now on. Earlier records stay valid and trusted."""
     startup.open_workspace()
-    from decisions import keys
+    from decisions.exports import keys
 
     try:
         keys.rotate()

@@ -1,6 +1,6 @@
 import click
 
-from tengate import startup
+from tengate.command_helpers import startup
 
 
 @click.command()

@@ -12,8 +12,9 @@ from pilots.rules import tables
 from pilots.rules.evidence import PilotInputs
 from pilots.rules.metrics import NAMES, Metric, evaluate
 from sheets import Column, Table
-from tengate.commands import FALLS_SHORT, Unusable
-from tengate.sheet_options import SHEET, T, amount, answer_option, json_option, load
+from sheets.words import plural
+from tengate.command_helpers.exits import FALLS_SHORT, Unusable
+from tengate.command_helpers.sheet_options import SHEET, T, amount, answer_option, json_option, load
 
 
 @click.command()
@@ -65,7 +66,7 @@ def _json(metric: Metric) -> dict[str, Any]:
 def _line(metric: Metric) -> str:
     def show(number: Decimal) -> str:
         if metric.key == "loader_days":
-            return f"{number:f} {'day' if number == 1 else 'days'}"
+            return f"{number:f} {plural(number, 'day')}"
         return f"{number * 100:+.1f} points" if metric.key == "policy_delta" else f"{number:.2%}"
 
     line = f"{NAMES[metric.key]:<22}{metric.verdict.replace('_', ' '):<14}"

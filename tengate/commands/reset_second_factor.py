@@ -1,6 +1,6 @@
 import click
 
-from tengate.account_commands import account_of
+from tengate.command_helpers.accounts import account_of
 
 
 @click.command()

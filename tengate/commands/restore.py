@@ -5,8 +5,7 @@ from pathlib import Path
 
 import click
 
-from tengate import startup
-from tengate.recovery import console
+from tengate.command_helpers import console, startup
 
 
 @click.command()

@@ -5,8 +5,8 @@ import sys
 
 import click
 
-from tengate import startup
-from tengate.commands import Unusable
+from tengate.command_helpers import startup
+from tengate.command_helpers.exits import Unusable
 
 #: The defaults cap it, to stay under the 100 connections that PostgreSQL allows.
 CORES = os.cpu_count() or 1

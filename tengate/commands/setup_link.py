@@ -1,7 +1,7 @@
 import click
 
-from tengate import startup
-from tengate.commands import Unusable
+from tengate.command_helpers import startup
+from tengate.command_helpers.exits import Unusable
 
 
 @click.command()

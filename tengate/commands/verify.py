@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from decisions import verifier
+from decisions.exports import verifier
 from decisions.rules.findings import LIMITS
-from tengate.commands import FALLS_SHORT, Unusable
+from tengate.command_helpers.exits import FALLS_SHORT, Unusable
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 ANSWERS = {True: "yes", False: "NO", None: "-"}

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from django.db import connection
 
-from tengate import startup
+from tengate.command_helpers import startup
 from tengate.demo import keep_to_itself
 
 

@@ -4,10 +4,10 @@ from django.utils import timezone
 
 from core.errors import DomainError
 from core.services import jobs
-from decisions import contents
 from decisions.models import Decision, Record
 from decisions.rules import proposed_terms
 from decisions.rules.award import Proposal
+from decisions.selectors import decision_content
 from decisions.services import proposals, signing
 from procurement.models import Offer
 from tengate.demo.cast import Cast
@@ -20,9 +20,9 @@ REASON = (
 
 
 def propose(cast: Cast, offer: Offer) -> Decision:
-    basis = contents.Present(offer.purchase).basis
+    basis = decision_content.CurrentPurchase(offer.purchase).basis
     [recorded] = [item for item in basis.offers if item.id == offer.pk]
-    terms = proposed_terms.of(basis, recorded, today=timezone.localdate(), shares=1)
+    terms = proposed_terms.propose(basis, recorded, today=timezone.localdate(), shares=1)
     proposal = Proposal.parse({"awards": [{"offer": offer.pk, "terms": terms}], "reason": REASON})
     return proposals.propose(actor=cast.lead, purchase=offer.purchase, proposal=proposal)
 

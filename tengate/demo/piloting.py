@@ -9,10 +9,10 @@ from django.core.files.base import ContentFile
 
 import sheets
 from core.services import jobs, sheet_files
-from pilots import review_queue
 from pilots.models import Delivery
 from pilots.rules import tables, trials
 from pilots.rules.review_plan import ReviewAnswer
+from pilots.selectors import review_queue
 from pilots.services import batches, evidence, lots, plans, review_verdicts, stages
 from procurement.models import Offer
 from tengate.demo.cast import Cast

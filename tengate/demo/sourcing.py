@@ -8,9 +8,9 @@ from django.core.files.base import ContentFile
 from django.utils import timezone
 
 from core import canonical
-from procurement import defaults
 from procurement.models import Offer, Purchase, Role
 from procurement.rules.gates import NUMBERS, Result
+from procurement.selectors import defaults
 from procurement.services import (
     clarifications,
     flags,
@@ -24,7 +24,7 @@ from procurement.services import (
     team,
 )
 from scorecards import access as scorecards
-from scorecards import presets
+from scorecards.selectors import presets
 from scorecards.services import rubrics
 from tengate.demo import vendors
 from tengate.demo.cast import Cast, quick_hashes

@@ -9,8 +9,8 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHt
 from django.utils import timezone
 
 from core import encryption
+from core.http.error_pages import refusal
 from core.models import KeyedRequest
-from core.views.errors import refusal
 from tengate.idempotency.callers import Caller
 
 REPLAYED = "Idempotent-Replayed"

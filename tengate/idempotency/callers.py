@@ -10,7 +10,7 @@ from core.api.authentication import BearerAuthentication
 from core.models import User
 from procurement.access import portal
 from procurement.models import Membership
-from tengate.portal import door
+from tengate.portal import authentication
 
 
 class Caller(NamedTuple):
@@ -45,7 +45,7 @@ def identify(request: HttpRequest, route_arguments: dict[str, str]) -> Caller | 
 
 def _vendor(request: HttpRequest, token: str) -> Caller | None:
     offer = portal.offer(token)
-    if not (offer and offer.link.is_live and door.is_unlocked(request, offer.link)):
+    if not (offer and offer.link.is_live and authentication.is_unlocked(request, offer.link)):
         return None
-    door.leave_team_session(request, token)
+    authentication.leave_team_session(request, token)
     return Caller(f"vendor {token} {offer.link.resets}")

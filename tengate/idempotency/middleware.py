@@ -16,9 +16,9 @@ from django.utils.deprecation import MiddlewareMixin
 
 from core import encryption, outages
 from core.api.schema import IDEMPOTENCY_KEY
+from core.http.error_pages import refusal
+from core.http.requests import is_autosave
 from core.models import KeyedRequest
-from core.views.errors import refusal
-from core.views.http import is_autosave
 from tengate.idempotency import answers, callers
 from tengate.idempotency.claims import Claim, KeyTaken
 

@@ -11,16 +11,16 @@ from django.views.decorators.http import require_safe
 
 from core import canonical
 from core.errors import DomainError
-from core.views.http import autosaved, is_autosave, posted, require_form_methods
-from procurement import standing
+from core.http.requests import autosaved, is_autosave, posted, require_form_methods
 from procurement.access import portal
 from procurement.forms.offers import AnswersForm
 from procurement.forms.portal import StaleAnswersForm, SubmissionForm
 from procurement.models import Offer
 from procurement.models.rfp import Submission
 from procurement.rules.bids import Bid, listing
+from procurement.selectors import offer_eligibility
 from procurement.services import drafts, submissions
-from tengate.portal.door import vendor_page
+from tengate.portal.authentication import vendor_page
 
 
 @vendor_page
@@ -112,7 +112,7 @@ def receipt(request: HttpRequest, offer: Offer) -> HttpResponse:
 @vendor_page
 @require_form_methods
 def reconfirm(request: HttpRequest, offer: Offer) -> HttpResponse:
-    stale, spec = standing.stale_questions(offer), offer.purchase.spec
+    stale, spec = offer_eligibility.stale_questions(offer), offer.purchase.spec
     if not (stale and spec):
         return redirect(offer.link)
     initial = {"spec_version": spec.number}

@@ -5,10 +5,11 @@ from django.shortcuts import render
 from django.urls import path
 from django.views.decorators.http import require_safe
 
-from decisions import access, printing
+from decisions import access
+from decisions.exports import printing
 from decisions.models import Debrief
 from procurement.models import Offer
-from tengate.portal.door import vendor_page
+from tengate.portal.authentication import vendor_page
 
 
 def tabs(offer: Offer) -> list[tuple[str, str]]:

@@ -11,12 +11,14 @@ from django.urls import URLPattern, URLResolver, include, path, reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from core.errors import DomainError, StaleEdit, shape
-from pilots import access, inspecting, vendor_report
+from pilots import access
 from pilots.api.batches import PieceQuery, UploadInput
+from pilots.exports import vendor_report
 from pilots.models import Batch, Delivery
+from pilots.selectors import inspection_status
 from pilots.services import batches
 from procurement.models import Offer
-from tengate.portal.door import vendor_page
+from tengate.portal.authentication import vendor_page
 
 
 def tabs(offer: Offer) -> list[tuple[str, str]]:
@@ -31,7 +33,9 @@ def deliveries(request: HttpRequest, offer: Offer) -> HttpResponse:
         "offer": offer,
         "deliveries": found,
         # The cause of a failure may name a path on the server, so the vendor is told only that.
-        "failing": [each.pk for each in found if each.is_open and inspecting.of(each).failures],
+        "failing": [
+            each.pk for each in found if each.is_open and inspection_status.status(each).failures
+        ],
         "limit": settings.MAX_DELIVERY_BYTES,
     }
     return render(request, "portal/deliveries.html", context)

@@ -9,14 +9,14 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST, require_safe
 
-from core.views.http import download, posted, require_form_methods
-from procurement import bidding, defaults
+from core.http.requests import download, posted, require_form_methods
 from procurement.access import portal
 from procurement.forms.portal import AttachmentForm, ReplyForm
 from procurement.models import Evidence, Offer
 from procurement.models.rfp import Attachment
+from procurement.selectors import defaults, rfp_status
 from procurement.services import drafts, evidence_requests, submissions
-from tengate.portal.door import vendor_page
+from tengate.portal.authentication import vendor_page
 
 
 @vendor_page
@@ -42,7 +42,7 @@ def listing(request: HttpRequest, offer: Offer) -> HttpResponse:
         "is_drafting": drafts.is_drafting(offer),
         "gates": [
             (gate, level, [file for file in files if file.gate == gate.number])
-            for gate, level in bidding.gates(purchase)
+            for gate, level in rfp_status.gates(purchase)
         ],
         "others": [file for file in files if not file.gate],
         "requests": offer.evidence_requests.all(),

@@ -6,15 +6,16 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_safe
 
-from core.views.http import posted, require_form_methods
-from procurement import spec_files, standing
+from core.http.requests import posted, require_form_methods
 from procurement.access import portal
+from procurement.exports import spec_files
 from procurement.forms.portal import AskingForm, LeavingForm
 from procurement.models import Offer
 from procurement.models.rfp import Rfp
+from procurement.selectors import offer_eligibility
 from procurement.services import clarifications, drafts, participation, submissions
-from tengate.portal import answers, door, evidence
-from tengate.portal.door import vendor_page
+from tengate.portal import answers, authentication, evidence
+from tengate.portal.authentication import vendor_page
 
 
 def tabs(offer: Offer) -> list[tuple[str, str]]:
@@ -45,7 +46,7 @@ def home(request: HttpRequest, offer: Offer) -> HttpResponse:
         "has_unsent_changes": is_drafting and submission and answers.differs(offer, submission),
         "amended_since": submission and amendments.filter(made_at__gt=submission.submitted_at),
         "amendments": amendments,
-        "stale": may_act and standing.stale_questions(offer),
+        "stale": may_act and offer_eligibility.stale_questions(offer),
         "requests": may_act and offer.evidence_requests.filter(answered_at=None).count(),
     }
     return render(request, "portal/home.html", context)
@@ -101,7 +102,7 @@ patterns = [
     path("<str:token>/spec/pdf/", spec_pdf, name="portal_spec_pdf"),
     path("<str:token>/questions/", questions, name="portal_questions"),
     path("<str:token>/withdraw/", withdraw, name="portal_withdraw"),
-    *door.patterns,
+    *authentication.patterns,
     *answers.patterns,
     *evidence.patterns,
 ]

@@ -10,18 +10,18 @@ from django.core.files.storage import default_storage
 from django.db import IntegrityError, connection
 
 import inspection
-from core import canonical, triggers
+from core import canonical
+from core.db import triggers
 from core.errors import DomainError
 from core.models import Chain, Entry, StoredFile
 from core.services import audit
-from decisions import keys
+from decisions.exports import keys
 from decisions.models import Decision, Record, Statement
 from decisions.rules import recompute, seal
 from decisions.rules.snapshot import SNAPSHOT_FILE
 from pilots.models import Batch
 from procurement.models import Purchase
-from tengate import stored_secrets
-from tengate.recovery import recordings, states
+from tengate.recovery import recordings, states, stored_secrets
 
 
 @dataclass
@@ -170,7 +170,7 @@ def _sealed(
     except OSError:
         yield "Its PDF cannot be read."
         return
-    except seal.Broken as error:
+    except seal.BrokenSeal as error:
         yield str(error)
         return
     if not found.trusted:

@@ -15,7 +15,7 @@ from tengate.recovery import manifest, states
 BLOCK = 1 << 20
 
 
-class Held(NamedTuple):
+class StoredRecording(NamedTuple):
     #: Under `folder()`. Empty where the recordings are registered, and so kept elsewhere.
     path: str
     words: str
@@ -27,16 +27,16 @@ def folder() -> Path:
     return settings.DATA_DIR / "deliveries"
 
 
-def held(batches: states.Table) -> Iterator[Held]:
+def held(batches: states.Table) -> Iterator[StoredRecording]:
     """An unfinished upload has nothing to keep: its sender still has the file."""
     rows: Any = batches._base_manager.exclude(state="uploading").order_by("pk")
     for row in rows.values("delivery_id", "number", "name", "source", "state", "uuid", "path"):
         words = "Batch {number} of delivery {delivery_id} ({name})".format_map(row)
         if row["source"] in ("folder", "s3"):
-            yield Held("", words, is_sheet=False)
+            yield StoredRecording("", words, is_sheet=False)
         elif row["source"] == "upload" or row["state"] == "arrived":
             path = f"{row['uuid'].hex}/{row['path'] or 'sent'}"
-            yield Held(path, words, is_sheet=row["source"] == "sheet")
+            yield StoredRecording(path, words, is_sheet=row["source"] == "sheet")
 
 
 def pack(path: str, target: IO[bytes]) -> None:

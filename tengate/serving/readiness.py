@@ -6,8 +6,8 @@ from django.conf import settings
 from django.db import connections
 
 from core.services import people
-from decisions import keys
-from tengate import broker
+from decisions.exports import keys
+from tengate.serving import broker
 
 
 def prepare() -> None:

@@ -7,8 +7,7 @@ from functools import partial
 import click
 from django.conf import settings
 
-from tengate import broker
-from tengate.serving import liveness, scheduler, worker
+from tengate.serving import broker, liveness, scheduler, worker
 from tengate.serving.child import Child
 
 #: A process that dies sooner than this makes the next one wait twice as long.

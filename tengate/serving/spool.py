@@ -12,7 +12,8 @@ from typing import Any
 from waitress.buffers import OverflowableBuffer
 from waitress.parser import HTTPRequestParser
 
-from core import outages, uploads
+from core import outages
+from core.http import uploads
 
 
 class Parser(HTTPRequestParser):

@@ -15,7 +15,7 @@ from django.core.handlers.wsgi import WSGIHandler
 from waitress.channel import HTTPChannel
 from waitress.task import ThreadedTaskDispatcher
 
-from core import uploads
+from core.http import uploads
 from tengate.serving import spool
 
 #: A browser keeps up to six open.

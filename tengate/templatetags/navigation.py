@@ -4,7 +4,7 @@ from django import template
 from django.template.loader import render_to_string
 
 from core.models import User
-from tengate.summaries import outline
+from tengate.dashboard.summaries import outline
 from tengate.views import demo
 
 register = template.Library()

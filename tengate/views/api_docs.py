@@ -2,7 +2,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from core.views.http import Request
+from core.http.requests import Request
 
 
 @require_safe

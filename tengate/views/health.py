@@ -5,7 +5,7 @@ from django.db import Error
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.http import require_safe
 
-from tengate.health import problems
+from tengate.serving.health import problems
 
 logger = logging.getLogger(__name__)
 

@@ -6,10 +6,10 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from core import access as core_access
-from core.prefetching import prefetch
-from core.views.http import Request, page_of
+from core.db.prefetching import prefetch
+from core.http.requests import Request, page_of
 from procurement import access
-from tengate import summaries
+from tengate.dashboard import summaries
 
 OPEN_PURCHASES_SHOWN = 10
 

@@ -9,9 +9,9 @@ from django.views.decorators.http import require_POST, require_safe
 
 from core import access
 from core.forms import Form, RevisionField
+from core.http.requests import Request, page_of, posted, require_form_methods
 from core.models import User
 from core.services import people, second_factor
-from core.views.http import Request, page_of, posted, require_form_methods
 from procurement.access import leaderless_purchases
 from procurement.services import team
 

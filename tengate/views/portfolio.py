@@ -4,10 +4,10 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from core.views.http import Request, page_of
+from core.http.requests import Request, page_of
 from decisions import access
-from tengate import summaries
-from tengate.portfolio import Portfolio
+from tengate.dashboard import summaries
+from tengate.dashboard.portfolio import Portfolio
 
 
 @require_safe

@@ -10,11 +10,11 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
 from core import pdf
-from tengate.overview import overviews
+from tengate.dashboard.overview import overviews
 from tests.access import guards
 from tests.api import contract
 
-pytestmark = [pytest.mark.django_db, pytest.mark.postgres_first]
+pytestmark = pytest.mark.django_db
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 ROLES = (

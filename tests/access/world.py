@@ -7,12 +7,12 @@ from django.test import Client
 
 from core.models import Job
 from core.services import jobs, people
-from decisions import keys
+from decisions.exports import keys
 from decisions.services import debriefs, statements
 from pilots.models import Episode
 from pilots.services import batches, evidence, reports
-from procurement import defaults
 from procurement.models import Purchase
+from procurement.selectors import defaults
 from procurement.services import (
     banks,
     evidence_requests,
@@ -25,7 +25,7 @@ from procurement.services import (
 from scorecards import access as scorecards
 from scorecards.models import Round
 from scorecards.services import changes, rubrics
-from tengate import summaries
+from tengate.dashboard import summaries
 from tengate.demo import purchases as demo
 from tengate.demo.cast import Cast
 from tests.procurement.vendors import PASSPHRASE

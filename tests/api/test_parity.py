@@ -69,6 +69,6 @@ def test_the_api_reaches_every_service_and_download_that_a_page_does():
     by_pages, by_api = used_by_pages(), {name for _, names in functions("api") for name in names}
     lacking = by_pages - by_api
 
-    assert {"procurement.services.gates.judge", "procurement.spec_files.pdf"} <= by_pages
+    assert {"procurement.services.gates.judge", "procurement.exports.spec_files.pdf"} <= by_pages
     assert sorted(name for name in lacking if not name.startswith(tuple(PAGES_ONLY))) == []
     assert [start for start in PAGES_ONLY if not any(n.startswith(start) for n in lacking)] == []

@@ -15,7 +15,7 @@ from django.test import Client
 from werkzeug.serving import make_server
 
 from core.services import second_factor
-from tengate import oidc
+from tengate.configuration import oidc
 from tests.cast import PASSWORD
 
 #: The provider's own libraries warn of what it uses.

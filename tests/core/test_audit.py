@@ -6,7 +6,8 @@ import pytest
 from django.core.management import call_command
 from django.db import DatabaseError, connection, transaction
 
-from core import canonical, triggers
+from core import canonical
+from core.db import triggers
 from core.models import Chain, Entry
 from core.rules.chain import GENESIS, first_fault
 from core.services import audit

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from core.cache import SharedCache
+from core.backends.cache import SharedCache
 
 
 @pytest.fixture(autouse=True)

@@ -15,7 +15,7 @@ from core.services import identity, jobs, second_factor
 from procurement.models import Offer
 from procurement.models.rfp import VendorLink
 from procurement.services import links
-from tengate import stored_secrets
+from tengate.recovery import stored_secrets
 from tests.cast import PASSWORD
 from tests.core.sign_in import App, after_password, enrol, signed_in
 from tests.procurement import build
@@ -92,7 +92,7 @@ def test_the_migrations_encrypt_what_was_plain_and_it_goes_on_working(
     jobs.enqueue(task="core.send_mail", label="Mail", args=mail)
     settings.SESSION_ENGINE = plain_sessions.__name__
     (before := Client()).force_login(cast.lead)
-    settings.SESSION_ENGINE = "core.sessions"
+    settings.SESSION_ENGINE = "core.backends.sessions"
 
     for name in (
         "core.migrations.0004_encrypt_secrets",

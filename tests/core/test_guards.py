@@ -8,10 +8,11 @@ from django.core.files.base import ContentFile
 from django.test import Client
 from django.utils import timezone
 
-from core import rates, tasks
+from core import tasks
 from core.api.throttling import PersonThrottle
+from core.auth import rate_limits
+from core.http.requests import download
 from core.services import files
-from core.views.http import download
 from tests.access import guards
 from tests.procurement import build
 
@@ -109,7 +110,7 @@ def test_failed_sign_ins_name_their_rate(cast, client):
 
 @pytest.mark.parametrize("slip", ["300", "300/min/key", "0/m/ip", "5/m/ip,", "5/m/ip5/m/ip"])
 def test_a_rate_that_would_fail_at_the_first_request_is_not_accepted(slip):
-    assert not rates.ALLAUTH.fullmatch(slip)
+    assert not rate_limits.ALLAUTH.fullmatch(slip)
 
 
 def test_strangers_cannot_fill_the_database_with_forms(cast):

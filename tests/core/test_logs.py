@@ -4,7 +4,7 @@ import secrets
 
 import pytest
 
-from core.logs import JsonFormatter, redact
+from core.backends.logs import JsonFormatter, redact
 
 TOKEN = secrets.token_urlsafe(32)
 

@@ -14,9 +14,8 @@ from django.utils import timezone
 from core.errors import DomainError
 from core.models import Job
 from core.services import files, jobs, mail
-from tengate import health
 from tengate.celery import app
-from tengate.serving import liveness
+from tengate.serving import health, liveness
 from tests.servers import free_port
 
 
@@ -109,7 +108,7 @@ def test_a_bucket_that_cannot_be_reached_is_named(db, client, settings, closed_p
     options = {"bucket_name": "files", "access_key": "key", "secret_key": "secret"}
     options |= {"endpoint_url": f"http://127.0.0.1:{closed_port}", "region_name": "us-east-1"}
     settings.STORAGES = settings.STORAGES | {
-        "default": {"BACKEND": "core.storage_s3.Bucket", "OPTIONS": options}
+        "default": {"BACKEND": "core.backends.storage_s3.Bucket", "OPTIONS": options}
     }
 
     with (

@@ -1,9 +1,9 @@
 import pytest
 from django.db.models import prefetch_related_objects
 
-from core.prefetching import fetch, prefetch
+from core.db.prefetching import fetch, prefetch
 from procurement.models import Offer, Purchase
-from tengate.overview import LOOKUPS
+from tengate.dashboard.overview import LOOKUPS
 from tests.decisions import build as decisions
 from tests.pilots import build as pilots
 from tests.procurement import build, vendors

@@ -6,10 +6,10 @@ import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
+from core.backends.logs import RedactingFormatter
 from core.errors import DomainError
-from core.logs import RedactingFormatter
+from core.http.requests import download
 from core.services import files
-from core.views.http import download
 from tests.cast import PASSWORD
 from tests.procurement import build
 

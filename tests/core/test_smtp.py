@@ -11,7 +11,7 @@ from aiosmtpd.smtp import AuthResult
 
 from core.models import Job
 from core.services import jobs
-from tengate.environment import Environment
+from tengate.configuration.environment import Environment
 from tests.servers import free_port
 
 # aiosmtpd warns of its own attribute, and does not count implicit TLS as TLS.

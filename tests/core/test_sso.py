@@ -18,7 +18,7 @@ from core.errors import DomainError
 from core.models import User
 from core.services import identity, people
 from procurement.services import team
-from tengate import oidc
+from tengate.configuration import oidc
 from tests.core import sign_in
 from tests.core.sign_in import App, after_password, enrol, signed_in
 from tests.decisions import build as decisions

@@ -5,9 +5,11 @@ from django.urls import reverse
 from django.utils import timezone
 
 from core.services import audit
-from decisions import contents, keys, progress
+from decisions import progress
+from decisions.exports import keys
 from decisions.rules import proposed_terms
 from decisions.rules.award import Proposal
+from decisions.selectors import decision_content
 from decisions.services import proposals, signing, statements
 from procurement.models import Purchase
 from tests.cast import PASSWORD
@@ -25,11 +27,11 @@ def informal(cast, *names, **settings):
 
 def proposal(purchase, offers, *, terms=None, **texts):
     """With the proposed terms, changed by `terms`. No offers: no award."""
-    basis, today = contents.Present(purchase).basis, timezone.localdate()
+    basis, today = decision_content.CurrentPurchase(purchase).basis, timezone.localdate()
     awards = [
         {
             "offer": offer.pk,
-            "terms": proposed_terms.of(
+            "terms": proposed_terms.propose(
                 basis, basis.offer(offer.pk), today=today, shares=len(offers)
             )
             | (terms or {}),

@@ -2,7 +2,7 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.serialization import pkcs12
 
-from decisions import keys, printing
+from decisions.exports import keys, printing
 from procurement.services import team
 from tests.decisions import authority
 

@@ -22,7 +22,7 @@ def open_scratch_workspace():
 def main():
     os.environ["TENGATE_ORGANISATION"] = "Example Robotics"
     open_scratch_workspace()
-    from decisions import keys
+    from decisions.exports import keys
     from decisions.rules.snapshot import Snapshot
     from tests import cast
     from tests.decisions import build, example

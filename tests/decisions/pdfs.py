@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from cryptography.hazmat.primitives.serialization import Encoding
 from pypdf import PdfReader, PdfWriter
 
-from decisions import keys, printing
+from decisions.exports import keys, printing
 from decisions.rules import seal
 from tengate.cli import main
 from tests.needs import missing

@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed448, ed25519, rsa
 from django.utils import timezone
 
 from core.errors import DomainError
-from decisions import keys
+from decisions.exports import keys
 from decisions.rules import seal
 from tests.decisions import build
 from tests.decisions.authority import IS_AUTHORITY, SIGNS, issue

@@ -5,12 +5,13 @@ import pytest
 from django.utils import timezone
 
 from core.errors import DomainError
-from decisions import access, contents
+from decisions import access
 from decisions.rules import award, recompute
+from decisions.selectors import decision_content
 from decisions.services import proposals
-from procurement import defaults
 from procurement.models import Purchase
 from procurement.rules.gates import Result
+from procurement.selectors import defaults
 from procurement.services import flags, gates, team
 from tests.decisions import build
 from tests.pilots import build as pilots
@@ -46,7 +47,7 @@ def test_a_knock_out_blocks_and_departing_from_rank_or_pilot_needs_a_justificati
     purchase, (first, knocked_out, second) = scoring.example(cast)
     scoring.shortlist(cast, purchase, [first, second])
     pilots.failed(cast, second)
-    basis = contents.Present(purchase).basis
+    basis = decision_content.CurrentPurchase(purchase).basis
 
     assert award.blocks(basis, basis.offer(knocked_out.pk)) == [
         "Licensing, consent and provenance is marked 2, under the knock-out of 3"

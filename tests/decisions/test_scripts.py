@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 from core import pdf
-from decisions import keys
+from decisions.exports import keys
 from decisions.services import statements
 from tests.cast import PASSWORD
 from tests.decisions import build, pdfs

@@ -13,7 +13,7 @@ from core import pdf
 from core.errors import DomainError, StaleEdit
 from core.models import Job, StoredFile
 from core.services import jobs
-from decisions import keys, printing
+from decisions.exports import keys, printing
 from decisions.models import Decision, Record
 from decisions.services import proposals
 from procurement.models import Contract, Purchase

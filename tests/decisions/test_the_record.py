@@ -10,7 +10,7 @@ from django.core.files.base import ContentFile
 from pypdf import PdfReader
 
 from core.errors import DomainError
-from decisions import keys, trail
+from decisions.exports import keys, trail
 from decisions.services import proposals, statements
 from procurement.models import Contract
 from procurement.services import gates, team

@@ -5,7 +5,7 @@ import time_machine
 from django.utils import timezone
 
 from core.errors import DomainError
-from decisions import keys
+from decisions.exports import keys
 from decisions.rules import seal
 from tests.decisions import authority
 from tests.decisions.pdfs import sealed_page, trusting

@@ -17,9 +17,10 @@ from pypdf.generic import NameObject
 from core import pdf
 from core.errors import DomainError
 from core.models import User
-from decisions import checking, keys, printing
+from decisions.exports import keys, printing
 from decisions.rules import recompute
 from decisions.rules.snapshot import Snapshot
+from decisions.services import verification
 from tengate.cli import main
 from tests.decisions import pdfs
 from tests.decisions.pdfs import SCHEMA
@@ -179,10 +180,10 @@ def test_input_that_cannot_be_used_gets_one_message(tmp_path):
 
 
 def test_checking_an_upload_stops_at_its_time_limit(monkeypatch):
-    monkeypatch.setattr(checking, "SECONDS", 0.01)
+    monkeypatch.setattr(verification, "SECONDS", 0.01)
 
     with pytest.raises(DomainError) as caught:
-        checking.check(User(), ContentFile(RECORD, "record.pdf"))
+        verification.check(User(), ContentFile(RECORD, "record.pdf"))
 
     assert caught.value.message == "Checking was stopped at the limit of 0.01 seconds."
 

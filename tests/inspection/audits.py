@@ -3,9 +3,11 @@
 import json
 from unittest import mock
 
-from inspection import Profile, delivery, judge, open_delivery, workers
-from inspection.measuring import Source
+from inspection import Profile, judge, open_delivery
+from inspection.steps import listing
+from inspection.steps.measuring import Source
 from inspection.synthetic import write_lerobot
+from inspection.worker import client
 from tests.inspection.deliveries import take
 
 
@@ -14,7 +16,7 @@ def stored(document):
     return json.loads(json.dumps(document, allow_nan=False, sort_keys=True))
 
 
-class InProcess(workers.Worker):
+class InProcess(client.Worker):
     def ask(self, action, entry=None, **arguments):
         source = Source(self.root, self.profile)
         return getattr(source, action)(*filter(None, [entry]), **arguments)
@@ -22,7 +24,7 @@ class InProcess(workers.Worker):
 
 def measure(path, profile=None, video=True):
     """`video` may be a slice of the episodes."""
-    with mock.patch.object(delivery, "Worker", InProcess):
+    with mock.patch.object(listing, "Worker", InProcess):
         opened = open_delivery(path, profile, fingerprints=False)
     source = Source(opened.root, profile or Profile())
     filmed = opened.episodes[slice(None) if video is True else video or slice(0)]

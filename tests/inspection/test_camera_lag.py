@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from inspection import Profile, judge
-from inspection.lag_calibration import CameraCalibration
+from inspection.checks.lag_calibration import CameraCalibration
 from inspection.synthetic import write_lerobot
 from tests.inspection.audits import audit_takes, measure, outcomes, reason
 from tests.inspection.deliveries import FRONT, delayed, take

@@ -3,8 +3,9 @@ import sys
 import h5py
 import pytest
 
-from inspection import InspectionError, inspect, open_delivery, read_signals, urdf_joints, workers
+from inspection import InspectionError, inspect, open_delivery, read_signals, urdf_joints
 from inspection.limits import MEMORY_VARIABLE
+from inspection.worker import client
 from tests.inspection.audits import audit, reason
 from tests.inspection.deliveries import delivery, take
 from tests.inspection.formats import write_aloha
@@ -29,7 +30,7 @@ OVER = "needs more than the limit of 500 MB of memory"
 
 def test_a_breach_of_the_cap_costs_one_episode_of_those_read_together(tmp_path, monkeypatch):
     monkeypatch.setenv(MEMORY_VARIABLE, "500000000")
-    monkeypatch.setattr(workers, "COMMAND", [sys.executable, "-c", GREEDY])
+    monkeypatch.setattr(client, "COMMAND", [sys.executable, "-c", GREEDY])
     folder = delivery(tmp_path, episodes=4, cameras=())
 
     report = inspect(folder)

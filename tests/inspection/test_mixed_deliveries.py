@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from inspection import InspectionError, inspect, open_delivery
-from inspection.summary import summary
+from inspection.reports.summary import summary
 from inspection.synthetic import write_lerobot
 from tests.inspection.audits import audit, blind, outcomes, reason
 from tests.inspection.deliveries import FRONT, delivery, take

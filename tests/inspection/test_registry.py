@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from inspection import CHECKS, InspectionError, checks, judge, open_delivery, pictures
+from inspection import CHECKS, InspectionError, checks, judge, open_delivery
 from inspection.checks.registry import REGISTRY
-from inspection.measuring import ROW_STEPS, Source
 from inspection.profile import Profile
-from inspection.summary import sheet, summary
+from inspection.reports.summary import sheet, summary
+from inspection.steps.measuring import ROW_STEPS, Source
+from inspection.vision import pictures
 from tests.inspection import audits, deliveries
 
 

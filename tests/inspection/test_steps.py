@@ -16,9 +16,9 @@ from inspection import (
     open_delivery,
     read_signals,
     verify_files,
-    workers,
     write_preview,
 )
+from inspection.worker import client
 from tests.inspection.audits import stored
 from tests.inspection.deliveries import FRONT, delivery, take, zipped
 
@@ -94,7 +94,7 @@ measuring.serve_source()
 
 
 def test_a_decoder_that_crashes_or_hangs_costs_only_its_episode(tmp_path, monkeypatch):
-    monkeypatch.setattr(workers, "COMMAND", [sys.executable, "-c", SABOTAGE])
+    monkeypatch.setattr(client, "COMMAND", [sys.executable, "-c", SABOTAGE])
     opened = open_delivery(delivery(tmp_path, episodes=3, frames=9))
     rows = measure_rows(opened.root, opened.episodes)
     video = measure_video(opened.root, opened.episodes, patience=1.5)
@@ -109,7 +109,7 @@ def test_a_decoder_that_crashes_or_hangs_costs_only_its_episode(tmp_path, monkey
 
 
 def test_a_worker_that_cannot_start_is_not_the_vendors_fault(tmp_path, monkeypatch):
-    monkeypatch.setattr(workers, "COMMAND", [sys.executable, "-c", "raise SystemExit(1)"])
+    monkeypatch.setattr(client, "COMMAND", [sys.executable, "-c", "raise SystemExit(1)"])
 
     with pytest.raises(RuntimeError, match="before it was given work"):
         inspect(delivery(tmp_path, episodes=1))

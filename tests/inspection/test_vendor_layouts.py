@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from rosbags.typesys import get_types_from_msg
 
-from inspection.channels import layout
 from inspection.readers import naming
+from inspection.signals.channels import layout
 from inspection.synthetic import JOINTS, write_lerobot
 from tests.inspection.audits import audit, blind, edit_json, outcomes
 from tests.inspection.deliveries import take

@@ -8,9 +8,9 @@ from django.core.files.base import ContentFile
 
 from core.models import User
 from core.services import sheet_files
-from pilots import review_queue
 from pilots.rules import review_sheets, tables
 from pilots.rules.review_plan import NONE_OF_THESE, ReviewAnswer
+from pilots.selectors import review_queue
 from pilots.services import batches, review_draws, review_setup, review_verdicts
 from procurement.models import Membership, Role
 from tests.pilots import build

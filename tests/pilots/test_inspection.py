@@ -8,8 +8,10 @@ import pytest
 
 from core.models import Job
 from core.services import runs
-from pilots import inspecting, record, tasks, vendor_report
+from pilots import record, tasks
+from pilots.exports import vendor_report
 from pilots.models import Chunk
+from pilots.selectors import inspection_status
 from pilots.services import chunks, plans
 from tengate.celery import app
 from tests.inspection import deliveries
@@ -154,7 +156,7 @@ def test_rows_come_first_and_stopping_or_losing_a_worker_changes_no_total(
         run_next()
         pilot.refresh_from_db()
     assert pilot.report["estimate"]["episodes"] == 3
-    assert inspecting.of(pilot).seconds_left is not None
+    assert inspection_status.status(pilot).seconds_left is not None
     assert outcomes(build.settled(pilot)) == [
         ("usable", ""),
         ("rejected", "structure"),

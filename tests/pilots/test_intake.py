@@ -8,8 +8,9 @@ import pytest
 from django.utils import timezone
 
 from core.errors import DomainError
-from pilots import inspecting, tasks
+from pilots import tasks
 from pilots.models import Batch
+from pilots.selectors import inspection_status
 from pilots.services import batches, plans, reports
 from tests.inspection import deliveries
 from tests.pilots import build
@@ -70,14 +71,17 @@ def test_a_batch_that_cannot_be_opened_says_why_and_can_be_discarded(
     archive = deliveries.zipped(folder)
     archive.write_bytes(archive.read_bytes()[:500])
     batch, lead = build.upload(cast, pilot, archive), web(cast.lead)
-    assert inspecting.of(build.settled(pilot)).state == "failed"
+    assert inspection_status.status(build.settled(pilot)).state == "failed"
     assert "Batch 1: The archive cannot be unpacked" in lead.get(pilot.get_absolute_url()).text
 
     with django_capture_on_commit_callbacks(execute=True):
         lead.post(f"/batches/{batch.pk}/discard/")
 
     assert not batch.folder.exists()
-    assert (inspecting.of(pilot).state, build.settled(pilot).is_inspecting) == ("idle", False)
+    assert (inspection_status.status(pilot).state, build.settled(pilot).is_inspecting) == (
+        "idle",
+        False,
+    )
 
 
 def test_a_folder_is_read_only_within_the_allowed_roots(cast, web, pilot, folder, settings):

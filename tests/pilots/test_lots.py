@@ -7,7 +7,8 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from core.errors import DomainError
-from pilots import orders, progress
+from pilots import progress
+from pilots.selectors import orders
 from pilots.services import lots
 from procurement.models import Contract, Purchase
 from tests.pilots import build
@@ -71,7 +72,7 @@ def test_lots_are_paid_by_the_contract_and_add_up_to_the_order(cast, api, web):
     with pytest.raises(DomainError, match="No contract"):
         lots.open_lot(actor=cast.lead, offer=offer)
     build.contract(offer, price=99)
-    assert orders.of(offer).amounts == {"USD": 7200}
+    assert orders.offer_order(offer).amounts == {"USD": 7200}
 
 
 def test_a_lot_keeps_the_pilots_baseline_and_no_episode_is_paid_twice(cast):

@@ -8,8 +8,9 @@ import pytest
 
 from core.errors import DomainError
 from core.services import sheet_files
-from pilots import record, review_queue
+from pilots import record
 from pilots.rules import review_sheets, tables
+from pilots.selectors import review_queue
 from pilots.services import batches, returns, review_setup, stages
 from sheets import SheetError
 from tests.inspection import deliveries

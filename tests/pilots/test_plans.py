@@ -8,8 +8,8 @@ from core.errors import DomainError
 from pilots import progress, record
 from pilots.rules.record import faults
 from pilots.services import evidence, plans
-from procurement import comparison, costs
 from procurement.rules.gates import Result
+from procurement.selectors import comparison, costs
 from procurement.services import gates
 from tests.pilots import build
 from tests.procurement import build as procurement
@@ -60,9 +60,9 @@ def test_a_pilot_runs_through_the_api_on_the_sample_sheets(cast, api, run_jobs, 
         "usable_yield": (D(84), False),
         "label_accuracy": (D("97.333333"), True),
     }
-    cost = costs.of(offer).cost
+    cost = costs.offer_costing(offer).cost
     assert (cost.usable_yield, cost.yield_source) == (D("0.84"), "self-reported")
-    [row] = comparison.of(offer.purchase, [offer], keys=["usable_yield"]).rows
+    [row] = comparison.traced_requirements(offer.purchase, [offer], keys=["usable_yield"]).rows
     assert row.traces[0].pilot.remark == "Self-reported"
 
 

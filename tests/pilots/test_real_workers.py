@@ -5,7 +5,7 @@ from django.db import connection
 
 from core.models import Job
 from core.services import tokens
-from pilots import inspecting
+from pilots.selectors import inspection_status
 from tests.inspection import deliveries
 from tests.pilots import build
 from tests.servers import wait_for
@@ -55,7 +55,9 @@ def test_a_killed_worker_and_a_task_delivered_twice_change_no_total(
             return reply
 
         def totals(delivery):
-            wait_for(lambda: inspecting.of(delivery).state != "running", "the inspection")
+            wait_for(
+                lambda: inspection_status.status(delivery).state != "running", "the inspection"
+            )
             found = call(delivery)
             assert not found["is_inspecting"], call(delivery, "inspection/")
             return found["inputs"]["durations"], found["tally"], found["report"]
@@ -63,7 +65,7 @@ def test_a_killed_worker_and_a_task_delivered_twice_change_no_total(
         call(disturbed, "locations/", {"location": str(folder)})
         wait_for(lambda: decoding_worker(site), "a decoder").kill()
         call(undisturbed, "locations/", {"location": str(folder)})
-        wait_for(lambda: inspecting.of(disturbed).video.done == 9, "the lost chunk")
+        wait_for(lambda: inspection_status.status(disturbed).video.done == 9, "the lost chunk")
         assert Job.objects.filter(losses__gte=1).exists()
         workspace.python(WAKE_EVERY_JOB_AGAIN)
 

@@ -9,12 +9,14 @@ import pytest
 from django.urls import reverse
 
 from core.errors import DomainError, StaleEdit
-from pilots import record, review_queue, vendor_report
+from pilots import record
+from pilots.exports import vendor_report
 from pilots.models import ReviewItem
 from pilots.rules import record as record_rules
 from pilots.rules.evidence import Count
 from pilots.rules.plan import Plan
 from pilots.rules.review_plan import ReviewAnswer
+from pilots.selectors import review_queue
 from pilots.services import evidence, plans, review_draws, review_verdicts
 from tests.pilots import build, review_build
 from tests.pilots.review_build import TASKS

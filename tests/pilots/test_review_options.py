@@ -10,9 +10,9 @@ from django.urls import reverse
 from core import canonical
 from core.errors import DomainError, StaleEdit
 from core.models import Entry
-from pilots import review, review_quality, review_queue
 from pilots.models import ReviewItem, ReviewVerdict
 from pilots.rules.review_plan import ClassRule, ReviewAnswer, ReviewPlan
+from pilots.selectors import review, review_quality, review_queue
 from pilots.services import review_calibration, review_draws, review_setup, review_verdicts
 from sheets import SheetError
 from tests.pilots import build, review_build

@@ -5,7 +5,7 @@ import boto3
 import pytest
 
 from core.errors import DomainError
-from pilots import inspecting
+from pilots.selectors import inspection_status
 from pilots.services import batches, sources
 from tests.inspection import deliveries
 from tests.needs import missing
@@ -52,7 +52,7 @@ def test_a_prefix_within_the_allowed_ones_is_copied_and_inspected(cast, store, t
     add("s3://bought/in/absent")
 
     assert build.settled(pilot).inputs.durations.usable_s == 8
-    assert inspecting.of(pilot).failures == [
+    assert inspection_status.status(pilot).failures == [
         "Batch 2: There is nothing under s3://bought/in/absent/."
     ]
 
@@ -74,7 +74,7 @@ def test_markers_doubled_slashes_and_a_single_zip_are_all_read(cast, store, tmp_
         batch = batches.add_location(actor=cast.lead, delivery=pilot, location=location)
 
     assert build.settled(pilot).inputs.durations.usable_s == 8
-    assert inspecting.of(pilot).failures == []
+    assert inspection_status.status(pilot).failures == []
     batch.refresh_from_db()
     assert (batch.name, batch.sha256) == (location, hashlib.sha256(archive).hexdigest())
     assert not (batch.folder / "copy").exists()

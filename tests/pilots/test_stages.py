@@ -6,7 +6,7 @@ from django.core.files.base import ContentFile
 from core.errors import DomainError
 from pilots.rules.pipeline import CONDITIONS
 from pilots.services import evidence, lots, stages
-from procurement import costs
+from procurement.selectors import costs
 from tests.pilots import build
 
 
@@ -28,7 +28,7 @@ def test_the_yield_tree_shows_what_is_not_measured_and_prices_each_depth(cast, w
     found = api(cast.reviewer).post(f"/api/v1{url}", counts).json()
 
     assert (found["tree"]["product"], found["tree"]["worst"]) == ("0.36", "perception")
-    usable = costs.of(offer).cost.per_usable_hour
+    usable = costs.offer_costing(offer).cost.per_usable_hour
     hourly = [usable * D("0.9"), usable, usable * 2, usable * D("0.9") * 50 / 36]
     assert [D(each["amount"]) for each in found["unit_costs"][:4]] == pytest.approx(hourly)
     assert found["unit_costs"][4]["amount"] is None

@@ -1,7 +1,7 @@
 """Purchases at each early stage, built through the services."""
 
-from procurement import defaults
 from procurement.rules.questions import Answers
+from procurement.selectors import defaults
 from procurement.services import criteria, gates, offers, purchases, specs, team
 from tests.cast import ROLES
 

@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from procurement import defaults
 from procurement.rules.questions import Kind
+from procurement.selectors import defaults
 from tests.procurement.build import ANSWERS
 
 

@@ -1,9 +1,9 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from procurement import defaults
 from procurement.models import Offer, Purchase
 from procurement.models.banks import QuestionBank
+from procurement.selectors import defaults
 from procurement.services import banks, rfps, specs
 from tests.procurement import build, vendors
 

@@ -5,10 +5,10 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from procurement import comparison, costs
 from procurement.rules.cost import cents
 from procurement.rules.rate_card import CostPlan
 from procurement.rules.terms import Terms
+from procurement.selectors import comparison, costs
 from procurement.services import costs as service
 from procurement.services import flags
 from tests.pilots import build as pilots
@@ -30,7 +30,7 @@ def test_a_number_is_followed_from_limit_to_lots(cast, web, purchase):
     measure(offer, "usable_yield", "84", "%", meets=False)
     measure(offer, "usable_yield", "89", "%", meets=True, source="lots")
     measure(offer, "sync_error", "6", "ms", meets=True, low=4, high=8)
-    proposed = comparison.of(purchase, [offer], terms={offer.pk: TERMS})
+    proposed = comparison.traced_requirements(purchase, [offer], terms={offer.pk: TERMS})
     offer.contracts.create(content=TERMS.to_json())
 
     text = words(web(cast.viewer).get(f"/purchases/{purchase.pk}/comparison/"))
@@ -40,15 +40,15 @@ def test_a_number_is_followed_from_limit_to_lots(cast, web, purchase):
     assert "at least 85% 88% Contradicted by the pilot 84% Misses 86% Meets 89% Meets" in text
     assert "at most 10 ms 6 ms Meets 6 ms Meets 4 to 8 ms As the spec –" in text
     assert "Label accuracy at least 97% Not stated – As the spec –" in text
-    assert comparison.of(purchase, [offer]) == proposed
+    assert comparison.traced_requirements(purchase, [offer]) == proposed
 
 
 def test_a_failed_pilot_contradicts_the_claim_and_moves_the_cost(cast, purchase):
     offer = build.cleared_offer(cast, purchase, **PLAIN)
     pilots.failed(cast, offer)
 
-    [(requirement, trace)] = comparison.of(purchase, [offer]).contradictions
-    cost = costs.of(offer).cost
+    [(requirement, trace)] = comparison.traced_requirements(purchase, [offer]).contradictions
+    cost = costs.offer_costing(offer).cost
 
     assert (requirement.key, trace.claim.text, trace.pilot.text) == ("usable_yield", "88%", "70%")
     assert (cost.yield_source, str(cents(cost.per_usable_hour))) == ("self-reported", "57.14")
@@ -59,7 +59,7 @@ def test_a_measurement_is_judged_again_when_its_limit_is_amended(cast, purchase)
     measure(offer, "sync_error", "6", "ms", meets=True)
     build.amended(cast, purchase, "sync_error", "5")
 
-    [row] = comparison.of(purchase, [offer], keys=["sync_error"]).rows
+    [row] = comparison.traced_requirements(purchase, [offer], keys=["sync_error"]).rows
 
     assert (row.traces[0].claim.meets, row.traces[0].pilot.meets) == (False, False)
 
@@ -127,7 +127,7 @@ def test_an_offers_own_tiers_and_lines_move_its_cost_alone(cast, web, api, purch
     }
     web(cast.lead).post(f"/offers/{offer.pk}/cost/", body)
 
-    assert [costs.of(each).cost.per_usable_hour for each in (offer, other)] == [39, 40]
+    assert [costs.offer_costing(each).cost.per_usable_hour for each in (offer, other)] == [39, 40]
     client, url = api(cast.lead), f"/api/v1/offers/{offer.pk}/cost/"
     undo = {"adjustment": {}, "reason": "Withdrawn"}
     assert client.put(url, undo, format="json").json()["error"]["code"] == "stale"
@@ -159,7 +159,7 @@ def test_rigs_and_operators_are_risk_notes_and_add_no_cost(cast, purchase):
         ),
     ]
     assert [is_risk for is_risk, _ in notes(silent)] == [None, None]
-    assert costs.of(shaky).cost.total == costs.of(steady).cost.total
+    assert costs.offer_costing(shaky).cost.total == costs.offer_costing(steady).cost.total
 
 
 def test_a_vendors_name_stays_text_on_pages_and_in_the_workbook(cast, web, purchase):

@@ -5,10 +5,10 @@ import pytest
 from click.testing import CliRunner
 
 from core.errors import DomainError, StaleEdit
-from procurement import costs
 from procurement.rules.cost import all_in, cents
 from procurement.rules.questions import Answers
 from procurement.rules.rate_card import CostAdjustment, Costing, CostPlan
+from procurement.selectors import costs
 from procurement.services import costs as service
 from procurement.services import offers
 from tengate.commands.cost import command
@@ -32,7 +32,7 @@ def test_the_worked_example_comes_from_answers_and_recomputes_from_its_inputs(ca
     plan = CostPlan(terabytes=30, full_reads=2, triage=25)
     service.save_plan(actor=cast.lead, purchase=purchase, plan=plan)
 
-    stored = Costing.parse(costs.of(offer).to_json())
+    stored = Costing.parse(costs.offer_costing(offer).to_json())
 
     assert cents(stored.cost.total) == D("90866.67")
     assert all_in(stored.quote, stored.assumptions) == stored.cost
@@ -70,7 +70,7 @@ def test_the_best_founded_yield_is_used_and_named(cast):
     offer = build.offer(cast, build.locked(cast), committed_yield="100", **PLAIN)
 
     def used():
-        cost = costs.of(offer).cost
+        cost = costs.offer_costing(offer).cost
         return cost.yield_source, cost.per_usable_hour
 
     measure(offer, "usable_yield", "10", "%", meets=False, source="sample")
@@ -91,7 +91,7 @@ def test_a_yield_of_0_or_140_or_a_gap_gives_a_message_and_never_a_number(cast):
         ({"capture_rate": ""}, "The rate is not stated."),
         ({"price_basis": ""}, "It is not stated whether the rate is per hour or per episode."),
     ]:
-        cost = costs.of(build.offer(cast, purchase, message, **answers)).cost
+        cost = costs.offer_costing(build.offer(cast, purchase, message, **answers)).cost
         assert (cost.missing, cost.per_usable_hour) == ((message,), None)
     with pytest.raises(DomainError, match="Give a percentage from 0 to 100"):
         build.offer(cast, purchase, committed_yield="140")
@@ -115,7 +115,7 @@ def test_each_term_of_an_offer_reaches_its_cost(cast):
         ]
     ):
         offer = build.offer(cast, purchase, f"V{number}", committed_yield="80", **PLAIN | answers)
-        assert costs.of(offer).cost.total == total, answers
+        assert costs.offer_costing(offer).cost.total == total, answers
 
 
 def test_the_command_gives_the_pages_figures_from_the_exported_workbook(cast, web, tmp_path):
@@ -167,8 +167,8 @@ def test_labels_alone_are_costed_without_a_capture_rate(cast):
     }
     labels = build.offer(cast, build.locked(cast, starter="annotation"), **card)
     video = build.offer(cast, build.locked(cast, starter="egocentric"), **card)
-    assert costs.of(labels).cost.per_usable_hour == 12
-    assert costs.of(video).cost.missing == ("The rate is not stated.",)
+    assert costs.offer_costing(labels).cost.per_usable_hour == 12
+    assert costs.offer_costing(video).cost.missing == ("The rate is not stated.",)
 
 
 def test_a_withheld_price_is_named_beside_the_figure_that_leaves_it_out(cast, web):

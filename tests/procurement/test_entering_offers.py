@@ -2,9 +2,9 @@ import pytest
 
 from core.errors import DomainError
 from core.models import Entry
-from procurement import offer_events, standing
 from procurement.forms.offers import AnswersForm
 from procurement.models import Offer, Vendor
+from procurement.selectors import offer_eligibility, offer_events
 from procurement.services import links, offers
 from tests.procurement import build, vendors
 from tests.procurement.vendors import portal, submit, typed
@@ -69,7 +69,7 @@ def test_a_negotiated_price_needs_a_reason_and_reopens_only_what_it_touches(cast
     ]
     other_tab = typed(capture_rate="38") | {"replaces": 1, "reason": "Older news"}
     assert "The offer was changed elsewhere" in lead.post(enter, other_tab).text
-    assert standing.reopened_criteria(Offer.objects.get(), since=before) == {"price"}
+    assert offer_eligibility.reopened_criteria(Offer.objects.get(), since=before) == {"price"}
 
 
 def test_reconfirming_clears_stale_answers_and_keeps_who_entered_them(cast, web, api):
@@ -84,7 +84,12 @@ def test_reconfirming_clears_stale_answers_and_keeps_who_entered_them(cast, web,
     vendor = portal(cast, confirms)
     vendor.post(f"{vendor.root}offer/reconfirm/", typed() | {"spec_version": 2})
     assert [
-        (standing.stale_questions(o), o.current.source, o.current.entered_by, o.answers.values)
+        (
+            offer_eligibility.stale_questions(o),
+            o.current.source,
+            o.current.entered_by,
+            o.answers.values,
+        )
         for o in Offer.objects.all()
     ] == [(set(), "typed", cast.lead, build.ANSWERS), (set(), "typed", None, build.ANSWERS)]
 
@@ -99,10 +104,10 @@ def test_a_new_price_does_not_quietly_clear_a_stale_answer(cast, web):
     refused = lead.post(path, form)
     assert "These answers are stale: Synchronisation." in refused.text
     assert ('value="36"' in refused.text, 'name="confirms_stale"' in refused.text) == (True, True)
-    assert standing.stale_questions(Offer.objects.get()) == {"sync"}
+    assert offer_eligibility.stale_questions(Offer.objects.get()) == {"sync"}
 
     assert lead.post(path, form | {"confirms_stale": "on"}).status_code == 302
-    assert standing.stale_questions(Offer.objects.get()) == set()
+    assert offer_eligibility.stale_questions(Offer.objects.get()) == set()
     assert "and reconfirmed its stale answers" in Entry.objects.latest("pk").text
 
 
@@ -132,7 +137,7 @@ def test_typing_cannot_overwrite_a_sealed_offer_and_is_explained_after_the_deadl
     enter(mailed, reason="In my inbox since Monday")
     enter(late, reason="Worth a look", late=True)
     assert [offer.lateness for offer in Offer.objects.all()] == ["", "", "after_opening"]
-    assert [entry.summary for entry in offer_events.of(purchase)[2:]] == [
+    assert [entry.summary for entry in offer_events.recorded_entries(purchase)[2:]] == [
         "took in the offer of Mailed after the opening, as one that had arrived in time",
         "took in the offer of Late after the opening, as a late offer",
     ]

@@ -6,10 +6,10 @@ from django.core.files.base import ContentFile
 from django.urls import reverse
 
 from core.errors import DomainError, StaleEdit
-from procurement import standing
 from procurement.models import Evidence
 from procurement.rules.gate_file import GateFile
 from procurement.rules.gates import Result
+from procurement.selectors import offer_eligibility
 from procurement.services import gates
 from tests.procurement import build
 from tests.procurement.measured import measure
@@ -36,7 +36,7 @@ def test_the_video_only_example_through_the_api(cast, api):
     def judge(gate, result, **more):
         body = {"result": result, "note": "Seen", **more}
         assert client.put(f"{url}{gate}/", body, format="json").status_code == 200
-        return client.get(url).json()["verdict"]["outcome"], standing.of(offer)
+        return client.get(url).json()["verdict"]["outcome"], offer_eligibility.eligibility(offer)
 
     gates.pass_several(actor=cast.lead, offer=offer, gates=[1, 2, 4, 6, 9])
     for gate, result in [
@@ -48,13 +48,13 @@ def test_the_video_only_example_through_the_api(cast, api):
         judge(gate, result)
     assert judge(8, "fail") == (
         "do_not_proceed",
-        standing.Standing(["Failed required gate 8"], [], []),
+        offer_eligibility.Eligibility(["Failed required gate 8"], [], []),
     )
     assert judge(8, "pass", revision=1) == (
         "hold",
-        standing.Standing([], ["On hold for gate 7"], []),
+        offer_eligibility.Eligibility([], ["On hold for gate 7"], []),
     )
-    assert judge(7, "pass", revision=1) == ("proceed", standing.Standing([], [], []))
+    assert judge(7, "pass", revision=1) == ("proceed", offer_eligibility.Eligibility([], [], []))
 
 
 def test_a_faulty_or_overtaken_judgement_is_refused(cast, offer):
@@ -90,11 +90,11 @@ def test_counsel_judges_only_the_gates_assigned_to_them(cast, web, offer):
 def test_an_amendment_makes_a_result_stale_until_it_is_reconfirmed(cast, web):
     offer = build.cleared_offer(cast, build.locked(cast))
     build.amended(cast, offer.purchase)
-    assert "An amendment has overtaken gates 2 and 3" in standing.of(offer).stale
+    assert "An amendment has overtaken gates 2 and 3" in offer_eligibility.eligibility(offer).stale
 
     web(cast.lead).post(f"/offers/{offer.pk}/gates/reconfirm/")
 
-    assert standing.stale_gates(offer) == []
+    assert offer_eligibility.stale_gates(offer) == []
 
 
 def test_neither_button_of_a_gate_loses_what_was_meant_for_the_other(cast, web, offer):

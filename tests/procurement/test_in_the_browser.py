@@ -2,9 +2,9 @@
 
 from playwright.sync_api import expect
 
-from procurement import answers, defaults, standing
 from procurement.models import Offer, Purchase, SpecDraft
 from procurement.rules.questions import Answers
+from procurement.selectors import answers, defaults, offer_eligibility
 from procurement.services import offers
 from tests.procurement import build, gate_steps
 from tests.procurement import spec_steps as steps
@@ -123,7 +123,7 @@ def test_a_lead_chooses_rewords_and_writes_questions_whose_answers_are_checked(b
     offer = offers.add_vendor(actor=cast.lead, purchase=purchase, name="Arcline Robotics")
     claims = Answers(currency="USD", values={"own_usable_hours": "800"})
     offers.enter_answers(actor=cast.lead, offer=offer, answers=claims)
-    (line,) = answers.of(Offer.objects.get())[-2].lines
+    (line,) = answers.offer_answers(Offer.objects.get())[-2].lines
     assert (line.requirement.key, line.meets) == ("usable_hours", False)
 
 
@@ -167,7 +167,7 @@ def test_a_lead_judges_gates_decides_a_flag_and_converts_a_quote(browse, cast):
     page.get_by_label("Reason").fill("They have since agreed to one.")
     page.get_by_role("button", name="Record the decision").click()
     expect(page.get_by_text("“No paid pilot” is dismissed.")).to_be_visible()
-    assert standing.of(offer) == standing.Standing([], [], [])
+    assert offer_eligibility.eligibility(offer) == offer_eligibility.Eligibility([], [], [])
 
     page.get_by_role("link", name="Comparison").click()
     page.get_by_role("link", name="Cost", exact=True).click()

@@ -1,8 +1,8 @@
 import pytest
 
-from procurement import defaults
 from procurement.rules import outsourced_qa
 from procurement.rules.questions import Answers
+from procurement.selectors import defaults
 from procurement.services import banks, offers
 from tests.procurement import build
 from tests.procurement.reading import words

@@ -1,6 +1,7 @@
-from procurement import licences, progress
+from procurement import progress
 from procurement.models import Purchase, Stage
 from procurement.models.planning import OpenDataset
+from procurement.selectors import licences
 from tests.procurement import build, licence_steps
 
 

@@ -1,11 +1,11 @@
 import pytest
 
 from core.errors import DomainError, StaleEdit
-from procurement import defaults, red_flags, standing
 from procurement.progress import gates as progress
 from procurement.rules import checklist
 from procurement.rules import flags as rules
 from procurement.rules.questions import Answers, Bank
+from procurement.selectors import defaults, offer_eligibility, red_flags
 from procurement.services import flags, offers
 from tests.procurement import build
 
@@ -100,7 +100,7 @@ def test_a_dismissal_covers_only_the_answers_that_it_saw(cast):
 
 def test_without_gates_only_a_confirmed_flag_blocks(cast):
     offer = build.offer(cast, build.published(cast, approach="informal"), **RESALE)
-    assert standing.of(offer) == standing.Standing([], [], [])
+    assert offer_eligibility.eligibility(offer) == offer_eligibility.Eligibility([], [], [])
     decision = {"actor": cast.lead, "offer": offer, "flag": "no_pilot"}
     with pytest.raises(DomainError, match="Give the reason"):
         flags.decide(confirmed=True, reason=" ", **decision)
@@ -109,6 +109,6 @@ def test_without_gates_only_a_confirmed_flag_blocks(cast):
 
     flags.decide(confirmed=True, reason="Refused on a call", **decision)
 
-    assert standing.of(offer).excluded == ["Has the red flag “No paid pilot”"]
+    assert offer_eligibility.eligibility(offer).excluded == ["Has the red flag “No paid pilot”"]
     with pytest.raises(StaleEdit):
         flags.decide(confirmed=False, reason="From an old tab", **decision)

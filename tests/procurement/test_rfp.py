@@ -8,10 +8,11 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from core.errors import DomainError
-from procurement import offer_events, progress, standing, tasks
+from procurement import progress, tasks
 from procurement.models import Purchase
 from procurement.models.rfp import Clarification, Rfp, VendorLink
 from procurement.rules.gates import Result
+from procurement.selectors import offer_eligibility, offer_events
 from procurement.services import cancellation, gates, offers
 from tests.procurement import build, vendors
 from tests.procurement.vendors import portal, submit
@@ -107,7 +108,9 @@ def test_the_opening_waits_for_the_deadline_and_the_criteria(cast, web, api):
     assert steps(purchase) == ["Open the sealed offers"]
     assert lead.post(f"{rfp}opening/").json()["opened_by"] == cast.lead.pk
     assert refusal(lead.post(f"{rfp}extension/", later)).startswith("The offers were opened")
-    assert [(e.action, e.content["data"].get("reason")) for e in offer_events.of(purchase)] == [
+    assert [
+        (e.action, e.content["data"].get("reason")) for e in offer_events.recorded_entries(purchase)
+    ] == [
         ("rfp.issued", None),
         ("rfp.extended", "Holidays"),
         ("rfp.opened", None),
@@ -222,7 +225,7 @@ def test_a_vendor_answers_a_request_for_evidence_and_the_gate_is_judged_again(ca
         (7, "b.csv"),
     ]
     assert "Both sites." in lead.get(f"/offers/{offer.pk}/gates/7/").text
-    assert 7 in standing.gate_verdict(Purchase.objects.get().offers.get()).held
+    assert 7 in offer_eligibility.gate_verdict(Purchase.objects.get().offers.get()).held
     assert steps(purchase) == ["Judge the new evidence of Arcline Robotics on gate 7"]
     gates.judge(actor=cast.lead, offer=offer, gate=7, result=Result.PASS, revision=1)
     assert steps(purchase) == []

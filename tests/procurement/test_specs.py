@@ -6,9 +6,9 @@ from django.db import DatabaseError, transaction
 from pypdf import PdfReader
 
 from core.errors import DomainError, StaleEdit
-from procurement import defaults, standing
 from procurement.forms.specs import SpecForm
 from procurement.models import Offer, Purchase, SpecDraft, SpecVersion
+from procurement.selectors import defaults, offer_eligibility
 from procurement.services import specs
 from tests.procurement import build
 
@@ -47,11 +47,11 @@ def test_an_amendment_stales_the_answers_that_it_affects_and_a_correction_none(c
     retitled = purchase.spec.document.model_copy(update={"title": "Tote demonstrations"})
     specs.save_draft(**lead, spec=retitled, revision=1)
     specs.publish(**lead, revision=2, reason="A clearer title", wording_only=True)
-    assert not standing.stale_questions(Offer.objects.get(pk=offer.pk))
+    assert not offer_eligibility.stale_questions(Offer.objects.get(pk=offer.pk))
 
     build.amended(cast, purchase)
 
-    assert set(standing.stale_questions(Offer.objects.get(pk=offer.pk))) == {"sync"}
+    assert set(offer_eligibility.stale_questions(Offer.objects.get(pk=offer.pk))) == {"sync"}
     viewer, url = web(cast.viewer), f"/purchases/{purchase.pk}/spec/compare/"
     assert [item.place for item in viewer.get(url).context["changes"]] == ["Camera-to-joint offset"]
     assert viewer.get(url, {"old": 1, "new": "draft"}).context["changes"][0].place == "Title"

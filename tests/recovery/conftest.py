@@ -9,7 +9,7 @@ from django.db import connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 from django.test import override_settings
 
-from decisions import printing
+from decisions.exports import printing
 from tengate.cli import main
 from tengate.recovery import backup, states
 from tests.recovery import example

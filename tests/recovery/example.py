@@ -9,8 +9,8 @@ from core import encryption
 from core.services import tokens
 from decisions.models import Record
 from decisions.services import statements
-from pilots import playback
 from pilots.models import Episode
+from pilots.selectors import playback
 from pilots.services import evidence
 from procurement.models import Purchase
 from procurement.services import submissions

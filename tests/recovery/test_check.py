@@ -5,9 +5,10 @@ from pathlib import Path
 
 from django.db import connection, transaction
 
-from core import canonical, triggers
+from core import canonical
+from core.db import triggers
 from core.models import Chain, Entry, StoredFile
-from decisions import keys
+from decisions.exports import keys
 from decisions.models import Decision, Record
 from pilots.models import Batch
 

@@ -10,7 +10,7 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
 from core.models import User
-from decisions import keys
+from decisions.exports import keys
 from tests.recovery.contents import every_row, files_under, rewritten
 
 USERS = "tables/core.user.jsonl"

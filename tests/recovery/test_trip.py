@@ -1,4 +1,4 @@
-"""Backup, restore and check as one trip. tests/trials/test_recovery.py does it between servers."""
+"""Backup, restore and check as one trip. tests/trials/recovery does it between servers."""
 
 import shutil
 import stat
@@ -10,7 +10,7 @@ from django.db import connection, models
 
 from core.models import StoredFile
 from core.services import people
-from decisions import keys
+from decisions.exports import keys
 from pilots.models import Batch, Episode
 from procurement.models.rfp import Attachment
 from tengate.recovery import backup, recordings

@@ -14,11 +14,11 @@ from django.test import Client
 from core import canonical
 from core.models import Entry, User
 from core.services import jobs
-from decisions import keys
+from decisions.exports import keys
 from decisions.models import Decision, Record
 from decisions.services import proposals
-from pilots import playback
 from pilots.models import Delivery, ReviewVerdict
+from pilots.selectors import playback
 from procurement.models import Purchase
 from procurement.rules.spec import Spec
 from tengate.cli import main

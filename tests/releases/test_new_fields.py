@@ -7,11 +7,12 @@ import pytest
 from core import canonical
 from core.documents import Document
 from core.errors import StaleEdit
-from decisions import contents, keys, printing
+from decisions.exports import keys, printing
 from decisions.models import Decision
 from decisions.rules import risks
 from decisions.rules.award import Proposal
 from decisions.rules.snapshot import SignedContent
+from decisions.selectors import decision_content
 from scorecards.rules import marks
 from tests.decisions import build, pdfs
 from tests.releases import python_names
@@ -47,17 +48,17 @@ def decision(cast, monkeypatch):
 
 
 def test_a_later_field_that_comes_into_use_voids_a_waiting_proposal(cast, decision, monkeypatch):
-    class Basis(contents.Basis):
+    class Basis(decision_content.Basis):
         budget: int = 0
 
-    class DecisionContent(contents.DecisionContent):
+    class DecisionContent(decision_content.DecisionContent):
         basis: Basis
 
     monkeypatch.setattr("decisions.models.DecisionContent", DecisionContent)
-    monkeypatch.setattr(contents, "DecisionContent", DecisionContent)
-    monkeypatch.setattr(contents, "Basis", Basis)
-    assert contents.change_since(Decision.objects.get()) == ""
-    monkeypatch.setattr(contents, "Basis", lambda **fields: Basis(**fields, budget=9))
+    monkeypatch.setattr(decision_content, "DecisionContent", DecisionContent)
+    monkeypatch.setattr(decision_content, "Basis", Basis)
+    assert decision_content.change_since(Decision.objects.get()) == ""
+    monkeypatch.setattr(decision_content, "Basis", lambda **fields: Basis(**fields, budget=9))
 
     with pytest.raises(StaleEdit, match="void"):
         build.sign(cast.approver, Decision.objects.get())

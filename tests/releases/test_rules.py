@@ -8,8 +8,9 @@ import pytest
 
 from core.errors import DomainError
 from core.rules import versions
-from decisions import contents, keys, printing
+from decisions.exports import keys, printing
 from decisions.rules import recompute
+from decisions.selectors import decision_content
 from decisions.services import proposals
 from pilots.rules import metrics
 from procurement.rules import cost
@@ -123,7 +124,10 @@ def test_a_proposal_under_unknown_rules_says_so_and_is_not_voided(cast, monkeypa
         build.sign(cast.approver, decision)
 
     decision.refresh_from_db()
-    assert (decision.state, contents.change_to_show(decision)) == ("proposed", caught.value.message)
+    assert (decision.state, decision_content.change_to_show(decision)) == (
+        "proposed",
+        caught.value.message,
+    )
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import warnings
 import pytest
 
 from decisions.services import proposals
-from inspection import report
+from inspection.reports import report
 from pilots.models import Delivery
 from procurement.rules import cost, terms
 from tengate import urls
@@ -76,7 +76,7 @@ def test_a_lost_route_or_method_is_noticed(monkeypatch):
 def test_a_lost_flag_setting_or_task_is_noticed(monkeypatch):
     kept = [each for each in verify.command.params if each.name != "trust"]
     monkeypatch.setattr(verify.command, "params", kept)
-    monkeypatch.setattr("tengate.oidc.providers", lambda env: {})
+    monkeypatch.setattr("tengate.configuration.oidc.providers", lambda env: {})
     surface.tasks()
     monkeypatch.delitem(app.tasks, "decisions.seal_record")
 

@@ -20,7 +20,7 @@ core.documents.Document = Document
 """
 GO_ON = """
 import pathlib, sys
-from tengate.startup import open_workspace
+from tengate.command_helpers.startup import open_workspace
 open_workspace()
 from tests.releases import after_upgrade
 after_upgrade.run(pathlib.Path(sys.argv[1]))
@@ -47,7 +47,6 @@ def test_its_data_folder_is_upgraded(tmp_path, release, first):
     go_on(workspace, release, first)
 
 
-@pytest.mark.postgres_first
 def test_its_backup_is_restored_and_upgraded(workspace, release):
     """The rows are loaded into the release's own tables, and then migrated."""
     succeeds(workspace.run("restore", release / "backup.zip"))

@@ -2,10 +2,11 @@
 
 from decimal import Decimal
 
-from scorecards import access, presets, progress, results
+from scorecards import access, progress
 from scorecards.rules.editing import GENERAL_LEVELS
 from scorecards.rules.marks import Mark, Settlement
 from scorecards.rules.rubric import Criterion, Rubric
+from scorecards.selectors import presets, results
 from scorecards.services import declarations, marks, reconciliation, rounds, rubrics
 from scorecards.services import shortlist as shortlists
 from tests.procurement import build

@@ -18,7 +18,7 @@ from django.utils import timezone
 
 from core import canonical, pdf
 from core.models import Entry
-from decisions import printing
+from decisions.exports import printing
 from decisions.services import debriefs
 from procurement.services import team
 from scorecards import record
@@ -26,14 +26,12 @@ from scorecards.api import urls as api_urls
 from scorecards.models import Submission
 from scorecards.services import changes, marks, rounds
 from scorecards.urls import urlpatterns
-from tengate import waiting_mail
+from tengate.dashboard import waiting_mail
 from tests.decisions import build as decisions
 from tests.pilots import build as pilots
 from tests.procurement import build as early
 from tests.procurement import vendors
 from tests.scorecards import build
-
-pytestmark = pytest.mark.postgres_first
 
 #: Salted hashes, whole or shortened, and CSRF tokens. The clock stands still.
 VOLATILE = re.compile(r"\b[0-9a-f]{8,64}\b|\b[0-9A-Za-z]{64}\b")

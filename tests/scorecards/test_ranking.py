@@ -7,8 +7,9 @@ from django.test.utils import CaptureQueriesContext
 from core import canonical
 from procurement.rules.gates import Result
 from procurement.services import gates
-from scorecards import progress, ranking, record, results
+from scorecards import progress, record
 from scorecards.rules.record import ScoringSection, faults
+from scorecards.selectors import ranking, results
 from tests.procurement import build as early
 from tests.scorecards import build
 
@@ -27,7 +28,9 @@ def test_a_total_rests_on_no_other_offer_and_on_no_order_of_entry(cast):
         with transaction.atomic():
             chosen = chance.sample(offers, size)
             build.scored(cast, purchase, {offer: given[offer] for offer in chosen})
-            totals = {x.vendor: x.total for x in ranking.of(results.loaded(purchase)) if x.rank}
+            totals = {
+                x.vendor: x.total for x in ranking.scored_offers(results.loaded(purchase)) if x.rank
+            }
             transaction.set_rollback(True)
         seen = seen or totals
         assert totals == {str(offer): seen[str(offer)] for offer in chosen}
@@ -98,5 +101,5 @@ def test_the_pages_follow_the_offers_at_a_fixed_cost_in_queries(
     loaded = type(purchase).objects.prefetch_related(*progress.PREFETCH).get(pk=purchase.pk)
     with django_assert_num_queries(0):
         assert progress.stages(loaded)[1].summary == "Tessera Data and Umber Labs tie for first"
-        found = [(item.vendor, item.rank, item.excluded) for item in ranking.of(loaded)]
+        found = [(item.vendor, item.rank, item.excluded) for item in ranking.scored_offers(loaded)]
     assert found[2:] == [(C, 3, []), (B, None, []), (A, None, ["Failed required gate 8"])]

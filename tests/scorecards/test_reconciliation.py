@@ -7,8 +7,9 @@ from core.errors import DomainError
 from procurement.rules.questions import Answers
 from procurement.services import offers as offer_services
 from procurement.services import team
-from scorecards import access, ranking, record
+from scorecards import access, record
 from scorecards.rules.record import faults
+from scorecards.selectors import ranking
 from scorecards.services import declarations, reconciliation
 from tests.procurement import build as early
 from tests.scorecards import build
@@ -27,7 +28,7 @@ def offer(cast, round, offers):
 
 
 def standing(offer):
-    found = next(item for item in ranking.of(offer.purchase) if item.offer == offer.pk)
+    found = next(item for item in ranking.scored_offers(offer.purchase) if item.offer == offer.pk)
     return found.pending or found.total
 
 
@@ -73,7 +74,9 @@ def test_every_difference_needs_an_agreed_mark_and_a_flagged_one_a_reason(cast, 
     assert standing(offer) == "To be confirmed by Second scorer"
     build.confirm(offer, cast.scorer2)
     assert standing(offer) == Decimal("79.4")
-    assert ranking.of(offer.purchase)[1].comments == [("Data quality SLAs", "Commit to a yield")]
+    assert ranking.scored_offers(offer.purchase)[1].comments == [
+        ("Data quality SLAs", "Commit to a yield")
+    ]
 
     assert not build.agree(cast.scorer2, offer, modality=5)
     assert standing(offer) == Decimal("79.4")
@@ -182,7 +185,9 @@ def test_an_amendment_reopens_only_the_marks_that_rested_on_it(cast, offer, offe
     assert standing(b) == "Reopened by a change: Calibration and sync, Formats"
     build.agree(cast.scorer2, b, calibration=4, format=4)
     build.confirm(b, cast.scorer1, cast.scorer2)
-    assert ranking.of(purchase)[0].knock_outs == ["Formats is marked 4, under the knock-out of 5"]
+    assert ranking.scored_offers(purchase)[0].knock_outs == [
+        "Formats is marked 4, under the knock-out of 5"
+    ]
 
     added = build.weighted(0).criteria
     build.lock(

@@ -7,9 +7,10 @@ from core.errors import DomainError
 from core.models import Entry
 from procurement.rules.gates import Result
 from procurement.services import gates, team
-from scorecards import access, ranking, record
+from scorecards import access, record
 from scorecards.models import Round, Submission
 from scorecards.rules.record import faults
+from scorecards.selectors import ranking
 from scorecards.services import changes, declarations, marks, rounds
 from tests.procurement import build as early
 from tests.scorecards import build
@@ -127,7 +128,7 @@ def test_a_dropped_offer_stays_sealed_and_returns_in_a_new_round(cast, round, of
     assert (section.offers[1].pending, record.blockers(purchase)) == ("Dropped from its round", [])
 
     build.scored(cast, purchase, {b: THREES})
-    assert [item.total for item in ranking.of(purchase)] == [80, 60]
+    assert [item.total for item in ranking.scored_offers(purchase)] == [80, 60]
 
 
 def test_an_absent_scorer_is_replaced_and_one_who_submitted_gets_a_deputy(cast, round, offers, web):
@@ -161,7 +162,7 @@ def test_an_absent_scorer_is_replaced_and_one_who_submitted_gets_a_deputy(cast, 
         build.agree(cast.scorer2, b, price=5)
     build.agree(cast.reviewer, b, **dict.fromkeys(build.KEYS, 5))
     build.confirm(b, cast.scorer1, cast.reviewer)
-    assert ranking.of(round.purchase)[0].confirmed_by == ["First scorer", "Reviewer"]
+    assert ranking.scored_offers(round.purchase)[0].confirmed_by == ["First scorer", "Reviewer"]
 
 
 def test_a_recused_scorer_holds_the_round_and_their_marks_become_history(cast, round, offers, web):
@@ -180,7 +181,7 @@ def test_a_recused_scorer_holds_the_round_and_their_marks_become_history(cast, r
     assert not is_open(round)
     build.submit(cast.reviewer, round, {a: THREES})
     build.confirm(a, cast.scorer2, cast.reviewer)
-    assert ranking.of(purchase)[0].total == 60
+    assert ranking.scored_offers(purchase)[0].total == 60
     page = web(cast.viewer).get(f"/offers/{a.pk}/marks/").text
     assert (
         "The best by far"

@@ -17,9 +17,11 @@ from pathlib import Path
 import psutil
 import psycopg
 import pytest
+from uv import find_uv_bin
 
 from tests.servers import redis_server, wait_for
 
+ROOT = Path(__file__).parents[2]
 TENGATE = str(Path(sys.executable).with_name("tengate"))
 
 
@@ -39,12 +41,11 @@ class Workspace:
 
     def python(self, code):
         """Run code with Django set up on this workspace, and return what it prints."""
-        root = Path(__file__).parents[2]
-        start = "from tengate.startup import open_workspace; open_workspace()\n"
+        start = "from tengate.command_helpers.startup import open_workspace; open_workspace()\n"
         done = subprocess.run(
             [sys.executable, "-c", start + code],
             env=self.env,
-            cwd=root,
+            cwd=ROOT,
             capture_output=True,
             text=True,
         )
@@ -115,8 +116,8 @@ class Installation:
 
 
 @contextmanager
-def empty_workspace(folder):
-    workspace = Workspace(folder)
+def empty_workspace(folder, program=TENGATE):
+    workspace = Workspace(folder, program)
     with ExitStack() as stack:
         if url := os.environ.get("DATABASE_URL"):
             name = f"tengate_{uuid.uuid4().hex}"
@@ -126,6 +127,20 @@ def empty_workspace(folder):
             workspace.env["DATABASE_URL"] = f"{url.rpartition('/')[0]}/{name}"
             workspace.env["REDIS_URL"] = stack.enter_context(redis_server())
         yield workspace
+
+
+@pytest.fixture(scope="session")
+def shipped(tmp_path_factory):
+    """The `bin` folder of Tengate as the Dockerfile installs it, without the tests' packages."""
+    last = re.findall(r"^RUN uv (sync .*)$", (ROOT / "Dockerfile").read_text(), re.MULTILINE)[-1]
+    folder = tmp_path_factory.mktemp("shipped")
+    # uv would otherwise reuse a wheel that it built from earlier source.
+    command = [find_uv_bin(), *last.split(), "--reinstall-package", "tengate"]
+    place = {"UV_PROJECT_ENVIRONMENT": str(folder), "UV_PYTHON": sys.executable}
+    done = subprocess.run(command, cwd=ROOT, env=os.environ | place, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert not list(folder.glob("lib/*/site-packages/pytest"))
+    return folder / "bin"
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 from django.db import connection
 
-from core import triggers
+from core.db import triggers
 
 KINDS = ("columns", "primary_key", "unique", "foreign_key", "check", "index")
 

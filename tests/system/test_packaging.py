@@ -6,13 +6,11 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 from uv import find_uv_bin
 
-from tests.system.installation import Workspace
+from tests.system.installation import ROOT, Workspace
 
-ROOT = Path(__file__).parents[2]
 UV = find_uv_bin()
 
 

@@ -34,7 +34,7 @@ print(json.dumps({
 DYING = """
 import os, signal, sys
 from unittest.mock import patch
-from tengate.startup import open_workspace
+from tengate.command_helpers.startup import open_workspace
 open_workspace()
 from django.test import Client
 function, token, title = sys.argv[1:]

@@ -1,4 +1,7 @@
-"""One purchase from spec to sealed record: separate people, real browsers, `tengate serve`."""
+"""One purchase from spec to sealed record: separate people, real browsers, `tengate serve`.
+
+Tengate is installed as it ships, so a library that only the tests bring cannot hide a gap.
+"""
 
 import json
 import os
@@ -18,10 +21,17 @@ from tests.pilots import steps as pilot
 from tests.procurement import gate_steps, offer_steps, spec_steps
 from tests.scorecards import steps as scoring
 from tests.scorecards.build import EXAMPLE
+from tests.system.installation import empty_workspace
 
 TITLE = "Banana to plate"
 WINNER, KNOCKED_OUT, RUNNER_UP = EXAMPLE
 TEAM = {"lead": "", "scorer1": "Scorer", "scorer2": "Scorer", "approver": "Approver"}
+
+
+@pytest.fixture
+def workspace(tmp_path, shipped):
+    with empty_workspace(tmp_path, str(shipped / "tengate")) as workspace:
+        yield workspace
 
 
 @pytest.fixture

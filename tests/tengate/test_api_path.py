@@ -2,7 +2,7 @@
 
 from django.core.files.base import ContentFile
 
-from decisions import keys
+from decisions.exports import keys
 from tests.cast import PASSWORD, ROLES
 from tests.inspection import deliveries
 from tests.pilots import build as pilot_sheets

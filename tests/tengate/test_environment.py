@@ -4,7 +4,7 @@ import pytest
 import redis
 from django.core.exceptions import ImproperlyConfigured
 
-from tengate.environment import Environment
+from tengate.configuration.environment import Environment
 from tests.system.installation import Workspace
 
 PASSWORDS = ["a/b", "123/456", "a#b?c", "p@ss:w/rd", "$ecret9", "[x]+y z", "pässwörd€", "50%"]

@@ -11,8 +11,8 @@ from core.models import Chain, Job
 from core.services import people
 from procurement.models import Purchase
 from procurement.services import links, notices, offers, specs, team
-from tengate import summaries
-from tengate.overview import overviews
+from tengate.dashboard import summaries
+from tengate.dashboard.overview import overviews
 from tengate.tasks import renew_summaries
 from tests.decisions import build as decisions
 from tests.procurement import build, vendors

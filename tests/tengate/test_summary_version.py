@@ -8,10 +8,10 @@ import sys
 
 from core import canonical
 from core.models import User
-from decisions import dealings
-from pilots import review_progress
+from decisions.selectors import vendor_history
+from pilots.selectors import review_progress
 from procurement.models import Purchase
-from tengate import overview, summaries
+from tengate.dashboard import overview, summaries
 from tengate.models import Dealing, Summary, Undeclared, Waiting
 from tests.decisions import build as decisions
 from tests.pilots import build as pilots
@@ -25,7 +25,9 @@ RAISE_IT = "What a summary holds has changed. Raise summaries.VERSION, and add t
 
 def words():
     """Every text in the modules that word a summary, which no set of examples would all reach."""
-    names = tuple(module.__name__ for module in (*overview.REPORTERS, review_progress, dealings))
+    names = tuple(
+        module.__name__ for module in (*overview.REPORTERS, review_progress, vendor_history)
+    )
     found = set()
     for module in (module for name, module in list(sys.modules.items()) if name.startswith(names)):
         nodes = list(ast.walk(ast.parse(inspect.getsource(module))))
@@ -68,7 +70,7 @@ def test_the_version_rises_with_what_a_summary_holds(cast):
 
 def test_every_person_whom_a_summary_loads_is_listed():
     paths = set()
-    for lookup in (*overview.LOOKUPS, *dealings.PREFETCH):
+    for lookup in (*overview.LOOKUPS, *vendor_history.PREFETCH):
         model, path = Purchase, []
         for name in lookup.split("__"):
             model, path = model._meta.get_field(name).related_model, [*path, name]

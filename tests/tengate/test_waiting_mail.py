@@ -8,7 +8,7 @@ from django.utils import timezone
 from core.models import Job
 from core.services import people
 from procurement.services import cancellation, team
-from tengate import waiting_mail
+from tengate.dashboard import waiting_mail
 from tests.decisions import build as decisions
 from tests.procurement import build, vendors
 from tests.scorecards import build as scoring

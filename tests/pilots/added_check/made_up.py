@@ -2,7 +2,6 @@
 
 from typing import TypedDict
 
-from inspection.channels import Layout
 from inspection.checks import (
     NO_VIDEO,
     NOT_MEASURED,
@@ -13,8 +12,9 @@ from inspection.checks import (
     finding,
     stored_as,
 )
+from inspection.checks.findings import Finding
 from inspection.episodes import Episode
-from inspection.findings import Finding
+from inspection.signals.channels import Layout
 
 
 class Commands(TypedDict):

@@ -1,6 +1,6 @@
 import pytest
 
-from pilots.rules import papers, pipeline, timing
+from pilots.rules import compliance_fields, pipeline, timing
 from pilots.rules.evidence import PilotInputs
 from pilots.rules.metrics import evaluate
 from pilots.rules.plan import CHECKS, Plan
@@ -87,7 +87,12 @@ def test_labels_that_were_not_timed_prove_nothing(timings, flicker, grasps):
     ],
 )
 def test_a_paper_is_present_for_every_episode_or_not_at_all(kind, episodes, files, holds):
-    assert papers.finding(kind, papers.with_files(papers.stated(episodes), files))[0] is holds
+    assert (
+        compliance_fields.finding(
+            kind, compliance_fields.with_files(compliance_fields.stated(episodes), files)
+        )[0]
+        is holds
+    )
 
 
 @pytest.mark.parametrize(
@@ -99,11 +104,14 @@ def test_a_paper_is_present_for_every_episode_or_not_at_all(kind, episodes, file
     ],
 )
 def test_a_denial_in_other_words_is_no_consent(text, holds):
-    assert papers.finding("consent", papers.stated([{"consent": text}]))[0] is holds
+    assert (
+        compliance_fields.finding("consent", compliance_fields.stated([{"consent": text}]))[0]
+        is holds
+    )
 
 
 def test_batches_must_pin_one_taxonomy():
-    batches = {n: papers.stated([{"taxonomy": f"v{n}"}]) for n in (1, 2)}
+    batches = {n: compliance_fields.stated([{"taxonomy": f"v{n}"}]) for n in (1, 2)}
     assert pipeline.compliance_findings(batches)["taxonomy"] == (
         False,
         "The batches name v1, v2.",

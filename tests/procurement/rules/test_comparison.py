@@ -2,9 +2,9 @@ from decimal import Decimal as D
 
 import pytest
 
-from procurement import defaults
 from procurement.rules import limits
 from procurement.rules.comparison import Reading, contradicts, judged
+from procurement.selectors import defaults
 
 LIMITS = defaults.starter("teleoperated").requirement
 

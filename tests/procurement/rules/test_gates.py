@@ -2,8 +2,8 @@ import itertools
 
 import pytest
 
-from procurement import defaults
 from procurement.rules.gates import NUMBERS, Outcome, Result, verdict
+from procurement.selectors import defaults
 
 LEVELS = {gate.number: gate.level for gate in defaults.gates()}
 PASSED = dict.fromkeys(NUMBERS, Result.PASS)

@@ -2,9 +2,10 @@ import pytest
 
 import sheets
 from core.errors import DomainError
-from procurement import bank_files, defaults
+from procurement.exports import bank_files
 from procurement.rules import bank_editing, bank_sheet
 from procurement.rules.questions import Answers, Kind, Question
+from procurement.selectors import defaults
 
 
 def read(content):

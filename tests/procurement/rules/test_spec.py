@@ -1,10 +1,10 @@
 import pytest
 
 from core.errors import DomainError
-from procurement import defaults
 from procurement.rules import amendments, drafting, spec_changes
 from procurement.rules.lists import joined, listed
 from procurement.rules.spec import Spec
+from procurement.selectors import defaults
 from tests.procurement.build import with_limit
 
 SPEC = defaults.starter("teleoperated")

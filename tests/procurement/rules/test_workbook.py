@@ -4,8 +4,8 @@ import openpyxl
 import pytest
 
 import sheets
-from procurement import defaults
 from procurement.rules import workbook
+from procurement.selectors import defaults
 from tests.procurement.build import ANSWERS
 from tests.procurement.vendors import filled_workbook
 

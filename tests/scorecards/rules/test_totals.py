@@ -4,9 +4,9 @@ from fractions import Fraction
 
 import pytest
 
-from scorecards import presets
 from scorecards.rules import editing, marks, sensitivity, totals
 from scorecards.rules.rubric import Rubric
+from scorecards.selectors import presets
 from tests.scorecards.build import EXAMPLE, KEYS, RUBRIC, changed, weighted
 
 A, B, C = EXAMPLE

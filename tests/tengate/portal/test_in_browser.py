@@ -2,8 +2,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from procurement import offer_events
 from procurement.models import Offer
+from procurement.selectors import offer_events
 from tests.procurement import build, offer_steps
 from tests.procurement.vendors import PASSPHRASE, filled_workbook
 
@@ -115,7 +115,10 @@ def test_two_vendors_answer_in_the_portal_and_one_in_the_workbook(
         (ODD, "portal", "JPY", "5000", "80", 1),
         ("=1+1", "workbook", "USD", "36.5", "91", 0),
     ]
-    assert [entry.action for entry in offer_events.of(purchase)] == ["rfp.issued", "rfp.opened"]
+    assert [entry.action for entry in offer_events.recorded_entries(purchase)] == [
+        "rfp.issued",
+        "rfp.opened",
+    ]
 
 
 def test_the_buyer_types_an_offer_in_without_an_rfp(browse, cast):

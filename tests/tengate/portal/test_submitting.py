@@ -11,9 +11,9 @@ from django.utils import timezone
 
 from core import canonical
 from core.models import Entry, StoredFile
-from procurement import offer_events, standing
 from procurement.models import Purchase
 from procurement.models.rfp import Attachment, Submission
+from procurement.selectors import offer_eligibility, offer_events
 from procurement.services import offers
 from tests.procurement import build, vendors
 from tests.procurement.vendors import attach, checked, portal, submit, typed
@@ -132,7 +132,7 @@ def test_a_reply_one_second_late_from_another_zone_is_refused_and_its_draft_kept
     late.refresh_from_db()
     assert (late.state, late.lateness) == ("received", "after_opening")
     assert late.answers.values["capture_rate"] == "41.5"
-    admitted = offer_events.of(purchase)[-1]
+    admitted = offer_events.recorded_entries(purchase)[-1]
     assert (admitted.action, admitted.content["data"]["reason"]) == (
         "offer.admitted_late",
         "One second",
@@ -156,13 +156,13 @@ def test_an_amendment_is_told_and_only_its_stale_answers_can_change(
 
     vendors.opened(cast, purchase)
     offer.refresh_from_db()
-    assert standing.stale_questions(offer) == {"sync"}
+    assert offer_eligibility.stale_questions(offer) == {"sync"}
     page, change = f"{vendor.root}offer/reconfirm/", typed(sync_error="4", capture_rate="1")
     assert "The spec changed again" in vendor.post(page, change | {"spec_version": 1}).text
     assert vendor.post(page, change | {"spec_version": 2}).url == vendor.root
     offer.refresh_from_db()
     assert offer.answers.values == build.ANSWERS | {"sync_error": "4"}
-    assert (standing.stale_questions(offer), offer.current.changed) == (set(), ["sync"])
+    assert (offer_eligibility.stale_questions(offer), offer.current.changed) == (set(), ["sync"])
 
 
 def test_a_question_that_asks_for_a_file_is_answered_by_the_file(cast, web, api, settings):

@@ -11,7 +11,6 @@ import secrets
 import shutil
 import signal
 import subprocess
-import sys
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -21,9 +20,8 @@ from aiosmtpd.controller import Controller
 
 from tests.needs import missing
 from tests.servers import QUIET, S3_KEYS, free_port, listens, program, running, s3_server, wait_for
-from tests.system.installation import Workspace
+from tests.system.installation import ROOT, Workspace
 
-ROOT = Path(__file__).parents[3]
 APPLICATION = ("web", "worker", "inspector", "scheduler")
 ON_LOOPBACK = {"postgres": ["-h", "127.0.0.1", "-k", ""], "redis": ["--bind", "127.0.0.1"]}
 #: PostgreSQL refuses to run as root.
@@ -68,7 +66,8 @@ class MailServer:
 
 
 class Stack:
-    def __init__(self, folder, s3):
+    def __init__(self, folder, s3, shipped):
+        self.shipped = shipped
         self.folder, self.processes, self.mail = folder, {}, MailServer()
         self.ports = {inside: free_port() for inside in (443, 5432, 6379, 8000)}
         self.url = f"https://127.0.0.1:{self.ports[443]}"
@@ -98,7 +97,7 @@ class Stack:
             aws_secret_access_key=S3_KEYS["secretKey"],
         ).Bucket("files")
         #: As `docker compose exec web`.
-        self.exec = Workspace(folder)
+        self.exec = Workspace(folder, str(shipped / "tengate"))
         self.exec.env = self._environment("web")
 
     def up(self):
@@ -197,7 +196,7 @@ class Stack:
     def _environment(self, name):
         given = self._service(name)["environment"]
         return {
-            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "PATH": f"{self.shipped}{os.pathsep}{os.environ['PATH']}",
             "HOME": str(self.folder),
             "PGDATA": str(self.folder / "postgres"),
             # The image does not run as root, and the trial may.

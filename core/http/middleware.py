@@ -1,0 +1,119 @@
+"""What every page shares: private headers, sign-in, and refusals in plain words."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from allauth.core import ratelimit
+from django.contrib import messages
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.middleware.common import CommonMiddleware
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.deprecation import MiddlewareMixin
+from django_htmx.http import HttpResponseClientRefresh
+
+from core import access
+from core.errors import SECOND_FACTOR_OWED, DomainError, shape
+from core.http.requests import SANDBOX, came_from, is_autosave
+
+CONTENT_SECURITY_POLICY = (
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; "
+    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+UNSENT_FORM = "unsent_form"
+SECRET = re.compile("password|passphrase|^(first_)?code$")
+
+
+class PrivatePagesMiddleware(MiddlewareMixin):
+    """It comes first, so that static files and the refusals of other middleware pass it too."""
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        # A vendor's video has to play in the page, so it cannot be an attachment.
+        is_video = response.get("Content-Type", "").startswith("video/")
+        policy = SANDBOX if is_video else CONTENT_SECURITY_POLICY
+        response.headers.setdefault("Content-Security-Policy", policy)
+        response.headers.setdefault("Cache-Control", "private, no-cache")
+        return response
+
+
+class SlashMiddleware(CommonMiddleware):
+    def should_redirect_with_slash(self, request: HttpRequest) -> bool:
+        # A client follows the redirect with a GET, and would take a lost POST for a success.
+        is_api = request.path.startswith("/api/v1/")
+        return not is_api and super().should_redirect_with_slash(request)
+
+
+class SignInRequiredMiddleware(LoginRequiredMiddleware):
+    def handle_no_permission(
+        self, request: HttpRequest, view_func: Callable[..., HttpResponseBase]
+    ) -> Any:
+        return _detour(request, "account_login")
+
+
+class SecondFactorRequiredMiddleware(MiddlewareMixin):
+    """Holds somebody who lacks a required second factor at its set-up."""
+
+    OPEN = frozenset(
+        {
+            "second_factor",
+            "sso_confirm",
+            "openid_connect_callback",
+            "account_logout",
+            "demo_switch",
+            # Whoever has forgotten the password that the set-up asks for needs these.
+            "join",
+            "sso_join",
+            "account_reset_password_from_key",
+        }
+    )
+
+    def process_view(self, request: HttpRequest, *view: object) -> HttpResponse | None:
+        user, route = request.user, request.resolver_match
+        if not user.is_authenticated or (route and route.view_name in self.OPEN):
+            return None
+        if not access.owes_second_factor(user):
+            return None
+        if request.path.startswith("/api/"):
+            return JsonResponse(shape("forbidden", SECOND_FACTOR_OWED), status=403)
+        return _detour(request, "second_factor")
+
+
+def _detour(request: HttpRequest, route: str) -> HttpResponse:
+    """Send the person to `route` first. A form is kept, for `account.resume` to offer back."""
+    if is_autosave(request):
+        return HttpResponse(status=401)
+    if "HX-Request" in request.headers:
+        return HttpResponseClientRefresh()
+    # Anybody can send a form, and each that is kept takes room in the database.
+    if request.method != "POST" or not ratelimit.consume(request, action="keep_form"):
+        return redirect_to_login(request.get_full_path(), route)
+    request.session[UNSENT_FORM] = {
+        "path": request.get_full_path(),
+        "had_files": bool(request.FILES),
+        "fields": [
+            (name, value)
+            for name, values in request.POST.lists()
+            for value in values
+            if name != "csrfmiddlewaretoken" and not SECRET.search(name)
+        ],
+    }
+    return redirect_to_login(reverse("resume"), route)
+
+
+class RefusalMiddleware(MiddlewareMixin):
+    """Shows a refusal that no form caught, such as one of a lone button."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, DomainError):
+            return None
+        if is_autosave(request):
+            return JsonResponse({"message": error.message}, status=400)
+        back = came_from(request)
+        if request.method == "POST" and back:
+            messages.error(request, error.message)
+            return redirect(back)
+        context = {"title": "That cannot be done now", "message": error.message, "back": back}
+        return render(request, "error.html", context, status=400)

@@ -1,0 +1,133 @@
+"""Each offer with all that is known of it, laid out for the decision page and the record."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from decisions.rules import award
+from decisions.rules.basis import Basis, RecordedGate, RecordedJudgement, RecordedOffer
+from decisions.rules.snapshot import CostedAward
+from pilots.rules.record import RecordedAttempt
+from procurement.rules import checklist, gates, limits
+from procurement.rules.comparison import FollowThrough
+from procurement.rules.flags import FlagState, RaisedFlag
+from procurement.rules.questions import Part, Question
+from scorecards.rules.record import AgreedLine, ScoredOffer
+
+SKIPPED = ("off", "Skipped")
+PILOT_TONES = {"pass": "good", "fail": "bad", "incomplete": "warn"}
+
+
+class Status(NamedTuple):
+    tone: str
+    word: str
+
+
+class GateCell(NamedTuple):
+    gate: RecordedGate
+    judgement: RecordedJudgement | None
+    tone: str
+
+
+@dataclass(frozen=True)
+class Candidate:
+    basis: Basis
+    offer: RecordedOffer
+    score: ScoredOffer | None
+    pilot: RecordedAttempt | None
+    blocks: list[str]
+    award: CostedAward | None
+
+    def __str__(self) -> str:
+        return self.offer.vendor
+
+    @property
+    def gates(self) -> Status:
+        verdict = self.offer.verdict
+        return Status(verdict.outcome.tone, verdict.outcome.label) if verdict else Status(*SKIPPED)
+
+    @property
+    def piloted(self) -> Status:
+        if "pilot" in self.basis.skipped:
+            return Status(*SKIPPED)
+        if self.pilot is None:
+            return Status("idle", "Not piloted")
+        verdict = self.pilot.result.verdict
+        return Status(PILOT_TONES[verdict], verdict.capitalize())
+
+    @property
+    def flags(self) -> list[RaisedFlag]:
+        return [raised for raised in self.offer.flags if raised.state != FlagState.DISMISSED]
+
+    @property
+    def checklist(self) -> checklist.Checklist:
+        return checklist.fill(self.basis.questions, self.offer.answers)
+
+    @property
+    def gate_cells(self) -> list[GateCell]:
+        judged = {item.gate: item for item in self.offer.judgements}
+        needs_actions = self.basis.spec.needs_actions
+        return [
+            GateCell(gate, item, gates.effect(item.result, needs_actions=needs_actions).tone)
+            if (item := judged.get(gate.number))
+            else GateCell(gate, None, "idle")
+            for gate in self.basis.gates
+        ]
+
+    @property
+    def gate_notes(self) -> list[GateCell]:
+        return [cell for cell in self.gate_cells if cell.judgement and cell.judgement.note]
+
+    @property
+    def scorers(self) -> str:
+        lines = self.score.lines if self.score else []
+        return ", ".join(each.scorer for each in lines[0].given) if lines else ""
+
+    @property
+    def remarks(self) -> list[AgreedLine]:
+        """The criteria on which somebody wrote something."""
+        lines = self.score.lines if self.score else []
+        return [line for line in lines if line.reason or any(each.note for each in line.given)]
+
+    def answer(self, question: Question, part: Part) -> Status:
+        """What it stated, with the tone "bad" where that misses the spec."""
+        given, limit = self.offer.answers, self.basis.spec.requirement(part.requirement)
+        if not (text := given.shown(part)):
+            return Status("muted", "Will not state" if question.key in given.withheld else "–")
+        misses = limit and limits.meets(limit, given.claim(part), part.claim_unit) is False
+        return Status("bad" if misses else "", text)
+
+
+def from_basis(basis: Basis, awards: Sequence[CostedAward] = ()) -> list[Candidate]:
+    """The awarded first, then those that could be, by rank and then by cost."""
+    awarded = {each.offer: each for each in awards}
+    found = [
+        Candidate(
+            basis,
+            offer,
+            basis.score(offer),
+            basis.pilot(offer),
+            award.blocks(basis, offer),
+            awarded.get(offer.id),
+        )
+        for offer in basis.offers
+    ]
+    last = len(found) + 1
+    return sorted(
+        found,
+        key=lambda each: (
+            each.award is None,
+            bool(each.blocks),
+            (each.score and each.score.rank) or last,
+            each.offer.costing.cost.rank or last,
+        ),
+    )
+
+
+def narrowed(table: FollowThrough, wanted: Sequence[Candidate]) -> FollowThrough:
+    ids = {each.offer.id for each in wanted}
+    rows = [
+        row.model_copy(update={"traces": [trace for trace in row.traces if trace.offer in ids]})
+        for row in table.rows
+    ]
+    return FollowThrough(rows=rows)

@@ -1,0 +1,134 @@
+"""What an inspection concludes."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+
+from inspection.checks.fact_types import Facts
+from inspection.checks.findings import Finding, Lag
+from inspection.checks.findings import Outcome as Outcome
+from inspection.checks.registry import CHECKS
+from inspection.episodes import Json
+from inspection.profile import Baseline, Profile, Thresholds
+from inspection.readers.naming import NOT_INSPECTED
+
+REPORT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class EpisodeResult:
+    id: str
+    index: int
+    frames: int
+    hours: float | None
+    usable: bool
+    checks: dict[str, Finding]
+    task: str = ""
+    site: str = ""
+    operator: str = ""
+    rig: str = ""
+    split: str = ""
+    fingerprint: str = ""
+    duplicate_of: str | None = None
+    cameras: tuple[str, ...] = ()
+
+    @property
+    def cause(self) -> str | None:
+        """The first check that fails: the one to which the lost hours are charged."""
+        return next((name for name, f in self.checks.items() if f.outcome == "fail"), None)
+
+    def to_json(self) -> Json:
+        checks = {name: finding.to_json() for name, finding in self.checks.items()}
+        return {**vars(self), "cameras": list(self.cameras), "checks": checks}
+
+
+@dataclass(frozen=True)
+class Report:
+    """`hours` and `usable_hours` are None when the format has no rate and none was given."""
+
+    format: str
+    episodes: list[EpisodeResult]
+    provisional: bool
+    thresholds: Thresholds
+    camera_lag: dict[str, Lag | None] = field(default_factory=dict)
+    facts: Facts = field(default_factory=Facts)
+    notes: list[str] = field(default_factory=list)
+    # The lags that the episodes were held against. Put it in a profile to hold later lots to it.
+    baseline: Baseline = field(default_factory=Baseline)
+    # The profile that was used, with the joint mapping and units that seem right.
+    proposed_profile: Profile = field(default_factory=Profile)
+
+    # Every file's SHA-256, as `sha256sum` prints them. Its own hash is among the facts.
+    manifest: str = field(default="", repr=False)
+    # The names of the checks that were run.
+    checks: tuple[str, ...] = CHECKS
+
+    @property
+    def hours(self) -> float | None:
+        return self._hours(self.episodes)
+
+    @property
+    def usable_hours(self) -> float | None:
+        return self._hours(episode for episode in self.episodes if episode.usable)
+
+    @property
+    def hours_lost(self) -> dict[str, float]:
+        """By cause, each episode counted once."""
+        lost: dict[str, float] = defaultdict(float)
+        for episode in self.episodes:
+            if not episode.usable:
+                lost[episode.cause or "structure"] += episode.hours or 0
+        return dict(lost)
+
+    @property
+    def checked_share(self) -> dict[str, float]:
+        """For each check, the share of the hours (or failing that, frames) on which it ran."""
+        weights = [episode.hours or 0 for episode in self.episodes]
+        if not any(weights):
+            weights = [episode.frames or 1 for episode in self.episodes]
+        ran: dict[str, float] = dict.fromkeys(self.checks, 0.0)
+        for episode, weight in zip(self.episodes, weights, strict=True):
+            for name, finding in episode.checks.items():
+                ran[name] += weight * (finding.outcome != "not_checked")
+        return {name: round(part / (sum(weights) or 1), 6) for name, part in ran.items()}
+
+    @property
+    def partial(self) -> bool:
+        """Whether the notes name files that may hold recordings, and were not read."""
+        return any(NOT_INSPECTED in note for note in self.notes)
+
+    @property
+    def checksums_fail(self) -> bool:
+        files = self.facts.get("files")
+        return bool(files and files["checksums"]["matched"] < files["checksums"]["listed"])
+
+    @property
+    def falls_short(self) -> bool:
+        late = any(lag and lag.verdict == "missed" for lag in self.camera_lag.values())
+        return late or self.checksums_fail or not all(episode.usable for episode in self.episodes)
+
+    def _hours(self, episodes: Iterable[EpisodeResult]) -> float | None:
+        if all(episode.hours is None for episode in self.episodes):
+            return None
+        return sum((episode.hours or 0 for episode in episodes), 0.0)
+
+    def to_json(self, *, episodes: bool = True) -> Json:
+        document = {
+            "version": REPORT_VERSION,
+            "format": self.format,
+            "hours": self.hours,
+            "usable_hours": self.usable_hours,
+            "provisional": self.provisional,
+            "partial": self.partial,
+            "hours_lost": self.hours_lost,
+            "checked_share": self.checked_share,
+            "camera_lag": {name: lag and asdict(lag) for name, lag in self.camera_lag.items()},
+            "facts": self.facts,
+            "notes": self.notes,
+            "thresholds": self.thresholds.to_json(),
+            "baseline": self.baseline.to_json(),
+            "proposed_profile": self.proposed_profile.to_json(),
+        }
+        if episodes:
+            document["episodes"] = [episode.to_json() for episode in self.episodes]
+        return document

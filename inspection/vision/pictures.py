@@ -1,0 +1,154 @@
+"""Reduces each frame, decoded once, to the few numbers that the checks need."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from inspection.episodes import Array, Camera, Picture
+from inspection.errors import cause
+from inspection.heartbeat import beat
+from inspection.readers.video import check_size
+from inspection.vision import flow
+
+THUMBNAIL_SIDE = 80
+# Small enough that a batch's arrays stay in the processor's cache.
+BATCH = 8
+MIN_FLOW_SIDE = 16
+# In grey levels: the most by which lossy codecs change a thumbnail of the same picture.
+CODEC_NOISE = 16.0
+PLANAR_LUMA = {"gray", "nv12", "nv21"} | {
+    f"yuv{full}{layout}p" for full in ("", "j") for layout in (411, 420, 422, 440, 444)
+}
+
+
+@dataclass
+class Footage:
+    """One value, or one row, for each frame.
+
+    `change` is the peak and `energy` the mean squared difference from the frame before. A frame is
+    `still` while it stays within codec noise of the frame at which the picture last moved.
+    """
+
+    decoded: Array
+    brightest: Array
+    change: Array
+    energy: Array
+    still: Array
+    motion: dict[str, Array] = field(default_factory=dict)
+    width: int = 0
+    height: int = 0
+    error: str = ""
+
+
+def watch(camera: Camera) -> Footage:
+    collector = _FrameCollector()
+    error = ""
+    try:
+        for picture in camera.pictures():
+            # A decoder hides damage by guessing, and flags the frame.
+            collector.add(None if getattr(picture, "is_corrupt", False) else picture)
+            beat()
+    except Exception as problem:  # A decoder may raise anything at all on a damaged file.
+        error = f"{camera.file or 'camera ' + camera.name} cannot be decoded: {cause(problem)}"
+    return collector.finish(error)
+
+
+def luma(picture: Picture) -> Array:
+    """Brightness as rows × columns of bytes: a view of the decoder's own plane where possible."""
+    assert picture is not None
+    if isinstance(picture, np.ndarray):
+        check_size(picture.shape[1], picture.shape[0])
+        # Green is most of brightness, and is in the middle of both RGB and BGR.
+        return picture if picture.ndim == 2 else picture[:, :, min(1, picture.shape[2] - 1)]
+    check_size(picture.width, picture.height)
+    if picture.format.name not in PLANAR_LUMA:
+        if picture.format.name.startswith(("rgb24", "bgr24", "rgba", "bgra")):
+            return picture.to_ndarray()[:, :, 1]
+        picture = picture.reformat(format="gray")
+    plane = picture.planes[0]
+    rows = np.frombuffer(memoryview(plane), np.uint8, plane.line_size * picture.height)
+    return rows.reshape(picture.height, -1)[:, : picture.width]
+
+
+class _FrameCollector:
+    """Collects samples of the frames, and works on them a batch at a time."""
+
+    def __init__(self) -> None:
+        self.decoded: list[bool] = []
+        self.parts: dict[str, list[Array]] = defaultdict(list)
+        self.still: list[bool] = []
+        self.shape = (0, 0)
+        self.filled = 0
+
+    def add(self, picture: Picture) -> None:
+        plane = None if picture is None else luma(picture)
+        if plane is not None and not plane.size:
+            plane = None
+        if plane is not None and self.shape == (0, 0):
+            self._begin(plane)
+        self.decoded.append(plane is not None)
+        if self.shape != (0, 0):
+            self._store(plane)
+
+    def _begin(self, plane: Array) -> None:
+        self.shape = plane.shape
+        self.step = max(min(round(max(plane.shape) / (2 * THUMBNAIL_SIDE)), min(plane.shape)), 1)
+        sample = plane[:: self.step, :: self.step]
+        self.halved = max(sample.shape) >= 1.5 * THUMBNAIL_SIDE and min(sample.shape) >= 2
+        # Slot 0 holds the last frame of the batch before.
+        self.samples = np.repeat(sample[None], BATCH + 1, axis=0)
+        self.anchor: Array | None = None
+        for _ in self.decoded:
+            self._store(None)
+
+    def _store(self, plane: Array | None) -> None:
+        self.filled += 1
+        if plane is None:
+            self.samples[self.filled] = self.samples[self.filled - 1]
+        elif plane.shape == self.shape:
+            self.samples[self.filled] = plane[:: self.step, :: self.step]
+        else:
+            sides = zip(plane.shape, self.samples.shape[1:], strict=True)
+            self.samples[self.filled] = plane[np.ix_(*(np.arange(n) * m // n for m, n in sides))]
+        if self.filled == BATCH:
+            self._process_batch()
+
+    def _process_batch(self) -> None:
+        samples = self.samples[: self.filled + 1]
+        if self.halved:
+            thumbnails = flow.halve(samples.astype(np.uint16)).astype(np.float32)
+            thumbnails *= 0.25
+        else:
+            thumbnails = samples.astype(np.float32)
+        flat = thumbnails.reshape(len(thumbnails), -1)
+        difference = np.abs(flat[1:] - flat[:-1])
+        change, brightest = difference.max(axis=1), flat[1:].max(axis=1)
+        self.parts["brightest"].append(brightest)
+        self.parts["change"].append(change)
+        self.parts["squared"].append(np.einsum("ij,ij->i", difference, difference) / flat.shape[1])
+        # A dim or flat picture has less codec noise, and less contrast to move.
+        noise = min(max(0.12 * float(brightest.max() - flat[-1].min()), 3.0), CODEC_NOISE)
+        for frame, peak in zip(flat[1:], change.tolist(), strict=True):
+            anchor = self.anchor
+            still = anchor is not None and peak <= noise and np.abs(frame - anchor).max() <= noise
+            self.still.append(bool(still))
+            self.anchor = anchor if still else frame
+        if min(thumbnails.shape[1:]) >= MIN_FLOW_SIDE:
+            for name, rows in flow.describe(thumbnails).items():
+                self.parts[name].append(rows)
+        self.samples[0] = samples[-1]
+        self.filled = 0
+
+    def finish(self, error: str) -> Footage:
+        decoded = np.array(self.decoded, bool)
+        if self.shape == (0, 0):
+            blank = np.zeros(len(decoded))
+            return Footage(decoded, blank, blank, blank, blank > 0, error=error)
+        if self.filled:
+            self._process_batch()
+        parts = {name: np.concatenate(rows) for name, rows in self.parts.items()}
+        brightest, change, energy = (parts.pop(n) for n in ("brightest", "change", "squared"))
+        height, width = self.shape
+        still = np.array(self.still)
+        return Footage(decoded, brightest, change, energy, still, parts, width, height, error)

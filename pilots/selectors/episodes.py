@@ -1,0 +1,51 @@
+"""Finding a delivery's episodes, without telling anybody a label that they are to audit blind."""
+
+from collections.abc import Iterable, Mapping
+
+from django.db.models import Q, QuerySet
+
+from core.documents import UNSTORABLE
+from core.models import User
+from pilots.models import Delivery, Episode
+from pilots.rules.tally import Tally
+from pilots.selectors import review_queue
+
+EXACT = ("cause", "task", "operator", "rig", "site")
+FILTERS = ("outcome", *EXACT, "name")
+
+
+def chosen(query: Mapping[str, object]) -> dict[str, str]:
+    return {name: UNSTORABLE.sub("", str(query[name])) for name in FILTERS if query.get(name)}
+
+
+def episodes(user: User, delivery: Delivery, filters: Mapping[str, str]) -> QuerySet[Episode]:
+    found = delivery.episodes.filter(**{key: filters[key] for key in EXACT if key in filters})
+    if "task" in filters and review_queue.is_blind(user, delivery):
+        return found.none()
+    if name := filters.get("name"):
+        found = found.filter(name__icontains=name)
+    if outcome := filters.get("outcome"):
+        rejected = Q(status=Episode.Status.REJECTED) | ~Q(cause="")
+        found = found.filter(rejected if outcome == "rejected" else Q(status=outcome, cause=""))
+    return found
+
+
+def hidden_tasks(user: User, delivery: Delivery, among: Iterable[Episode]) -> set[int]:
+    """The keys of those episodes whose task this person may not see yet."""
+    return {each.pk for each in among} if review_queue.is_blind(user, delivery) else set()
+
+
+def tally(user: User, delivery: Delivery) -> Tally:
+    """Without the totals by task, for somebody who may not see the tasks yet."""
+    found = delivery.tally
+    if "task" in found.slices and review_queue.is_blind(user, delivery):
+        slices = {name: rows for name, rows in found.slices.items() if name != "task"}
+        return found.model_copy(update={"slices": slices})
+    return found
+
+
+def neighbours(episode: Episode, among: QuerySet[Episode]) -> tuple[int | None, int | None]:
+    batch, index = episode.batch_id, episode.index
+    before = among.filter(Q(batch__lt=batch) | Q(batch=batch, index__lt=index))
+    after = among.filter(Q(batch__gt=batch) | Q(batch=batch, index__gt=index))
+    return before.values_list("pk", flat=True).last(), after.values_list("pk", flat=True).first()

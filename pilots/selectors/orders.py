@@ -1,0 +1,108 @@
+"""A vendor's lots against its contract. Reads through `.all()`, for `PREFETCH`."""
+
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+
+from django.utils import timezone
+
+from pilots.models import Delivery
+from pilots.rules import lots as rules
+from pilots.rules import order_charts
+from pilots.rules.lots import LotAccount, OrderForecast
+from procurement.models import Contract, Offer
+
+PREFETCH = ("contracts", "deliveries__contract")
+
+
+@dataclass(frozen=True)
+class OrderedLot:
+    lot: Delivery
+    account: LotAccount | None
+    usable_share: Decimal | None
+    #: In points, against the pilot's yield.
+    drift: Decimal | None
+
+
+@dataclass(frozen=True)
+class Order:
+    offer: Offer
+    #: The latest, which may have ended.
+    contract: Contract
+    started: date
+    today: date
+    pilot_yield: Decimal | None
+    lines: list[OrderedLot]
+
+    @cached_property
+    def accepted(self) -> list[tuple[date, LotAccount]]:
+        return [
+            (timezone.localdate(line.lot.closed_at), line.account)
+            for line in self.lines
+            if line.lot.state == Delivery.State.ACCEPTED and line.account
+        ]
+
+    @property
+    def payable_hours(self) -> Decimal:
+        return sum((account.payable_hours for _, account in self.accepted), Decimal(0))
+
+    @property
+    def owed_hours(self) -> Decimal:
+        return sum((account.owed_hours for _, account in self.accepted), Decimal(0))
+
+    @property
+    def amounts(self) -> dict[str, Decimal]:
+        """By currency, since a later record may change it."""
+        totals: dict[str, Decimal] = {}
+        for _, account in self.accepted:
+            totals[account.currency] = totals.get(account.currency, 0) + account.amount
+        return totals
+
+    @property
+    def forecast(self) -> OrderForecast:
+        return rules.forecast(self.contract.terms, self.started, self._arrivals, self.today)
+
+    @property
+    def hours_chart(self) -> dict[str, object]:
+        return order_charts.hours(self.contract.terms, self.started, self._arrivals, self.today)
+
+    @property
+    def yield_chart(self) -> dict[str, object]:
+        committed = self.contract.terms.committed_yield
+        shares = {
+            line.lot.number: line.usable_share
+            for line in self.lines
+            if line.usable_share is not None
+        }
+        return order_charts.trend(shares, self.pilot_yield, committed and committed / 100)
+
+    @property
+    def _arrivals(self) -> list[tuple[date, Decimal]]:
+        return [(day, account.usable_hours) for day, account in self.accepted]
+
+
+def offer_order(offer: Offer) -> Order:
+    """For an offer that has, or had, a contract."""
+    contracts, deliveries = list(offer.contracts.all()), list(offer.deliveries.all())
+    pilots = [each for each in deliveries if each.kind == Delivery.Kind.PILOT]
+    piloted = _share(pilots[-1]) if pilots else None
+    lines = []
+    for lot in (each for each in deliveries if each.is_lot):
+        share = _share(lot)
+        drift = None if share is None or piloted is None else (share - piloted) * 100
+        lines.append(OrderedLot(lot, account(lot), share, drift))
+    started = timezone.localdate(contracts[0].starts_at)
+    return Order(offer, contracts[-1], started, timezone.localdate(), piloted, lines)
+
+
+def account(lot: Delivery) -> LotAccount | None:
+    """Under the terms with which the lot was opened. None until its yield is final."""
+    usable = lot.usable_hours
+    if usable is None or lot.is_inspecting or lot.is_in_review or lot.contract is None:
+        return None
+    return rules.account(lot.hours, usable, lot.contract.terms)
+
+
+def _share(delivery: Delivery) -> Decimal | None:
+    return None if delivery.is_inspecting else delivery.result.metric("yield").value

@@ -1,0 +1,94 @@
+"""Where an offer stands: what scoring, pilots and the decision need to know about it.
+
+Everything reads through `.all()`, so that `PREFETCH` spares the queries of a list.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from procurement.models import Offer, Purchase, Stage
+from procurement.rules import gates
+from procurement.rules.flags import FlagState
+from procurement.selectors import red_flags
+
+PURCHASE_PREFETCH = ("spec_versions", "criteria_versions", "amendments")
+OFFER_PREFETCH = ("judgements", "flag_decisions")
+PREFETCH = (*PURCHASE_PREFETCH, *(f"offers__{name}" for name in OFFER_PREFETCH))
+
+
+@dataclass(frozen=True)
+class Eligibility:
+    #: Causes that end the evaluation. No price or score outweighs them.
+    excluded: list[str]
+    #: Causes that allow scoring and a pilot, but no award.
+    held: list[str]
+    #: Judgements that an amendment has overtaken. They block signing.
+    stale: list[str]
+
+
+def received(purchase: Purchase) -> list[Offer]:
+    return [offer for offer in purchase.offers.all() if offer.is_received]
+
+
+def eligibility(offer: Offer) -> Eligibility:
+    excluded, held, stale = [], [], []
+    if not offer.is_received:
+        excluded.append(f"The offer is {offer.get_state_display().lower()}")
+    if verdict := gate_verdict(offer):
+        if verdict.failed:
+            excluded.append(f"Failed required {gates.in_words(verdict.failed)}")
+        elif verdict.held:
+            held.append(f"On hold for {gates.in_words(verdict.held)}")
+    for line in red_flags.flag_lines(offer):
+        if line.flag.ends and line.state == FlagState.CONFIRMED:
+            excluded.append(f"Has the red flag “{line.flag.title}”")
+        # Otherwise a flag that ends an evaluation could be passed by never deciding it.
+        elif line.flag.ends and line.state == FlagState.SUGGESTED and verdict:
+            held.append(f"On hold until the red flag “{line.flag.title}” is decided")
+    if numbers := stale_gates(offer):
+        stale.append(f"An amendment has overtaken {gates.in_words(numbers)}")
+    if keys := stale_questions(offer):
+        titles = [item.title for item in offer.purchase.bank.questions if item.key in keys]
+        stale.append(f"An amendment has overtaken the answers on: {', '.join(titles)}")
+    return Eligibility(excluded, held, stale)
+
+
+def gate_verdict(offer: Offer) -> gates.Verdict | None:
+    """None where the approach skips the gates, or their levels are not locked yet."""
+    purchase = offer.purchase
+    spec, criteria = purchase.spec, purchase.criteria
+    if not (purchase.has_stage(Stage.GATES) and spec and criteria):
+        return None
+    results = {item.gate: gates.Result(item.result) for item in offer.judgements.all()}
+    return gates.verdict(results, criteria.gate_levels, needs_actions=spec.document.needs_actions)
+
+
+def stale_gates(offer: Offer) -> list[int]:
+    amendments = offer.purchase.amendments.all()
+    return [
+        item.gate
+        for item in offer.judgements.all()
+        if any(item.gate in each.gates and each.made_at > item.judged_at for each in amendments)
+    ]
+
+
+def stale_questions(offer: Offer) -> set[str]:
+    """Answers that a new revision has to reconfirm."""
+    if not offer.current:
+        return set()
+    since = offer.current.entered_at
+    later = [each for each in offer.purchase.amendments.all() if each.made_at > since]
+    return {key for each in later for key in each.questions}
+
+
+def reopened_criteria(offer: Offer, *, since: datetime) -> set[str]:
+    """Criteria whose marks a later amendment, or a negotiated revision, puts in doubt."""
+    later = [each for each in offer.purchase.amendments.all() if each.made_at > since]
+    keys = {key for each in later for key in each.criteria}
+    if offer.current and offer.current.entered_at > since:
+        # A revision past the current one is still sealed.
+        opened = [row for row in offer.revisions.all() if row.number <= offer.current.number]
+        changed = {key for row in opened if row.entered_at > since for key in row.changed}
+        questions = offer.purchase.bank.questions
+        keys |= {key for item in questions if item.key in changed for key in item.criteria}
+    return keys

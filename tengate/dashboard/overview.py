@@ -1,0 +1,56 @@
+"""A purchase's stages and next steps, gathered from the apps that own them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import decisions.progress
+import pilots.progress
+import procurement.progress
+import scorecards.progress
+from core.db.prefetching import prefetch
+from procurement.models import Purchase, Stage
+from procurement.progress.steps import Progress, State, Step
+
+#: Each has `stages(purchase)`, which reads only what its `PREFETCH` has loaded.
+REPORTERS = (procurement.progress, scorecards.progress, pilots.progress, decisions.progress)
+LOOKUPS = tuple(dict.fromkeys(name for reporter in REPORTERS for name in reporter.PREFETCH))
+
+
+@dataclass(frozen=True)
+class Overview:
+    purchase: Purchase
+    stages: list[Progress]
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for item in self.stages for step in item.steps]
+
+    @property
+    def current(self) -> Progress:
+        """The first stage in progress after the last that is done.
+
+        A straggling offer does not hold a purchase back, nor does a step that could be taken
+        early move it on.
+        """
+        begun = [item for item in self.stages if item.state in (State.ACTIVE, State.DONE)]
+        done = [at for at, item in enumerate(begun) if item.state == State.DONE]
+        return begun[min(max(done, default=-1) + 1, len(begun) - 1)]
+
+
+def overviews(purchases: Iterable[Purchase]) -> list[Overview]:
+    """Takes the same number of queries for any number of purchases."""
+    return [Overview(each, _stages(each)) for each in prefetch(purchases, *LOOKUPS)]
+
+
+def _stages(purchase: Purchase) -> list[Progress]:
+    reported = {item.stage: item for reporter in REPORTERS for item in reporter.stages(purchase)}
+    stages = []
+    for stage in Stage:
+        if purchase.has_stage(stage):
+            item = reported[stage]
+            if purchase.state == Purchase.State.CANCELLED:
+                item = Progress(stage, item.state, item.summary, item.url)
+            stages.append(item)
+        elif stage != Stage.LICENCES:
+            stages.append(Progress(stage, State.SKIPPED, "Not part of this approach", ""))
+    return stages
