@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeAlias, TypedDict
 
 import google_crc32c
 import numpy as np
@@ -52,6 +52,9 @@ class Entry:
     fingerprint: str = ""
     labels: dict[str, str] = field(default_factory=dict)
     source: EntrySource = field(default_factory=EntrySource)
+    # The kind of robot, and whether the attempt worked, where the vendor says so.
+    robot: str = ""
+    success: bool | None = None
 
     def to_json(self) -> Json:
         return asdict(self)
@@ -95,6 +98,22 @@ class Camera:
     warnings: list[str] = field(default_factory=list)
 
 
+StreamRole = Literal[
+    "camera", "joints", "inertial", "audio", "depth", "force", "hand_pose", "other"
+]
+
+
+class Uninspected(NamedTuple):
+    """A column, topic, dataset or file of an episode that no check reads.
+
+    A "camera" or "joints" one is a gap in the evidence, and `why` says why it was not read.
+    """
+
+    name: str
+    role: StreamRole
+    why: str = ""
+
+
 @dataclass
 class Episode:
     frames: int
@@ -113,6 +132,7 @@ class Episode:
     labels: list[tuple[int, int, str]] = field(default_factory=list)
     # Identifies the content when there are no moving streams to hash.
     digest: Callable[[], bytes] = bytes
+    uninspected: list[Uninspected] = field(default_factory=list)
 
     @property
     def duration(self) -> float | None:

@@ -1,4 +1,4 @@
-"""Exports a long trail each way, and prints the cost: `python -m tests.trials.limits.long_trail N PDF`.
+"""Prints the cost of exporting a long trail: `python -m tests.trials.limits.long_trail N PDF`.
 
 It runs under a cap on memory, so that a fault ends it and not the machine.
 """

@@ -10,11 +10,11 @@ from tests.trials.production.world import Client, built_in
 
 
 @pytest.fixture(scope="package")
-def stack():
+def stack(shipped):
     # Not under tmp_path, which PostgreSQL's user may not enter.
     with (
         tempfile.TemporaryDirectory(prefix="tengate-stack-") as folder,
-        production(Path(folder)) as stack,
+        production(Path(folder), shipped) as stack,
     ):
         yield stack
 

@@ -237,13 +237,13 @@ class Stack:
 
 
 @contextmanager
-def production(folder):
+def production(folder, shipped):
     if not shutil.which("weed"):
         missing("SeaweedFS (weed) is not on PATH")
     folder.chmod(0o755)
     (folder / "s3").mkdir()
     with ExitStack() as cleanup:
-        stack = Stack(folder, cleanup.enter_context(s3_server(folder / "s3")))
+        stack = Stack(folder, cleanup.enter_context(s3_server(folder / "s3")), shipped)
         cleanup.callback(stack.down)
         stack.up()
         cleanup.enter_context(stack.proxy())
