@@ -18,10 +18,10 @@ import numpy as np
 
 from inspection import Profile, judge, open_delivery
 from inspection.signals.movement import resample
-from inspection.steps.measuring import Source
 from inspection.synthetic import SyntheticEpisode, draw, simulate, write_lerobot
 from inspection.vision import pictures as watching
 from inspection.vision.pictures import luma
+from inspection.worker.source import Source
 
 EPISODES = 8
 SIZE = (160, 120)

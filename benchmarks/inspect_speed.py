@@ -90,7 +90,7 @@ def write_video(folder, codec, copies, version):
     import av
 
     from inspection import Profile, open_delivery, synthetic
-    from inspection.steps.measuring import Source
+    from inspection.worker.source import Source
 
     real = open_delivery(Path(os.environ["TENGATE_RECORDINGS"], "cr5"))
     clips = sorted(real.root.rglob("*.mp4"))

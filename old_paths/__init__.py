@@ -105,6 +105,7 @@ MOVED = {
     "tengate.portfolio": "tengate.dashboard.portfolio",
     "tengate.recovery.console": "tengate.command_helpers.console",
     "tengate.schema": "tengate.recovery.migrating",
+    "tengate.serving.signs_of_life": "tengate.serving.liveness",
     "tengate.sheet_options": "tengate.command_helpers.sheet_options",
     "tengate.startup": "tengate.command_helpers.startup",
     "tengate.summaries": "tengate.dashboard.summaries",

@@ -73,7 +73,7 @@ def _records(text: str, separator: str) -> Iterator[Sequence[Cell]]:
 
 def _tabs(data: bytes, max_bytes: int) -> list[Grid]:
     memory = max(max_bytes * MEMORY_FACTOR, LEAST_MEMORY)
-    command = python_command("sheets.workbook_process", "main", str(max_bytes), str(memory))
+    command = python_command("sheets.workbook_process", "serve", str(max_bytes), str(memory))
     try:
         done = subprocess.run(command, input=data, capture_output=True, timeout=MAX_SECONDS)
     except subprocess.TimeoutExpired:

@@ -94,8 +94,11 @@ def _unread(archive: zipfile.ZipFile) -> str | None:
     return " ".join(notes) or None
 
 
-def main() -> None:
-    max_bytes, max_memory = map(int, sys.argv[1:])
+def serve() -> None:
+    main(*map(int, sys.argv[1:]))
+
+
+def main(max_bytes: int, max_memory: int) -> None:
     cap_memory(max_memory)
     try:
         found = read(sys.stdin.buffer.read(), max_bytes)

@@ -3,12 +3,18 @@ from celery.signals import worker_init
 
 from procurement.models import Purchase
 from tengate.dashboard import summaries, waiting_mail
-from tengate.serving import broker
+from tengate.serving import broker, liveness
 
 
 @shared_task(name="tengate.prune_broker")
 def prune_broker() -> None:
     broker.prune()
+
+
+@shared_task(name="tengate.note_scheduler")
+def note_scheduler() -> None:
+    """The scheduler of version 0.1.0 sends this, and may still run during an upgrade."""
+    liveness.mark_alive(liveness.SCHEDULER)
 
 
 @shared_task(name="tengate.renew_summaries")

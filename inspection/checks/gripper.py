@@ -170,3 +170,4 @@ CHECK = Check(
 )
 
 Habit = GripperConvention
+PATIENCE_S = RESPONSE_S

@@ -10,6 +10,7 @@ from inspection.episodes import Entry
 from inspection.errors import cause
 from inspection.measurement_types import Rows, Video
 from inspection.profile import Profile
+from inspection.readers import MODULES
 from inspection.worker.client import PATIENCE_S, Worker, WorkerLost
 from inspection.worker.source import MEASUREMENT_VERSION, unreadable
 
@@ -17,6 +18,8 @@ T = TypeVar("T", Rows, Video)
 # Short episodes go to the worker together, up to so many and so many rows.
 READ_AHEAD = 16
 READ_AHEAD_ROWS = 50_000
+#: The formats whose rows are read in a worker, which is all of them.
+ISOLATED = tuple(MODULES)
 
 
 def measure_rows(

@@ -9,7 +9,8 @@ from core.errors import DomainError
 from procurement.rules.quote import Assumptions, ExchangeRate, Quote, YieldSource
 
 
-class CostLine(Document):
+# Its name is that of a component of the API.
+class Line(Document):
     key: str
     name: str
     total: Number
@@ -24,7 +25,7 @@ class Cost(Document):
     exchange_rate: ExchangeRate | None = None
     #: What stops the quote from being costed. While anything does, it has no figures.
     missing: tuple[str, ...] = ()
-    lines: tuple[CostLine, ...] = ()
+    lines: tuple[Line, ...] = ()
     raw_hours: Number | None = None
     total: Number | None = None
     per_usable_hour: Number | None = None
@@ -220,7 +221,3 @@ def _lines(
             for own in (*assumptions.own_lines, *quote.own_lines)
         ),
     ]
-
-
-# Released names.
-Line = CostLine

@@ -5,9 +5,9 @@ from unittest import mock
 
 from inspection import Profile, judge, open_delivery
 from inspection.steps import listing
-from inspection.steps.measuring import Source
 from inspection.synthetic import write_lerobot
 from inspection.worker import client
+from inspection.worker.source import Source
 from tests.inspection.deliveries import take
 
 

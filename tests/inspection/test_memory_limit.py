@@ -12,7 +12,7 @@ from tests.inspection.formats import write_aloha
 
 GREEDY = """
 import os
-from inspection import measuring
+from inspection.worker import server
 from inspection.readers import lerobot
 sound = lerobot.Reader.read
 def read(self, entry):
@@ -23,7 +23,7 @@ def read(self, entry):
         os.abort()
     return sound(self, entry)
 lerobot.Reader.read = read
-measuring.serve_source()
+server.serve()
 """
 OVER = "needs more than the limit of 500 MB of memory"
 

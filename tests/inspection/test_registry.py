@@ -10,8 +10,8 @@ from inspection import CHECKS, InspectionError, checks, judge, open_delivery
 from inspection.checks.registry import REGISTRY
 from inspection.profile import Profile
 from inspection.reports.summary import sheet, summary
-from inspection.steps.measuring import ROW_STEPS, Source
 from inspection.vision import pictures
+from inspection.worker.source import ROW_STEPS, Source
 from tests.inspection import audits, deliveries
 
 

@@ -79,17 +79,17 @@ def test_video_is_measured_from_a_daemonic_process(tmp_path):
 SABOTAGE = """
 import os, signal, time
 import av
-from inspection import measuring
+from inspection.worker import server, source
 from inspection.readers import lerobot
-sound = measuring.Source.video
+sound = source.Source.video
 def video(self, entry):
     if entry.id == "0":
         os.kill(os.getpid(), signal.SIGSEGV)
     if entry.id == "1":
         time.sleep(600)
     return sound(self, entry)
-measuring.Source.video = video
-measuring.serve_source()
+source.Source.video = video
+server.serve()
 """
 
 
