@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from inspection.episodes import Array, Camera, Picture
+from inspection.episodes import ASSUMED_FPS, Array, Camera, Picture
 from inspection.errors import cause
 from inspection.heartbeat import beat
 from inspection.readers.video import check_size
@@ -15,6 +15,8 @@ THUMBNAIL_SIDE = 80
 # Small enough that a batch's arrays stay in the processor's cache.
 BATCH = 8
 MIN_FLOW_SIDE = 16
+THUMBNAILS_HZ = 3
+MAX_THUMBNAILS = 1024
 # In grey levels: the most by which lossy codecs change a thumbnail of the same picture.
 CODEC_NOISE = 16.0
 PLANAR_LUMA = {"gray", "nv12", "nv21"} | {
@@ -28,6 +30,10 @@ class Footage:
 
     `change` is the peak and `energy` the mean squared difference from the frame before. A frame is
     `still` while it stays within codec noise of the frame at which the picture last moved.
+
+    `thumbnails` alone are not for each frame. They are count × rows × columns of grey bytes, at
+    most 120 a side, of the decoded frames numbered in `thumbnail_frames`. There are about three a
+    second, and half as many each time that they would pass `MAX_THUMBNAILS`.
     """
 
     decoded: Array
@@ -39,10 +45,12 @@ class Footage:
     width: int = 0
     height: int = 0
     error: str = ""
+    thumbnails: Array = field(default_factory=lambda: np.zeros((0, 0, 0), np.uint8))
+    thumbnail_frames: Array = field(default_factory=lambda: np.zeros(0, int))
 
 
-def watch(camera: Camera) -> Footage:
-    collector = _FrameCollector()
+def watch(camera: Camera, fps: float = ASSUMED_FPS) -> Footage:
+    collector = _FrameCollector(fps)
     error = ""
     try:
         for picture in camera.pictures():
@@ -74,7 +82,9 @@ def luma(picture: Picture) -> Array:
 class _FrameCollector:
     """Collects samples of the frames, and works on them a batch at a time."""
 
-    def __init__(self) -> None:
+    def __init__(self, fps: float) -> None:
+        self.stride = max(round(fps / THUMBNAILS_HZ), 1)
+        self.thumbnails: dict[int, Array] = {}
         self.decoded: list[bool] = []
         self.parts: dict[str, list[Array]] = defaultdict(list)
         self.still: list[bool] = []
@@ -121,6 +131,7 @@ class _FrameCollector:
             thumbnails *= 0.25
         else:
             thumbnails = samples.astype(np.float32)
+        self._keep(thumbnails[1:])
         flat = thumbnails.reshape(len(thumbnails), -1)
         difference = np.abs(flat[1:] - flat[:-1])
         change, brightest = difference.max(axis=1), flat[1:].max(axis=1)
@@ -140,6 +151,14 @@ class _FrameCollector:
         self.samples[0] = samples[-1]
         self.filled = 0
 
+    def _keep(self, thumbnails: Array) -> None:
+        for frame, thumbnail in enumerate(thumbnails, start=len(self.still)):
+            if frame % self.stride == 0 and self.decoded[frame]:
+                self.thumbnails[frame] = thumbnail.astype(np.uint8)
+        if len(self.thumbnails) > MAX_THUMBNAILS:
+            self.stride *= 2
+            self.thumbnails = {n: t for n, t in self.thumbnails.items() if n % self.stride == 0}
+
     def finish(self, error: str) -> Footage:
         decoded = np.array(self.decoded, bool)
         if self.shape == (0, 0):
@@ -151,4 +170,8 @@ class _FrameCollector:
         brightest, change, energy = (parts.pop(n) for n in ("brightest", "change", "squared"))
         height, width = self.shape
         still = np.array(self.still)
-        return Footage(decoded, brightest, change, energy, still, parts, width, height, error)
+        footage = Footage(decoded, brightest, change, energy, still, parts, width, height, error)
+        if self.thumbnails:
+            footage.thumbnails = np.array(list(self.thumbnails.values()))
+            footage.thumbnail_frames = np.array(list(self.thumbnails))
+        return footage
