@@ -94,9 +94,8 @@ class Source:
         for source in episode.cameras:
             if not source.absent:
                 timed = None if source.loose else body
-                cameras.append(
-                    _camera(DecodedCamera(episode, source, pictures.watch(source), timed))
-                )
+                footage = pictures.watch(source, episode.rate_of(source))
+                cameras.append(_camera(DecodedCamera(episode, source, footage, timed)))
         return {"version": MEASUREMENT_VERSION, "cameras": cameras}
 
     def signals(self, entry: Entry, points: int) -> Json:
