@@ -11,7 +11,7 @@ NAMES = {
     "force": "/wrench ft_sensor joint_torque observations/effort tactile_left",
     "hand_pose": "leftHandPose hand_landmarks.json mano_right observation.hand_keypoints",
     "other": "/camera/camera_info camera_pose joint_velocities image_timestamps reward /tf "
-    "observation.environment_state dynamics left shift joint_names camera_extrinsics /battery_state",
+    "observation.environment_state dynamics left shift joint_names camera_extrinsics battery",
 }
 
 
