@@ -9,6 +9,7 @@ A module describes itself in a `Check`, which `registry` lists.
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, Literal, TypeVar, cast
 
 from inspection.checks.fact_types import Facts
@@ -64,6 +65,8 @@ class DecodedCamera:
     camera: Camera
     footage: Footage
     body: Body | None
+    # The video file, if the pictures come from one.
+    path: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -103,6 +106,8 @@ class Check:
     must_run: Literal["never", "always", "if_spec_has_cameras"] = "never"
     # The condition of the pipeline gates to which the hours that it rejects are charged.
     gate_condition: Literal["sync", "frame_drops", "schema"] | None = None
+    # Whether its warning means that part of the episode was not checked.
+    warning_is_gap: bool = False
 
 
 def stored_as(shape: type[T], measurement: Mapping[str, object]) -> T | None:

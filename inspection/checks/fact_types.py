@@ -42,6 +42,25 @@ class SplitOverlap(TypedDict):
     episodes: int
 
 
+class Amount(TypedDict):
+    episodes: int
+    hours: float
+
+
+class UnreadGroup(TypedDict):
+    """`count` names that no check reads. With several, `name` is a pattern that they fit."""
+
+    name: str
+    role: str
+    why: str
+    count: int
+    examples: list[str]
+
+
+class UnreadStreams(UnreadGroup):
+    episodes: int
+
+
 class Facts(TypedDict, total=False):
     robot: str | None
     episodes: Figure
@@ -54,5 +73,11 @@ class Facts(TypedDict, total=False):
     split_overlap: list[SplitOverlap]
     # What `verify_files` gives, without the manifest.
     files: Json | None
+    files_not_inspected: list[UnreadGroup]
+    # The readable episodes that hold a stream, read or not, by its role.
+    streams: dict[str, Amount]
+    # Those that may hold more: their video files were not opened, or they were measured earlier.
+    streams_unknown: Amount
+    not_inspected: list[UnreadStreams]
     # By arm.
     action_lag_ms: dict[str, float]

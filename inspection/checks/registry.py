@@ -4,6 +4,7 @@ from inspection.checks import (
     Check,
     camera,
     camera_sync,
+    completeness,
     desync,
     gripper,
     joint_limits,
@@ -23,5 +24,12 @@ REGISTRY: tuple[Check, ...] = (
     gripper.CHECK,
     length.CHECK,
     camera_sync.CHECK,
+    completeness.CHECK,
 )
 CHECKS = tuple(check.name for check in REGISTRY)
+_WARN_OF_GAPS = {check.name for check in REGISTRY if check.warning_is_gap}
+
+
+def left_unchecked(name: str, outcome: str) -> bool:
+    """Whether this outcome of a check leaves the episode without the evidence that it gives."""
+    return outcome == "not_checked" or (outcome == "warn" and name in _WARN_OF_GAPS)

@@ -10,6 +10,7 @@ from inspection.checks import DecodedCamera
 from inspection.checks.registry import REGISTRY
 from inspection.episodes import Entry, Episode, Json
 from inspection.errors import InspectionError, cause, is_out_of_memory
+from inspection.files import inside
 from inspection.measurement_types import CameraMeasurement, Rows, Video
 from inspection.profile import Profile
 from inspection.readers import Listing, Reader, reader_for
@@ -95,8 +96,15 @@ class Source:
             if not source.absent:
                 timed = None if source.loose else body
                 footage = pictures.watch(source, episode.rate_of(source))
-                cameras.append(_camera(DecodedCamera(episode, source, footage, timed)))
+                path = self._video_file(entry, source.file)
+                cameras.append(_camera(DecodedCamera(episode, source, footage, timed, path)))
         return {"version": MEASUREMENT_VERSION, "cameras": cameras}
+
+    def _video_file(self, entry: Entry, name: str) -> Path | None:
+        try:
+            return inside(self.root / entry.source.get("folder", ""), name) if name else None
+        except InspectionError:
+            return None
 
     def signals(self, entry: Entry, points: int) -> Json:
         episode = self.read(entry)

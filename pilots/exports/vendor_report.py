@@ -15,6 +15,7 @@ from django.utils.text import slugify
 import sheets
 from core import pdf
 from core.http.requests import attachment
+from inspection.checks.registry import left_unchecked
 from pilots.models import Delivery, Episode, Ruling
 from pilots.rules.figures import MetricDisplay
 from pilots.selectors import orders
@@ -47,8 +48,8 @@ def rejections(delivery: Delivery) -> Iterator[Rejection]:
         elif episode.status == Episode.Status.RETURNED:
             cause, reason = "Returned", "Its batch failed a pipeline gate."
         elif episode.outcome == Episode.Status.UNVERIFIED:
-            skipped = [findings[name] for name in must_run if name in findings]
-            reasons = [each["reason"] for each in skipped if each["outcome"] == "not_checked"]
+            ran = [(name, findings[name]) for name in must_run if name in findings]
+            reasons = [f["reason"] for name, f in ran if left_unchecked(name, f["outcome"])]
             cause, reason = "Not checked", " ".join(dict.fromkeys(reasons))
         elif episode.cause in ("ruling", "review"):
             reason = episode.rejected_in_review or ruled.get(episode.pk, "")

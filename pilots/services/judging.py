@@ -10,6 +10,7 @@ from django.db.models import F, Q
 
 import inspection
 from core.services.runs import Run
+from inspection.checks.registry import left_unchecked
 from inspection.measurement_types import StreamSummary
 from inspection.signals.channels import is_gripper
 from pilots.models import Batch, Chunk, Delivery, Episode, Reading
@@ -130,7 +131,7 @@ def _verdict(result: inspection.EpisodeResult, plan: Plan) -> tuple[str, str]:
     for name, finding in result.checks.items():
         if finding.outcome == "fail" and name in plan.enforced:
             return Status.REJECTED, name
-    unchecked = any(result.checks[name].outcome == "not_checked" for name in plan.must_run)
+    unchecked = any(left_unchecked(name, result.checks[name].outcome) for name in plan.must_run)
     return Status.UNVERIFIED if unchecked else Status.USABLE, ""
 
 

@@ -23,7 +23,7 @@ def measurements(offer, source="pilot"):
 def test_a_pilot_runs_through_the_api_on_the_sample_sheets(cast, api, run_jobs, recordings):
     offer, lead = build.offer(cast), api(cast.lead)
     proposed = lead.get(f"/api/v1/offers/{offer.pk}/proposed-plan/").json()
-    assert proposed["plan"]["must_run"] == ["structure", "camera"]
+    assert proposed["plan"]["must_run"] == ["structure", "camera", "completeness"]
     assert proposed["resolution"][1] == (
         "About 300 audited labels can settle the accuracy: "
         "a pass at 98.9% or more, and a fail below 95.1%."
