@@ -78,6 +78,28 @@ class Stream:
         return np.ascontiguousarray(self.values.T)
 
 
+class Mismatch(NamedTuple):
+    """Where metadata and data disagree. It `misleads` if a loader gets wrong rows or frames."""
+
+    clause: str
+    misleads: bool = False
+    # The first and last frame concerned, where it is not all of them.
+    frames: tuple[tuple[int, int], ...] = ()
+
+
+class DeclaredStatistics(NamedTuple):
+    """What `file` says of a column, beside the episode's `values` of it."""
+
+    file: str
+    column: str
+    values: Array
+    # By "min", "max", "mean" and "std". None stands for what is not a finite number.
+    figures: dict[str, list[float | None]]
+    # Whether they describe this episode alone, and of how many rows they claim to be.
+    of_episode: bool
+    rows: int | None
+
+
 @dataclass
 class Camera:
     """A lazy source of pictures. Without `times`, they pair with the rows by index."""
@@ -96,6 +118,7 @@ class Camera:
     placeholder: bool = False
     # Filled in while the pictures are read.
     warnings: list[str] = field(default_factory=list)
+    mismatches: list[Mismatch] = field(default_factory=list)
 
 
 StreamRole = Literal[
@@ -133,6 +156,9 @@ class Episode:
     # Identifies the content when there are no moving streams to hash.
     digest: Callable[[], bytes] = bytes
     uninspected: list[Uninspected] = field(default_factory=list)
+    # None where the format has no metadata by which a loader finds rows and frames.
+    mismatches: list[Mismatch] | None = None
+    statistics: list[DeclaredStatistics] = field(default_factory=list)
 
     @property
     def duration(self) -> float | None:

@@ -5,9 +5,18 @@ from typing import NotRequired, TypedDict
 from inspection.episodes import EntrySource
 
 # In seconds from the start of the file. `next` is where the next episode's pictures begin.
+# `file_rows` counts the rows of every episode in the file. `taken_from` is the episode whose
+# pictures these are, where `from` points into them.
 VideoSpan = TypedDict(
     "VideoSpan",
-    {"file": str, "from": float, "to": float | None, "next": NotRequired[float | None]},
+    {
+        "file": str,
+        "from": float,
+        "to": float | None,
+        "next": NotRequired[float | None],
+        "file_rows": NotRequired[int],
+        "taken_from": NotRequired[int],
+    },
 )
 
 
@@ -22,6 +31,13 @@ class LeRobotSource(EntrySource):
     videos: dict[str, VideoSpan]
     # "task" or "subtask", where that label can change within an episode.
     labels: NotRequired[str]
+    # `dataset_to_index`, and the episode whose rows the range points into, if it is another.
+    stop: NotRequired[int]
+    taken_from: NotRequired[int]
+    # The numbers of the tasks that the metadata lists for it.
+    tasks: NotRequired[list[int]]
+    # Whether it is one of those that are held against the declared statistics.
+    sampled: NotRequired[bool]
 
 
 class RldsSource(EntrySource):
