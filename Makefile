@@ -15,9 +15,10 @@ UV := $(shell command -v uv || echo .tools/uv/bin/uv)
 CLEAN := env -u DATABASE_URL -u REDIS_URL -u EMAIL_URL -u PYTHONDONTWRITEBYTECODE OPENBLAS_NUM_THREADS=1
 # Two processes a database: browsers, workers and PostgreSQL leave one of them waiting much of the time.
 IN_TWO := pytest -q -n 2 --dist loadfile
+FORMAT_CSS := $(BIN)/css-beautify --indent-size 2 --end-with-newline --space-around-combinator
 TRIALS := $(patsubst tests/trials/%/__init__.py,trials-%,$(wildcard tests/trials/*/__init__.py))
 
-.PHONY: demo run test trials $(TRIALS) setup setup-tests lint test-sqlite test-postgres
+.PHONY: demo run test trials $(TRIALS) setup setup-tests format lint test-sqlite test-postgres
 
 demo: setup
 	@folder=$$(mktemp -d) && trap 'rm -rf "$$folder"' EXIT && trap : INT TERM && \
@@ -47,9 +48,16 @@ $(TRIALS): trials-%: setup-tests
 	@$(PYTHON) scripts/system_packages.py trials
 	$(CLEAN) $(BIN)/python -m tests.servers pytest -q tests/trials/$*
 
+format:
+	$(BIN)/ruff format .
+	$(BIN)/djangofmt templates
+	$(FORMAT_CSS) --replace static/*.css
+
 lint:
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/djangofmt --check templates
+	for file in static/*.css; do $(FORMAT_CSS) $$file | diff -u $$file - || exit; done
 	$(CLEAN) $(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	$(CLEAN) $(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from django.core.cache import cache
 from django.db import connection
+from django.http import HttpResponse
 from django.test import Client
 from rest_framework.test import APIClient
 
@@ -21,6 +22,17 @@ def pytest_collection_modifyitems(items):
         fixtures = {"db", "transactional_db", "workspace"} & set(item.fixturenames)
         if fixtures or item.get_closest_marker("django_db"):
             item.add_marker("database")
+
+
+@pytest.fixture(autouse=True)
+def pages_as_read(monkeypatch):
+    """A page's `text` has white space collapsed, as a browser shows it, wherever a line wraps."""
+
+    def text(response):
+        found = response.content.decode(response.charset)
+        return " ".join(found.split()) if "html" in response.get("Content-Type", "") else found
+
+    monkeypatch.setattr(HttpResponse, "text", property(text))
 
 
 @pytest.fixture(scope="session")

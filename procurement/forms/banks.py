@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django import forms
@@ -117,7 +117,7 @@ class QuestionForm(RevisionForm):
         for at, part in enumerate(self.parts):
             self.fields |= {f"p{at}-{name}": it for name, it in _part_fields(part, limits).items()}
 
-    def rows(self) -> Iterator[dict[str, Any]]:
+    def rows(self) -> list[dict[str, Any]]:
         """A spare row stays folded away until it, or one after it, is used."""
         typed = [
             at
@@ -125,8 +125,11 @@ class QuestionForm(RevisionForm):
             if any(self[f"p{at}-{n}"].value() for n in ("label", "unit", "options"))
         ]
         last = max([*typed, len(self.parts) - SPARE_FIELDS - 1, 0])
-        for at in range(len(self.parts)):
-            yield {**{name: self[f"p{at}-{name}"] for name in FIELD}, "is_spare": at > last}
+        return [
+            {"number": at + 1, "is_spare": at > last}
+            | {name: self[f"p{at}-{name}"] for name in FIELD}
+            for at in range(len(self.parts))
+        ]
 
     def has_standard_fields(self) -> bool:
         return any(field.disabled for field in self.fields.values())
