@@ -64,9 +64,6 @@ class DecisionSerializer(serializers.ModelSerializer[Decision]):
     order = DocumentField(Order)
     approvals = ApprovalSerializer(many=True)
     record = serializers.IntegerField(source="record.pk", allow_null=True)
-    unprintable = serializers.SerializerMethodField(
-        help_text="Until it is sealed: the record's characters that no font on the server has."
-    )
 
     class Meta:
         model = Decision
@@ -83,21 +80,23 @@ class DecisionSerializer(serializers.ModelSerializer[Decision]):
             "end_reason",
             "job",
             "record",
-            "unprintable",
         ]
+
+
+class WholeDecisionSerializer(DecisionSerializer):
+    unprintable = serializers.SerializerMethodField(
+        help_text="Until it is sealed: the record's characters that no font on the server has."
+    )
+    text = serializers.CharField(help_text="The frozen JSON. `content_hash` is its SHA-256.")
+    overtaken = serializers.SerializerMethodField(help_text="What has changed, and so voids it.")
+
+    class Meta(DecisionSerializer.Meta):
+        fields = [*DecisionSerializer.Meta.fields, "overtaken", "text", "unprintable"]
 
     @extend_schema_field(UnprintableSerializer(many=True))
     def get_unprintable(self, decision: Decision) -> Any:
         found = unprintable.in_record(sealing.snapshot(decision)) if decision.is_live else []
         return [UnprintableSerializer(each).data for each in found]
-
-
-class WholeDecisionSerializer(DecisionSerializer):
-    text = serializers.CharField(help_text="The frozen JSON. `content_hash` is its SHA-256.")
-    overtaken = serializers.SerializerMethodField(help_text="What has changed, and so voids it.")
-
-    class Meta(DecisionSerializer.Meta):
-        fields = [*DecisionSerializer.Meta.fields, "overtaken", "text"]
 
     def get_overtaken(self, decision: Decision) -> str:
         return decision_content.change_since(decision) if decision.is_live else ""

@@ -6,13 +6,14 @@ import subprocess
 import tempfile
 from io import BytesIO
 from pathlib import Path
+from unittest import mock
 
 from click.testing import CliRunner
 from cryptography.hazmat.primitives.serialization import Encoding
 from pypdf import PdfReader, PdfWriter
 
-from decisions.exports import keys, printing
-from decisions.rules import seal
+from decisions.exports import keys, printing, verifier
+from decisions.rules import seal, verification
 from tengate.cli import main
 from tests.needs import missing
 
@@ -63,6 +64,17 @@ def verify(pdf, trust):
         [found[k] for k in ("intact", "trusted", "recomputed")],
         found["faults"],
     )
+
+
+def verify_here(pdf, trust):
+    """As `verify`, in this process, for a test that has changed the rules."""
+    with mock.patch.object(verifier, "run", _run_here):
+        return verify(pdf, trust)
+
+
+def _run_here(pdf, trust, **limits):
+    trusted = [each for path in trust for each in seal.certificates(path.read_bytes())]
+    return verification.verify(pdf.read_bytes(), trusted)
 
 
 GOOD = (0, [True, True, True], [])

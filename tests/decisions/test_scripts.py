@@ -81,7 +81,6 @@ def test_a_character_that_no_font_covers_is_named_before_signing(cast, web, api)
 
     place = {"section": "Summary", "excerpt": "…<b>[U+EFFFD]."}
     warning = [{"character": UNCOVERED, "code": "U+EFFFD", "name": "", "places": [place]}]
-    assert made.json()["unprintable"] == warning
     read = api(cast.approver).get(f"/api/v1/decisions/{made.json()['id']}/").json()
     assert read["unprintable"] == warning
     approver = web(cast.approver)

@@ -55,7 +55,7 @@ def upgrade(monkeypatch, *, keeps_earlier=True):
 
 
 def verified(record):
-    return pdfs.verify(build.read(record.file), keys.certificate_path())
+    return pdfs.verify_here(build.read(record.file), keys.certificate_path())
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
@@ -68,13 +68,13 @@ def test_a_method_that_forgets_its_earlier_version_is_noticed(monkeypatch):
     upgrade(monkeypatch, keeps_earlier=False)
 
     assert "cost:all_in, case 0" in "\n".join(changes(RELEASES[0]))
-    assert pdfs.verify(*SAMPLE)[1] == [True, True, False]
+    assert pdfs.verify_here(*SAMPLE)[1] == [True, True, False]
 
 
 def test_the_sample_still_verifies_when_a_later_version_changes_methods(monkeypatch):
     upgrade(monkeypatch)
 
-    assert pdfs.verify(*SAMPLE) == pdfs.GOOD
+    assert pdfs.verify_here(*SAMPLE) == pdfs.GOOD
     assert changes(RELEASES[0]) == []
 
 

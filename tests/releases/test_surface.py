@@ -81,7 +81,7 @@ def test_a_lost_flag_setting_or_task_is_noticed(monkeypatch):
     monkeypatch.delitem(app.tasks, "decisions.seal_record")
 
     assert breaks(surface.commands(), "command") == ["command tengate verify lost --trust"]
-    assert "setting TENGATE_OIDC_ISSUER is gone" in breaks(surface.settings(), "setting")
+    assert "setting TENGATE_OIDC_CLIENT_ID is gone" in breaks(surface.settings(), "setting")
     assert "task decisions.seal_record is gone" in breaks(surface.tasks(), "task")
 
 
