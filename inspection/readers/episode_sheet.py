@@ -9,7 +9,7 @@ from inspection.episodes import Entry
 from inspection.errors import InspectionError
 from inspection.files import inside
 from inspection.readers import Listing, unlisted
-from inspection.readers.naming import PROVENANCE, provenance
+from inspection.readers.naming import PROVENANCE, ROBOTS, provenance, robot_of, success_of
 
 SHEET = re.compile(r"(^|/)(metadata|episodes|clips|manifest|index)\.(csv|tsv|xlsx|ods)$", re.I)
 KEYS = (
@@ -44,6 +44,7 @@ def apply_sheet(root: Path, files: list[str], listing: Listing) -> list[Entry]:
             for name, also in PROVENANCE.items()
         ),
         *(sheets.Column(name, optional=True) for name in LABELS),
+        sheets.Column(ROBOTS[0], aliases=ROBOTS[1:], optional=True),
     ]
     try:
         table = sheets.read(inside(root, names[0]), columns)
@@ -63,6 +64,10 @@ def apply_sheet(root: Path, files: list[str], listing: Listing) -> list[Entry]:
         fields = provenance(said)
         if found:
             entry = entries[found[0]]
+            # The sheet can add a mark of failure, but not take the recording's away.
+            if entry.success is not False and (success := success_of(said)) is not None:
+                fields["success"] = success
+            fields["robot"] = robot_of(said) or entry.robot
             entries[found[0]] = replace(
                 entry, **fields | {"labels": entry.labels | fields["labels"]}
             )

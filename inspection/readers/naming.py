@@ -187,3 +187,33 @@ def choose_action(columns: Sequence[str]) -> list[str]:
         if name in columns:
             return [name]
     return parts or [c for c in columns if _LEADER.search(c) and _is_state(_LEADER.sub("", c))]
+
+
+_OUTCOMES = {
+    **dict.fromkeys(("true", "yes", "y", "1", "1.0", "success", "successful", "succeeded"), True),
+    **dict.fromkeys(("false", "no", "n", "0", "0.0", "fail", "failed", "failure"), False),
+    "unsuccessful": False,
+}
+_SUCCESS = re.compile(r"(is_|task_|episode_)?success(ful)?|succeeded")
+_FAILURE = re.compile(r"(is_)?fail(ed|ure)?")
+ROBOTS = ("robot_type", "robot", "robot_name", "robot_model", "embodiment")
+
+
+def success_of(record: Mapping[str, Any]) -> bool | None:
+    """Whether a vendor's record says that the attempt worked. Any mark of failure decides."""
+    marks = set()
+    for key, value in record.items():
+        name = re.sub(r"[\s-]+", "_", key.strip().lower())
+        if _SUCCESS.fullmatch(name):
+            marks.add(_OUTCOMES.get(clean(value).lower()))
+        elif name == "outcome" and re.match("succe|fail|unsucce", text := clean(value).lower()):
+            marks.add(_OUTCOMES.get(text))
+        elif _FAILURE.fullmatch(name) and clean(value).lower() in ("true", "yes", "1", "1.0"):
+            marks.add(False)
+    return False if False in marks else True if True in marks else None
+
+
+def robot_of(record: Mapping[str, Any]) -> str:
+    """The kind of robot that a vendor's record names."""
+    names = (record.get(key) for key in ROBOTS)
+    return next((clean(name, 100) for name in names if name and isinstance(name, str | bytes)), "")
