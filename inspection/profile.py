@@ -10,6 +10,7 @@ from inspection.files import decode
 
 MAX_PROFILE_BYTES = 2 << 20
 Unit = Literal["radians", "degrees", "metres", "millimetres", "percent", "ticks"]
+FailedAttempts = Literal["wanted", "unwanted"]
 PLAINER = {
     "unexpected_keyword_argument": "there is no such setting",
     "dataclass_type": "it should be a mapping of settings",
@@ -74,10 +75,12 @@ class Profile(_Section):
     joints: dict[str, Joint] = field(default_factory=dict)
     thresholds: Thresholds = field(default_factory=Thresholds)
     baseline: Baseline = field(default_factory=Baseline)
+    # Left unsaid, an episode that is marked as failed counts, with a warning.
+    failed_attempts: FailedAttempts | None = None
 
     def reading(self) -> dict[str, Any]:
         """The settings that measurements depend on."""
-        judging = ("required_cameras", "joints", "thresholds", "baseline")
+        judging = ("required_cameras", "joints", "thresholds", "baseline", "failed_attempts")
         return {key: value for key, value in vars(self).items() if key not in judging}
 
     @classmethod

@@ -37,6 +37,14 @@ class Duplicates(TypedDict):
     hours: float
 
 
+class FailedAttemptFacts(TypedDict):
+    episodes: int
+    # None where those episodes have no rate.
+    hours: float | None
+    # The episodes that say either way.
+    marked: int
+
+
 class SplitOverlap(TypedDict):
     splits: list[str]
     episodes: int
@@ -70,6 +78,7 @@ class Facts(TypedDict, total=False):
     # By task, site, operator, rig and split.
     coverage: dict[str, list[CoverageRow]]
     duplicates: Duplicates
+    failed_attempts: FailedAttemptFacts
     split_overlap: list[SplitOverlap]
     # What `verify_files` gives, without the manifest.
     files: Json | None

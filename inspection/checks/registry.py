@@ -10,6 +10,7 @@ from inspection.checks import (
     joint_limits,
     length,
     structure,
+    success,
     timestamps,
 )
 
@@ -25,6 +26,7 @@ REGISTRY: tuple[Check, ...] = (
     length.CHECK,
     camera_sync.CHECK,
     completeness.CHECK,
+    success.CHECK,
 )
 CHECKS = tuple(check.name for check in REGISTRY)
 _WARN_OF_GAPS = {check.name for check in REGISTRY if check.warning_is_gap}

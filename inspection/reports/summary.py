@@ -159,6 +159,9 @@ def _facts(facts: Facts) -> Iterator[str]:
     yield from _coverage(facts["coverage"])
     if copies := facts["duplicates"]["episodes"]:
         yield f"Duplicates of earlier episodes, still counted above: {copies:,}."
+    if (failed := facts.get("failed_attempts")) and failed["episodes"]:
+        amount = f", {_time(failed['hours'])}" if failed["hours"] else ""
+        yield f"Marked as failed: {count(failed['episodes'], 'episode')}{amount}."
     for overlap in facts["split_overlap"]:
         yield f"The splits {some(overlap['splits'])} share {count(overlap['episodes'], 'episode')}."
     if files := facts["files"]:

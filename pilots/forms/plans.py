@@ -65,6 +65,16 @@ class PlanForm(Form):
         CHECKS.items(),
         "Hours on which one of them could not run are unverified, never usable.",
     )
+    failed_attempts = forms.TypedChoiceField(
+        label="Attempts that the vendor marks as failed",
+        choices=[
+            ("", "Not said: they count, with a warning"),
+            ("wanted", "Wanted: they count"),
+            ("unwanted", "Not wanted: they are rejected"),
+        ],
+        required=False,
+        empty_value=None,
+    )
     pipeline_gates = forms.BooleanField(
         label="Hold it to the four pipeline gates",
         required=False,
@@ -99,9 +109,18 @@ class PlanForm(Form):
             **{name: plain(getattr(limits, name) * 100) for name in THRESHOLDS},
             **{name: plain(getattr(plan, name) * 100) for name in SHARES},
             "fps": self.base_profile.fps,
+            "failed_attempts": plan.failed_attempts or self.base_profile.failed_attempts,
         }
         super().__init__(*args, **kwargs)
         self.initial = {**initial, **self.initial}
+
+    def clean_failed_attempts(self) -> str | None:
+        choice = self.cleaned_data["failed_attempts"]
+        if choice == "unwanted" and "success" not in self.cleaned_data.get("enforced", ()):
+            raise forms.ValidationError(
+                "Also tick “Marked as failed” among the checks that reject an episode."
+            )
+        return choice
 
     def clean_urdf(self) -> str | None:
         content = self._content("urdf")
@@ -135,6 +154,9 @@ class PlanForm(Form):
         profile, fps = self.cleaned_data["profile"], self.cleaned_data["fps"]
         if "fps" in self.changed_data or (fps and not profile.fps):
             profile = replace(profile, fps=fps and float(fps))
+        if "failed_attempts" in self.changed_data:
+            # Or the profile would go on deciding after the choice was set back to "Not said".
+            profile = replace(profile, failed_attempts=None)
         return {"plan": self.plan, "urdf": self.cleaned_data["urdf"], "profile": profile}
 
     def _content(self, name: str) -> bytes | None:

@@ -4,12 +4,13 @@ from collections.abc import Collection
 from decimal import Decimal
 from fractions import Fraction
 from math import ceil
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from core.documents import Document, Number
 from inspection.checks.registry import REGISTRY
+from inspection.profile import FailedAttempts
 from pilots.rules import statistics
 from pilots.rules.evidence import MetricKey, Share, Thresholds
 from pilots.rules.review_plan import ReviewPlan
@@ -54,6 +55,14 @@ class Plan(Document):
     yield_tree: bool = False
     #: Copied from the spec or the contract; whatever a request gives here is replaced.
     requirements: tuple[Requirement, ...] = ()
+    #: Whether episodes that are marked as failed count. Left unsaid, the profile decides.
+    failed_attempts: FailedAttempts | None = None
+
+    @model_validator(mode="after")
+    def _rejects_what_is_unwanted(self) -> Self:
+        if self.failed_attempts == "unwanted" and "success" not in self.enforced:
+            raise ValueError("To reject failed attempts, the check `success` must be enforced.")
+        return self
 
     def requirement(self, key: str) -> Requirement | None:
         return next((item for item in self.requirements if item.key == key), None)

@@ -68,6 +68,8 @@ def _report(delivery: Delivery, readings: Sequence[StoredReading]) -> inspection
     if (tolerance := delivery.plan.sync_tolerance_ms) is not None:
         thresholds = replace(profile.thresholds, sync_tolerance_ms=tolerance)
         profile = replace(profile, thresholds=thresholds)
+    if delivery.plan.failed_attempts:
+        profile = replace(profile, failed_attempts=delivery.plan.failed_attempts)
     batches = list(delivery.batches.filter(state=Batch.State.LISTED))
     for index, each in enumerate(readings):
         of_batch = f" of batch {each.batch}" * (len(batches) > 1)
