@@ -9,7 +9,7 @@ from inspection.episodes import ASSUMED_FPS, Array, Camera, Picture
 from inspection.errors import cause
 from inspection.heartbeat import beat
 from inspection.readers.video import check_size
-from inspection.vision import flow
+from inspection.vision import flow, patterns
 
 THUMBNAIL_SIDE = 80
 # Small enough that a batch's arrays stay in the processor's cache.
@@ -47,6 +47,8 @@ class Footage:
     error: str = ""
     thumbnails: Array = field(default_factory=lambda: np.zeros((0, 0, 0), np.uint8))
     thumbnail_frames: Array = field(default_factory=lambda: np.zeros(0, int))
+    # For every frame, to find copies: see `patterns.describe`.
+    patterns: Array = field(default_factory=lambda: np.zeros((0, 0)))
 
 
 def watch(camera: Camera, fps: float = ASSUMED_FPS) -> Footage:
@@ -132,6 +134,7 @@ class _FrameCollector:
         else:
             thumbnails = samples.astype(np.float32)
         self._keep(thumbnails[1:])
+        self.parts["patterns"].append(patterns.describe(thumbnails[1:]))
         flat = thumbnails.reshape(len(thumbnails), -1)
         difference = np.abs(flat[1:] - flat[:-1])
         change, brightest = difference.max(axis=1), flat[1:].max(axis=1)
@@ -171,6 +174,7 @@ class _FrameCollector:
         height, width = self.shape
         still = np.array(self.still)
         footage = Footage(decoded, brightest, change, energy, still, parts, width, height, error)
+        footage.patterns = parts.pop("patterns")
         if self.thumbnails:
             footage.thumbnails = np.array(list(self.thumbnails.values()))
             footage.thumbnail_frames = np.array(list(self.thumbnails))
