@@ -30,7 +30,8 @@ def pages_as_read(monkeypatch):
 
     def text(response):
         found = response.content.decode(response.charset)
-        return " ".join(found.split()) if "html" in response.get("Content-Type", "") else found
+        is_page = "html" in response.get("Content-Type", "")
+        return " ".join(found.split()).replace(" >", ">") if is_page else found
 
     monkeypatch.setattr(HttpResponse, "text", property(text))
 
