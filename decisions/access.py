@@ -69,7 +69,7 @@ def record(user: User, pk: int, *needed: Role) -> Record:
 
 
 def record_with_hash(sha256: str) -> Record | None:
-    """Whoever holds the file may learn whether it still stands, but not what replaced it."""
+    """Anybody with the file may learn whether it is superseded, but not by what."""
     return _records().filter(file__sha256=sha256).first()
 
 

@@ -68,7 +68,7 @@ class ProposalForm(Form):
         self.initial |= typed
 
     def typed(self) -> dict[str, str | None]:
-        """What was sent, with None for a term left as proposed, which goes on following it."""
+        """What was sent. A term left as proposed is None, so it follows later proposals."""
         sent = {name: self.data.get(name, "") for name in self.fields if name != "revision"}
         return {
             name: text if self.fields[name].has_changed(self._proposed(name), text) else None

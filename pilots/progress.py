@@ -61,7 +61,7 @@ def finalists(purchase: Purchase) -> list[Offer]:
 
 
 def next_step(delivery: Delivery) -> str:
-    """What the team owes an open delivery, if anything."""
+    """The team's next step on an open delivery, if there is one."""
     name = delivery.in_words
     if delivery.is_stale:
         return f"Bring the plan for {name} up to the amended spec"

@@ -84,7 +84,7 @@ def declarations(user: User, purchase: Purchase) -> QuerySet[Declaration]:
 
 
 def declares(user: User, purchase: Purchase) -> bool:
-    """Scorers do, and so does whoever is asked to settle a deadlock."""
+    """Whether the person must declare interests: a scorer, or whoever settles a deadlock."""
     return (
         Role.SCORER in access.roles(user, purchase)
         or Referral.objects.filter(offer__purchase=purchase, referee=user).exists()
@@ -124,7 +124,7 @@ def scoring_round(user: User, pk: int, *needed: Role) -> Round:
 
 
 def round_to_save_in(user: User, pk: int) -> Round:
-    """As little as an autosave needs. The service checks the role."""
+    """The round with nothing else loaded, for an autosave. The service checks the role."""
     rounds = Round.objects.select_related("purchase").order_by()
     if found := rounds.filter(pk=pk, purchase__memberships__person=user)[:1]:
         return found[0]
@@ -220,6 +220,6 @@ def require_reconciler(user: User, result: results.Result) -> None:
 
 
 def require_all_declared(user: User, purchase: Purchase) -> None:
-    """For what holds the marks of every offer."""
+    """For pages and exports that show the marks of every offer."""
     for offer in undeclared(user, purchase).filter(scorecards__isnull=False)[:1]:
         access.require_declared(user, offer)

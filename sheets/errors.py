@@ -26,12 +26,14 @@ class SheetError(Exception):
         self.faults = tuple(faults)
 
     @staticmethod
-    def of(faults: Iterable[Fault]) -> "SheetError":
+    def from_faults(faults: Iterable[Fault]) -> "SheetError":
         found = sorted(faults, key=lambda fault: fault.row)
         lines = [str(fault) for fault in found[:FAULTS_IN_MESSAGE]]
         if len(found) > FAULTS_IN_MESSAGE:
             lines.append(f"And {len(found) - FAULTS_IN_MESSAGE:,} more.")
         return SheetError("\n".join(lines), found)
+
+    of = from_faults
 
 
 @dataclass(frozen=True)

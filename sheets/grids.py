@@ -63,12 +63,14 @@ def _records(text: str, separator: str) -> Iterator[Sequence[Cell]]:
                 raise SheetError(_TOO_WIDE)
             if cells and cells[-1].endswith("\0"):
                 if cells != ["\0"]:
-                    raise SheetError.of([Fault(number, "", "A quotation mark is never closed.")])
+                    raise SheetError.from_faults(
+                        [Fault(number, "", "A quotation mark is never closed.")]
+                    )
                 return
             yield cells
     except csv.Error:
         problem = f"A cell is over {csv.field_size_limit():,} characters, or its quote is open."
-        raise SheetError.of([Fault(number + 1, "", problem)]) from None
+        raise SheetError.from_faults([Fault(number + 1, "", problem)]) from None
 
 
 def _tabs(data: bytes, max_bytes: int) -> list[Grid]:

@@ -93,7 +93,7 @@ def read(
         # A wrong guess at the encoding may be the cause.
         first, *others = error.faults
         noted = replace(first, message=f"{first.message} {header.grid.note}")
-        raise SheetError.of([noted, *others]) from None
+        raise SheetError.from_faults([noted, *others]) from None
     used = {heading.index for heading in headings}
     return Table(
         rows=rows,
@@ -113,7 +113,7 @@ def parse(
     try:
         return convert(cell, heading, conventions, f"Row {row}, {column.name}: ")
     except ValueError as error:
-        raise SheetError.of([Fault(row, column.name, str(error))]) from None
+        raise SheetError.from_faults([Fault(row, column.name, str(error))]) from None
 
 
 def _load(source: Source, max_bytes: int) -> bytes:
@@ -235,5 +235,5 @@ def _typed(
                     faults.append(Fault(number, heading.text, problem))
         rows.append(Row(number, values))
     if faults:
-        raise SheetError.of(faults)
+        raise SheetError.from_faults(faults)
     return rows

@@ -17,7 +17,7 @@ env = Environment()
 
 
 def _rate(name: str, default: str, form: re.Pattern[str]) -> str:
-    """A slip would otherwise show only as a server error at the first request."""
+    """A typo would otherwise show only as a server error at the first request."""
     if not form.fullmatch(rate := env.str(name, default=default)):
         raise ImproperlyConfigured(f"{name} must be written like {default}")
     return rate

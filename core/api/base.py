@@ -41,7 +41,7 @@ class Endpoint(GenericAPIView[Any]):
         if isinstance(data, QueryDict):
             check_limits(dict(data.lists()))
         body.is_valid(raise_exception=True)
-        # What was read may be sent back whole. Any other name is a slip.
+        # What was read may be sent back whole. Any other name is an error.
         given: Any = self.get_serializer() if self.serializer_class else body
         known = {*body.fields, *given.fields}
         if unknown := [name for name in data if name.partition(".")[0] not in known]:

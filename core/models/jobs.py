@@ -5,7 +5,7 @@ from core.models.audit import Chain
 
 
 class Job(models.Model):
-    """Slow work. This row is the truth; the broker only wakes a worker."""
+    """Slow work. This row holds its state; the broker only wakes a worker."""
 
     class State(models.TextChoices):
         QUEUED = "queued", "Waiting for a worker"

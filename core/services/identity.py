@@ -30,7 +30,7 @@ def needs_code_alone(person: User) -> bool:
 def confirmation_counts(person: User, *, for_set_up: bool) -> bool:
     """Any visit to the provider shows more than a stolen session or token could.
 
-    That has to do for setting up the second factor of somebody who has no other proof.
+    That is accepted for setting up the second factor of somebody who has no other proof.
     """
     return provider_confirms() or (for_set_up and needs_code_alone(person))
 

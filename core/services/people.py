@@ -30,7 +30,7 @@ LIFETIME = {
 
 @dataclass(frozen=True)
 class Link:
-    """The only moment at which a link can be read."""
+    """A new link in plain text. Only its hash is stored, so it cannot be shown again."""
 
     token: str
     expires_at: datetime

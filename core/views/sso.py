@@ -129,7 +129,7 @@ def _claims(answer: dict[str, Any]) -> sso.Claims:
     token, profile = answer["id_token"], answer.get("userinfo", {})
     if not token["sub"] or profile.get("sub", token["sub"]) != token["sub"]:
         raise ValueError("The ID token and the user info name different subjects.")
-    # An address and the word that it is verified count only side by side.
+    # An address counts as verified only if the same token or reply says so.
     sources = [each for each in (profile, token) if each.get("email")]
     source: dict[str, Any] = max(sources, key=_is_verified, default={})
     moment = token.get("auth_time")

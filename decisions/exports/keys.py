@@ -38,7 +38,7 @@ def certificate_path() -> Path:
 
 
 def ensure() -> None:
-    """Make the key at first start. One that went missing is not replaced behind anyone's back."""
+    """Make the key at first start. A key that has gone missing is not silently replaced."""
     with _lock():
         if not (settings.SIGNING_PKCS12 or key_path().exists() or certificate_path().exists()):
             _write(key_path(), _generate())

@@ -48,8 +48,8 @@ class FirstPageLimits(NamedTuple):
     details: bool = False
 
 
-#: Tried in turn. The details give way first, and the reasons last.
-ROOMS = (
+#: Tried in turn until page one fits. Details are cut first, and the reasons last.
+FIRST_PAGE_LIMITS = (
     FirstPageLimits(1500, 12, 5, details=True),
     FirstPageLimits(1500, 8, 3, details=True),
     FirstPageLimits(1500, 8, 3),
@@ -61,9 +61,9 @@ ROOMS = (
 
 def record(stated: Snapshot, chain: list[str], *, preview: bool = False) -> bytes:
     context = _record_context(stated) | {"watermark": "Preview" if preview else ""}
-    for room in ROOMS:
-        context |= _page_one(context, room)
-        if room is ROOMS[-1] or pdf.count_pages(PAGE_ONE, context) == 1:
+    for limits in FIRST_PAGE_LIMITS:
+        context |= _page_one(context, limits)
+        if limits is FIRST_PAGE_LIMITS[-1] or pdf.count_pages(PAGE_ONE, context) == 1:
             break
     attached = () if preview else _attachments(stated, chain)
     return pdf.render(RECORD, context, attachments=attached)
@@ -72,7 +72,7 @@ def record(stated: Snapshot, chain: list[str], *, preview: bool = False) -> byte
 def record_html(stated: Snapshot) -> str:
     """All the text of the record, without the seconds that laying it out takes."""
     context = _record_context(stated)
-    return pdf.html(RECORD, context | _page_one(context, ROOMS[0]))
+    return pdf.html(RECORD, context | _page_one(context, FIRST_PAGE_LIMITS[0]))
 
 
 def _record_context(stated: Snapshot) -> dict[str, Any]:
@@ -160,28 +160,28 @@ def _attachments(stated: Document, chain: list[str]) -> list[pdf.Attachment]:
     ]
 
 
-def _page_one(context: dict[str, Any], room: FirstPageLimits) -> dict[str, Any]:
+def _page_one(context: dict[str, Any], limits: FirstPageLimits) -> dict[str, Any]:
     content, risks, field = context["content"], context["risks"], context["candidates"]
     texts = [("", content.proposal.reason), *content.justifications]
-    shown = [(cause, _clip(text, room.characters)) for cause, text in texts]
-    told = [_clip(risk, max(room.characters // 4, 160)) for risk in risks[: room.risks]]
+    shown = [(cause, _clip(text, limits.characters)) for cause, text in texts]
+    told = [_clip(risk, max(limits.characters // 4, 160)) for risk in risks[: limits.risks]]
     return {
-        "room": room,
+        "limits": limits,
         "reasons": shown,
         "all_reasons": texts if shown != texts else [],
         "first_risks": told,
         "more_risks": len(risks) - len(told),
         "risks_go_on": told != risks,
-        "first_offers": field[: room.offers],
-        "offers_go_on": not room.details
-        or len(field) > room.offers
+        "first_offers": field[: limits.offers],
+        "offers_go_on": not limits.details
+        or len(field) > limits.offers
         or any(len(each.offer.vendor) > NAME_LENGTH for each in field),
         "name_length": NAME_LENGTH,
     }
 
 
 def _clip(text: str, limit: int) -> str:
-    """A line break takes the room of half a line, and a wide letter that of two."""
+    """A line break takes the space of half a line, and a wide letter that of two."""
     used = 0
     for index, letter in enumerate(text):
         used += 60 if letter == "\n" else 2 if unicodedata.east_asian_width(letter) == "W" else 1
@@ -198,7 +198,7 @@ def _groups(field: list[Candidate]) -> list[list[Candidate]]:
 
 
 def _by_cost(field: list[Candidate]) -> list[Candidate]:
-    """Cheapest first, but the low price of an offer that cannot win does not lead."""
+    """Cheapest first, with the offers that cannot be awarded at the end."""
     last = len(field) + 1
     return sorted(
         field,

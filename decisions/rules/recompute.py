@@ -126,7 +126,7 @@ def _results(content: DecisionContent) -> Iterator[str]:
     if content.departures.keys() != award.to_justify(basis, awarded).keys():
         yield "The stated departures from the rank and the pilots are not those of the award."
     yield from recompute_table.faults(content)
-    if content.order != Order.of(basis, content.proposal):
+    if content.order != Order.from_proposal(basis, content.proposal):
         yield "The total of the award does not follow from its terms."
 
 

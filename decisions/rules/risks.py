@@ -66,7 +66,7 @@ def _requirements(offer: RecordedOffer, table: FollowThrough) -> Iterator[str]:
             elif measured and measured.meets is False:
                 yield f"{label}: measured as {measured.text}, and must be {limit}."
             elif trace.contract and trace.contract.meets is False:
-                # A short order is told once, for all of the awards together.
+                # An order below the spec's volume is reported once, for all awards together.
                 if row.requirement.key != "usable_hours":
                     yield f"{label}: contracted as {trace.contract.text}, not {limit}."
             elif trace.claim.meets is False and not (measured and measured.meets):

@@ -44,7 +44,7 @@ class Seal:
     sealed_by: str
     fingerprint: str
     trusted: bool
-    #: By an RFC 3161 authority. Without one, the time of sealing is the sealer's own word.
+    #: By an RFC 3161 authority. Without one, the time comes from the sealing server's clock.
     timestamp: datetime | None
     timestamp_trusted: bool
     attachments: dict[str, bytes]
@@ -137,7 +137,7 @@ def _cause(error: BaseException) -> str:
 def certificates(source: bytes) -> list[x509.Certificate]:
     """Every certificate of a PEM file, or the one of a DER file."""
     try:
-        # Windows editors and shells mark or widen the text that they save.
+        # Windows editors and shells may add a byte-order mark, or save as UTF-16.
         if source.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             source = source.decode("utf-16").encode()
         source = source.removeprefix(codecs.BOM_UTF8)
@@ -160,7 +160,7 @@ def name_of(certificate: x509.Certificate) -> str:
 
 
 def check(pdf: bytes, trust: Sequence[x509.Certificate]) -> Seal:
-    """Raises `Broken` unless one valid signature covers every byte. It uses no network."""
+    """Raises `BrokenSeal` unless one valid signature covers every byte. It uses no network."""
     try:
         return _check(pdf, trust)
     except (BrokenSeal, MemoryError):

@@ -41,7 +41,7 @@ class Order(Document):
     total: Number
 
     @classmethod
-    def of(cls, basis: Basis, proposal: Proposal) -> "Order":
+    def from_proposal(cls, basis: Basis, proposal: Proposal) -> "Order":
         awards = [
             CostedAward(
                 offer=offer.id,
@@ -58,6 +58,8 @@ class Order(Document):
             usable_hours=sum((each.terms.usable_hours for each in awards), Decimal(0)),
             total=sum((each.cost.total or Decimal(0) for each in awards), Decimal(0)),
         )
+
+    of = from_proposal
 
     @property
     def per_usable_hour(self) -> Decimal | None:

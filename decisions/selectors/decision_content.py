@@ -76,7 +76,7 @@ class CurrentPurchase:
         self.basis = _basis(self.purchase, self.offers)
 
     def blockers(self) -> list[str]:
-        """What is unfinished or stale. Until it is cured, nothing can be proposed."""
+        """What is unfinished or stale. Nothing can be proposed while there is any."""
         purchase = self.purchase
         sealed = offer_events.blockers(purchase)
         found = [
@@ -106,7 +106,7 @@ class CurrentPurchase:
             author=author,
             supersedes=_superseded(self.purchase),
             proposal=proposal,
-            order=Order.of(basis, proposal),
+            order=Order.from_proposal(basis, proposal),
             departures=award.to_justify(basis, awarded),
             risks=risks.list_risks(basis, proposal, table),
             requirements=table,
@@ -151,7 +151,7 @@ def change_to_show(decision: Decision) -> str:
     except versions.UnknownVersion as error:
         return error.message
     if not change:
-        # A full disk need not keep anybody from reading.
+        # The page must still open when the disk is full.
         with suppress(OperationalError):
             Decision.objects.filter(pk=decision.pk).update(checked_revision=revision)
     return change

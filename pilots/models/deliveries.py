@@ -203,7 +203,7 @@ class Delivery(models.Model):
 
     @property
     def is_short(self) -> bool:
-        """Whether it is so much smaller than planned that a reader should be told."""
+        """Whether it is far smaller than planned, which pages and records point out."""
         return 0 < self.hours < self.plan.hours * NEARLY_ALL
 
     @property
@@ -234,7 +234,7 @@ class Batch(models.Model):
     #: The file's name, the folder's path or the prefix.
     name = models.CharField(max_length=1000)
     uuid = models.UUIDField(unique=True, default=uuid.uuid4)
-    #: The sender's own mark of a file, by which an upload is taken up again.
+    #: The sender's id for the file, with which an interrupted upload resumes.
     resume_key = models.CharField(max_length=200, blank=True)
     size = models.PositiveBigIntegerField(default=0)
     received = models.PositiveBigIntegerField(default=0)
@@ -250,7 +250,7 @@ class Batch(models.Model):
     added_at = models.DateTimeField(default=timezone.now)
     #: When its last byte so far came.
     received_at = models.DateTimeField(default=timezone.now)
-    #: By the keys of `rules.papers.KINDS`: what its episodes and its files say.
+    #: By the keys of `compliance_fields.KINDS`: what its episodes and its files say.
     papers = models.JSONField(default=dict)
 
     class Meta:

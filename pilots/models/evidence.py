@@ -76,7 +76,7 @@ class LoaderTime(models.Model):
 
 
 class Waiver(AppendOnlyModel):
-    """Lets one required requirement stand as far out of its limit as it then was."""
+    """Accepts one missed requirement, as long as the measurement gets no worse."""
 
     delivery = models.ForeignKey(Delivery, models.PROTECT, related_name="waivers")
     requirement = models.CharField(max_length=60)
@@ -113,7 +113,7 @@ class StageCount(AppendOnlyModel):
 
 
 class Attestation(AppendOnlyModel):
-    """A person's word on a gate's condition or a contract's term. The latest holds."""
+    """A person's finding on a gate's condition or a contract's term. The latest applies."""
 
     delivery = models.ForeignKey(Delivery, models.PROTECT, related_name="attestations")
     condition = models.CharField(max_length=30)

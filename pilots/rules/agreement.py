@@ -90,7 +90,7 @@ class Accuracy(Document):
 
     @property
     def weight(self) -> Decimal:
-        """Of their vote: one half for a newcomer, nearing their accuracy as gold adds up."""
+        """Their vote's weight: 0.5 at first, approaching their accuracy on gold items."""
         return Decimal(self.hits + 1) / (self.total + 2)
 
     @property

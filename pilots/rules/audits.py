@@ -9,7 +9,7 @@ from pilots.rules.evidence import Count, PairedTrials, Trials
 from pilots.rules.review_sheets import EpisodeIndex
 from sheets import Table, words
 
-#: Of a sample that Tengate did not draw. It cannot know how many labels such a delivery has.
+#: The least size of an imported audit. Tengate cannot know how many labels there are.
 FEWEST_OUTSIDE = 30
 
 #: A batch's number or None, and the episode or else the item.

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pilots.rules.requirements import RATE_TOLERANCE, row_rate
 
-#: A quick first swing goes unseen, so a few episodes prove nothing.
+#: A quick first movement of the gripper can be missed, so several episodes are needed.
 FEWEST_SWINGS = 5
 NAMES = {
     "rate": "Control rate",

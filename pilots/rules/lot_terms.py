@@ -86,7 +86,7 @@ def judge(
 
 
 def held_to(inputs: PilotInputs, terms: Sequence[LotTerm]) -> PilotInputs:
-    """The metrics and a measured format already speak for themselves."""
+    """Adds the terms that the inputs lack. They already hold the metrics and a measured format."""
     own = [t for t in terms if t.judged_by == "person" or t.key in ("weekly", "end")]
     missed = [
         # The vendor reads this, so it holds the term itself in place of a person's note.

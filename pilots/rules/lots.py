@@ -9,7 +9,7 @@ from core.documents import Document, Number
 from procurement.rules import cost
 from procurement.rules.terms import Terms
 
-#: Deliveries are weekly, so a pace taken over less time would flatter the first lot.
+#: Deliveries are weekly, so a shorter period would overstate the pace of the first lot.
 SHORTEST_PACE_DAYS = 7
 LONGEST_FORECAST_DAYS = 36_500
 

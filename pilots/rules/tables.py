@@ -82,7 +82,7 @@ def _paired(rows: list[Row]) -> PairedTrials:
             problem = "Each trial needs a pair that holds one baseline and one candidate."
             faults += [Fault(row.number, "pair", problem) for row in members]
     if faults:
-        raise SheetError.of(faults)
+        raise SheetError.from_faults(faults)
     return PairedTrials(
         both=outcomes[True, True],
         candidate_only=outcomes[True, False],

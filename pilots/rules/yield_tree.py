@@ -130,5 +130,5 @@ def counts(table: Table) -> dict[str, Count]:
         except DomainError as error:
             faults.append(Fault(row.number, "out", error.message))
     if faults:
-        raise SheetError.of(faults)
+        raise SheetError.from_faults(faults)
     return found

@@ -70,7 +70,7 @@ def _findings(delivery: Delivery, batches: Sequence[Batch]) -> dict[str, tuple[b
     return {
         key: (row.holds, f"{row.note} ({row.made_by})")
         for key, row in latest.items()
-        # Nobody has vouched for a batch that came after they looked.
+        # An attestation does not cover a batch that arrived after it.
         if not row.holds or all(batch.received_at <= row.made_at for batch in batches)
     }
 

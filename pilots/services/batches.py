@@ -122,7 +122,7 @@ def reported_episodes(table: Table) -> list[dict[str, Any]]:
         for row in table.rows
         if row["duration_s"] > LONGEST_EPISODE_S
     ]:
-        raise SheetError.of(faults)
+        raise SheetError.from_faults(faults)
     return [
         {
             "name": short(row["episode_id"]),
@@ -166,7 +166,7 @@ def add_sheet(
 
 @transaction.atomic
 def discard(*, actor: User | None, batch: Batch) -> None:
-    """Only before its episodes are known, so that no bad batch is dropped for being bad."""
+    """Only before its episodes are listed, so that poor results cannot be removed."""
     delivery = batch.delivery
     begin(actor, delivery, *HANDLERS)
     if batch.episodes.exists():

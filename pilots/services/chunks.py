@@ -153,6 +153,6 @@ def _add_judging(delivery: Delivery) -> None:
 
 
 def _doubled(batch: Batch) -> bool:
-    """Judging reads every episode, so the running estimate is renewed ever more rarely."""
+    """Whether the decoded part has doubled. Judging reads every episode, so it runs only then."""
     done = batch.chunks.filter(step=Step.VIDEO).exclude(done_at=None).count()
     return done >= 2 and done.bit_count() == 1

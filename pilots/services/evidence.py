@@ -207,7 +207,7 @@ def waive(*, actor: User, delivery: Delivery, requirement: str, reason: str) -> 
 
 @transaction.atomic
 def overrule(*, actor: User, episode: Episode, usable: bool, reason: str) -> Ruling:
-    """Put a person's word on one episode in place of the checks'."""
+    """Replace the checks' verdict on one episode with a person's."""
     delivery = episode.delivery
     begin(actor, delivery, *HANDLERS)
     episode.refresh_from_db(fields=["checked", "status"])

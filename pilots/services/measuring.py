@@ -183,7 +183,7 @@ def _open_sheet(run: Run, chunk: Chunk, batch: Batch) -> None:
         Episode(delivery=chunk.delivery, batch=batch, index=index, **row)
         for index, row in enumerate(rows)
     ]
-    # What the sheet says of them, for the day when the earlier sheet is returned.
+    # Keep the sheet's verdict, which counts if the earlier sheet is returned.
     repeats: dict[str, list[int]] = {}
     for episode in episodes:
         if episode.name in seen:

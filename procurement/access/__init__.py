@@ -85,7 +85,7 @@ def owned(user: User, rows: QuerySet[M], pk: int, *, path: str) -> M:
 
 
 def colleague(user: User, purchase: Purchase, pk: int) -> User:
-    """Somebody who is on the team, or could be put on it."""
+    """A member of the purchase, or an active person who could be added to it."""
     require(user, purchase)
     known = Q(is_active=True) | Q(pk__in=purchase.memberships.values("person"))
     return get_object_or_404(User.objects.filter(known), pk=pk)
@@ -97,7 +97,7 @@ def spec_version(user: User, purchase: Purchase, number: int) -> SpecVersion:
 
 
 def vendors(user: User) -> QuerySet[Vendor]:
-    """That a vendor is bidding is itself private to a purchase."""
+    """Only those in the person's purchases, since who is bidding is private."""
     bids = Offer.objects.filter(is_member(user), vendor=OuterRef("pk"))
     return Vendor.objects.filter(Exists(bids))
 

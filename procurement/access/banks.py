@@ -20,7 +20,7 @@ def own() -> list[QuestionBank]:
 
 
 def everything() -> dict[str, Bank]:
-    """By what stands for each in an address: a standard bank's name, or a number."""
+    """All banks, by their part of a URL: a standard bank's name, or an id."""
     shipped = {key: defaults.bank(key) for key in defaults.BANKS}
     return shipped | {str(item.pk): item.document for item in own()}
 

@@ -36,7 +36,7 @@ def judged_evidence(user: User, pk: int) -> Evidence:
 
 
 def flag(offer: Offer, key: str) -> red_flags.FlagLine:
-    """Of an offer that came from `answered_offer`."""
+    """One red flag. Get the offer from `answered_offer`."""
     for line in red_flags.flag_lines(offer):
         if line.flag.key == key:
             return line

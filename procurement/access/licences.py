@@ -7,7 +7,7 @@ from procurement.models.planning import OpenDataset
 
 
 def purchase(user: User, pk: int, *needed: Role) -> Purchase:
-    """One that tops up open data."""
+    """The purchase, if its approach tops up open data."""
     found = access.purchase(user, pk, *needed)
     if not found.has_stage(Stage.LICENCES):
         raise Http404
@@ -15,7 +15,7 @@ def purchase(user: User, pk: int, *needed: Role) -> Purchase:
 
 
 def dataset(user: User, pk: int) -> OpenDataset:
-    """With the right to review it."""
+    """The dataset, if the person may review it."""
     found = access.owned(user, OpenDataset.objects.all(), pk, path="purchase")
     access.require(user, found.purchase, Role.LEAD)
     return found

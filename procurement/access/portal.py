@@ -59,5 +59,5 @@ def open_request(offer: Offer, gate: int) -> EvidenceRequest | None:
 
 
 def sent_evidence(offer: Offer) -> QuerySet[Evidence]:
-    """The vendor's own files. What the team has gathered about them is the team's."""
+    """The files that the vendor sent, without those that the team added."""
     return offer.evidence.filter(added_by=None).select_related("file")

@@ -27,7 +27,7 @@ def comments(user: User, purchase: Purchase) -> QuerySet[SpecComment]:
 
 
 def comment(user: User, pk: int) -> SpecComment:
-    """With the right to resolve it."""
+    """The comment, if the person may resolve it."""
     found = access.owned(user, SpecComment.objects.all(), pk, path="purchase")
     require_resolver(user, found)
     return found
@@ -39,7 +39,7 @@ def require_resolver(user: User, comment: SpecComment) -> None:
 
 
 def release(user: User, pk: int) -> ModelRelease:
-    """With the right to untie it."""
+    """The model release, if the person may unlink it from the spec."""
     found = access.owned(user, ModelRelease.objects.all(), pk, path="version__purchase")
     access.require(user, found.version.purchase, Role.LEAD)
     return found

@@ -107,7 +107,7 @@ class OneRfp(Endpoint):
 
     def get(self, request: Request, purchase_id: int) -> Response:
         """Read the RFP."""
-        if rfp := Rfp.of(access.purchase(self.actor, purchase_id)):
+        if rfp := Rfp.for_purchase(access.purchase(self.actor, purchase_id)):
             return self.one(rfp)
         raise Http404
 
@@ -152,7 +152,7 @@ class Link(Endpoint):
 
     def get(self, request: Request, offer_id: int) -> Response:
         """Read a vendor's private link."""
-        if link := VendorLink.of(access.offer(self.actor, offer_id, Role.LEAD)):
+        if link := VendorLink.for_offer(access.offer(self.actor, offer_id, Role.LEAD)):
             return self.one(link)
         raise Http404
 
@@ -176,7 +176,7 @@ class Letter(Endpoint):
     def get(self, request: Request, offer_id: int) -> Response:
         """Read the letter that goes with a vendor's link, to send it yourself."""
         offer = access.offer(self.actor, offer_id, Role.LEAD)
-        link = VendorLink.of(offer)
+        link = VendorLink.for_offer(offer)
         if not (link and link.is_live):
             raise Http404
         subject, text = notices.invitation(offer, **self.query())

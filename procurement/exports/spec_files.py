@@ -12,7 +12,7 @@ from procurement.models import SpecDraft, SpecVersion
 
 
 def pdf(source: SpecVersion | SpecDraft) -> FileResponse:
-    """Fit for a vendor: it names no person, purchase or reason."""
+    """Safe to send to a vendor: it names no person, purchase or reason."""
     context = {
         "document": source.document,
         "version": source if isinstance(source, SpecVersion) else None,

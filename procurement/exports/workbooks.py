@@ -19,7 +19,7 @@ from procurement.selectors import rfp_status
 
 def export(purchase: Purchase) -> FileResponse:
     """The same for every vendor, so it names none."""
-    spec, rfp = purchase.spec, Rfp.of(purchase)
+    spec, rfp = purchase.spec, Rfp.for_purchase(purchase)
     if not spec:
         raise DomainError("Publish the spec first: the workbook holds it.")
     title = [f"Request for proposals: {purchase}"]

@@ -48,7 +48,7 @@ class ChoosingForm(RevisionForm):
                 self._offer(f"bank-{key}", other.title, other.summary)
 
     def chosen(self) -> Bank:
-        """A bank's wording of a question that is asked already takes its place."""
+        """The ticked questions. A bank's version replaces a question with the same key."""
         picked = {
             question.key: question
             for name, questions in self.offered.items()

@@ -132,7 +132,7 @@ class AnswersForm(Form):
         return {name: values for name, values in typed.items() if any(values)}
 
     def counter(self, name: str) -> int:
-        """A hidden number, which a draft needs even while other fields are faulty."""
+        """The value of a hidden number field, readable even while other fields have errors."""
         self.is_valid()
         return self.cleaned_data.get(name) or 0
 
@@ -160,7 +160,7 @@ class CircumstancesForm(Form):
 
     def suit(self, offer: Offer) -> Self:
         self.initial["replaces"] = offer.current.number if offer.current else 0
-        rfp, reason = Rfp.of(offer.purchase), self.fields["reason"]
+        rfp, reason = Rfp.for_purchase(offer.purchase), self.fields["reason"]
         if offer.current:
             reason.label = "Why the offer changes"
             reason.help_text = "A negotiated price, say, or a slip. Printed on the record."

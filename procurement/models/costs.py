@@ -31,7 +31,7 @@ class CostAdjustmentVersion(AppendOnlyModel):
     offer = models.ForeignKey(Offer, models.PROTECT, related_name="cost_adjustments")
     number = models.PositiveIntegerField()
     content = models.JSONField()
-    #: It moves one offer's cost against the others', so it needs one.
+    #: Required, since an adjustment changes how one offer compares with the others.
     reason = models.TextField()
     saved_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     saved_at = models.DateTimeField(default=timezone.now)

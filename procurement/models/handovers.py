@@ -41,7 +41,7 @@ class Criteria(AppendOnlyModel):
 
 
 class Declaration(models.Model):
-    """A scorer's word on whether they have an interest in a vendor. It opens the offer to them."""
+    """Whether a scorer has an interest in a vendor. They must declare to read the offer."""
 
     offer = models.ForeignKey(Offer, models.PROTECT, related_name="declarations")
     person = models.ForeignKey(User, models.PROTECT, related_name="+")

@@ -43,8 +43,10 @@ class Rfp(models.Model):
         return f"RFP for {self.purchase}"
 
     @staticmethod
-    def of(purchase: Purchase) -> "Rfp | None":
+    def for_purchase(purchase: Purchase) -> "Rfp | None":
         return getattr(purchase, "rfp", None)
+
+    of = for_purchase
 
     @property
     def takes_offers(self) -> bool:
@@ -56,7 +58,7 @@ def new_token() -> str:
 
 
 class VendorLink(models.Model):
-    """A vendor's way in. A lead can read the token, so it is the passphrase that keeps them out."""
+    """A vendor's private link. A lead can read the token, so the portal also needs a passphrase."""
 
     class Mailed(models.TextChoices):
         SENT = "sent", "Sent by mail"
@@ -71,7 +73,7 @@ class VendorLink(models.Model):
     resets = models.PositiveIntegerField(default=0)
     expires_at = models.DateTimeField()
     revoked_at = models.DateTimeField(null=True)
-    #: What became of the latest invitation or reminder.
+    #: Whether the latest invitation or reminder was mailed.
     mailed = models.CharField(max_length=20, choices=Mailed, blank=True)
     mailed_at = models.DateTimeField(null=True)
 
@@ -82,8 +84,10 @@ class VendorLink(models.Model):
         return reverse("portal", args=[self.token])
 
     @staticmethod
-    def of(offer: Offer) -> "VendorLink | None":
+    def for_offer(offer: Offer) -> "VendorLink | None":
         return getattr(offer, "link", None)
+
+    of = for_offer
 
     @property
     def url(self) -> str:
@@ -100,7 +104,7 @@ class VendorLink(models.Model):
 
 
 class AnswerDraft(models.Model):
-    """A form as it was typed, slips included. The vendor and the buyer each have their own."""
+    """A form as it was typed, errors included. The vendor and the buyer each have their own."""
 
     offer = models.ForeignKey(Offer, models.PROTECT, related_name="drafts")
     by_vendor = models.BooleanField()
@@ -185,7 +189,7 @@ class Clarification(models.Model):
     answer = models.TextField(blank=True)
     answered_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     answered_at = models.DateTimeField(null=True)
-    #: A repeated or idle question need not wait for ever. It can still be answered.
+    #: Set for a question that the lead will not answer. It can still be answered later.
     is_set_aside = models.BooleanField(default=False)
 
     class Meta:

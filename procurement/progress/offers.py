@@ -19,7 +19,7 @@ Todo = list[tuple[str, str]]
 
 
 def stage(purchase: Purchase) -> Progress:
-    url, rfp = reverse("offers", args=[purchase.pk]), Rfp.of(purchase)
+    url, rfp = reverse("offers", args=[purchase.pk]), Rfp.for_purchase(purchase)
     needs_lock = purchase.has_stage(Stage.CRITERIA) and not purchase.criteria
     if not purchase.spec:
         return Progress(Stage.OFFERS, State.LATER, "After the spec is published", url)
@@ -67,7 +67,7 @@ def _run_rfp(purchase: Purchase, rfp: Rfp, needs_lock: bool) -> Todo:
             questions = reverse("clarifications", args=[purchase.pk])
             todo.append(("Answer the vendors' questions", questions))
         for offer in _awaited(purchase):
-            link = VendorLink.of(offer)
+            link = VendorLink.for_offer(offer)
             reached = link and (link.passphrase_hash or link.mailed == VendorLink.Mailed.SENT)
             if not reached:
                 todo.append((f"Give {offer} their link", reverse("offer_link", args=[offer.pk])))

@@ -18,7 +18,7 @@ class AmendmentImpact:
 
     @property
     def is_substantial(self) -> bool:
-        """A changed limit is never just wording. Whether changed prose is, the lead says."""
+        """True if a limit changed. For changed text alone, the lead decides."""
         return bool(self.changes)
 
     @property

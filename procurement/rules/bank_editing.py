@@ -28,7 +28,7 @@ def with_questions(bank: Bank, questions: Iterable[Question]) -> Bank:
 
 
 def put(bank: Bank, question: Question) -> Bank:
-    """In place of the question with its key, or else last."""
+    """Replace the question that has the same key, or add it at the end."""
     questions = {item.key: item for item in bank.questions} | {question.key: question}
     return with_questions(bank, questions.values())
 

@@ -91,7 +91,7 @@ def questions(table: Table, standard: Mapping[str, Part]) -> list[Question]:
         except DomainError as error:
             faults.append(Fault(rows[0].number, "", error.message))
     if faults:
-        raise SheetError.of(faults)
+        raise SheetError.from_faults(faults)
     return found
 
 

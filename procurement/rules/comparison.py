@@ -1,4 +1,4 @@
-"""One number, followed through: limit, claim, measurement, contract term and delivered lots."""
+"""Each requirement's limit beside the claim, the measurements and the contract term."""
 
 from collections.abc import Mapping
 from decimal import ROUND_HALF_UP, Context, Decimal
@@ -155,7 +155,7 @@ def contradicts(requirement: Requirement, claim: Reading, measured: Reading) -> 
     low, high = (units.convert(end, measured.unit, claim.unit) for end in ends)
     if low is None or high is None:
         return False
-    # A claim of 30 fps is not belied by 29.97: it is exact only to its last digit.
+    # A claim is exact only to its last digit, so 29.97 fps does not contradict 30.
     places = len(plain(claim.value).partition(".")[2])
     claimed, slack = Fraction(claim.value), Fraction(1, 2 * 10**places)
     under, over = high < claimed - slack, low > claimed + slack
@@ -164,7 +164,7 @@ def contradicts(requirement: Requirement, claim: Reading, measured: Reading) -> 
 
 
 def _shown(number: Decimal) -> str:
-    """To two places, or the fewest more that do not pass 84.996 off as a round 85."""
+    """Two decimal places, or more where two would show 84.996 as 85."""
     if abs(number) < 1:
         return plain(number)
     for places in range(2, 13):

@@ -112,7 +112,7 @@ def read(table: Table, given: Mapping[str, Decimal]) -> tuple[list[Quote], Assum
             message = f"An earlier row has another rate or date for {quote.currency}."
             faults.append(Fault(row.number, "exchange_rate", message))
     if faults:
-        raise SheetError.of(faults)
+        raise SheetError.from_faults(faults)
     unconverted = (quote.currency for quote in found if quote.currency not in rates)
     currency = assumed.pop("currency", "").upper() or next(unconverted, None)
     if currency is None:
@@ -170,5 +170,5 @@ def _quotes(table: Table) -> list[Quote]:
             }
             found.append(Quote.parse(fields))
     if faults:
-        raise SheetError.of(faults)
+        raise SheetError.from_faults(faults)
     return found

@@ -182,7 +182,7 @@ def quote(
 
 
 def buys_labels_alone(spec: Spec | None) -> bool:
-    """Then nothing is recorded, and an offer needs no capture rate."""
+    """Whether the purchase is for annotation only, so that an offer needs no capture rate."""
     streams = spec.requirement("streams") if spec and not spec.needs_actions else None
     return streams is not None and list(streams.options) == ["Language labels"]
 

@@ -94,7 +94,7 @@ def _operators(numbers: Stated) -> RiskNote:
 
 
 def _promises(numbers: Stated) -> Iterator[RiskNote]:
-    """Where the vendor's own figures do not bear out what it commits to."""
+    """Commitments that the vendor's own figures do not support."""
     promised, rejected = numbers.get("committed_yield"), numbers.get("rejection_rate")
     if promised is not None and rejected is not None and promised > 100 - rejected:
         text = f"It commits to {plain(promised)}%, but has measured {plain(100 - rejected)}%."

@@ -138,7 +138,7 @@ def read(table: sheets.Table, bank: Bank, settled: Mapping[str, str]) -> FilledW
             except SheetError as error:
                 faults += [Fault(row.number, part.label, fault.message) for fault in error.faults]
     if faults:
-        raise SheetError.of(faults)
+        raise SheetError.from_faults(faults)
     if not values and not withheld:
         raise SheetError("No question is answered. Is this the workbook that the vendor filled in?")
     version = re.fullmatch(r"(\d{1,6})(\.0)?", said.get(VERSION, ""))

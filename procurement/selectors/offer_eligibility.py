@@ -1,4 +1,4 @@
-"""Where an offer stands: what scoring, pilots and the decision need to know about it.
+"""Whether an offer may be scored, piloted and awarded, and why not.
 
 Everything reads through `.all()`, so that `PREFETCH` spares the queries of a list.
 """
@@ -18,11 +18,11 @@ PREFETCH = (*PURCHASE_PREFETCH, *(f"offers__{name}" for name in OFFER_PREFETCH))
 
 @dataclass(frozen=True)
 class Eligibility:
-    #: Causes that end the evaluation. No price or score outweighs them.
+    #: Reasons why the offer is out, whatever its price or score.
     excluded: list[str]
     #: Causes that allow scoring and a pilot, but no award.
     held: list[str]
-    #: Judgements that an amendment has overtaken. They block signing.
+    #: Judgements made before an amendment that affects them. They block signing.
     stale: list[str]
 
 

@@ -25,7 +25,7 @@ def recorded_entries(purchase: Purchase) -> list[Entry]:
 
 def blockers(purchase: Purchase) -> list[str]:
     """A decision may not pass over an offer that nobody has read, or that may still come."""
-    rfp, causes = Rfp.of(purchase), []
+    rfp, causes = Rfp.for_purchase(purchase), []
     for offer in purchase.offers.all():
         if offer.state == Offer.State.SEALED:
             causes.append(f"The offer of {offer} is still sealed")

@@ -17,8 +17,8 @@ def gates(purchase: Purchase) -> list[tuple[Gate, str]]:
 
 
 def may_be_opened(purchase: Purchase) -> bool:
-    """After the deadline; or before it, once no vendor could lose by that."""
-    rfp, offers = Rfp.of(purchase), purchase.offers.all()
+    """True after the deadline, or before it once no vendor can still submit or revise."""
+    rfp, offers = Rfp.for_purchase(purchase), purchase.offers.all()
     if not rfp or rfp.opened_at:
         return False
     return not rfp.takes_offers or (bool(offers) and all(map(_has_finished, offers)))

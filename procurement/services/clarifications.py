@@ -22,7 +22,7 @@ _TRADE_WORDS = re.compile(
 
 
 def may_ask(offer: Offer) -> bool:
-    rfp = Rfp.of(offer.purchase)
+    rfp = Rfp.for_purchase(offer.purchase)
     return offer.purchase.is_open and rfp is not None and rfp.takes_offers
 
 
@@ -82,7 +82,7 @@ def _vendor_named(purchase: Purchase, text: str) -> str | None:
         for name in filter(None, (offer.vendor.name, offer.contact_name, offer.contact_email)):
             if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.IGNORECASE):
                 return name
-        # In its own case alone, since a short name may also be an ordinary word.
+        # Case-sensitive, since a short name may also be an ordinary word.
         short = _TRADE_WORDS.sub("", offer.vendor.name)
         if len(short) > 2 and re.search(rf"(?<!\w){re.escape(short)}(?!\w)", text):
             return short

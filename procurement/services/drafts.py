@@ -41,7 +41,7 @@ def save_as_vendor(*, offer: Offer, typed: Typed, revision: int) -> AnswerDraft:
 
 def is_drafting(offer: Offer) -> bool:
     """Whether the vendor has an RFP to answer, and no answers in force."""
-    return offer.purchase.is_open and bool(Rfp.of(offer.purchase)) and not offer.current
+    return offer.purchase.is_open and bool(Rfp.for_purchase(offer.purchase)) and not offer.current
 
 
 def require_drafting(offer: Offer) -> None:

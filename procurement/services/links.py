@@ -37,7 +37,7 @@ def invite(*, actor: User, offer: Offer, reminder: bool = False) -> VendorLink:
 
 @transaction.atomic
 def grant(*, actor: User, offer: Offer) -> VendorLink:
-    """A link that was revoked stays dead: the vendor gets a new one, with the same passphrase."""
+    """Create or extend the link. A revoked one is replaced, and the passphrase is kept."""
     link = _begin(actor, offer) or VendorLink(offer=offer)
     is_dead = link.revoked_at or not link.is_readable
     is_new = not link.pk or is_dead
@@ -61,7 +61,7 @@ def revoke(*, actor: User, offer: Offer) -> None:
 
 @transaction.atomic
 def reset_passphrase(*, actor: User, offer: Offer, reason: str) -> None:
-    """The lead could be the next to choose one, so nothing sealed may be left to see."""
+    """Also hides what is sealed, since the lead could be the next to set a passphrase."""
     link = _begin(actor, offer)
     if not link or not link.passphrase_hash:
         raise DomainError(f"{offer} has not chosen a passphrase.")
@@ -103,4 +103,4 @@ def check_passphrase(*, offer: Offer, passphrase: str) -> None:
 
 def _begin(actor: User, offer: Offer) -> VendorLink | None:
     begin_on(actor, offer, after_decision=True)
-    return VendorLink.of(offer)
+    return VendorLink.for_offer(offer)

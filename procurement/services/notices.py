@@ -43,7 +43,7 @@ def tell(offer: Offer, *, subject: str, text: str) -> None:
 def tell_all(purchase: Purchase, *, subject: str, text: str) -> None:
     """Tell the vendors that hold a link."""
     for offer in audience(purchase):
-        if VendorLink.of(offer):
+        if VendorLink.for_offer(offer):
             tell(offer, subject=subject, text=text)
 
 
@@ -60,7 +60,7 @@ def tell_leads(offer: Offer, event: str, *, path: str) -> None:
 
 
 def prolong(link: VendorLink) -> None:
-    rfp, now = Rfp.of(link.offer.purchase), timezone.now()
+    rfp, now = Rfp.for_purchase(link.offer.purchase), timezone.now()
     last = max(now, rfp.deadline if rfp else now, link.offer.admitted_until or now)
     link.expires_at = last + LINK_LIFE
     link.save()
@@ -78,7 +78,7 @@ def amended(version: SpecVersion) -> None:
 
 def invitation(offer: Offer, *, reminder: bool = False) -> tuple[str, str]:
     """The subject and text that go with a link."""
-    rfp = Rfp.of(offer.purchase)
+    rfp = Rfp.for_purchase(offer.purchase)
     if offer.is_received and (asked := offer.evidence_requests.filter(answered_at=None)):
         lines = [f"Gate {item.gate}: {item.message}" for item in asked]
         return "Request for evidence", "\n\n".join(["We need more evidence from you.", *lines])

@@ -56,7 +56,7 @@ def set_contact(
 
 @transaction.atomic
 def remove_vendor(*, actor: User, offer: Offer) -> None:
-    """Undo a slip. A vendor that was invited or has answered stays on the record."""
+    """Undo a mistake. A vendor that was invited or has answered stays on the record."""
     begin_on(actor, offer)
     log(actor, offer.purchase, "offer.removed", f"removed the vendor {offer}", offer=offer.pk)
     offer.drafts.all().delete()
@@ -106,7 +106,7 @@ def enter_answers(
                 f"These answers are stale: {', '.join(repeated)}. "
                 "Change them, or say that the vendor stands by them.",
             )
-    elif (rfp := Rfp.of(purchase)) and not rfp.takes_offers:
+    elif (rfp := Rfp.for_purchase(purchase)) and not rfp.takes_offers:
         reason = require_reason(reason)
         _enter_after_deadline(actor, offer, rfp, reason, late or bool(offer.admitted_until))
     revision = put_in_force(offer, answers, spec=spec, source=source, reason=reason, by=actor)
@@ -198,7 +198,7 @@ def require_enterable(offer: Offer) -> SpecVersion:
 
 
 def require_criteria_first(purchase: Purchase) -> SpecVersion:
-    """Criteria come before evidence: nobody reads an offer while they can be fitted to it."""
+    """Offers stay unread until the criteria are locked, so that none can shape them."""
     spec = purchase.spec
     if spec is None:
         raise DomainError("Publish the spec before any offer is entered.")

@@ -19,7 +19,7 @@ from procurement.services.transactions import log, require_reason
 def admit_late(*, actor: User, offer: Offer, until: datetime, reason: str) -> None:
     """Let one vendor submit after the RFP has closed. Their offer is marked as late."""
     begin_on(actor, offer)
-    rfp = Rfp.of(offer.purchase)
+    rfp = Rfp.for_purchase(offer.purchase)
     if not rfp or rfp.takes_offers:
         raise DomainError("No deadline has passed, so nobody is late.")
     if offer.current or offer.state == Offer.State.SEALED:
@@ -45,7 +45,7 @@ def withdraw(*, actor: User, offer: Offer, reason: str) -> None:
     verb = _drop_out(offer)
     summary, reason = f"recorded that {offer} {verb}", require_reason(reason)
     log(actor, offer.purchase, f"offer.{offer.state}", summary, offer=offer.pk, reason=reason)
-    if VendorLink.of(offer):
+    if VendorLink.for_offer(offer):
         text = "We have recorded that you are not taking part. If that is wrong, tell us at once."
         notices.tell(offer, subject="You are not taking part", text=text)
 

@@ -75,7 +75,7 @@ def edit(
 
 def method_is_fixed(purchase: Purchase) -> bool:
     """Whether the approach, currency and questions can no longer be changed."""
-    if purchase.criteria or Rfp.of(purchase):
+    if purchase.criteria or Rfp.for_purchase(purchase):
         return True
     return purchase.offers.filter(revisions__isnull=False).exists()
 

@@ -27,7 +27,7 @@ def issue(
     """Invite every vendor whose offer is awaited. Each link says whether its mail went out."""
     with transaction.atomic():
         begin(actor, purchase, Role.LEAD)
-        if Rfp.of(purchase):
+        if Rfp.for_purchase(purchase):
             raise DomainError("The RFP is already issued.")
         if not purchase.spec:
             raise DomainError("Publish the spec before you issue the RFP.")
@@ -135,7 +135,7 @@ def _begin(actor: User, purchase: Purchase) -> Rfp:
 
 
 def require_sealed(purchase: Purchase) -> Rfp:
-    rfp = Rfp.of(purchase)
+    rfp = Rfp.for_purchase(purchase)
     if not rfp:
         raise DomainError("No RFP has been issued.")
     if rfp.opened_at:

@@ -40,7 +40,7 @@ def resolve(*, actor: User, comment: SpecComment) -> None:
 
 @transaction.atomic
 def tie_release(*, actor: User, version: SpecVersion, name: str) -> ModelRelease:
-    """A model usually ships long after the decision, so this stays possible."""
+    """Allowed after the decision too, since a model usually ships much later."""
     begin(actor, version.purchase, Role.LEAD, after_decision=True)
     if not name.strip():
         raise DomainError.at("name", "Name the release.")

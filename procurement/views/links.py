@@ -19,7 +19,7 @@ def link(request: Request, offer_id: int) -> HttpResponse:
         sent = links.invite(actor=request.user, offer=offer, reminder="remind" in request.POST)
         report_mail(request, [sent])
         return redirect("offer_link", offer.pk)
-    link, rfp = VendorLink.of(offer), Rfp.of(offer.purchase)
+    link, rfp = VendorLink.for_offer(offer), Rfp.for_purchase(offer.purchase)
     context: dict[str, object] = {"purchase": offer.purchase, "offer": offer, "link": link}
     if link and link.is_live:
         context["invitation"] = notices.letter(offer, link, notices.invitation(offer)[1])
@@ -51,7 +51,7 @@ def reset_passphrase(request: Request, offer_id: int) -> HttpResponse:
 
 
 def report_mail(request: HttpRequest, sent: list[VendorLink]) -> None:
-    """One message for each outcome, naming the vendors that it befell."""
+    """One message for each outcome of mailing, with the vendors that it applies to."""
     for outcome in VendorLink.Mailed:
         names = ", ".join(str(link.offer) for link in sent if link.mailed == outcome)
         if names and outcome == VendorLink.Mailed.SENT:

@@ -36,7 +36,7 @@ def listing(request: Request, purchase_id: int) -> HttpResponse:
         "offers": access.offers(request.user, purchase),
         "form": form,
         "vendors": access.vendors(request.user),
-        "rfp": Rfp.of(purchase),
+        "rfp": Rfp.for_purchase(purchase),
         "may_run": may_run,
         "may_enter": may_run and purchase.spec and not needs_lock,
         "may_open": rfp_status.may_be_opened(purchase),
@@ -60,7 +60,7 @@ def offer(request: Request, offer_id: int) -> HttpResponse:
         "evidence": offer.evidence.select_related("file"),
         "history": _history(offer),
         "stale": offer_eligibility.stale_questions(offer),
-        "rfp": Rfp.of(offer.purchase),
+        "rfp": Rfp.for_purchase(offer.purchase),
         "is_lead": access.is_lead(request.user, offer.purchase),
         "may_run": access.may_run(request.user, offer.purchase),
     }

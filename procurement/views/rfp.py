@@ -22,7 +22,7 @@ USUAL_TIME = timedelta(days=14)
 @require_form_methods
 def issue(request: Request, purchase_id: int) -> HttpResponse:
     purchase = access.purchase(request.user, purchase_id, Role.LEAD)
-    if Rfp.of(purchase):
+    if Rfp.for_purchase(purchase):
         return redirect("offers", purchase.pk)
     usual = (timezone.localtime() + USUAL_TIME).replace(hour=17, minute=0)
     form = IssueForm(posted(request), initial={"deadline": usual})

@@ -38,7 +38,7 @@ def person(label: str, people: Iterable[User], *, nobody: str = "", **options: A
 
 
 class DeclarationForm(Form):
-    #: The vendors that were on the page. One added since then is not declared on unseen.
+    #: The vendors that were on the page. One added since then is left undeclared.
     seen = forms.CharField(widget=forms.HiddenInput, required=False)
     none = forms.BooleanField(
         required=False,

@@ -35,7 +35,7 @@ class AgreedMark(AppendOnlyModel):
 
 
 class Confirmation(AppendOnlyModel):
-    """One person's word on all of an offer's agreed marks. It is void once they change."""
+    """One person's approval of all of an offer's agreed marks. It is void once they change."""
 
     offer = models.ForeignKey(Offer, models.PROTECT, related_name="mark_confirmations")
     person = models.ForeignKey(User, models.PROTECT, related_name="+")

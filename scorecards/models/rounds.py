@@ -52,7 +52,7 @@ class Scorecard(models.Model):
     scorer = models.ForeignKey(User, models.PROTECT, related_name="+")
     #: Keys of the criteria to mark. A later round takes only those that have reopened.
     criteria = models.JSONField()
-    #: For the scorer's eyes alone, and for good: so is `revision`, which counts their saves.
+    #: Only the scorer may ever read this, or `revision`, which counts their saves.
     draft = models.JSONField(default=dict)
     revision = models.PositiveIntegerField(default=0)
     state = models.CharField(max_length=20, choices=State, default=State.ACTIVE)

@@ -59,7 +59,7 @@ def scaled(rubric: Rubric) -> Rubric:
 
 @dataclass(frozen=True)
 class RubricChange:
-    #: Changes that are never just wording. Whether changed words are, the lead says.
+    #: Changes that always count as an amendment. For changed words, the lead decides.
     substance: list[str]
     wording: list[str]
     #: Keys of the criteria whose marks rested on what changed. No mark rests on a weight.

@@ -102,7 +102,7 @@ class CriterionResult:
 
     @property
     def carries_over(self) -> bool:
-        """Equal marks that nothing has overtaken. They cannot be agreed away."""
+        """Whether the scorers gave the same mark and it is not stale. It is then final."""
         return not (self.gap or self.reopened or (self.row and self.row.mark is not None))
 
     @property
@@ -244,7 +244,7 @@ class Result:
 
     @property
     def is_due(self) -> bool:
-        """Whether the ranking waits for it."""
+        """Whether the ranking is provisional until this offer has a total."""
         return self.state not in (State.CONFIRMED, State.DROPPED) and not self.excluded
 
 
@@ -294,7 +294,7 @@ def offer_result(offer: Offer, rubric: Rubric) -> Result:
     opened = [(card, card.opened_marks) for card in cards]
     lines = [_line(criterion, opened, rows, reopened_since) for criterion in rubric.scored]
     referral = max(offer.referrals.all(), key=lambda row: row.pk, default=None)
-    # A deadlock was over the marks and answers of its day.
+    # A referral lapses when the marks or answers that it was about change.
     if referral and (
         referral.basis != sorted({pk for line in lines for pk in line.basis})
         or referral.referee_id in barred

@@ -29,7 +29,7 @@ class Overview:
     def current(self) -> Progress:
         """The first stage in progress after the last that is done.
 
-        A straggling offer does not hold a purchase back, nor does a step that could be taken
+        A late offer does not hold a purchase back, nor does a step that could be taken
         early move it on.
         """
         begun = [item for item in self.stages if item.state in (State.ACTIVE, State.DONE)]

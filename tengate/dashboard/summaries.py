@@ -211,7 +211,7 @@ def _good_until(purchase: Purchase, now: datetime) -> datetime | None:
     # The job that seals a record can fail without taking the purchase's lock.
     if any(each.state == Decision.State.SEALING for each in purchase.decisions.all()):
         return now
-    rfp = Rfp.of(purchase)
+    rfp = Rfp.for_purchase(purchase)
     return rfp.deadline if rfp and rfp.deadline >= now else None
 
 

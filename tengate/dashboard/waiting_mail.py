@@ -19,14 +19,14 @@ from procurement.models import Purchase
 from tengate.dashboard import summaries
 from tengate.models import Waiting
 
-#: Somebody who has acted in a purchase this lately is still at work, and sees the next step there.
+#: Somebody who acted in a purchase this recently gets no mail: they see the step on the page.
 AT_WORK = timedelta(minutes=10)
 
 
 def send_due() -> None:
     if not settings.MAIL_IS_SET_UP:
         return
-    # Read first, so that the steps of which they speak are in the renewed summaries.
+    # Read first, so that the renewed summaries include the steps that they refer to.
     mentions = list(Mention.objects.all())
     summaries.renew(Purchase.objects.all())
     _match_notices_to_steps()

@@ -28,7 +28,7 @@ TITLES = {
 
 
 def build(cast: Cast, assistant: Assistant | None = None) -> Record:
-    """The furthest comes first, so that the list, newest first, follows the stages."""
+    """The most advanced is made first, so that the list, newest first, follows the stages."""
     winner = piloted(cast, TITLES["signed"])
     decision = deciding.propose(cast, winner)
     job_id = deciding.sign(cast, decision)

@@ -19,7 +19,7 @@ from tengate.portal.authentication import vendor_page
 
 
 def tabs(offer: Offer) -> list[tuple[str, str]]:
-    has_rfp = bool(Rfp.of(offer.purchase))
+    has_rfp = bool(Rfp.for_purchase(offer.purchase))
     pages = [
         ("portal", "Overview", True),
         ("portal_spec", "Spec", True),
@@ -38,7 +38,7 @@ def home(request: HttpRequest, offer: Offer) -> HttpResponse:
     amendments = portal.amendments(offer)
     context = {
         "offer": offer,
-        "rfp": Rfp.of(purchase),
+        "rfp": Rfp.for_purchase(purchase),
         "is_drafting": is_drafting,
         "too_late": submissions.too_late(offer) if is_drafting else "",
         "has_draft": bool(portal.draft(offer)),

@@ -44,7 +44,7 @@ def read(source: Path) -> Manifest:
             _place_recordings(archive, path, undo)
         for name in stated.keys:
             _place_key(archive, manifest.key_member(name), undo)
-        # The commit is what makes the installation, so all that it points at must be on the disk.
+        # The commit completes the restore, so every file must be on disk before it.
         os.sync()
 
         _require_empty()

@@ -47,7 +47,7 @@ class LeadForm(Form):
 def everybody(request: Request) -> HttpResponse:
     managed = access.managed_people(request.user)
     context = {
-        # Each is a notice at the top. As they are given leads, the others follow.
+        # Each is a notice at the top. The rest appear as these get new leads.
         "leaderless": leaderless_purchases(request.user)[:5],
         "page": page_of(request, managed),
         "without_factor": managed.filter(is_active=True, authenticator=None).count(),

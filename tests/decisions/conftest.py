@@ -43,7 +43,7 @@ def clock(own_key, settings, tmp_path, monkeypatch):
 def short_records(monkeypatch):
     """Records of page one alone, with their attachments and seal. The other pages take seconds."""
     monkeypatch.setattr(printing, "RECORD", printing.PAGE_ONE)
-    monkeypatch.setattr(printing, "ROOMS", printing.ROOMS[-1:])
+    monkeypatch.setattr(printing, "FIRST_PAGE_LIMITS", printing.FIRST_PAGE_LIMITS[-1:])
 
 
 @pytest.fixture

@@ -43,7 +43,7 @@ def original(recorded_migrations, django_db_blocker, tmp_path_factory):
         transaction.atomic(),
     ):
         patch.setattr(printing, "RECORD", printing.PAGE_ONE)
-        patch.setattr(printing, "ROOMS", printing.ROOMS[-1:])
+        patch.setattr(printing, "FIRST_PAGE_LIMITS", printing.FIRST_PAGE_LIMITS[-1:])
         known = example.fill()
         backup.write(folder / "backup.zip")
         rows = every_row()

@@ -10,11 +10,7 @@ def call(client, method, path, status=200, **body):
     return reply.json() if reply.content else None
 
 
-def test_the_example_is_scored_through_the_api(cast, api):
-    purchase = early.published(cast)
-    lead, first, second, approver = map(api, (cast.lead, cast.scorer1, cast.scorer2, cast.approver))
-    root = f"purchases/{purchase.pk}"
-
+def lock_criteria(lead, first, root):
     draft = call(lead, "get", f"{root}/criteria/draft/")
     assert draft["gaps"] == ["Give both price anchors: the costs that earn a 5 and a 0."]
     call(lead, "post", f"{root}/criteria/", 400, revision=0)
@@ -36,6 +32,8 @@ def test_the_example_is_scored_through_the_api(cast, api):
     )
     assert call(first, "get", f"{root}/criteria/") == locked
 
+
+def start_round_and_drop_an_offer(cast, purchase, lead, approver, root):
     a, b, c, extra = ids = [early.offer(cast, purchase, name).pk for name in (A, B, C, "Tessera")]
     scorers = [cast.scorer1.pk, cast.scorer2.pk]
     started = call(lead, "post", f"{root}/scoring-rounds/", 201, offers=ids, scorers=scorers)
@@ -44,7 +42,10 @@ def test_the_example_is_scored_through_the_api(cast, api):
     call(lead, "post", f"round-changes/{change['id']}/decision/", 403, confirm=True)
     call(approver, "post", f"round-changes/{change['id']}/decision/", confirm=True)
     call(lead, "post", f"{round}/reminder/", 204)
+    return a, b, c, ids, scorers, round
 
+
+def mark_and_submit(first, second, root, a, b, c, ids, round):
     for client, throughput in ((first, 3), (second, 5)):
         call(client, "get", f"{round}/marks/", 403)
         call(
@@ -69,6 +70,8 @@ def test_the_example_is_scored_through_the_api(cast, api):
         own = call(client, "patch", f"{round}/marks/", scorecards=note, revision=own["revision"])
         call(client, "post", f"{round}/submission/", revision=own["revision"])
 
+
+def reconcile_and_confirm(first, second, a, b, c, scorers):
     state = call(first, "get", f"offers/{a}/reconciliation/")
     assert [(x["scorer"], x["mark"]) for x in state["lines"][0]["given"]] == list(
         zip(scorers, (3, 5), strict=True)
@@ -94,6 +97,8 @@ def test_the_example_is_scored_through_the_api(cast, api):
             seen = call(client, "get", f"offers/{pk}/reconciliation/")["fingerprint"]
             call(client, "post", f"offers/{pk}/reconciliation/confirmation/", fingerprint=seen)
 
+
+def check_ranking(lead, approver, root, a, b):
     call(lead, "put", f"{root}/shortlist/", 400, offers=[b])
     call(lead, "put", f"{root}/shortlist/", offers=[a])
     report = call(approver, "get", f"{root}/ranking/")
@@ -115,6 +120,20 @@ def test_the_example_is_scored_through_the_api(cast, api):
     tried = call(approver, "post", f"{root}/ranking/what-if/", weights={"throughput": "20"})
     assert [(x["vendor"], x["total"]) for x in tried["offers"]] == [(C, "79.8182"), (A, "77.0909")]
     assert call(approver, "get", f"{root}/ranking/") == report
+
+
+def test_the_example_is_scored_through_the_api(cast, api):
+    purchase = early.published(cast)
+    lead, first, second, approver = map(api, (cast.lead, cast.scorer1, cast.scorer2, cast.approver))
+    root = f"purchases/{purchase.pk}"
+
+    lock_criteria(lead, first, root)
+    a, b, c, ids, scorers, round = start_round_and_drop_an_offer(
+        cast, purchase, lead, approver, root
+    )
+    mark_and_submit(first, second, root, a, b, c, ids, round)
+    reconcile_and_confirm(first, second, a, b, c, scorers)
+    check_ranking(lead, approver, root, a, b)
 
 
 def test_the_library_takes_a_rubric_without_its_anchors(cast, api):

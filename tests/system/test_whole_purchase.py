@@ -83,16 +83,7 @@ def follow_home(page, step):
     page.get_by_role("link", name=step).click()
 
 
-def test_a_team_takes_a_purchase_from_spec_to_sealed_record(
-    installation, new_page, delivery, tmp_path
-):
-    admin = new_page(installation.url)
-    set_up(admin, installation.setup_link)
-    lead, first, second, approver = (
-        join(new_page(installation.url), invite(admin, key)) for key in TEAM
-    )
-
-    # The spec.
+def publish_spec_and_name_team(lead):
     spec_steps.start_purchase(lead, TITLE)
     for requirement, limit in {"Control rate": "10", "Frame rate": "10", "Cameras": "1"}.items():
         spec_steps.set_limit(lead, requirement, limit)
@@ -101,14 +92,16 @@ def test_a_team_takes_a_purchase_from_spec_to_sealed_record(
         if role:
             add_to_team(lead, NAMES[key], role)
 
-    # Criteria, offers and gates.
+
+def enter_offers_and_pass_gates(lead):
     scoring.lock_criteria(lead)
     for vendor in EXAMPLE:
         offer_steps.add_vendor(lead, vendor)
         offer_steps.type_in_offer(lead, vendor)
         gate_steps.clear_gates(lead, vendor)
 
-    # Blind marks, which differ on one criterion.
+
+def score_and_shortlist(lead, first, second):
     scoring.start_round(lead)
     doubting = EXAMPLE | {WINNER: [4, 4, 3, *EXAMPLE[WINNER][3:]]}
     for scorer, marks in ((first, EXAMPLE), (second, doubting)):
@@ -127,7 +120,8 @@ def test_a_team_takes_a_purchase_from_spec_to_sealed_record(
     expect(lead.get_by_role("checkbox", name=KNOCKED_OUT)).to_have_count(0)
     scoring.shortlist(lead, [WINNER])
 
-    # The pilot.
+
+def run_pilot(delivery, lead):
     archive, episodes = delivery
     pilot.plan(lead, WINNER)
     pilot.upload(lead, archive)
@@ -144,14 +138,17 @@ def test_a_team_takes_a_purchase_from_spec_to_sealed_record(
         # The recording's camera runs about 80 ms late, which must not pass quietly.
         assert "Camera-to-joint offset" in waived
 
-    # The decision, signed in a new session.
+
+def propose_and_sign_in_a_new_session(tmp_path, lead, approver):
     decision.propose(lead, [WINNER])
     approver.context.clear_cookies()
     sign_in(approver, "approver@example.com", PASSWORD)
     follow_home(approver, "Sign")
     decision.sign(approver, PASSWORD)
-    record = decision.download_record(approver, tmp_path / "record.pdf")
+    return decision.download_record(approver, tmp_path / "record.pdf")
 
+
+def verify_and_tamper(installation, record):
     workspace = installation.workspace
     certificate = workspace.folder / "data/keys/certificates.pem"
     accepted = workspace.run("verify", record, "--trust", certificate, "--json")
@@ -164,4 +161,21 @@ def test_a_team_takes_a_purchase_from_spec_to_sealed_record(
     record.write_bytes(changed)
     refused = workspace.run("verify", record, "--trust", certificate, "--json")
     assert (refused.returncode, json.loads(refused.stdout)["intact"]) == (1, False)
+
+
+def test_a_team_takes_a_purchase_from_spec_to_sealed_record(
+    installation, new_page, delivery, tmp_path
+):
+    admin = new_page(installation.url)
+    set_up(admin, installation.setup_link)
+    lead, first, second, approver = (
+        join(new_page(installation.url), invite(admin, key)) for key in TEAM
+    )
+
+    publish_spec_and_name_team(lead)
+    enter_offers_and_pass_gates(lead)
+    score_and_shortlist(lead, first, second)
+    run_pilot(delivery, lead)
+    record = propose_and_sign_in_a_new_session(tmp_path, lead, approver)
+    verify_and_tamper(installation, record)
     assert "Traceback" not in installation.log.read_text()

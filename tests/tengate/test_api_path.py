@@ -37,13 +37,7 @@ class Script:
         return self.send("post", path, {"file": file}, format="multipart")
 
 
-def test_a_script_takes_a_purchase_from_spec_to_sealed_record(cast, api, run_jobs, tmp_path):
-    keys.ensure()
-    lead, first, second, approver = (
-        Script(api(cast[key])) for key in ("lead", "scorer1", "scorer2", "approver")
-    )
-
-    # The spec, with limits that the generated delivery can meet.
+def publish_spec(cast, lead):
     purchase = f"purchases/{lead.post('purchases/', title='Totes', starter='teleoperated')['id']}"
     for key, role in ROLES.items():
         lead.put(f"{purchase}/team/{cast[key].pk}/", roles=[role])
@@ -54,8 +48,10 @@ def test_a_script_takes_a_purchase_from_spec_to_sealed_record(cast, api, run_job
             requirement["value"] = limits.get(requirement["key"], requirement["value"])
     draft = lead.put(f"{purchase}/spec/draft/", **draft)
     lead.post(f"{purchase}/spec/versions/", revision=draft["revision"])
+    return purchase
 
-    # Criteria, offers and gates.
+
+def enter_offers_and_pass_gates(lead, purchase):
     criteria = lead.patch(f"{purchase}/criteria/draft/", revision=0, best_price=40, worst_price=90)
     lead.post(f"{purchase}/criteria/", revision=criteria["revision"])
     offers = {name: lead.post(f"{purchase}/offers/", name=name)["id"] for name in EXAMPLE}
@@ -65,8 +61,10 @@ def test_a_script_takes_a_purchase_from_spec_to_sealed_record(cast, api, run_job
         for gate in range(1, 11):
             lead.put(f"offers/{pk}/gates/{gate}/", result="pass")
         assert lead.get(f"offers/{pk}/gates/")["verdict"]["outcome"] == "proceed"
+    return offers
 
-    # Blind marks.
+
+def score_and_shortlist(cast, lead, first, second, purchase, offers):
     scorers = [cast.scorer1.pk, cast.scorer2.pk]
     started = lead.post(f"{purchase}/scoring-rounds/", offers=[*offers.values()], scorers=scorers)
     cards = [
@@ -93,7 +91,8 @@ def test_a_script_takes_a_purchase_from_spec_to_sealed_record(cast, api, run_job
     ]
     lead.put(f"{purchase}/shortlist/", offers=[offers[WINNER]])
 
-    # The pilot, uploaded in chunks.
+
+def run_pilot(run_jobs, tmp_path, lead, offers):
     plan = lead.get(f"offers/{offers[WINNER]}/proposed-plan/")["plan"] | {"review_share": "0"}
     pilot = f"deliveries/{lead.post(f'offers/{offers[WINNER]}/deliveries/', plan=plan)['id']}"
     archive = deliveries.zipped(deliveries.delivery(tmp_path / "pilot", episodes=4)).read_bytes()
@@ -108,7 +107,8 @@ def test_a_script_takes_a_purchase_from_spec_to_sealed_record(cast, api, run_job
     result = lead.get(f"{pilot}/")["result"]
     assert (result["verdict"], [m["verdict"] for m in result["metrics"]]) == ("pass", ["pass"] * 4)
 
-    # The decision.
+
+def propose_and_sign(run_jobs, lead, approver, purchase, offers):
     ready = lead.get(f"{purchase}/decision-readiness/")
     [terms] = [row["proposed_terms"] for row in ready["offers"] if row["offer"] == offers[WINNER]]
     awards = [{"offer": offers[WINNER], "terms": terms}]
@@ -116,7 +116,20 @@ def test_a_script_takes_a_purchase_from_spec_to_sealed_record(cast, api, run_job
     path = f"decisions/{decision['id']}"
     approver.post(f"{path}/signatures/", content_hash=decision["content_hash"], password=PASSWORD)
     run_jobs()
-    record = approver.get(f"records/{approver.get(f'{path}/')['record']}/pdf/")
+    return approver.get(f"records/{approver.get(f'{path}/')['record']}/pdf/")
+
+
+def test_a_script_takes_a_purchase_from_spec_to_sealed_record(cast, api, run_jobs, tmp_path):
+    keys.ensure()
+    lead, first, second, approver = (
+        Script(api(cast[key])) for key in ("lead", "scorer1", "scorer2", "approver")
+    )
+
+    purchase = publish_spec(cast, lead)
+    offers = enter_offers_and_pass_gates(lead, purchase)
+    score_and_shortlist(cast, lead, first, second, purchase, offers)
+    run_pilot(run_jobs, tmp_path, lead, offers)
+    record = propose_and_sign(run_jobs, lead, approver, purchase, offers)
 
     findings = approver.upload("verification/", ContentFile(record, name="record.pdf"))["findings"]
     assert [findings[key] for key in ("intact", "trusted", "recomputed")] == [True, True, True]

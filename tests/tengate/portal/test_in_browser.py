@@ -31,13 +31,7 @@ def submit_as_final(page):
     expect(page.get_by_text("Your offer is submitted.")).to_be_visible()
 
 
-def test_two_vendors_answer_in_the_portal_and_one_in_the_workbook(
-    browse, cast, live_server, settings, tmp_path
-):
-    settings.SITE_URL = live_server.url
-    purchase = build.locked(cast)
-    lead = browse(cast.lead)
-    lead.goto(purchase.get_absolute_url())
+def issue_the_rfp(browse, lead):
     for name in ("Arcline Robotics", ODD, "=1+1"):
         offer_steps.add_vendor(lead, name)
     follow(lead, "Prepare the RFP")
@@ -46,7 +40,10 @@ def test_two_vendors_answer_in_the_portal_and_one_in_the_workbook(
     arrive(first, lead.get_by_label("Link for Arcline Robotics").input_value())
     arrive(second, lead.get_by_label(f"Link for {ODD}").input_value())
     expect(second.get_by_text("Where you are:")).to_contain_text("02:00 GMT+9")
+    return first, second
 
+
+def ask_and_answer_a_question(lead, first, second):
     follow(first, "Questions")
     first.get_by_label("Your question").fill("May Arcline Robotics use a third camera?")
     press(first, "Ask")
@@ -60,6 +57,8 @@ def test_two_vendors_answer_in_the_portal_and_one_in_the_workbook(
     expect(second.get_by_text("Yes, if it is calibrated.")).to_be_visible()
     assert "Arcline" not in second.content()
 
+
+def submit_with_evidence(first):
     follow(first, "Your offer")
     offer_steps.fill_answers(first, build.ANSWERS)
     follow(first, "Evidence")  # Leaving the page saves the draft.
@@ -70,6 +69,8 @@ def test_two_vendors_answer_in_the_portal_and_one_in_the_workbook(
     follow(first, "Check your offer")
     submit_as_final(first)
 
+
+def submit_after_an_error(second):
     follow(second, "Your offer")
     second.get_by_label("Currency of the prices").fill("JPY")
     offer_steps.fill_answers(second, {"capture_rate": "5000", "committed_yield": "140"})
@@ -83,6 +84,8 @@ def test_two_vendors_answer_in_the_portal_and_one_in_the_workbook(
     press(second, "Check your offer")
     submit_as_final(second)
 
+
+def import_a_workbook(tmp_path, lead):
     offer_steps.open_offers(lead)
     with lead.expect_download() as download:
         follow(lead, "Download the workbook")
@@ -96,6 +99,20 @@ def test_two_vendors_answer_in_the_portal_and_one_in_the_workbook(
     expect(lead.get_by_text("The offer of =1+1 is recorded.")).to_be_visible()
 
     offer_steps.open_offers(lead)
+
+
+def test_two_vendors_answer_in_the_portal_and_one_in_the_workbook(
+    browse, cast, live_server, settings, tmp_path
+):
+    settings.SITE_URL = live_server.url
+    purchase = build.locked(cast)
+    lead = browse(cast.lead)
+    lead.goto(purchase.get_absolute_url())
+    first, second = issue_the_rfp(browse, lead)
+    ask_and_answer_a_question(lead, first, second)
+    submit_with_evidence(first)
+    submit_after_an_error(second)
+    import_a_workbook(tmp_path, lead)
     follow(lead, "Open the offers")
     press(lead, "Open the offers")
     follow(lead, "Arcline Robotics")

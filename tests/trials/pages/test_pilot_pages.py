@@ -10,17 +10,7 @@ from tests.pilots import build, review_build, steps
 from tests.procurement import build as procurement
 
 
-def test_a_lead_returns_a_batch_probes_a_source_and_judges_a_lot(browse, cast):
-    offer, page, faults = build.offer(cast), browse(cast.lead), []
-
-    def look(name):
-        page.wait_for_load_state()
-        faults.extend(looks.faults(page, name))
-        page.set_viewport_size({"width": 1280, "height": 860})
-
-    def follow(name, role="link"):
-        page.get_by_role(role, name=name).first.click()
-
+def lock_a_plan(offer, page, look, follow):
     page.goto(f"/offers/{offer.pk}/pilots/plan/")
     page.get_by_label("Hold it to the four pipeline gates").check()
     page.get_by_label("Follow the yield through all six stages").check()
@@ -31,7 +21,10 @@ def test_a_lead_returns_a_batch_probes_a_source_and_judges_a_lot(browse, cast):
     expect(page.get_by_text("The plan is locked.")).to_be_visible()
     pilot = offer.deliveries.get()
     assert pilot.plan.review.passes == 2
+    return pilot
 
+
+def add_batches_and_see_the_tasks(cast, page, look, follow, pilot):
     for consent in ("yes", "pending"):
         rows = [
             f"{consent}_{n},1800,{'yes,' if n % 10 else 'no,blur'},op_{n % 2},rig_{n % 3},"
@@ -50,6 +43,8 @@ def test_a_lead_returns_a_batch_probes_a_source_and_judges_a_lot(browse, cast):
     follow("Show the tasks, and audit no labels", "button")
     expect(page.get_by_label("Task")).to_be_visible()
 
+
+def return_a_batch(page, look, follow):
     steps.tab(page, "Pipeline gates")
     look("gates")
     follow("Return batch 2 to capture")
@@ -60,6 +55,8 @@ def test_a_lead_returns_a_batch_probes_a_source_and_judges_a_lot(browse, cast):
     steps.tab(page, "Data")
     look("data")
 
+
+def import_trials_by_source(cast, offer, page, look, follow, pilot):
     steps.import_trials(page, build.trials_sheet(16, 12, 20))
     expect(page.locator("#verdict")).to_contain_text("The plan asks for 50 of each policy")
     look("results")
@@ -81,6 +78,8 @@ def test_a_lead_returns_a_batch_probes_a_source_and_judges_a_lot(browse, cast):
     page.goto(f"{pilot.get_absolute_url()}breakdown/")
     look("breakdown")
 
+
+def judge_a_lot(cast, offer, page, look, follow):
     other = offer.purchase.offers.last()
     build.contract(other, weekly_hours=40, end_date="2099-06-30", conditions=["Faces are blurred"])
     lot = build.reported(cast, lots.open_lot(actor=cast.lead, offer=other), first=500)
@@ -93,4 +92,22 @@ def test_a_lead_returns_a_batch_probes_a_source_and_judges_a_lot(browse, cast):
     look("lot")
     follow("Accept or send back")
     look("lot-decision")
+
+
+def test_a_lead_returns_a_batch_probes_a_source_and_judges_a_lot(browse, cast):
+    offer, page, faults = build.offer(cast), browse(cast.lead), []
+
+    def look(name):
+        page.wait_for_load_state()
+        faults.extend(looks.faults(page, name))
+        page.set_viewport_size({"width": 1280, "height": 860})
+
+    def follow(name, role="link"):
+        page.get_by_role(role, name=name).first.click()
+
+    pilot = lock_a_plan(offer, page, look, follow)
+    add_batches_and_see_the_tasks(cast, page, look, follow, pilot)
+    return_a_batch(page, look, follow)
+    import_trials_by_source(cast, offer, page, look, follow, pilot)
+    judge_a_lot(cast, offer, page, look, follow)
     assert faults == []
