@@ -24,10 +24,16 @@ from inspection.readers.expansion import Expansion
 from inspection.readers.mcap_records import Message, Topic
 from inspection.readers.naming import clean, items, mapping, natural, whole
 
-BAG = re.compile(r"(?P<stem>.*?)(_(?P<part>[0-9]{1,9}))?\.(?P<kind>mcap|db3)(\.zstd?)?", re.I)
+SUFFIX = r"\.(?P<kind>mcap|db3|bag)(\.zstd?|\.active)?"
+BAG = re.compile(r"(?P<stem>.*?)(_(?P<part>[0-9]{1,9}))?" + SUFFIX, re.I)
+# `rosbag record` names each part of a split bag after the time at which that part began.
+STARTED = re.compile(r"[0-9]{4}(-[0-9]{2}){5}$")
 NUMBERED_EPISODE = re.compile(r"(^|[^a-z])(ep|episode|demo|take|trial|run|traj|trajectory)$", re.I)
 ZSTD = b"\x28\xb5\x2f\xfd"
+ROS1 = b"#ROSBAG "
 MAX_SPLIT_GAP_NS = 10**9
+# Messages that were waiting to be written can be a little older than the last of the part before.
+MAX_SPLIT_OVERLAP_NS = 10**8
 
 
 @dataclass
@@ -38,6 +44,22 @@ class Recording:
     seconds: float = 0.0
     messages: int | None = None
     said: Json = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    ros1: bool = False
+
+    @property
+    def format(self) -> str:
+        return "rosbag1" if self.ros1 else "rosbag2" if self.bag else "mcap"
+
+
+@dataclass
+class Survey:
+    """What a file shows without its messages being read. The times are those of the log."""
+
+    start: int = 0
+    end: int = 0
+    said: Json = field(default_factory=dict)
+    ros1: bool = False
     warnings: list[str] = field(default_factory=list)
 
 
@@ -91,47 +113,82 @@ def _loose(root: Path, names: list[str], problem: str) -> Iterator[Recording]:
     for name in names:
         match = BAG.fullmatch(name)
         sqlite = bool(match and match["kind"].lower() == "db3")
-        start, end, said = _survey(root, name)
-        follows = sqlite or (start > 0 and 0 <= start - ended < MAX_SPLIT_GAP_NS)
+        survey = _survey(root, name)
+        start, end, said = survey.start, survey.end, survey.said
+        earliest = -MAX_SPLIT_OVERLAP_NS if survey.ros1 else 0
+        follows = sqlite or (start > 0 and earliest <= start - ended < MAX_SPLIT_GAP_NS)
         numbered = match and match["part"] and not NUMBERED_EPISODE.search(match["stem"])
-        if last and numbered and follows and _stem(last.files[-1]) == _stem(name):
+        if last and numbered and follows and _is_next_part(last.files[-1], name):
             last.files.append(name)
-            last.name, last.bag = _stem(name), True
+            last.name, last.bag = _stem(last.files[0]), True
             last.seconds += (end - start) / 1e9
         else:
             if last:
                 yield _warned(last, problem)
-            label = re.sub(r"\.(mcap|db3)(\.zstd?)?$", "", name, flags=re.I)
+            label = re.sub(f"{SUFFIX}$", "", name, flags=re.I)
             # rosbag2 keeps a copy of its metadata in the MCAP files that it writes.
             by_rosbag2 = said.pop("serialized_metadata", None) is not None
             by_rosbag2 |= bool(
                 numbered and _stem(name).endswith(f"/{PurePosixPath(name).parent.name}")
             )
             last = Recording(label, [name], sqlite or by_rosbag2, (end - start) / 1e9, said=said)
+        last.ros1 = survey.ros1
+        last.warnings += survey.warnings
         ended = end
     if last:
         yield _warned(last, problem)
 
 
+def _is_next_part(before: str, name: str) -> bool:
+    one, other = BAG.fullmatch(before), BAG.fullmatch(name)
+    if not one or not other or one["kind"].lower() != other["kind"].lower():
+        return False
+    if one["stem"] == other["stem"]:
+        return True
+    counts_on = whole(other["part"]) == whole(one["part"], -2) + 1
+    return counts_on and STARTED.sub("", one["stem"]) == STARTED.sub("", other["stem"])
+
+
 def _warned(recording: Recording, problem: str) -> Recording:
-    if recording.bag or problem:
+    if (recording.bag or problem) and not recording.ros1:
         missing = "the bag has no metadata.yaml, so a missing file would go unnoticed"
         recording.warnings.append(problem or missing)
     return recording
 
 
-def _survey(root: Path, name: str) -> tuple[int, int, Json]:
+def _survey(root: Path, name: str) -> Survey:
     try:
         with inside(root, name).open("rb") as file:
-            if file.read(8) == mcap_records.MAGIC:
-                return mcap_records.survey(file)
+            magic = file.read(8)
+            if magic == mcap_records.MAGIC:
+                return Survey(*mcap_records.survey(file))
+            if magic == ROS1:
+                from inspection.readers import ros1_records
+
+                start, end, indexed = ros1_records.survey(file)
+                warning = (
+                    f"{name} has no index, so its recorder did not close it and its end may be "
+                    "missing. ROS tools need `rosbag reindex` to open it"
+                )
+                return Survey(start, end, ros1=True, warnings=[] if indexed else [warning])
     except (InspectionError, OSError):
         pass  # Reading the messages reports it.
-    return 0, 0, {}
+    return Survey(ros1=_named_ros1(name))
 
 
-def messages(root: Path, name: str, faults: list[str]) -> Iterator[Message]:
-    """One file's messages in the order of writing. Damage ends them, and is added to `faults`."""
+def _named_ros1(name: str) -> bool:
+    match = BAG.fullmatch(name)
+    return bool(match and match["kind"].lower() == "bag")
+
+
+def messages(
+    root: Path, name: str, faults: list[str], declared: set[Topic] | None = None
+) -> Iterator[Message]:
+    """One file's messages in the order of writing. Damage ends them, and is added to `faults`.
+
+    Its topics, also those without messages, are added to `declared`.
+    """
+    declared = set() if declared is None else declared
     problems: list[str] = []
     try:
         path = inside(root, name)
@@ -140,8 +197,8 @@ def messages(root: Path, name: str, faults: list[str]) -> Iterator[Message]:
         return
     try:
         expansion = Expansion(path.stat().st_size)
-        for topic, logged, data in _stored(path, problems, expansion):
-            if data[:4] == ZSTD:
+        for topic, logged, data in _stored(path, problems, expansion, declared):
+            if data[:4] == ZSTD and topic.encoding != "ros1":
                 with zstandard.ZstdDecompressor().stream_reader(data) as stream:
                     data = memoryview(
                         mcap_records.read_up_to(stream, mcap_records.MAX_RECORD_BYTES)
@@ -154,7 +211,9 @@ def messages(root: Path, name: str, faults: list[str]) -> Iterator[Message]:
     faults += [f"{name} {problem}" for problem in problems]
 
 
-def _stored(path: Path, problems: list[str], expansion: Expansion) -> Iterator[Message]:
+def _stored(
+    path: Path, problems: list[str], expansion: Expansion, declared: set[Topic]
+) -> Iterator[Message]:
     with ExitStack() as stack:
         compressed = stack.enter_context(path.open("rb")).read(4) == ZSTD
 
@@ -165,10 +224,17 @@ def _stored(path: Path, problems: list[str], expansion: Expansion) -> Iterator[M
             expanded = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
             return cast(BinaryIO, stack.enter_context(expanded))
 
-        if not content().read(16).startswith(b"SQLite"):
+        magic = content().read(16)
+        known = magic.startswith((b"SQLite", mcap_records.MAGIC))
+        if magic.startswith(ROS1) or (_named_ros1(path.name) and not known):
+            from inspection.readers import ros1_records
+
+            yield from ros1_records.messages(content(), problems, expansion, declared)
+            return
+        if not magic.startswith(b"SQLite"):
             if ".db3" in path.name:
                 raise InspectionError("it is not an SQLite database")
-            yield from mcap_records.messages(content(), problems, expansion)
+            yield from mcap_records.messages(content(), problems, expansion, declared)
             return
         log = path.with_name(f"{path.name}-wal")
         unmerged = log.is_file() and not log.is_symlink() and log.stat().st_size > 0
@@ -183,7 +249,7 @@ def _stored(path: Path, problems: list[str], expansion: Expansion) -> Iterator[M
         database = stack.enter_context(
             closing(sqlite3.connect(f"{path.as_uri()}?{options}", uri=True))
         )
-        yield from _rows(database)
+        yield from _rows(database, declared)
 
 
 def _copy(source: BinaryIO, target: Path, expansion: Expansion) -> None:
@@ -196,7 +262,7 @@ def _copy(source: BinaryIO, target: Path, expansion: Expansion) -> None:
                 raise InspectionError(f"it expands past the limit of {Limits().max_bytes:,} bytes")
 
 
-def _rows(database: sqlite3.Connection) -> Iterator[Message]:
+def _rows(database: sqlite3.Connection, declared: set[Topic]) -> Iterator[Message]:
     database.text_factory = lambda data: data.decode("utf-8", "replace")
     # A view by either name would be a query of the vendor's choosing.
     tables = {
@@ -210,6 +276,7 @@ def _rows(database: sqlite3.Connection) -> Iterator[Message]:
             "SELECT id, name, type, serialization_format FROM topics"
         )
     }
+    declared.update(topics.values())
     for number, logged, data in database.execute(
         "SELECT topic_id, timestamp, data FROM messages ORDER BY id"
     ):

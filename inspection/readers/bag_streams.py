@@ -11,23 +11,19 @@ import numpy as np
 
 from inspection.episodes import Array, Stream
 from inspection.profile import Profile
-from inspection.readers import ros_messages
+from inspection.readers import bag_pictures, foxglove, ros_messages
 from inspection.readers.mcap_records import Message, Topic
+from inspection.readers.message_fields import ImageMessage, Joints, Unsupported, kind_of, package_of
 from inspection.readers.naming import clean
-from inspection.readers.ros_messages import (
-    CAMERA_TYPES,
-    CONTROLLER,
-    JOINT_TYPES,
-    UNPACED_TYPES,
-    Joints,
-    kind_of,
-)
+from inspection.readers.ros_messages import CONTROLLER, UNPACED_TYPES
 from inspection.signals.channels import is_gripper
 from inspection.signals.movement import resample
 
 COMMAND = re.compile(
     r"command|cmd|target|leader|master|goal|(?<![a-z])action|desired|teleop|gello|trajectory$", re.I
 )
+# ROS offers each camera on several topics, which differ in how the pictures are packed.
+TRANSPORT = re.compile(r"/(compressed|compressedDepth|theora|ffmpeg|foxglove|zstd|h264)$")
 # Stamps further than this from the joints', against the log's own clock, count from another zero.
 OTHER_CLOCK_S = 5.0
 MAX_LAYOUTS = 1000
@@ -50,16 +46,27 @@ class Track:
     damaged: int = 0
     # Some drivers give one name to a whole arm, in every message.
     misnamed: bool = False
+    depth: bool = False
+    # Whether any picture was in a known format, and what stood in the way otherwise.
+    decodable: bool = False
+    obstacle: str = ""
 
     def add(self, logged: int, data: memoryview) -> None:
         try:
             if self.read is None:
-                stamp = ros_messages.shot(self.topic, data).stamp
+                shot = ros_messages.shot(self.topic, data)
+                stamp = shot.stamp
+                if not self.decodable:
+                    self._examine(shot)
             elif (message := self.read(data)).positions:
                 stamp = message.stamp
                 self._store(message)
             else:
                 return
+        except Unsupported as error:
+            self.obstacle = str(error)
+            self.damaged += 1
+            return
         except ros_messages.DAMAGE:
             self.damaged += 1
             if self.read:
@@ -67,6 +74,23 @@ class Track:
             stamp = 0
         self.stamps.append(stamp)
         self.logged.append(logged)
+
+    def _examine(self, shot: ImageMessage) -> None:
+        self.decodable = bag_pictures.can_decode(shot)
+        self.depth = bag_pictures.shows_depth(self.topic, shot)
+        if not self.decodable and len(shot.data):
+            name = clean(shot.encoding, 40) or "an unnamed format"
+            self.obstacle = f"Tengate cannot decode pictures in {name}"
+
+    @property
+    def unreadable(self) -> str:
+        """Why the topic cannot be read, where that is no sign of damage."""
+        if self.layouts or self.decodable:
+            return ""
+        own_type = package_of(self.topic) not in ("", *ros_messages.PACKAGES)
+        if own_type and self.damaged and ":" not in self.label:
+            return f"{self.topic.type} is not laid out as the standard type of that name is"
+        return self.obstacle
 
     def _store(self, message: Joints) -> None:
         if not self.layouts:
@@ -125,13 +149,14 @@ class Tracks:
 
     def _tracks(self, topic: Topic) -> list[Track]:
         kind, profile = kind_of(topic), self.profile
-        ros = topic.encoding in ("cdr", "ros1")
-        jointed = (ros and kind in JOINT_TYPES) or (topic.encoding, kind) == ("json", "JointState")
-        filmed = kind in CAMERA_TYPES and (ros or topic.encoding == "protobuf")
+        jointed, filmed = ros_messages.has_joints(topic), ros_messages.has_pictures(topic)
         command = kind in (CONTROLLER, "JointTrajectory") or bool(COMMAND.search(topic.name))
         named = topic.name in (*profile.state, *profile.action)
         guessed = {
-            "state": jointed and kind == "JointState" and not command and not named,
+            "state": jointed
+            and kind in ("JointState", foxglove.JOINTS)
+            and not command
+            and not named,
             "action": jointed and command and not named,
             "cameras": filmed,
         }
@@ -152,12 +177,26 @@ class Tracks:
 
     def of(self, role: str) -> list[Track]:
         """The busiest first, since the others are resampled to it."""
-        heard = [track for track in self.by_role[role] if track.stamps]
+        heard = [track for track in self.by_role[role] if track.stamps and not track.unreadable]
+        if role == "cameras" and not self.profile.cameras:
+            heard = self._one_for_each_camera(heard)
         if not getattr(self.profile, role):
             # A controller says what it aims at in each cycle, which is more than its plan does.
             paced = {_node(track) for track in heard if kind_of(track.topic) == CONTROLLER}
             heard = [t for t in heard if _node(t) not in paced or kind_of(t.topic) == CONTROLLER]
         return sorted(heard, key=lambda t: (-len(t.stamps) * (role != "cameras"), t.label))
+
+    def _one_for_each_camera(self, tracks: list[Track]) -> list[Track]:
+        """The topic with most pictures, unless the profile requires another."""
+        required = [track for track in tracks if track.label in self.profile.required_cameras]
+        best: dict[str, Track] = {camera_of(track.topic): track for track in required}
+        for track in sorted(tracks, key=lambda t: (not t.decodable, -len(t.stamps), t.label)):
+            best.setdefault(camera_of(track.topic), track)
+        return [t for t in tracks if t in required or best[camera_of(t.topic)] is t]
+
+
+def camera_of(topic: Topic) -> str:
+    return TRANSPORT.sub("", topic.name)
 
 
 def _node(track: Track) -> str:

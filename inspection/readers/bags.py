@@ -1,4 +1,4 @@
-"""MCAP files and rosbag2 folders. Each recording is one episode."""
+"""MCAP files, rosbag2 folders and ROS 1 bags. Each recording is one episode."""
 
 import hashlib
 import re
@@ -15,13 +15,22 @@ from inspection.episodes import Array, Camera, Entry, Episode, Picture
 from inspection.errors import InspectionError
 from inspection.files import VIDEO_SUFFIXES, inside, sample_digest
 from inspection.profile import Profile
-from inspection.readers import Listing, bag_files, naming, ros_messages, video
+from inspection.readers import (
+    Listing,
+    bag_files,
+    bag_pictures,
+    bag_topics,
+    naming,
+    ros_messages,
+    video,
+)
 from inspection.readers.bag_files import Recording
 from inspection.readers.bag_streams import Clock, Track, Tracks, stream
 from inspection.readers.mcap_records import Message, Topic
 from inspection.readers.sources import BagSource, ClipSource
 
-VIDEO_CODECS = {"h264": "h264", "h265": "hevc", "hevc": "hevc", "vp9": "vp9", "av1": "libdav1d"}
+# A released name.
+VIDEO_CODECS = bag_pictures.VIDEO_CODECS
 
 
 class Reader:
@@ -36,7 +45,7 @@ class Reader:
                 Entry(
                     naming.clean(recording.name),
                     0,
-                    "rosbag2" if recording.bag else "mcap",
+                    recording.format,
                     0,
                     recording.seconds / 3600,
                     source=BagSource(
@@ -47,6 +56,8 @@ class Reader:
                         stem=PurePosixPath(recording.name).name,
                     ),
                     **naming.provenance(recording.said),
+                    robot=naming.robot_of(recording.said),
+                    success=naming.success_of(recording.said),
                 )
                 for recording, names in zip(recordings, beside, strict=True)
             ],
@@ -56,19 +67,20 @@ class Reader:
             },
         )
 
-    def _messages(self, entry: Entry, faults: list[str]) -> Iterator[Message]:
+    def _messages(self, entry: Entry, faults: list[str], declared: set[Topic]) -> Iterator[Message]:
         for name in _source(entry)["files"]:
-            yield from bag_files.messages(self.root, name, faults)
+            yield from bag_files.messages(self.root, name, faults, declared)
 
     def read(self, entry: Entry) -> Episode:
-        tracks, faults = Tracks(self.profile), list[str]()
-        tracks.take(self._messages(entry, faults))
+        tracks, faults, declared = Tracks(self.profile), list[str](), set[Topic]()
+        tracks.take(self._messages(entry, faults, declared))
         if faults and not tracks.count:
             raise InspectionError("; ".join(faults[:3]))
         logged_s = (tracks.last - tracks.first) / 1e9
         episode = Episode(tracks.count, self.profile.fps, seconds=logged_s, clock_kind="log time")
         episode.faults, episode.warnings = faults, list(_source(entry)["warnings"])
         self._count(episode, entry, tracks)
+        episode.uninspected = bag_topics.uninspected(tracks, declared)
         states, actions, filmed = (tracks.of(role) for role in ("state", "action", "cameras"))
         if heard := [*states, *actions, *filmed]:
             clock = Clock(heard[0])
@@ -94,12 +106,12 @@ class Reader:
                 f"the bag holds {tracks.count:,} messages, and its metadata says {claimed:,}"
             )
         for role, found in tracks.by_role.items():
-            heard = {track.label for track in found if track.stamps}
+            heard = {track.label for track in found if track.stamps or track.unreadable}
             for label in getattr(self.profile, role):
                 if label not in heard:
                     episode.faults.append(f"the recording has no readable messages on {label}")
             for track in found:
-                if track.damaged and track.read:
+                if track.damaged and track.read and not track.unreadable:
                     episode.faults.append(
                         f"{track.damaged:,} messages on {track.label} are damaged"
                     )
@@ -107,26 +119,15 @@ class Reader:
     def _camera(self, entry: Entry, episode: Episode, track: Track, clock: Clock) -> Camera:
         camera = Camera(track.label, partial(self._pictures, entry, track.topic))
         camera.times = episode.clocks[track.label] = clock.times(track)
-        camera.depth = naming.is_depth(track.label)
+        camera.depth = track.depth or naming.is_depth(track.label)
         camera.stamped = clock.stamped and clock.shares_stamps(track)
         # Stamps from another clock were aligned by guesswork, which a lag would only measure.
         camera.loose = track.stamped and not clock.shares_stamps(track)
         return camera
 
     def _pictures(self, entry: Entry, topic: Topic) -> Iterator[Picture]:
-        shots = (_shot(topic, data) for each, _, data in self._messages(entry, []) if each == topic)
-        images = video.Images()
-        for shot in shots:
-            codec = VIDEO_CODECS.get(shot.encoding.lower()) if shot else None
-            if shot and codec:
-                packets = (bytes(each.data) if each else b"" for each in chain([shot], shots))
-                yield from video.packets(codec, packets)
-            elif shot and shot.width:
-                yield video.raw_image(shot.data, shot.encoding, shot.height, shot.width, shot.step)
-            else:
-                # compressedDepth puts a header of its own before the PNG.
-                skip = 12 if shot and "compressedDepth" in shot.encoding else 0
-                yield images.decode(bytes(shot.data[skip:])) if shot else None
+        messages = self._messages(entry, [], set())
+        return bag_pictures.pictures(_shot(topic, d) for each, _, d in messages if each == topic)
 
     def _beside(self, episode: Episode, clip: ClipSource, entry: Entry) -> Camera:
         """A video beside the recording. Its start is unknown, unless it has a frame a row."""

@@ -19,6 +19,9 @@ from inspection.readers.expansion import Expansion
 
 MAGIC = b"\x89MCAP0\r\n"
 FOOTER, SCHEMA, CHANNEL, MESSAGE, CHUNK, METADATA = 0x02, 0x03, 0x04, 0x05, 0x06, 0x0C
+ATTACHMENT = 0x09
+# Stands for the encoding of a file that is attached to the recording.
+ATTACHED = "attachment"
 RECORD = struct.Struct("<BQ")
 MESSAGE_HEAD = struct.Struct("<HIQQ")
 CHUNK_HEAD = struct.Struct("<QQQI")
@@ -38,9 +41,16 @@ Message = tuple[Topic, int, memoryview]
 
 
 def messages(
-    file: BinaryIO, problems: list[str], expansion: Expansion | None = None
+    file: BinaryIO,
+    problems: list[str],
+    expansion: Expansion | None = None,
+    declared: set[Topic] | None = None,
 ) -> Iterator[Message]:
-    """Every message that can be recovered. What went wrong on the way is added to `problems`."""
+    """Every message that can be recovered. What went wrong on the way is added to `problems`.
+
+    Topics, also those without messages, and attachments are added to `declared`.
+    """
+    declared = set() if declared is None else declared
     schemas: dict[int, tuple[str, bytes]] = {}
     topics: dict[int, Topic] = {}
     for kind, body in _records(file, problems, expansion):
@@ -58,6 +68,10 @@ def messages(
                 topic, encoding = map(_text, _strings(body, 4, 2))
                 type_, definition = schemas.get(schema, ("", b""))
                 topics[channel] = Topic(topic, type_, encoding, definition)
+                declared.add(topics[channel])
+            elif kind == ATTACHMENT:
+                file_name, media_type = map(_text, _strings(body, 16, 2))
+                declared.add(Topic(file_name, media_type, ATTACHED))
         except (struct.error, KeyError):
             _note(problems, "has a damaged record")
 

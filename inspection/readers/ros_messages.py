@@ -6,117 +6,55 @@ Their layouts are fixed, so no definitions are needed: Humble's `.db3` files hol
 import json
 import struct
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from inspection.errors import InspectionError
-from inspection.readers import protobuf
+from inspection.readers import foxglove, json_messages
 from inspection.readers.mcap_records import Topic
-from inspection.readers.naming import items, mapping, whole
+from inspection.readers.message_fields import Fields, ImageMessage, Joints, Known, kind_of
+from inspection.readers.naming import whole
 
 CONTROLLER = "JointTrajectoryControllerState"
 # Commands in these types are sent when they change, so a pause is no fault.
 UNPACED_TYPES = ("JointTrajectory", "Float64MultiArray", "Float32MultiArray", "Float64", "Float32")
-JOINT_TYPES = ("JointState", CONTROLLER, *UNPACED_TYPES)
+JOINT_TYPES = ("JointState", foxglove.JOINTS, CONTROLLER, *UNPACED_TYPES)
 CAMERA_TYPES = ("Image", "CompressedImage", "CompressedVideo", "RawImage")
 DAMAGE = (struct.error, ValueError, TypeError, OverflowError, RecursionError, InspectionError)
-# By byte order and place in the message: a list of names as written, and as read.
-Known = dict[tuple[str, int], tuple[bytes, tuple[str, ...]]]
+# The packages whose messages have the layouts that are read here. A vendor's may only share a name.
+PACKAGES = (
+    "sensor_msgs",
+    "std_msgs",
+    "control_msgs",
+    "trajectory_msgs",
+    "foxglove",
+    "foxglove_msgs",
+)
 
 
-@dataclass(slots=True)
-class Joints:
-    """`stamp` is in nanoseconds, and 0 where the message has none."""
-
-    stamp: int
-    names: tuple[str, ...]
-    positions: tuple[float, ...]
-
-
-@dataclass(slots=True)
-class ImageMessage:
-    """One picture. Only raw pixels have a size and a row length."""
-
-    stamp: int
-    encoding: str
-    data: memoryview
-    height: int = 0
-    width: int = 0
-    step: int = 0
+def has_joints(topic: Topic) -> bool:
+    kind = kind_of(topic)
+    if kind == foxglove.JOINTS:
+        return topic.encoding in foxglove.ENCODINGS
+    if kind == "JointState" and foxglove.owns(topic):
+        return False  # One joint, and no time.
+    if topic.encoding == "json":
+        return kind == "JointState"
+    return topic.encoding in ("cdr", "ros1") and kind in JOINT_TYPES
 
 
-def kind_of(topic: Topic) -> str:
-    return topic.type.replace(".", "/").rpartition("/")[2]
-
-
-class Fields:
-    """Reads a message's fields in order: CDR for ROS 2, or ROS 1's unpadded layout."""
-
-    def __init__(self, data: memoryview, encoding: str) -> None:
-        self.cdr = encoding == "cdr"
-        self.order = ">" if self.cdr and not struct.unpack_from("xB", data)[0] & 1 else "<"
-        self.data, self.at = data[4:] if self.cdr else data, 0
-
-    def numbers(self, code: str, count: int = 1) -> tuple[Any, ...]:
-        size = struct.calcsize(code)
-        if self.cdr and count:
-            self.at += -self.at % size
-        start, self.at = self.at, self.at + size * count
-        return struct.unpack_from(f"{self.order}{count}{code}", self.data, start)
-
-    def array(self, code: str) -> tuple[Any, ...]:
-        return self.numbers(code, self.count())
-
-    def count(self) -> int:
-        (count,) = self.numbers("I")
-        if count > len(self.data) - self.at:
-            raise ValueError("an array runs past the end of its message")
-        return int(count)
-
-    def raw(self) -> memoryview:
-        count = self.count()
-        self.at += count
-        return self.data[self.at - count : self.at]
-
-    def text(self) -> str:
-        return str(self.raw(), "utf-8", "replace").rstrip("\0")
-
-    def texts(self, known: Known) -> tuple[str, ...]:
-        """A topic repeats its joints' names in every message, so the last ones are tried first."""
-        start = self.at
-        raw, names = known.get((self.order, start), (b"", ()))
-        if raw and self.data[start : start + len(raw)].tobytes() == raw:
-            self.at += len(raw)
-            return names
-        names = tuple(self.text() for _ in range(self.count()))
-        known.clear()
-        known[self.order, start] = (self.data[start : self.at].tobytes(), names)
-        return names
-
-    def time(self) -> int:
-        seconds, nanoseconds = self.numbers("I", 2)
-        return int(seconds * 10**9 + nanoseconds)
-
-    def header(self) -> int:
-        if not self.cdr:
-            self.numbers("I")
-        stamp = self.time()
-        self.raw()
-        return stamp
+def has_pictures(topic: Topic) -> bool:
+    if topic.encoding in ("protobuf", "flatbuffer"):
+        return kind_of(topic) in foxglove.PICTURES
+    return topic.encoding in foxglove.ENCODINGS and kind_of(topic) in CAMERA_TYPES
 
 
 def joints(topic: Topic, data: memoryview, known: Known | None = None) -> Joints:
     if topic.encoding == "json":
-        message = mapping(json.loads(bytes(data)))
-        stamp = mapping(mapping(message.get("header")).get("stamp"))
-        nanoseconds = whole(stamp.get("nanosec", stamp.get("nsec")))
-        return Joints(
-            min(whole(stamp.get("sec")), 1 << 32) * 10**9 + nanoseconds,
-            tuple(map(str, items(message.get("name")))),
-            tuple(np.nan if v is None else float(v) for v in items(message.get("position"))),
-        )
+        return json_messages.joints(data)
+    if kind_of(topic) == foxglove.JOINTS:
+        return foxglove.joints(topic, data)
     fields, kind = Fields(data, topic.encoding), kind_of(topic)
     if kind in ("Float64", "Float32"):
         return Joints(0, (), fields.numbers("d" if "64" in kind else "f"))
@@ -136,39 +74,34 @@ def joints(topic: Topic, data: memoryview, known: Known | None = None) -> Joints
 
 def shot(topic: Topic, data: memoryview) -> ImageMessage:
     kind = kind_of(topic)
-    if topic.encoding == "protobuf":
-        return _foxglove_protobuf(kind, data)
+    if topic.encoding == "json":
+        return json_messages.shot(data, raw=kind in ("Image", "RawImage"))
+    if topic.encoding in ("protobuf", "flatbuffer") or foxglove.owns(topic):
+        return foxglove.shot(topic, data)
     fields = Fields(data, topic.encoding)
-    if topic.type.startswith("foxglove"):
-        stamp = fields.time()
-        fields.raw()
-        if kind != "RawImage":
-            pixels = fields.raw()
-            return ImageMessage(stamp, fields.text(), pixels)
-        (width, height), encoding = fields.numbers("I", 2), fields.text()
-    else:
-        stamp = fields.header()
-        if kind != "Image":
-            return ImageMessage(stamp, fields.text(), fields.raw())
-        (height, width), encoding = fields.numbers("I", 2), fields.text()
-        fields.numbers("B")
-    (step,) = fields.numbers("I")
-    return ImageMessage(stamp, encoding, fields.raw(), height, width, step)
+    stamp = fields.header()
+    if kind != "Image":
+        return ImageMessage(stamp, fields.text(), fields.raw())
+    (height, width), encoding = fields.numbers("I", 2), fields.text()
+    (big_endian,), (step,) = fields.numbers("B"), fields.numbers("I")
+    return ImageMessage(stamp, encoding, fields.raw(), height, width, step, bool(big_endian))
 
 
-def _foxglove_protobuf(kind: str, data: memoryview) -> ImageMessage:
-    found = {n: v for n, v in protobuf.fields(data) if isinstance(v, memoryview)}
-    empty = memoryview(b"")
-    time = {n: v for n, v in protobuf.fields(found.get(1, empty)) if isinstance(v, int)}
-    stamp = time.get(1, 0) % (1 << 32) * 10**9 + time.get(2, 0) % 10**9
-    pixels, encoding = {"CompressedImage": (2, 3), "CompressedVideo": (3, 4)}.get(kind, (6, 4))
-    picture = ImageMessage(
-        stamp, str(found.get(encoding, empty), "utf-8"), found.get(pixels, empty)
-    )
-    if kind == "RawImage":
-        sizes = (int.from_bytes(found.get(number, empty)[:4], "little") for number in (2, 3, 5))
-        picture.width, picture.height, picture.step = sizes
-    return picture
+def _ros1_decoder(topic: Topic) -> Callable[[bytes], Any]:
+    from rosbags.serde import SerdeError
+    from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+    from rosbags.typesys.msg import normalize_msgtype
+
+    store, name = get_typestore(Stores.EMPTY), normalize_msgtype(topic.type)
+    store.register(get_types_from_msg(topic.definition.decode(errors="replace"), name))
+
+    def decode(data: bytes) -> Any:
+        try:
+            return store.deserialize_ros1(data, name)
+        except (SerdeError, AssertionError) as error:
+            raise ValueError("the message does not fit its definition") from error
+
+    return decode
 
 
 def field_reader(topic: Topic, path: str) -> Callable[[memoryview], Joints]:
@@ -177,11 +110,13 @@ def field_reader(topic: Topic, path: str) -> Callable[[memoryview], Joints]:
     from mcap_ros2.decoder import DecoderFactory
 
     decode: Callable[[bytes], Any] | None = json.loads
-    if topic.encoding != "json":
+    if topic.encoding == "ros1" and topic.definition:
+        decode = _ros1_decoder(topic)
+    elif topic.encoding != "json":
         schema = Schema(id=1, name=topic.type, encoding="ros2msg", data=topic.definition)
         decode = DecoderFactory().decoder_for(topic.encoding, schema) if topic.definition else None
     if decode is None:
-        raise InspectionError(f"the recording holds no ROS 2 definition of {topic.type}")
+        raise InspectionError(f"the recording holds no ROS definition of {topic.type}")
 
     def follow(value: Any, steps: str) -> Any:
         for step in steps.split("."):

@@ -1,6 +1,8 @@
 """Decodes video files and single images. Only the worker process calls these."""
 
+import io
 import os
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -10,6 +12,7 @@ import numpy as np
 
 from inspection.episodes import Array, Picture
 from inspection.errors import InspectionError
+from inspection.readers import raw_pixels
 
 if TYPE_CHECKING:
     from av import VideoCodecContext, VideoFrame
@@ -20,8 +23,14 @@ MAX_SIDE = int(os.environ.get("TENGATE_MAX_FRAME_PIXELS", "8192"))
 # FFmpeg tells formats by content, and its playlists would open other files and addresses.
 CONTAINERS = {"format_whitelist": "mov,matroska,avi,mpegts,ivf", "protocol_whitelist": "file"}
 DECODING = {"max_pixels": str(MAX_SIDE * MAX_SIDE)}
-RAW_DEPTHS = {"mono8": 1, "8uc1": 1, "mono16": 2, "rgb8": 3, "bgr8": 3, "rgba8": 4, "bgra8": 4}
-IMAGE_CODECS = {b"\xff\xd8": "mjpeg", b"\x89P": "png", b"BM": "bmp", b"RI": "webp"}
+IMAGE_CODECS = {
+    b"\xff\xd8": "mjpeg",
+    b"\x89P": "png",
+    b"BM": "bmp",
+    b"RI": "webp",
+    b"II": "tiff",
+    b"MM": "tiff",
+}
 
 
 def open_video(path: Path) -> "InputContainer":
@@ -97,16 +106,10 @@ def packets(codec: str, stream: Iterable[bytes]) -> Iterator[Picture]:
 def raw_image(data: memoryview, encoding: str, height: int, width: int, step: int) -> Array | None:
     """The pixels of a ROS image. Packed YUV gives its brightness, and 16 bits their high byte."""
     check_size(width, height)
-    depth = step // width
-    if not height or not depth or len(data) < height * step:
+    if (layout := raw_pixels.layout_of(encoding)) is None:
         return None
-    encoding = encoding.lower()
-    depth = min(depth, RAW_DEPTHS.get(encoding, depth))
-    rows = np.frombuffer(data, np.uint8, height * step).reshape(height, step)
-    pixels = rows[:, : width * depth].reshape(height, width, depth)
-    if depth == 2:
-        return pixels[:, :, 0 if encoding in ("yuyv", "yuv422_yuy2") else 1]
-    return pixels[:, :, 2::-1] if encoding.startswith("bgr") else pixels
+    values = raw_pixels.samples(data, layout, height, width, step, big_endian=False)
+    return None if values is None else raw_pixels.picture(values, layout)
 
 
 def as_bytes(pixels: Array) -> Array:
@@ -130,8 +133,27 @@ def decoder(codec: str) -> "VideoCodecContext":
     return context
 
 
+def image_codec(data: bytes | memoryview) -> str | None:
+    """The decoder for an image, told by how it begins."""
+    if data[4:8] == b"ftyp":
+        return "libdav1d" if re.search(b"avi[fs]", data[8:40]) else None
+    return IMAGE_CODECS.get(bytes(data[:2]))
+
+
+def _avif(data: bytes) -> "list[VideoFrame]":
+    import av
+
+    with av.open(
+        io.BytesIO(data), "r", "mov", options=DECODING, metadata_errors="replace"
+    ) as container:
+        streams = container.streams.video
+        coded = bytes(next(container.demux(streams[0]), b"")) if streams else b""
+    context = decoder("libdav1d")
+    return [*context.decode(av.Packet(coded)), *context.decode(None)] if coded else []
+
+
 class Images:
-    """Decodes JPEG, PNG, BMP and WebP images, keeping one decoder for each kind."""
+    """Decodes JPEG, PNG, BMP, TIFF, WebP and AVIF images, keeping one decoder for each kind."""
 
     def __init__(self) -> None:
         self.decoders: dict[str, VideoCodecContext] = {}
@@ -139,16 +161,18 @@ class Images:
     def decode(self, data: bytes | None) -> "VideoFrame | None":
         import av
 
-        codec = IMAGE_CODECS.get(bytes(data[:2])) if data else None
+        codec = image_codec(data) if data else None
         if not data or codec is None:
             return None
-        if codec not in self.decoders:
-            self.decoders[codec] = decoder(codec)
         try:
+            if codec == "libdav1d":
+                return next(iter(_avif(data)), None)
+            if codec not in self.decoders:
+                self.decoders[codec] = decoder(codec)
             decoded = self.decoders[codec].decode(av.Packet(data))
         except MemoryError:
             raise
         except av.FFmpegError:
-            del self.decoders[codec]
+            self.decoders.pop(codec, None)
             return None
         return decoded[0] if decoded else None
