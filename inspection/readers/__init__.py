@@ -17,6 +17,7 @@ MODULES = {
     "rlds": "rlds",
     "hdf5": "hdf5",
     "mcap": "bags",
+    "rosbag1": "bags",
     "rosbag2": "bags",
     "video": "clips",
 }

@@ -11,21 +11,22 @@ from inspection.files import VIDEO_SUFFIXES
 from inspection.readers.naming import NOT_INSPECTED, clean, natural
 from sheets.words import some
 
+ROS1_SUFFIXES = (".bag", ".bag.active")
 SUFFIXES = {
     "hdf5": (".hdf5", ".h5", ".hdf"),
-    "mcap": tuple(f".{kind}{end}" for kind in ("mcap", "db3") for end in ("", ".zstd", ".zst")),
+    "mcap": tuple(f".{kind}{end}" for kind in ("mcap", "db3") for end in ("", ".zstd", ".zst"))
+    + ROS1_SUFFIXES,
 }
-MAGIC = {b"\x89HDF": "hdf5", b"\x89MCA": "mcap", b"SQLi": "mcap"}
+MAGIC = {b"\x89HDF": "hdf5", b"\x89MCA": "mcap", b"SQLi": "mcap", b"#ROS": "mcap"}
 # A format that keeps a dataset in a folder: its name, the file that describes it, and its content.
 DATASETS = {
     "lerobot": ("LeRobot", "meta/info.json", r"data/chunk-[0-9]+/[^/]+\.parquet"),
     "rlds": ("RLDS", "features.json", r"[^/]+\.tfrecords?(-[0-9]+-of-[0-9]+)?"),
 }
-KNOWN = "Tengate reads LeRobot, RLDS, HDF5, MCAP, rosbag2 and folders of video clips"
+KNOWN = "Tengate reads LeRobot, RLDS, HDF5, MCAP, ROS bags and folders of video clips"
 # Files that may hold recordings, by how their names end, and what to do about those left unread.
 UNREAD = {
     ("/",): "Links to folders are not followed, and a folder needs permission to be read",
-    (".bag",): "Convert ROS 1 bags first, with `mcap convert` or `rosbags-convert`",
     (".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz", ".7z", ".rar"): "Unpack the archives first",
     VIDEO_SUFFIXES: "Video that is no episode's camera counts only if it is inspected alone",
     SUFFIXES["hdf5"] + SUFFIXES["mcap"]: "What lies inside another dataset must be inspected alone",

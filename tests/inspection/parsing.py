@@ -17,10 +17,19 @@ from mcap.writer import CompressionType
 from tfrecord.writer import TFRecordWriter
 
 from inspection import Limits, Profile, unpack
-from inspection.readers import bag_streams, mcap_records, protobuf, tfrecord, video
+from inspection.readers import (
+    bag_pictures,
+    bag_streams,
+    mcap_records,
+    protobuf,
+    ros1_records,
+    tfrecord,
+    video,
+)
 from inspection.readers import ros_messages as ros
+from inspection.readers.expansion import Expansion
 from inspection.readers.urdf import read_urdf
-from tests.inspection import formats
+from tests.inspection import formats, foxglove_formats
 
 TOPICS = [
     mcap_records.Topic("/topic", kind, encoding)
@@ -32,6 +41,11 @@ TOPICS = [
     for kind in kinds
     for encoding in encodings
 ]
+FOXGLOVE = [
+    foxglove_formats.topic("/topic", kind, encoding)
+    for kind in foxglove_formats.FIELDS
+    for encoding in foxglove_formats.ENCODINGS
+] + [mcap_records.Topic("/topic", "foxglove::JointStates", "cdr")]
 RECORDS = [
     ("/joint_states", 0, formats.joint_state(1, ["pan", "lift"], [0.5, -1], [2, 3])),
     ("/raw", 1, formats.raw_image(1, np.eye(4, dtype=np.uint8))),
@@ -65,6 +79,30 @@ def read_message(data):
     if shot.width:
         pixels = video.raw_image(shot.data, shot.encoding, shot.height, shot.width, shot.step)
         assert pixels is None or pixels.shape[:2] == (shot.height, shot.width)
+
+
+def read_foxglove(data):
+    """The first byte chooses the type."""
+    topic, body = FOXGLOVE[sum(data[:1]) % len(FOXGLOVE)], memoryview(data)[1:]
+    try:
+        if ros.has_joints(topic):
+            assert len(ros.joints(topic, body).positions) <= len(data)
+            return
+        shot = ros.shot(topic, body)
+    except ros.DAMAGE:
+        return
+    bag_pictures.shows_depth(topic, shot)
+    if shot.width and shot.encoding.lower() not in bag_pictures.VIDEO_CODECS:
+        (pixels,) = bag_pictures.pictures(iter([shot]))
+        assert pixels is None or pixels.shape[:2] == (shot.height, shot.width)
+
+
+def read_ros1(data):
+    start, end, _ = ros1_records.survey(io.BytesIO(data))
+    assert start <= end
+    declared = set()
+    for topic, _, _ in ros1_records.messages(io.BytesIO(data), [], Expansion(len(data)), declared):
+        assert topic in declared
 
 
 def read_protobuf(data):
@@ -123,6 +161,23 @@ def _messages():
     return [bytes([at]) + body for at in range(len(TOPICS)) for body in bodies]
 
 
+def _foxglove_messages():
+    values = {"data": bytes(range(36)), "format": "png", "joints": [("pan", 0.5), ("lift", 0.0)]}
+    values |= {"width": 3, "height": 3, "step": 12}
+    for at, topic in enumerate(FOXGLOVE):
+        for pixels in ("bgr8", "32FC1", "bayer_rggb16"):
+            kind = ros.kind_of(topic)
+            body = foxglove_formats.encode(kind, topic.encoding, 1, encoding=pixels, **values)
+            yield bytes([at]) + body
+
+
+def _ros1_bags():
+    with tempfile.TemporaryDirectory() as folder:
+        for compression in ("", "BZ2", "LZ4"):
+            path = Path(folder, f"a{compression}")
+            yield foxglove_formats.write_ros1(path, RECORDS, compression).read_bytes()
+
+
 def _examples():
     features = {"a": ([b"text", b""], "byte"), "b": ([0.5, 2], "float"), "c": ([1, -300], "int")}
     return [TFRecordWriter.serialize_tf_example(features)]
@@ -147,6 +202,8 @@ def _archives():
 PARSERS = {
     "mcap_records": (read_mcap, _mcaps),
     "ros_messages": (read_message, _messages),
+    "foxglove": (read_foxglove, _foxglove_messages),
+    "ros1_records": (read_ros1, _ros1_bags),
     "protobuf": (read_protobuf, lambda: [b"\x08\x96\x01\x12\x03\x01\xac\x02\x1d\0\0\0\x01"]),
     "tfrecord": (read_tfrecord, _examples),
     "urdf": (read_joints, lambda: [URDF]),

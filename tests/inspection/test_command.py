@@ -97,7 +97,6 @@ def test_it_writes_a_sheet_a_manifest_and_a_profile_that_it_takes_back(tmp_path,
         (["empty"], "The delivery is empty"),
         (["bad.yaml"], "No recording was found"),
         (["fake.zip"], "The archive cannot be unpacked"),
-        (["old.bag"], "ROS 1 bags"),
         (["lot", "--fps", "nan"], "--fps must be a rate"),
         (["lot", "--urdf", "bad.yaml"], "not valid XML"),
         (["lot", "--urdf", "nowhere"], "The URDF nowhere cannot be read"),
@@ -116,7 +115,7 @@ def test_input_that_cannot_be_used_gets_one_message_and_exit_2(
     delivery(tmp_path / "lot", episodes=1, cameras=())
     (tmp_path / "empty").mkdir()
     (tmp_path / "blank.yaml").touch()
-    for name in ("bad.yaml", "fake.zip", "old.bag"):
+    for name in ("bad.yaml", "fake.zip"):
         (tmp_path / name).write_text("thresholds: {max_gap: 1}")
     (tmp_path / "odd.yaml").write_text("fps: 0\njoints: {a: {joint: b, offset: .nan}}")
     (tmp_path / "alias.yaml").write_text("state: &a [x]\naction: *a")

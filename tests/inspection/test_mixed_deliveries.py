@@ -39,7 +39,7 @@ def test_every_format_in_a_folder_is_read(tmp_path):
         ("previews/0.mp4", "no episode's camera"),
         ("a/videos/chunk-000/undeclared/episode_000000.mp4", "no episode's camera"),
         ("a/raw/episode_0.hdf5", "inside another dataset"),
-        ("day2.bag", "Convert ROS 1 bags"),
+        ("a/raw/day2.bag", "inside another dataset"),
         ("day3.tar.gz", "Unpack the archives"),
         ("day4.zarr", "Tengate reads"),
     ],
