@@ -1,34 +1,48 @@
-"""LeRobot v2.0, v2.1 and v3.0."""
+"""LeRobot v1, v2.0, v2.1 and v3.0."""
 
 import hashlib
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from posixpath import normpath
 from typing import cast
 
-from inspection.episodes import Array, Camera, Entry, Episode, Json, Picture, Stream
+import numpy as np
+
+from inspection.episodes import Array, Camera, Entry, Episode, Json, Mismatch
 from inspection.errors import InspectionError
 from inspection.files import inside, sample_digest
 from inspection.heartbeat import beat
 from inspection.profile import Profile
-from inspection.readers import Listing, naming, video
+from inspection.readers import (
+    Listing,
+    lerobot_frames,
+    lerobot_indexes,
+    lerobot_v1,
+    naming,
+)
 from inspection.readers.expansion import check_episodes, check_frames, check_numbers
-from inspection.readers.lerobot_meta import Meta, fill, video_info
+from inspection.readers.lerobot_columns import LANGUAGE, Columns, subtasks
+from inspection.readers.lerobot_meta import Meta, fill, size_of
+from inspection.readers.lerobot_stats import Statistics, mark_sample
+from inspection.readers.lerobot_v1 import MetaV1
 from inspection.readers.naming import mapping, whole
 from inspection.readers.parquet import Rows
 from inspection.readers.sources import LeRobotSource, VideoSpan
 
+USUAL_FPS = 30.0
 BOOKKEEPING = re.compile(r"episode_index|length|tasks|task_index|dataset_|data[/_]|videos/|meta/")
 
 
 class Reader:
     def __init__(self, root: Path, profile: Profile) -> None:
         self.root, self.profile = root, profile
-        self.meta = Meta(root)
+        is_v1 = not (root / "meta/info.json").exists() and (root / lerobot_v1.INFO).exists()
+        self.meta = MetaV1(root) if is_v1 else Meta(root)
         self.fps = profile.fps or self.meta.fps
+        # Frames are found by the dataset's own rate, whatever the profile's.
+        self._video_fps = self.meta.fps or self.fps or USUAL_FPS
         self.cameras = {
             name: feature
             for name, feature in self.meta.cameras.items()
@@ -37,26 +51,57 @@ class Reader:
         if unknown := [name for name in profile.cameras if name not in self.cameras]:
             raise InspectionError(f"the profile names the camera {unknown[0]}, which is not in it")
         self._rows: Rows | None = None
-        self._chosen: dict[tuple[str, ...], tuple[list[str], list[str], list[str]]] = {}
-        self._names: dict[tuple[str, int], list[str] | None] = {}
+        self._columns: Columns | None = None
+        self._robot = naming.robot_of(self.meta.info)
+        self._statistics = Statistics(root)
 
     def listing(self, files: list[str]) -> Listing:
         records = self.meta.episodes(files)
-        self._add_unlisted(records, files)
+        if self.meta.major > 1:
+            self._add_unlisted(records, files)
         tasks = self.meta.tasks(files)
+        numbers: dict[str, list[int]] = {}
+        for number, text in tasks.items():
+            numbers.setdefault(text, []).append(number)
         entries = [
             self._entry(position, index, records[index], tasks)
             for position, index in enumerate(sorted(records))
         ]
         sources = [cast(LeRobotSource, entry.source) for entry in entries]
-        if self.meta.major == 3:
-            _mark_neighbours(sources)
-        if kind := self._labelled_by(records):
-            for source in sources:
+        kind = self._labelled_by(records)
+        for source in sources:
+            if kind:
                 source["labels"] = kind
+            if listed := naming.items(records[source["episode"]].get("tasks")):
+                source["tasks"] = [n for task in listed for n in _task_numbers(task, numbers)]
+        mark_sample(sources)
+        if self.meta.major != 2:
+            lerobot_indexes.mark_ranges(sources)
+            lerobot_frames.mark_neighbours(sources, self._video_fps)
+        if self.meta.success_columns:
+            entries = self._with_success(entries)
         used = {source["data"] for source in sources}
         used |= {clip["file"] for source in sources for clip in source["videos"].values()}
+        if isinstance(self.meta, MetaV1):
+            used |= {*self.meta.table.shards, *lerobot_v1.DESCRIPTIONS}
         return Listing(entries, self.meta.declared(), self.meta.notes, set(map(normpath, used)))
+
+    def _with_success(self, entries: list[Entry]) -> list[Entry]:
+        """An episode succeeded if any of its rows says so."""
+        said: dict[int, bool] = {}
+        for entry in entries:
+            beat()
+            try:
+                rows, start, stop = self._open(cast(LeRobotSource, entry.source))
+                found = rows.extremes(self.meta.success_columns, start, stop)
+            except (InspectionError, ValueError):
+                continue  # Reading the episode will say why.
+            if highest := [high for _, high in found.values() if high >= 0]:
+                said[entry.index] = max(highest) > 0
+        # Converters write `next.success` as false throughout where they do not know.
+        if self.meta.success_columns == ("next.success",) and not any(said.values()):
+            return entries
+        return [replace(e, success=said.get(e.index)) if e.success is None else e for e in entries]
 
     def _labelled_by(self, records: dict[int, Json]) -> str:
         """Which labels can change within an episode, if any. The others are not worth reading."""
@@ -92,6 +137,8 @@ class Reader:
         def located(key: str) -> int:
             return whole(record.get(f"{prefix}/{key}", record.get(f"{prefix}_{key}")))
 
+        if self.meta.major == 1:
+            return str(record[f"{prefix}/file"])
         if self.meta.major == 2:
             chunk, file = index // (whole(self.meta.info.get("chunks_size")) or 1000), index
         else:
@@ -118,37 +165,38 @@ class Reader:
         if not isinstance(task, str):
             task = tasks.get(whole(record.get("task_index", task), -1), "")
         said = {key: value for key, value in record.items() if not BOOKKEEPING.match(key)}
+        said = mapping(record.get("metadata")) | said
+        source = LeRobotSource(
+            episode=index,
+            data=naming.clean(
+                record.get("data/file") if unlisted else self._data_path(index, record)
+            ),
+            first=whole(record.get("dataset_from_index")),
+            length=frames if "length" in record else None,
+            unlisted=unlisted,
+            videos=videos,
+        )
+        if self.meta.major == 3 and "dataset_to_index" in record:
+            source["stop"] = whole(record["dataset_to_index"])
         return Entry(
             id=str(index),
             index=position,
             format=self.meta.format,
             frames=frames,
             hours=frames / self.fps / 3600 if self.fps else None,
-            source=LeRobotSource(
-                episode=index,
-                data=naming.clean(
-                    record.get("data/file") if unlisted else self._data_path(index, record)
-                ),
-                first=whole(record.get("dataset_from_index")),
-                length=frames if "length" in record else None,
-                unlisted=unlisted,
-                videos=videos,
-            ),
+            source=source,
             **{
                 "task": naming.clean(task),
                 "split": self.meta.split(index),
-                **naming.provenance(mapping(record.get("metadata")) | said),
+                "robot": naming.robot_of(said) or self._robot,
+                "success": naming.success_of(said),
+                **naming.provenance(said),
             },
         )
 
     def read(self, entry: Entry) -> Episode:
         source = cast(LeRobotSource, entry.source)
-        if self._rows is None or self._rows.name != source["data"]:
-            self._rows = Rows(self.root, source["data"], self._rows)
-        rows = self._rows
-        start, stop = self._span(rows, source)
-        if start >= stop:
-            raise InspectionError(f"{rows.name} holds no rows of this episode")
+        rows, start, stop = self._open(source)
         episode = Episode(frames=stop - start, fps=self.fps)
         if source["length"] not in (None, episode.frames):
             episode.faults.append(
@@ -157,9 +205,10 @@ class Reader:
             )
         if source["unlisted"]:
             episode.warnings.append("the metadata does not list this episode")
-        self._read_streams(episode, rows, start, stop, source.get("labels", ""))
+        episode.mismatches = self._mismatches(source, rows, start, stop)
+        stamps = self._read_columns(episode, source, rows, start)
         episode.cameras = [
-            self._camera(name, source["videos"].get(naming.clean(name)), rows, start, stop)
+            self._camera(name, source["videos"].get(naming.clean(name)), rows, start, stop, stamps)
             for name in self.cameras
         ]
         if source["unlisted"] and self.meta.major == 3:
@@ -169,71 +218,88 @@ class Reader:
         episode.digest = partial(self._digest, source)
         return episode
 
-    def _span(self, rows: Rows, source: LeRobotSource) -> tuple[int, int]:
+    def _open(self, source: LeRobotSource) -> tuple[Rows, int, int]:
+        """The episode's table, its first row there and the row after its last."""
+        if isinstance(self.meta, MetaV1):
+            self._rows = self.meta.table
+        elif self._rows is None or self._rows.name != source["data"]:
+            self._rows = Rows(self.root, source["data"], self._rows)
+        rows = self._rows
         if self.meta.major == 2:
-            return 0, rows.count
-        if "episode_index" in rows.numeric:
-            return rows.spans().get(source["episode"], (0, 0))
-        start = source["first"] - source["file_first"]
-        return start, min(start + (source["length"] or 0), rows.count)
+            start, stop = 0, rows.count
+        elif "episode_index" in rows.numeric:
+            start, stop = rows.spans().get(source["episode"], (0, 0))
+        else:
+            start = max(source["first"] - source["file_first"], 0)
+            stop = min(start + (source["length"] or 0), rows.count)
+        if start >= stop:
+            raise InspectionError(f"{rows.name} holds no rows of this episode")
+        return rows, start, stop
 
-    def _read_streams(self, episode: Episode, rows: Rows, start: int, stop: int, kind: str) -> None:
-        present, state, action = self._columns(tuple(rows.numeric))
-        clock = self.profile.clock or "timestamp"
-        for name in [*state, *action, *filter(None, [self.profile.clock])]:
-            if name not in present:
+    def _mismatches(
+        self, source: LeRobotSource, rows: Rows, start: int, stop: int
+    ) -> list[Mismatch]:
+        extremes = rows.extremes(lerobot_indexes.INDEXES[self.meta.major], start, stop)
+        found = list(lerobot_indexes.row_mismatches(source, stop - start, extremes))
+        if used := set(extremes.get("task_index", ())):
+            if len(used) > 1:
+                used = set(np.unique(rows.read(["task_index"], start, stop)["task_index"]).tolist())
+            found += lerobot_indexes.task_mismatches(source, used, self.meta)
+        for name, clip in source["videos"].items():
+            length = source["length"] or stop - start
+            found += lerobot_frames.span_mismatches(name, clip, length, self._video_fps)
+        return found
+
+    def _read_columns(
+        self, episode: Episode, source: LeRobotSource, rows: Rows, start: int
+    ) -> Array | None:
+        """Fill in the streams, clock and labels. Returns the rows' timestamps."""
+        if self._columns is None or self._columns.rows.schema is not rows.schema:
+            self._columns = Columns(self.meta, self.profile, rows)
+        use, kind = self._columns, source.get("labels", "")
+        streams, clock = [*use.state, *use.action], self.profile.clock or "timestamp"
+        for name in [*streams, *filter(None, [self.profile.clock])]:
+            if name not in use.present:
                 episode.faults.append(f"{rows.name} has no column of numbers named {name}")
         label = f"{kind}_index" if kind else None
-        wanted = [n for n in dict.fromkeys([*state, *action, clock, label]) if n and n in present]
-        check_numbers(rows.numbers(wanted, stop - start))
-        columns = rows.read(wanted, start, stop) if wanted else {}
-        episode.state = self._stream("state", state, columns, self.profile.state_names)
-        episode.action = self._stream("action", action, columns, self.profile.action_names)
-        if clock in columns and columns[clock].shape[1]:
-            episode.clocks[clock] = naming.seconds(columns[clock][:, 0])
-        if label in columns and columns[label].shape[1]:
-            episode.labels = naming.runs(columns[label][:, 0], self.meta.label_names(kind))
-
-    def _columns(self, numeric: tuple[str, ...]) -> tuple[list[str], list[str], list[str]]:
-        """The columns of numbers that a file has, and those wanted as state and as action."""
-        if numeric not in self._chosen:
-            present = [name for name in numeric if name not in self.meta.cameras]
-            dtypes = {name: str(f.get("dtype")) for name, f in self.meta.features.items()}
-            declared = [name for name in dtypes if dtypes[name].startswith(("float", "int"))]
-            known = list(dict.fromkeys([*present, *declared]))
-            state = self.profile.state or naming.choose_state(known)
-            action = self.profile.action or naming.choose_action(known)
-            self._chosen[numeric] = (present, state, action)
-        return self._chosen[numeric]
-
-    def _stream(
-        self, kind: str, wanted: list[str], columns: dict[str, Array], given: list[str]
-    ) -> Stream | None:
-        parts = []
-        for name in wanted:
-            if name in columns:
-                key = (name, columns[name].shape[1])
-                if key not in self._names:
-                    self._names[key] = self._channel_names(kind, *key)
-                parts.append((name, columns[name], self._names[key]))
-        return naming.join_columns(parts, given)
-
-    def _channel_names(self, kind: str, column: str, width: int) -> list[str] | None:
-        names = self.meta.names(column)
-        vague = not names or all(re.fullmatch(r"(motor|state|action)_?\d*", n) for n in names)
-        return (vague and self.meta.modality_names(kind, width)) or names
+        named = dict.fromkeys([*streams, *use.spare_joints, clock, "timestamp", label])
+        wanted = [name for name in named if name and name in use.present]
+        check_numbers(rows.numbers(wanted, episode.frames))
+        columns = rows.read(wanted, start, start + episode.frames) if wanted else {}
+        episode.state, episode.action = use.stream("state", columns), use.stream("action", columns)
+        read = [stream for stream in (episode.state, episode.action) if stream]
+        episode.uninspected = use.uninspected(columns, read)
+        episode.mismatches = [*(episode.mismatches or []), *use.mismatches(columns)]
+        if source.get("sampled"):
+            compared = {name: columns[name] for name in streams if name in columns}
+            self._statistics.add_to(episode, source["episode"], compared)
+        single = {name: values[:, 0] for name, values in columns.items() if values.shape[1]}
+        if clock in single:
+            episode.clocks[clock] = naming.seconds(single[clock])
+        if label in single:
+            episode.labels = naming.runs(single[label], self.meta.label_names(kind))
+        stamps = single.get("timestamp")
+        if LANGUAGE in rows.names:
+            times = np.arange(episode.frames) / self._video_fps if stamps is None else stamps
+            episode.labels = subtasks(rows.cell(LANGUAGE, start), times) or episode.labels
+        # In v1 each row gives its own time in the video.
+        return stamps - stamps[0] if stamps is not None and self.meta.major == 1 else stamps
 
     def _camera(
-        self, name: str, clip: VideoSpan | None, rows: Rows, start: int, stop: int
+        self,
+        name: str,
+        clip: VideoSpan | None,
+        rows: Rows,
+        start: int,
+        stop: int,
+        stamps: Array | None,
     ) -> Camera:
-        info = video_info(self.cameras[name])
-        depth = naming.is_depth(name) or info.get("video.is_depth_map") is True
-        camera = Camera(naming.clean(name), depth=depth)
+        camera = Camera(naming.clean(name), depth=self.meta.is_depth(name))
         if clip is None:
             if name not in rows.names:
                 camera.absent = f"{rows.name} has no column {camera.name}"
-            check_frames(rows.name, stop - start, inside(self.root, rows.name).stat().st_size)
-            camera.pictures = lambda: self._images(rows.cells(name, start, stop))
+            check_frames(rows.name, stop - start, rows.stored_bytes())
+            camera.pictures = partial(lerobot_frames.embedded, self.root, rows, name, start, stop)
             return camera
         try:
             path = inside(self.root, clip["file"])
@@ -241,39 +307,11 @@ class Reader:
             camera.absent = str(error)
             return camera
         camera.file = clip["file"]
-        if self.meta.major == 2:
-            camera.pictures = partial(video.frames, path)
-        else:
-            camera.pictures = partial(self._excerpt, camera, path, clip, stop - start)
+        size, is_shared = size_of(self.cameras[name]), self.meta.major != 2
+        camera.pictures = lerobot_frames.EpisodeVideo(
+            camera, path, clip, stop - start, self._video_fps, stamps, size, is_shared
+        ).pictures
         return camera
-
-    def _images(self, cells: Iterator[object]) -> Iterator[Picture]:
-        images = video.Images()
-        for cell in cells:
-            data = (cell.get("bytes") or cell.get("path")) if isinstance(cell, dict) else cell
-            if isinstance(data, str):
-                try:
-                    data = inside(self.root, data).read_bytes()
-                except InspectionError:
-                    data = None
-            yield images.decode(data) if isinstance(data, bytes) else None
-
-    def _excerpt(self, camera: Camera, path: Path, clip: VideoSpan, rows: int) -> Iterator[Picture]:
-        """One episode's frames from a file that holds many."""
-        fps = self.meta.fps or self.fps or 30.0
-        first = round(clip["from"] * fps)
-        stop = first + rows if clip["to"] is None else min(round(clip["to"] * fps), first + rows)
-        following = None if clip["next"] is None else round(clip["next"] * fps)
-        if following is not None and following < stop:
-            camera.warnings.append(f"{clip['file']} gives some of its frames to two episodes")
-        for frame in video.frames(path, (first + 0.25) / fps if first else 0):
-            at = round((frame.time or 0) * fps)
-            if at >= stop:
-                if following is None or at < following:
-                    camera.warnings.append(f"{clip['file']} has spare frames after this episode")
-                return
-            if at >= first:
-                yield frame
 
     def _digest(self, source: LeRobotSource) -> bytes:
         digest = hashlib.sha256()
@@ -286,15 +324,6 @@ class Reader:
         return b""
 
 
-def _mark_neighbours(sources: list[LeRobotSource]) -> None:
-    """Note where each episode's files begin, and where the next episode's pictures do."""
-    firsts: dict[str, int] = {}
-    clips: dict[str, list[VideoSpan]] = defaultdict(list)
-    for source in sources:
-        source["file_first"] = firsts.setdefault(source["data"], source["first"])
-        for clip in source["videos"].values():
-            clips[clip["file"]].append(clip)
-    for shared in clips.values():
-        shared.sort(key=lambda clip: clip["from"])
-        for clip, following in zip(shared, [*shared[1:], None], strict=True):
-            clip["next"] = following["from"] if following else None
+def _task_numbers(task: object, numbers: dict[str, list[int]]) -> list[int]:
+    """Writers list an episode's tasks by their text, or by their number."""
+    return numbers.get(naming.clean(task), []) if isinstance(task, str) else [whole(task, -1)]

@@ -3,7 +3,9 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -12,10 +14,12 @@ from inspection.errors import InspectionError, cause
 from inspection.files import read_json, read_json_text
 from inspection.heartbeat import beat
 from inspection.limits import MAX_EPISODES, over_memory
-from inspection.readers import CameraSize, Claims
+from inspection.readers import CameraSize, Claims, naming
 from inspection.readers.expansion import check_episodes
 from inspection.readers.naming import clean, mapping, natural, rate, whole
 from inspection.readers.parquet import open_parquet
+from inspection.readers.side_columns import is_success
+from inspection.readers.stream_roles import role_of
 
 TEMPLATES = {
     2: {
@@ -29,6 +33,20 @@ TEMPLATES = {
         "video_path": "videos/{video_key}/chunk-{chunk_index:03d}/file-{file_index:03d}.mp4",
     },
 }
+DEPTH_FLAGS = (
+    ("info", "is_depth_map"),
+    ("info", "video.is_depth_map"),
+    ("video_info", "video.is_depth_map"),
+)
+MIN_PICTURE_SIDE = 8
+
+
+class BodyPart(NamedTuple):
+    """`column` is empty for the usual column of the state or action."""
+
+    column: str
+    start: int
+    end: int
 
 
 def fill(template: str, *, episode: int, chunk: int, file: int, camera: str = "") -> str:
@@ -65,19 +83,25 @@ class Meta:
         if not match:
             raise InspectionError(
                 f"meta/info.json gives the LeRobot version {clean(version, 20) or 'as nothing'}; "
-                "v2.0, v2.1 and v3.0 can be read"
+                "v2.0, v2.1 and v3.0 can be read, and v1 in its own layout"
             )
         self.major = int(match[1])
         self.format = f"lerobot-v{match[1]}.{match[2] or 0}"
         self.fps = rate(self.info.get("fps"))
-        self.features = {k: mapping(v) for k, v in mapping(self.info.get("features")).items()}
-        self.cameras = {
-            name: feature
-            for name, feature in self.features.items()
-            if feature.get("dtype") in ("video", "image")
-        }
+        self._describe({k: mapping(v) for k, v in mapping(self.info.get("features")).items()})
+
+    def _describe(self, features: dict[str, Json]) -> None:
+        self.features = features
+        self.cameras = {name: f for name, f in features.items() if _is_camera(name, f)}
+        self.success_columns = tuple(filter(is_success, features))
         self.notes: list[str] = []
         self._labels: dict[str, dict[int, str]] = {}
+
+    def is_depth(self, camera: str) -> bool:
+        feature = self.cameras[camera]
+        flags = [mapping(feature.get(key)).get(flag) for key, flag in DEPTH_FLAGS]
+        # Writers leave the flag false on depth that they store as colour, so the name counts too.
+        return any(flags) or naming.is_depth(camera)
 
     def template(self, key: str) -> str:
         template = self.info.get(key)
@@ -86,16 +110,32 @@ class Meta:
     def names(self, column: str) -> list[str] | None:
         return channel_names(self.features.get(column, {}).get("names"))
 
-    def modality_names(self, kind: str, width: int) -> list[str] | None:
-        """Channel names from GR00T's `modality.json`, which says what is an arm and what a hand."""
+    @cached_property
+    def _modality(self) -> Json:
         try:
-            parts = mapping(read_json(self.root, "meta/modality.json").get(kind))
+            return read_json(self.root, "meta/modality.json")
         except InspectionError:
-            return None
+            return {}
+
+    def parts(self, kind: str) -> dict[str, BodyPart]:
+        """From GR00T's `modality.json`, which says what is an arm and what a hand."""
+        return {
+            name: BodyPart(
+                str(part.get("original_key") or ""),
+                whole(part.get("start")),
+                whole(part.get("end")),
+            )
+            for name, part in mapping(self._modality.get(kind)).items()
+            if isinstance(part, dict)
+        }
+
+    def modality_names(self, kind: str, width: int, column: str = "") -> list[str] | None:
+        """A part names channels of the column in its `original_key`, or else of the usual one."""
+        is_usual = column in ("", f"observation.{kind}", kind, f"{kind}s")
         names: dict[int, str] = {}
-        for part, extent in parts.items():
-            start, end = (min(whole(mapping(extent).get(key)), width) for key in ("start", "end"))
-            names |= {i: f"{part}_{i - start}" for i in range(start, end)}
+        for name, (source, start, end) in self.parts(kind).items():
+            if source == column or (is_usual and not source):
+                names |= {i: f"{name}_{i - start}" for i in range(start, min(end, width))}
         return [names[i] for i in range(width)] if len(names) == width else None
 
     def declared(self) -> Claims:
@@ -104,7 +144,7 @@ class Meta:
             "episodes": whole(self.info.get("total_episodes")) or None,
             "frames": whole(self.info.get("total_frames")) or None,
             "robot": clean(self.info.get("robot_type") or ""),
-            "cameras": {clean(name): _size(feature) for name, feature in self.cameras.items()},
+            "cameras": {clean(name): size_of(feature) for name, feature in self.cameras.items()},
         }
 
     def split(self, episode: int) -> str:
@@ -117,6 +157,8 @@ class Meta:
     def episodes(self, files: list[str]) -> dict[int, Json]:
         """The vendor's record of each episode, by its number."""
         tables = [f for f in files if f.startswith("meta/episodes/") and f.endswith(".parquet")]
+        # LeRobot reads only those in a chunk's folder, and some writers leave a copy beside them.
+        tables = [name for name in tables if name.count("/") == 3] or tables
         records = {}
         for name in sorted(tables, key=natural) or ["meta/episodes.jsonl"]:
             for record in self._records(name):
@@ -138,14 +180,21 @@ class Meta:
             self._labels[kind] = self.tasks([n for n in tables if (self.root / n).exists()], kind)
         return self._labels[kind]
 
+    @cached_property
+    def tasks_out_of_place(self) -> set[int]:
+        """LeRobot v3 takes a `task_index` as a place in the table."""
+        return {index for place, index in enumerate(self.label_names("task")) if index != place}
+
     def tasks(self, files: list[str], kind: str = "task") -> dict[int, str]:
         names = [name for name in (f"meta/{kind}s.jsonl", f"meta/{kind}s.parquet") if name in files]
+        # A converted dataset may keep the earlier version's table, which no loader reads.
+        names = names[-1:] if self.major == 3 else names[:1]
         return {
-            whole(record.get(f"{kind}_index")): clean(
+            whole(record.get(f"{kind}_index"), place): clean(
                 record.get(kind, record.get("__index_level_0__", ""))
             )
             for name in names
-            for record in self._records(name)
+            for place, record in enumerate(self._records(name))
         }
 
     def _records(self, name: str) -> Iterator[Json]:
@@ -157,6 +206,8 @@ class Meta:
                     yield from file.read(wanted, use_threads=False).to_pylist()
                 return
             text = read_json_text(self.root, name)
+            if text.startswith("version https://git-lfs"):
+                raise InspectionError(f"{name} is a Git LFS pointer, not the data")
             _check_length(name, text.count("\n"))
             for at, line in enumerate(text.split("\n"), start=1):
                 if record := _json_line(line):
@@ -187,10 +238,25 @@ def video_info(feature: Json) -> Json:
     return mapping(feature.get("info") or feature.get("video_info"))
 
 
-def _size(feature: Json) -> CameraSize:
-    shape = feature.get("shape")
-    sides = [whole(side) for side in shape] if isinstance(shape, list) else []
+def shape_of(feature: Json) -> list[int]:
+    return [whole(side) for side in naming.items(feature.get("shape"))[:8]]
+
+
+def size_of(feature: Json) -> CameraSize:
+    sides = shape_of(feature)
     if len(sides) == 3:
         sides = sides[1:] if sides[0] <= 4 < sides[2] else sides[:2]
     height, width = sides if len(sides) == 2 else (None, None)
     return {"width": width, "height": height}
+
+
+def _is_camera(name: str, feature: Json) -> bool:
+    """Video, images, or numbers in the shape of a picture."""
+    dtype, sides = feature.get("dtype"), sorted(shape_of(feature))
+    if dtype in ("video", "image"):
+        return True
+    has_colours = len(sides) == 3 and sides[0] in (1, 3, 4)
+    if not (has_colours or len(sides) == 2) or sides[-2] < MIN_PICTURE_SIDE:
+        return False
+    role = role_of(name)
+    return role == "camera" or (role == "other" and has_colours and dtype == "uint8")

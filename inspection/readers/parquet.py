@@ -1,5 +1,6 @@
 """Reads one episode's rows from Parquet files that may hold many, in bounded memory."""
 
+import math
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -16,10 +17,15 @@ from inspection.limits import MAX_EPISODES, over_memory
 
 BATCH_ROWS = 1 << 16
 IMAGE_BATCH_ROWS = 32
+TEXT_BATCH_ROWS = 2048
+# Rows that are further ahead are found from the start of their row group.
+NEAR_BATCHES = 4
 # With fewer rows, adding up the footer's counts would cost more than reading them.
 FEW_ROWS = 50_000
 BUFFER_BYTES = 1 << 20
 Batches = Iterator[tuple[int, pa.RecordBatch]]
+# Each column's least and greatest value.
+Extremes = dict[str, tuple[float, float]]
 LISTS = (pa.ListArray, pa.LargeListArray, pa.FixedSizeListArray)
 
 
@@ -63,6 +69,20 @@ def matrix(column: pa.Array) -> Array:
     return values.reshape(rows, len(column) // max(rows, 1))
 
 
+def tensor(cell: pa.Scalar) -> Array | None:
+    """One cell of nested lists, in its shape. None if it is null or ragged."""
+    cell = cell.value if isinstance(cell, pa.ExtensionScalar) else cell
+    if (values := getattr(cell, "values", None)) is None:
+        return None
+    shape = [len(values)]
+    while isinstance(values, LISTS) and len(values) and not values.null_count:
+        shape.append(len(values[0]))
+        values = values.values.slice(*_extent(values))
+    if isinstance(values, LISTS) or len(values) != math.prod(shape):
+        return None
+    return _numbers(values).reshape(shape)
+
+
 def _extent(column: pa.Array) -> tuple[int, int]:
     if isinstance(column, pa.FixedSizeListArray):
         return column.offset * column.type.list_size, len(column) * column.type.list_size
@@ -96,20 +116,37 @@ class Rows:
     """One open file. Reading its episodes in order decodes each row once."""
 
     def __init__(self, root: Path, name: str, like: "Rows | None" = None) -> None:
-        self.name = name
-        self.file = open_parquet(root, name)
-        self.count: int = self.file.metadata.num_rows
-        schema = self.file.schema_arrow
+        self.root, self.file = root, open_parquet(root, name)
+        self._describe(name, self.file.metadata.num_rows, self.file.schema_arrow, like)
+
+    def _describe(self, name: str, count: int, schema: pa.Schema, like: "Rows | None") -> None:
+        self.name, self.count = name, count
         # A dataset's files nearly always share their schema.
         known = like if like and like.schema.equals(schema) else None
-        self.schema: pa.Schema = schema
+        self.schema: pa.Schema = known.schema if known else schema
         self.names: list[str] = known.names if known else schema.names
         self.numeric: list[str] = (
             known.numeric if known else [f.name for f in schema if is_numeric(f.type)]
         )
+        self._leaves: dict[str, int] | None = known._leaves if known else None
         self._spans: dict[int, tuple[int, int]] | None = None
-        self._batches: Batches = iter(())
-        self._batch: tuple[int, pa.RecordBatch] | None = None
+        # Where the reading of each set of columns has come to.
+        self._cursors: dict[tuple[str, ...], tuple[Batches, tuple[int, pa.RecordBatch]]] = {}
+
+    def stored_bytes(self) -> int:
+        return inside(self.root, self.name).stat().st_size
+
+    def is_nested(self, column: str) -> bool:
+        return bool(self.schema.field(column).type.num_fields)
+
+    def may_hold_pictures(self, column: str) -> bool:
+        """Whether it holds bytes, records or lists of lists, unlike a camera's pose."""
+        kind = self.schema.field(column).type
+        kind = getattr(kind, "storage_type", kind)
+        is_bytes = pa.types.is_binary(kind) or pa.types.is_large_binary(kind)
+        inner = getattr(kind, "value_type", None)
+        is_pixels = inner is not None and (inner == pa.uint8() or inner.num_fields > 0)
+        return is_bytes or is_pixels or pa.types.is_struct(kind)
 
     def spans(self) -> dict[int, tuple[int, int]]:
         """Each episode's first row and the row after its last, from the rows themselves."""
@@ -140,29 +177,59 @@ class Rows:
         return total * rows // max(self.count, 1)
 
     def read(self, columns: list[str], start: int, stop: int) -> dict[str, Array]:
-        held = self._batch
-        if held is None or not held[0] <= start <= held[0] + len(held[1]):
-            self._batches, held = self._scan(columns, start, BATCH_ROWS), None
-        parts = []
-        self._batch = None
-        while start < stop:
-            if held is None or start >= held[0] + len(held[1]):
-                held = next(self._batches, None)
-                if held is None:
-                    raise InspectionError(f"{self.name} holds fewer rows than its footer says")
-                continue
-            parts.append(held[1].slice(start - held[0], stop - start))
-            start += len(parts[-1])
-        self._batch = held
+        parts = list(self._slices(columns, start, stop, BATCH_ROWS))
         if len(parts) == 1:
             return {name: matrix(parts[0].column(name)) for name in columns}
         return {name: np.vstack([matrix(part.column(name)) for part in parts]) for name in columns}
 
-    def cells(self, column: str, start: int, stop: int) -> Iterator[object]:
-        for at, batch in self._scan([column], start, IMAGE_BATCH_ROWS):
-            if at >= stop:
-                return
-            yield from batch.column(0)[max(start - at, 0) : stop - at].to_pylist()
+    def cells(self, column: str, start: int, stop: int) -> Iterator[pa.Scalar]:
+        for part in self._slices([column], start, stop, IMAGE_BATCH_ROWS):
+            yield from part.column(0)
+
+    def cell(self, column: str, row: int) -> object:
+        [part] = self._slices([column], row, row + 1, TEXT_BATCH_ROWS)
+        return part.column(0)[0].as_py()
+
+    def extremes(self, columns: tuple[str, ...], start: int, stop: int) -> Extremes:
+        """Of those `columns` that hold numbers. A whole file's come from its footer, unread."""
+        columns = tuple(name for name in columns if name in self.numeric)
+        if stop - start == self.count and (found := self._footer_extremes(columns)) is not None:
+            return found
+        read = self.read(list(columns), start, stop) if columns else {}
+        return {name: (v.min().item(), v.max().item()) for name, v in read.items() if v.size}
+
+    def _footer_extremes(self, columns: tuple[str, ...]) -> Extremes | None:
+        footer = self.file.metadata
+        if self._leaves is None:
+            self._leaves = {footer.schema.column(at).path: at for at in range(footer.num_columns)}
+        if footer.num_row_groups != 1:
+            return None
+        group, found = footer.row_group(0), {}
+        for name in columns:
+            figures = group.column(self._leaves[name]).statistics if name in self._leaves else None
+            if figures is None or not figures.has_min_max or figures.null_count:
+                return None
+            found[name] = (figures.min_raw, figures.max_raw)
+        return found
+
+    def _slices(
+        self, columns: list[str], start: int, stop: int, size: int
+    ) -> Iterator[pa.RecordBatch]:
+        key = tuple(columns)
+        batches, held = self._cursors.pop(key, (iter(()), None))
+        if held is None or start < held[0] or start > held[0] + len(held[1]) + NEAR_BATCHES * size:
+            batches, held = self._scan(columns, start, size), None
+        while start < stop:
+            if held is None or start >= held[0] + len(held[1]):
+                held = next(batches, None)
+                if held is None:
+                    raise InspectionError(f"{self.name} holds fewer rows than its footer says")
+                continue
+            part = held[1].slice(start - held[0], stop - start)
+            start += len(part)
+            yield part
+        if held is not None:
+            self._cursors[key] = (batches, held)
 
     def _scan(self, columns: list[str], start: int, size: int) -> Batches:
         # Not a generator of this object's own: that cycle would keep thousands of files open.

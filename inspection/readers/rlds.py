@@ -5,6 +5,7 @@ import math
 import re
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,22 +13,24 @@ from typing import cast
 
 import numpy as np
 
-from inspection.episodes import Array, Camera, Entry, Episode, Json, Picture, Stream
+from inspection.episodes import Array, Camera, Entry, Episode, Json, Picture, Stream, Uninspected
 from inspection.errors import InspectionError
 from inspection.files import inside, read_json
 from inspection.heartbeat import beat
 from inspection.limits import over_memory
 from inspection.profile import Profile
-from inspection.readers import CameraSize, Listing, naming, tfrecord, unlisted, video
+from inspection.readers import CameraSize, Listing, naming, side_columns, tfrecord, unlisted, video
 from inspection.readers.expansion import check_episodes
 from inspection.readers.naming import NOT_INSPECTED, mapping, whole
 from inspection.readers.sources import RldsSource
+from inspection.readers.stream_roles import role_of
 from sheets.words import some
 
 SHARD = re.compile(r"(?:.*-)?(?P<split>[^-]+)\.tfrecord-(?P<number>[0-9]{1,9})-of-[0-9]+")
 MAX_TENSOR_BYTES = 4 * video.MAX_SIDE**2
 # A claim of more missing episodes than this is not listed one by one.
 MAX_MISSING = 100_000
+BOOKKEEPING = ("is_first", "is_last", "is_terminal")
 DTYPES = re.compile(r"u?int(8|16|32|64)|float(16|32|64)|bool")
 
 
@@ -148,12 +151,14 @@ class Reader:
         try:
             features = self._example(name, at)
             frames, said = self._frames(features), self._said(features)
+            success = _success(features, said)
         except InspectionError as error:
             return unlisted(label, "rlds", str(error), split=split)
         except MemoryError:
             return unlisted(label, "rlds", f"the episode's record {over_memory()}", split=split)
         hours = frames / self.profile.fps / 3600 if self.profile.fps else None
-        fields = naming.provenance(said) | {"split": split}
+        fields = {"robot": naming.robot_of(said), "success": success}
+        fields |= naming.provenance(said) | {"split": split}
         return Entry(label, 0, "rlds", frames, hours, source=RldsSource(file=name, at=at), **fields)
 
     def _example(self, name: str, at: int) -> dict[str, memoryview]:
@@ -205,9 +210,40 @@ class Reader:
             else:
                 camera.pictures = partial(self._pictures, self.steps[key], raw)
             episode.cameras.append(camera)
+        episode.uninspected = [
+            self._uninspected(episode, features, key)
+            for key in sorted({*self.steps, *(k[6:] for k in features if k.startswith("steps/"))})
+            if f"steps/{key}" in features and not self._is_read(key)
+        ]
         shown = [features.get(f"steps/{key}", b"") for key in self.cameras]
         episode.digest = lambda: b"".join(hashlib.sha256(raw).digest() for raw in shown)
         return episode
+
+    def _is_read(self, key: str) -> bool:
+        used = (*self.state, *self.action, *self.cameras, self.profile.clock, *BOOKKEEPING)
+        return key in used or key.endswith("language_instruction") or side_columns.is_success(key)
+
+    def _uninspected(
+        self, episode: Episode, features: dict[str, memoryview], key: str
+    ) -> Uninspected:
+        name, role, feature = naming.clean(key), role_of(key), self.steps.get(key)
+        if role not in ("camera", "joints"):
+            return Uninspected(name, role)
+        if feature is None:
+            return Uninspected(name, role, "features.json does not describe it in a known way")
+        if feature.is_picture:
+            return Uninspected(name, "other", "the profile leaves this camera out")
+        if role == "camera" and len(feature.shape) == 3:
+            return Uninspected(name, role, f"its pixels are {naming.clean(feature.dtype)}")
+        if role == "camera" or not DTYPES.fullmatch(feature.dtype):
+            return Uninspected(name, "other")
+        read = [stream for stream in (episode.state, episode.action) if stream]
+        # On an episode of its own, so that a fault in what no check reads fails nothing.
+        with suppress(InspectionError, ValueError, zlib.error):
+            spare = self._stream(Episode(episode.frames, None), features, [key], [])
+            if spare and side_columns.repeats(spare.values, read):
+                return side_columns.repeated_joints(name)
+        return side_columns.spare_joints(name, self.profile)
 
     def _stream(
         self, episode: Episode, features: dict[str, memoryview], keys: list[str], given: list[str]
@@ -238,6 +274,22 @@ class Reader:
             yield from map(video.Images().decode, map(bytes, found))
         else:
             yield from (_tensor(feature, item).reshape(feature.shape) for item in found)
+
+
+def _success(features: dict[str, memoryview], said: Json) -> bool | None:
+    """By the episode's own mark, by any of its steps, or by DROID's folder for the recording."""
+    own = naming.success_of({key.rpartition("/")[2]: value for key, value in said.items()})
+    if own is not None:
+        return own
+    for key, raw in features.items():
+        if (
+            side_columns.is_success(key)
+            and not isinstance(found := tfrecord.values(raw), list)
+            and len(found)
+        ):
+            return bool((found > 0).any())
+    folders = {"success", "failure"}.intersection(naming.clean(said.get("file_path")).split("/"))
+    return "success" in folders if len(folders) == 1 else None
 
 
 def _size(shape: tuple[int, ...]) -> CameraSize:
