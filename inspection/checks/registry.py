@@ -9,6 +9,7 @@ from inspection.checks import (
     gripper,
     joint_limits,
     length,
+    metadata,
     structure,
     success,
     timestamps,
@@ -27,6 +28,7 @@ REGISTRY: tuple[Check, ...] = (
     camera_sync.CHECK,
     completeness.CHECK,
     success.CHECK,
+    metadata.CHECK,
 )
 CHECKS = tuple(check.name for check in REGISTRY)
 _WARN_OF_GAPS = {check.name for check in REGISTRY if check.warning_is_gap}

@@ -23,6 +23,7 @@ DATASETS = {
     "lerobot": ("LeRobot", "meta/info.json", r"data/chunk-[0-9]+/[^/]+\.parquet"),
     "rlds": ("RLDS", "features.json", r"[^/]+\.tfrecords?(-[0-9]+-of-[0-9]+)?"),
 }
+LEROBOT_V1 = "meta_data/info.json"
 KNOWN = "Tengate reads LeRobot, RLDS, HDF5, MCAP, ROS bags and folders of video clips"
 # Files that may hold recordings, by how their names end, and what to do about those left unread.
 UNREAD = {
@@ -93,6 +94,8 @@ def _datasets(format: str, files: list[str]) -> Iterator[Part]:
     pattern = re.compile(f"(.*/)?{content}")
     filled = {match[1] or "" for name in files if (match := pattern.fullmatch(name))}
     marked = {name.removesuffix(marker) for name in files if f"/{name}".endswith(f"/{marker}")}
+    if format == "lerobot":
+        marked |= {n.removesuffix(LEROBOT_V1) for n in files if f"/{n}".endswith(f"/{LEROBOT_V1}")}
     for folder in marked | filled:
         own = _within(folder, files)
         if folder not in marked:
