@@ -1,4 +1,4 @@
-"""Altered copies of real episodes, added to their recordings. Caught means the original is named."""
+"""Altered copies of real episodes, added to their recordings. Each must name its original."""
 
 import tempfile
 from dataclasses import replace

@@ -12,9 +12,9 @@ from functools import cache
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from inspection.episodes import Array
 from inspection.copies import traces
 from inspection.copies.traces import CHANNELS
+from inspection.episodes import Array
 
 # A landmark's shape is the velocity at its own sample, and at this many on either side.
 REACH = 2

@@ -10,8 +10,8 @@ from functools import cached_property
 
 import numpy as np
 
-from inspection.episodes import Array
 from inspection.copies import traces
+from inspection.episodes import Array
 
 # The samples on either side of a landmark that must agree before a match is followed further.
 SEED = 3

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -160,9 +161,7 @@ class _Overlay:
             kind: Kind = "altered"
             if _is_mirrored(self.view, view):
                 kind = "mirrored"
-            elif share < WHOLE or sum(m.stop - m.first for m in same) > len(source):
-                kind = "looped"
-            elif len(same) > 1 and _overlap_in_source(same):
+            elif share < WHOLE or _overlap_in_source(same):
                 kind = "looped"
             elif len(self.trace) < len(source) - 1:
                 kind = "cut"
@@ -213,7 +212,7 @@ class _Overlay:
 
 def _overlap_in_source(found: list[Match]) -> bool:
     spans = sorted((match.first + match.shift, match.stop + match.shift) for match in found)
-    return any(start < end - BLUR for (_, end), (start, _) in zip(spans, spans[1:], strict=False))
+    return any(start < end - BLUR for (_, end), (start, _) in pairwise(spans))
 
 
 def _is_mirrored(one: View, other: View) -> bool:
