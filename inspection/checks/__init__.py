@@ -14,6 +14,7 @@ from typing import Any, Literal, TypeVar, cast
 
 from inspection.checks.fact_types import Facts
 from inspection.checks.findings import Finding, Lag, Outcome
+from inspection.copies.pairs import Pair, Sketch
 from inspection.episodes import Camera, Entry, Episode
 from inspection.measurement_types import CameraMeasurement, Rows, StreamKind, Video
 from inspection.profile import Joint, Profile
@@ -75,6 +76,8 @@ class Settings:
 
     profile: Profile
     urdf: str | None = None
+    # Episodes of other deliveries, of which these may be copies.
+    earlier: Sequence[Sketch] = ()
 
 
 @dataclass
@@ -89,6 +92,8 @@ class CheckResult:
     baseline: dict[str, dict[str, dict[str, float]]] = field(default_factory=dict)
     # The joint mapping to propose.
     joints: dict[str, Joint] = field(default_factory=dict)
+    # Copies and suspected copies, by their place among the episodes.
+    pairs: dict[int, Pair] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)

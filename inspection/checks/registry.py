@@ -5,6 +5,7 @@ from inspection.checks import (
     camera,
     camera_sync,
     completeness,
+    copies,
     desync,
     gripper,
     joint_limits,
@@ -29,6 +30,7 @@ REGISTRY: tuple[Check, ...] = (
     completeness.CHECK,
     success.CHECK,
     metadata.CHECK,
+    copies.CHECK,
 )
 CHECKS = tuple(check.name for check in REGISTRY)
 _WARN_OF_GAPS = {check.name for check in REGISTRY if check.warning_is_gap}

@@ -8,6 +8,7 @@ from inspection.checks.fact_types import Facts
 from inspection.checks.findings import Finding, Lag
 from inspection.checks.findings import Outcome as Outcome
 from inspection.checks.registry import CHECKS
+from inspection.copies.pairs import Pair
 from inspection.episodes import Json
 from inspection.profile import Baseline, Profile, Thresholds
 from inspection.readers.naming import NOT_INSPECTED
@@ -31,6 +32,8 @@ class EpisodeResult:
     fingerprint: str = ""
     duplicate_of: str | None = None
     cameras: tuple[str, ...] = ()
+    # What it is a copy of, or may be.
+    pair: Pair | None = None
 
     @property
     def cause(self) -> str | None:
@@ -39,7 +42,8 @@ class EpisodeResult:
 
     def to_json(self) -> Json:
         checks = {name: finding.to_json() for name, finding in self.checks.items()}
-        return {**vars(self), "cameras": list(self.cameras), "checks": checks}
+        pair = self.pair and self.pair.to_json()
+        return {**vars(self), "cameras": list(self.cameras), "checks": checks, "pair": pair}
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,11 @@ class Report:
     @property
     def usable_hours(self) -> float | None:
         return self._hours(episode for episode in self.episodes if episode.usable)
+
+    @property
+    def distinct_usable_hours(self) -> float | None:
+        """Without copies, as a pilot or a lot counts them."""
+        return self._hours(e for e in self.episodes if e.usable and e.duplicate_of is None)
 
     @property
     def hours_lost(self) -> dict[str, float]:
@@ -118,6 +127,7 @@ class Report:
             "format": self.format,
             "hours": self.hours,
             "usable_hours": self.usable_hours,
+            "distinct_usable_hours": self.distinct_usable_hours,
             "provisional": self.provisional,
             "partial": self.partial,
             "hours_lost": self.hours_lost,

@@ -71,6 +71,9 @@ def _headline(report: Report) -> list[str]:
         lines = [f"Usable: {amounts}, {episodes}."]
         if untimed := sum(episode.hours is None for episode in report.episodes):
             lines.append(f"The hours leave out {count(untimed, 'episode')} with no known rate.")
+    if copies := sum(e.usable and e.duplicate_of is not None for e in report.episodes):
+        left = "" if hours is None else f"{_time(report.distinct_usable_hours or 0)}, "
+        lines.append(f"Usable without copies: {left}{count(usable - copies, 'episode')}.")
     if report.partial:
         lines.append("Some files were not inspected, and count for nothing: see the notes.")
     if report.provisional:

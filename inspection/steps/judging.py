@@ -1,13 +1,14 @@
 """The last step: from every stored measurement to the report."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from statistics import median
 
 from inspection.checks import Measured, Settings
 from inspection.checks.findings import Finding, Lag
 from inspection.checks.registry import CHECKS, REGISTRY
+from inspection.copies.pairs import Pair, Sketch
 from inspection.episodes import Entry, Json
 from inspection.errors import InspectionError
 from inspection.measurement_types import STREAM_KINDS, CameraMeasurement, Rows, Video
@@ -29,19 +30,22 @@ def judge(
     declared: Json | None = None,
     files: Json | None = None,
     checks: Collection[str] = CHECKS,
+    earlier: Sequence[Sketch] = (),
 ) -> Report:
     """Judge (entry, rows, video) triples, in any order.
 
     `urdf` is the text of a URDF file, `declared` comes from the `Delivery`, and `files` from
-    `verify_files`. `checks` names those to run.
+    `verify_files`. `checks` names those to run. `earlier` holds the episodes of other deliveries
+    among which to look for originals: see `checks.copies.sketch`.
     """
     profile, declared = profile or Profile(), declared or {}
     if unknown := [name for name in checks if name not in CHECKS]:
         raise InspectionError(f"This version of Tengate has no check named {some(unknown)}.")
-    episodes, settings = _in_order(measurements), Settings(profile, urdf)
+    episodes, settings = _in_order(measurements), Settings(profile, urdf, earlier)
     judged = {c.name: c.judge(episodes, settings) for c in REGISTRY if c.name in checks}
+    pairs = {at: pair for result in judged.values() for at, pair in result.pairs.items()}
     results = [
-        _result(episode, {name: result.findings[at] for name, result in judged.items()})
+        _result(episode, {name: each.findings[at] for name, each in judged.items()}, pairs.get(at))
         for at, episode in enumerate(episodes)
     ]
     found_facts = facts.gather(episodes, results, declared, files)
@@ -116,7 +120,7 @@ def _estimate_lost_lengths(episodes: list[Measured]) -> None:
             episode.rows = episode.rows | {"hours": typical}
 
 
-def _result(episode: Measured, checks: dict[str, Finding]) -> EpisodeResult:
+def _result(episode: Measured, checks: dict[str, Finding], pair: Pair | None) -> EpisodeResult:
     entry, rows = episode.entry, episode.rows
     return EpisodeResult(
         id=entry.id,
@@ -126,7 +130,8 @@ def _result(episode: Measured, checks: dict[str, Finding]) -> EpisodeResult:
         usable=all(finding.outcome != "fail" for finding in checks.values()),
         checks=checks,
         fingerprint=rows["fingerprint"],
-        duplicate_of=episode.duplicate_of,
+        duplicate_of=pair.original if pair and pair.certain else episode.duplicate_of,
+        pair=pair,
         cameras=tuple(name for name, camera in episode.cameras.items() if not camera["absent"]),
         **{name: getattr(entry, name) for name in facts.DIMENSIONS},
     )
