@@ -4,7 +4,7 @@ import re
 
 from inspection.episodes import StreamRole, Uninspected
 from inspection.readers import ros_messages
-from inspection.readers.bag_streams import Track, Tracks, camera_of
+from inspection.readers.bag_streams import COMMAND, Track, Tracks, camera_of
 from inspection.readers.mcap_records import ATTACHED, Topic
 from inspection.readers.message_fields import kind_of, package_of
 from inspection.readers.naming import clean
@@ -59,7 +59,8 @@ def role_of_topic(topic: Topic) -> StreamRole:
         return "hand_pose" if (role, by_name) == ("joints", "hand_pose") else role
     if by_name in GAPS and COMMON_PACKAGES.fullmatch(package):
         array = kind.endswith("MultiArray")
-        return by_name if array and (by_name == "camera") == ("Float" not in kind) else "other"
+        fits = array and ("Float" in kind) == (by_name == "joints")
+        return by_name if fits else "other"
     # What a vendor's own type has to do with a camera is seldom the pictures.
     named_type = kind and not re.search("frame|packet|im(a?g)|video|jpe?g", kind, re.I)
     return "other" if by_name == "camera" and named_type and package else by_name
@@ -82,10 +83,12 @@ def _unread(topic: Topic, tracks: Tracks, used: dict[str, list[Track]]) -> Unins
         return Uninspected(topic.name, role)
     if profile.cameras if role == "camera" else profile.state:
         return Uninspected(topic.name, "other", "the profile leaves it out")
+    if ros_messages.has_joints(topic):
+        if profile.action and COMMAND.search(topic.name):
+            return Uninspected(topic.name, "other", "the profile leaves it out")
+        return Uninspected(topic.name, role, "name it as the state or action in a profile")
     beside_state = used["state"] and topic.encoding in ("cdr", "ros1")
     if role == "joints" and beside_state and COMMON_PACKAGES.fullmatch(package_of(topic)):
         return Uninspected(topic.name, "other", "the joints are read from another topic")
-    if ros_messages.has_joints(topic):
-        return Uninspected(topic.name, role, "name it as the state or action in a profile")
     kind = topic.type or "messages without a schema"
     return Uninspected(topic.name, role, f"Tengate cannot decode {kind} in {topic.encoding}")

@@ -176,3 +176,7 @@ class Images:
             self.decoders.pop(codec, None)
             return None
         return decoded[0] if decoded else None
+
+
+# A released name: the bytes of a pixel in the commonest encodings.
+RAW_DEPTHS = {"mono8": 1, "8uc1": 1, "mono16": 2, "rgb8": 3, "bgr8": 3, "rgba8": 4, "bgra8": 4}
