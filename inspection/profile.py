@@ -11,6 +11,7 @@ from inspection.files import decode
 MAX_PROFILE_BYTES = 2 << 20
 Unit = Literal["radians", "degrees", "metres", "millimetres", "percent", "ticks"]
 FailedAttempts = Literal["wanted", "unwanted"]
+CLIP_GROUPINGS = ("auto", "separate", "folder", "name")
 PLAINER = {
     "unexpected_keyword_argument": "there is no such setting",
     "dataclass_type": "it should be a mapping of settings",
@@ -77,6 +78,10 @@ class Profile(_Section):
     baseline: Baseline = field(default_factory=Baseline)
     # Left unsaid, an episode that is marked as failed counts, with a warning.
     failed_attempts: FailedAttempts | None = None
+    # Which clips are views of one take: see `CLIP_GROUPINGS`, or give a pattern of their paths.
+    clip_grouping: str = "auto"
+    # Patterns of the clips that add no hours. None means "detect".
+    clip_previews: list[str] | None = None
 
     def reading(self) -> dict[str, Any]:
         """The settings that measurements depend on."""
@@ -88,7 +93,7 @@ class Profile(_Section):
         from pydantic import ValidationError
 
         try:
-            return _validator().validate_python(document)
+            profile = _validator().validate_python(document)
         except ValidationError as error:
             faults = "; ".join(
                 f"{'.'.join(map(str, fault['loc'])) or 'the whole'}: "
@@ -96,6 +101,12 @@ class Profile(_Section):
                 for fault in error.errors()[:5]
             )
             raise InspectionError(f"The profile cannot be used. {faults}.") from error
+        if not is_clip_grouping(profile.clip_grouping):
+            raise InspectionError(
+                f"The profile cannot be used. clip_grouping: give {', '.join(CLIP_GROUPINGS)}, "
+                "or a pattern such as {episode}_{view}.mp4."
+            )
+        return profile
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -111,6 +122,11 @@ class Profile(_Section):
         except (OSError, InspectionError) as error:
             raise InspectionError(f"The profile cannot be read: {cause(error)}.") from error
         return cls.from_json(document)
+
+
+def is_clip_grouping(text: str) -> bool:
+    is_pattern = text.count("{episode}") == text.count("{view}") == 1 and len(text) <= 200
+    return is_pattern or text in CLIP_GROUPINGS
 
 
 @cache

@@ -53,6 +53,8 @@ class Listing:
     declared: Claims = field(default_factory=Claims)
     notes: list[str] = field(default_factory=list)
     files: set[str] = field(default_factory=set)
+    # Files that are known to hold no recording of their own, with the reason.
+    set_aside: dict[str, str] = field(default_factory=dict)
 
 
 class Reader(Protocol):

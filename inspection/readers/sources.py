@@ -51,6 +51,8 @@ class Hdf5Source(EntrySource):
 
 class ClipSource(EntrySource, total=False):
     fps: float | None
+    # Width times height.
+    pixels: int
     # Only for a video beside a message log.
     frames: int
 
