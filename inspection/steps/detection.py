@@ -55,8 +55,8 @@ def detect(files: list[str]) -> list[Part]:
         if found := _ending(loose, suffixes):
             parts.append(_loose(format, found, loose if format == "mcap" else found))
     # Beside a robot's recordings, video is a preview or a stray camera, and no hours of its own.
-    if not parts and (found := _ending(loose, VIDEO_SUFFIXES)):
-        parts.append(_loose("video", found, found))
+    if not parts and any(name.lower().endswith(VIDEO_SUFFIXES) for name in loose):
+        parts.append(Part("video", "", loose))
     if parts:
         return sorted(parts, key=lambda part: natural(part.folder))
     if not files:

@@ -1,21 +1,25 @@
 """Opens a delivery and lists its episodes."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from posixpath import commonpath
 from typing import cast
 
 from inspection.episodes import Entry, Json
 from inspection.errors import InspectionError, cause
-from inspection.files import walk
+from inspection.files import VIDEO_SUFFIXES, walk
 from inspection.profile import Profile
 from inspection.readers import Claims, Description, Listing, describe_each, unlisted
+from inspection.readers.clip_listing import list_clips
 from inspection.readers.episode_sheet import apply_sheet
 from inspection.readers.expansion import check_episodes
 from inspection.readers.naming import clean
 from inspection.readers.sources import BagSource, ClipSource
+from inspection.steps.checksums import LIST
 from inspection.steps.detection import Part, detect, detect_file, left_out
 from inspection.steps.measuring import batch_by, in_batches
+from inspection.steps.unread_files import DESCRIPTIONS, unread_files
 from inspection.worker.client import Worker, WorkerLost
 
 MAX_NOTES = 50
@@ -78,12 +82,14 @@ def list_delivery(path: Path, worker: Worker) -> Delivery:
         raise InspectionError(f"{path} cannot be read: {cause(error)}.") from error
     listing = _list(worker, parts)
     entries = apply_sheet(root, files, listing)
-    unread = left_out([name for name in files if name not in listing.files])
-    notes = unread + [clean(note, 1000) for note in listing.notes[:MAX_NOTES]]
+    unread = [name for name in files if name not in listing.files and not LIST.search(name)]
+    notes = left_out([name for name in unread if name not in listing.set_aside])
+    notes += [clean(note, 1000) for note in listing.notes[:MAX_NOTES]]
     if (more := len(listing.notes) - MAX_NOTES) > 0:
         notes.append(f"{more:,} more notes like these are left out.")
     formats = ", ".join(dict.fromkeys(entry.format for entry in entries))
-    return Delivery(root, formats, entries, {**listing.declared, "notes": notes})
+    named = {"files_not_inspected": unread_files(unread, listing.set_aside)}
+    return Delivery(root, formats, entries, {**listing.declared, "notes": notes, **named})
 
 
 def _list(worker: Worker, parts: list[Part]) -> Listing:
@@ -100,6 +106,9 @@ def _list(worker: Worker, parts: list[Part]) -> Listing:
         if not listing.entries and len(parts) > 1:
             listing.notes.append("It holds no episodes.")
         whole.files |= {part.folder + name for name in listing.files}
+        if described := DESCRIPTIONS.get(part.format):
+            whole.files |= {part.folder + name for name in part.files if described.fullmatch(name)}
+        whole.set_aside |= {part.folder + name: why for name, why in listing.set_aside.items()}
         whole.notes += [f"{prefix}: {note}" if prefix else note for note in listing.notes]
         whole.entries += [
             replace(entry, id=prefix + entry.id, source=entry.source | {"folder": part.folder})
@@ -118,6 +127,9 @@ def _list(worker: Worker, parts: list[Part]) -> Listing:
 def _list_part(worker: Worker, part: Part) -> Listing:
     if part.error:
         raise InspectionError(part.error)
+    if part.format == "video" and any(n.lower().endswith(VIDEO_SUFFIXES) for n in part.files):
+        files = [name for name in part.files if not LIST.search(name)]
+        return list_clips(files, worker.profile, partial(_describe, worker, "video", part.folder))
     if part.format in BY_FILE:
         return _describe_each(worker, part.format, part.folder, part.files)
     try:
@@ -130,13 +142,15 @@ def _list_part(worker: Worker, part: Part) -> Listing:
 
 
 def _describe_each(worker: Worker, format: str, folder: str, files: list[str]) -> Listing:
-    def describe(name: str) -> Description:
-        try:
-            return worker.ask("describe", format=format, name=name, folder=folder)
-        except WorkerLost as lost:
-            raise InspectionError(f"{name} cannot be read: its reader {lost}") from lost
-
+    describe = partial(_describe, worker, format, folder)
     return describe_each(format, worker.root / folder, worker.profile, files, describe)
+
+
+def _describe(worker: Worker, format: str, folder: str, name: str) -> Description:
+    try:
+        return worker.ask("describe", format=format, name=name, folder=folder)
+    except WorkerLost as lost:
+        raise InspectionError(f"{name} cannot be read: its reader {lost}") from lost
 
 
 def _probe_videos_beside(folder: Path, listing: Listing) -> None:
