@@ -51,7 +51,9 @@ def apply_sheet(root: Path, files: list[str], listing: Listing) -> list[Entry]:
     except (sheets.SheetError, InspectionError) as error:
         listing.notes.append(f"{names[0]} was not used: {str(error).rstrip('.')}.")
         return listing.entries
-    entries = list(listing.entries)
+    listing.files.add(names[0])
+    entries, views = list(listing.entries), _places_of_views(listing.entries)
+    previews = {key for name in listing.set_aside for key in _keys(name)[:4]}
     places: dict[str, list[int]] = {}
     for at, entry in enumerate(entries):
         for key in dict.fromkeys(_keys(entry.id)):
@@ -61,6 +63,9 @@ def apply_sheet(root: Path, files: list[str], listing: Listing) -> list[Entry]:
         said: dict[str, Any] = dict(row.values)
         name = said.pop("episode")
         found = next((places[key] for key in _keys(name) if len(places.get(key, ())) == 1), None)
+        found = next((views[key] for key in _keys(name)[:2] if len(views.get(key, ())) == 1), found)
+        if _keys(name)[0] in previews and (not found or "/" in name):
+            continue
         fields = provenance(said)
         if found:
             entry = entries[found[0]]
@@ -82,6 +87,19 @@ def apply_sheet(root: Path, files: list[str], listing: Listing) -> list[Entry]:
         listing.notes.append(f"{names[0]} was not used: it names none of the clips.")
         return entries
     return entries + strays
+
+
+def _places_of_views(entries: list[Entry]) -> dict[str, list[int]]:
+    """A row may name one view of a take, by its whole path or by the end of it."""
+    places: dict[str, list[int]] = {}
+    for at, entry in enumerate(entries):
+        source: Any = entry.source
+        for _, file in source.get("views", []):
+            parts = file.split("/")
+            ends = (key for n in range(len(parts)) for key in _keys("/".join(parts[n:]))[:2])
+            for key in {key for key in ends if not key.isdigit()}:
+                places.setdefault(key, []).append(at)
+    return places
 
 
 def _keys(name: str) -> list[str]:

@@ -34,6 +34,7 @@ def gather(
         "coverage": {name: _coverage(results, name) for name in DIMENSIONS},
         "duplicates": {"episodes": len(copies), "hours": sum(c.hours or 0 for c in copies)},
         "split_overlap": _split_overlap(results),
+        "files_not_inspected": declared.get("files_not_inspected", []),
         "files": files and {key: value for key, value in files.items() if key != "manifest"},
     }
 

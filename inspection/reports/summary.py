@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from inspection.checks.fact_types import CameraFacts, CoverageRow, Facts, Figure
 from inspection.checks.findings import Outcome
 from inspection.episodes import Json
+from inspection.reports.not_inspected import ROLES, unread_rows
 from inspection.reports.report import EpisodeResult, Report
 from sheets.words import count, plural, some
 
@@ -31,6 +32,7 @@ def summary(report: Report, name: str) -> str:
         "Warnings": _grouped(report, "warn"),
         "Not checked": _grouped(report, "not_checked"),
         "Delivery": _facts(report.facts),
+        "Not inspected": _not_inspected(report.facts),
         "Notes": iter(report.notes),
         "Thresholds": _thresholds(report),
     }
@@ -74,6 +76,12 @@ def _headline(report: Report) -> list[str]:
     if copies := sum(e.usable and e.duplicate_of is not None for e in report.episodes):
         left = "" if hours is None else f"{_time(report.distinct_usable_hours or 0)}, "
         lines.append(f"Usable without copies: {left}{count(usable - copies, 'episode')}.")
+    warned = [e for e in report.episodes if e.usable and _warns(e, "completeness")]
+    if warned:
+        lines.append(
+            f"A camera or joint stream was not inspected in {count(len(warned), 'usable episode')}, "
+            "which a pilot counts as unverified."
+        )
     if report.partial:
         lines.append("Some files were not inspected, and count for nothing: see the notes.")
     if report.provisional:
@@ -83,6 +91,15 @@ def _headline(report: Report) -> list[str]:
     if report.checksums_fail:
         lines.append("Some files do not match the vendor's checksums.")
     return lines
+
+
+def _warns(episode: EpisodeResult, check: str) -> bool:
+    return check in episode.checks and episode.checks[check].outcome == "warn"
+
+
+def _not_inspected(facts: Facts) -> Iterator[str]:
+    for name, kind, amount, why, _ in unread_rows(facts):
+        yield f"{name} ({', '.join(filter(None, [kind.lower(), amount]))}). {why}"
 
 
 def _lost(report: Report) -> Iterator[str]:
@@ -157,6 +174,9 @@ def _facts(facts: Facts) -> Iterator[str]:
     for name, camera in facts["cameras"].items():
         if camera["width"]["measured"]:
             yield f"Camera {name}: {_camera(camera)}."
+    if streams := facts.get("streams"):
+        held = (f"{ROLES[role].lower()} in {n['episodes']:,}" for role, n in streams.items())
+        yield f"Episodes by stream: {', '.join(held)}."
     if lags := facts.get("action_lag_ms"):
         yield f"Command to state: {', '.join(f'{arm} {round(ms)} ms' for arm, ms in lags.items())}."
     yield from _coverage(facts["coverage"])
