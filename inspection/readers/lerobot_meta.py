@@ -75,6 +75,10 @@ def channel_names(names: object) -> list[str] | None:
 
 
 class Meta:
+    features: dict[str, Json]
+    cameras: dict[str, Json]
+    notes: list[str]
+
     def __init__(self, root: Path) -> None:
         self.root = root
         self.info = read_json(root, "meta/info.json")
@@ -94,7 +98,7 @@ class Meta:
         self.features = features
         self.cameras = {name: f for name, f in features.items() if _is_camera(name, f)}
         self.success_columns = tuple(filter(is_success, features))
-        self.notes: list[str] = []
+        self.notes = []
         self._labels: dict[str, dict[int, str]] = {}
 
     def is_depth(self, camera: str) -> bool:

@@ -115,6 +115,12 @@ def is_numeric(kind: pa.DataType) -> bool:
 class Rows:
     """One open file. Reading its episodes in order decodes each row once."""
 
+    name: str
+    count: int
+    schema: pa.Schema
+    names: list[str]
+    numeric: list[str]
+
     def __init__(self, root: Path, name: str, like: "Rows | None" = None) -> None:
         self.root, self.file = root, open_parquet(root, name)
         self._describe(name, self.file.metadata.num_rows, self.file.schema_arrow, like)
@@ -123,11 +129,9 @@ class Rows:
         self.name, self.count = name, count
         # A dataset's files nearly always share their schema.
         known = like if like and like.schema.equals(schema) else None
-        self.schema: pa.Schema = known.schema if known else schema
-        self.names: list[str] = known.names if known else schema.names
-        self.numeric: list[str] = (
-            known.numeric if known else [f.name for f in schema if is_numeric(f.type)]
-        )
+        self.schema = known.schema if known else schema
+        self.names = known.names if known else schema.names
+        self.numeric = known.numeric if known else [f.name for f in schema if is_numeric(f.type)]
         self._leaves: dict[str, int] | None = known._leaves if known else None
         self._spans: dict[int, tuple[int, int]] | None = None
         # Where the reading of each set of columns has come to.
