@@ -30,6 +30,7 @@ from inspection.synthetic import write_lerobot
 from tests.inspection import formats
 from tests.inspection.audits import audit
 from tests.inspection.deliveries import take
+from tests.inspection.lerobot_v1 import write_lerobot_v1
 from tests.inspection.parsing import PARSERS
 from tests.inspection.test_joint_limits import ARM
 
@@ -64,6 +65,12 @@ def seed_file(target, folder):
     if kind in ("v2.1", "v3.0"):
         write_lerobot(folder, takes(), version=kind)
         (folder / "SHA256SUMS").write_text(f"{'0' * 64}  meta/info.json\nMD5 (a) = {'0' * 32}\n")
+        figures = {"action": {key: [0.5] * 6 for key in ("min", "max", "mean", "std")}}
+        (folder / "meta/stats.json").write_text(json.dumps(figures))
+        line = json.dumps({"episode_index": 0, "stats": figures})
+        (folder / "meta/episodes_stats.jsonl").write_text(line)
+    elif kind == "v1":
+        write_lerobot_v1(folder, takes())
     elif kind == "rlds":
         formats.write_rlds(folder, {"train": [takes(1, 3)]}, "zlib")
     elif kind == "mcap":
