@@ -92,8 +92,10 @@ def _black(footage: Footage) -> Array:
 
 
 def paused_frames(footage: Footage, fps: float) -> Array:
-    """Frames that are black, cannot be decoded, or lie in a long run without change."""
+    """Frames that are black, torn, cannot be decoded, or lie in a long run without change."""
     paused = _black(footage) | ~footage.decoded
+    # The picture jumps into a torn frame and out of it, which is not the jump after a repeat.
+    paused[footage.torn] = paused[np.minimum(footage.torn + 1, len(paused) - 1)] = True
     for first, last in holds.pauses(footage, fps):
         paused[first : last + 1] = True
     return paused
@@ -145,6 +147,17 @@ def lacking(episode: Measured, profile: Profile) -> list[Finding]:
         for name in profile.required_cameras
         if not any(_matches(camera, name) for camera in episode.cameras)
     ]
+
+
+def why_no_pictures(episode: Measured) -> Finding:
+    """The result of a check that found no picture to judge."""
+    if not episode.readable:
+        return UNREADABLE
+    if episode.undecoded:
+        return NO_VIDEO
+    if not episode.cameras:
+        return finding("not_checked", "the recording has no cameras")
+    return finding("not_checked", "no camera has a picture that can be judged")
 
 
 def judge(episodes: list[Measured], profile: Profile) -> list[Finding]:

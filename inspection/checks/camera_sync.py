@@ -18,11 +18,13 @@ from inspection.checks import (
     finding,
     holds,
     rigs,
+    views,
     worst,
 )
 from inspection.checks.camera import paused_frames
 from inspection.checks.findings import Finding, Lag
 from inspection.checks.lag_calibration import METHOD_ERROR_MS, CameraCalibration
+from inspection.checks.pictures import is_torn
 from inspection.episodes import Array, Camera, Episode
 from inspection.measurement_types import CameraMeasurement
 from inspection.profile import Profile
@@ -65,9 +67,11 @@ def judge(episodes: list[Measured], profile: Profile) -> Judged:
     groups = rigs.comparison_groups(episodes)
     seen: dict[tuple[str, str], list[CameraMeasurement]] = defaultdict(list)
     judged = Judged(lags={name: None for episode in episodes for name in episode.cameras})
-    for episode, rig in zip(episodes, groups, strict=True):
+    mixups = views.mixups(episodes)
+    for at, (episode, rig) in enumerate(zip(episodes, groups, strict=True)):
         for name, camera in episode.cameras.items():
-            if camera.get("lag") and camera["fps"]:
+            mixup = mixups.get((at, name))
+            if camera.get("lag") and camera["fps"] and not (mixup and mixup.kind == "swapped"):
                 for group in rig.informs:
                     seen[group, name].append(camera)
     calibrated = {
@@ -86,14 +90,32 @@ def judge(episodes: list[Measured], profile: Profile) -> Judged:
                 # Report the rig that misses the tolerance, which the pooled lag would hide.
                 judged.lags[name] = pooled
                 judged.notes.append(f"The lag given for camera {name} is that of rig {group}.")
-    for episode, rig in zip(episodes, groups, strict=True):
+    for at, (episode, rig) in enumerate(zip(episodes, groups, strict=True)):
         found = [
-            _camera(name, camera, calibrated.get((rig.name, name)), episode.entry.rig, profile)
+            _unless_explained(
+                _camera(name, camera, calibrated.get((rig.name, name)), episode.entry.rig, profile),
+                name,
+                camera,
+                mixups.get((at, name)),
+            )
             for name, camera in episode.cameras.items()
             if "lag" in camera
         ]
         judged.findings.append(worst(found) if found else _why_not(episode))
     return judged
+
+
+def _unless_explained(
+    found: Finding, name: str, camera: CameraMeasurement, mixup: views.Mixup | None
+) -> Finding:
+    """A wrong picture fits the joints badly, and that is not the fault of a lag."""
+    if mixup and (found.outcome != "pass" or mixup.kind == "swapped"):
+        cause = "is swapped with" if mixup.kind == "swapped" else "shows the same as"
+        return finding("not_checked", f"camera {name} {cause} camera {mixup.other}")
+    # A few torn frames must not excuse a lag that is certain.
+    if found.outcome == "warn" and is_torn(camera):
+        return finding("not_checked", f"camera {name} has torn frames, and cannot be timed")
+    return found
 
 
 def _baseline(calibration: CameraCalibration, rig: str, name: str, profile: Profile) -> float:

@@ -9,7 +9,8 @@ from inspection.episodes import ASSUMED_FPS, Array, Camera, Picture
 from inspection.errors import cause
 from inspection.heartbeat import beat
 from inspection.readers.video import check_size
-from inspection.vision import flow, patterns
+from inspection.vision import flow, patterns, tears
+from inspection.vision.snapshots import Snapshots, SnapshotTaker
 
 THUMBNAIL_SIDE = 80
 # Small enough that a batch's arrays stay in the processor's cache.
@@ -31,7 +32,7 @@ class Footage:
     `change` is the peak and `energy` the mean squared difference from the frame before. A frame is
     `still` while it stays within codec noise of the frame at which the picture last moved.
 
-    `thumbnails` alone are not for each frame. They are count × rows × columns of grey bytes, at
+    `thumbnails` are not for each frame. They are count × rows × columns of grey bytes, at
     most 120 a side, of the decoded frames numbered in `thumbnail_frames`. There are about three a
     second, and half as many each time that they would pass `MAX_THUMBNAILS`.
     """
@@ -49,10 +50,15 @@ class Footage:
     thumbnail_frames: Array = field(default_factory=lambda: np.zeros(0, int))
     # For every frame, to find copies: see `patterns.describe`.
     patterns: Array = field(default_factory=lambda: np.zeros((0, 0)))
+    # The numbers of the torn frames.
+    torn: Array = field(default_factory=lambda: np.zeros(0, int))
+    # None where no frame was decoded, or the frames are tiny.
+    snapshots: Snapshots | None = None
 
 
-def watch(camera: Camera, fps: float = ASSUMED_FPS) -> Footage:
-    collector = _FrameCollector(fps)
+def watch(camera: Camera, fps: float = ASSUMED_FPS, frames: int = 0) -> Footage:
+    """`frames` is how many to expect of a camera that has no times of its own."""
+    collector = _FrameCollector(fps, frames if camera.times is None else len(camera.times))
     error = ""
     try:
         for picture in camera.pictures():
@@ -84,7 +90,8 @@ def luma(picture: Picture) -> Array:
 class _FrameCollector:
     """Collects samples of the frames, and works on them a batch at a time."""
 
-    def __init__(self, fps: float) -> None:
+    def __init__(self, fps: float, expected: int) -> None:
+        self.snapshots = SnapshotTaker(expected)
         self.stride = max(round(fps / THUMBNAILS_HZ), 1)
         self.thumbnails: dict[int, Array] = {}
         self.decoded: list[bool] = []
@@ -99,6 +106,8 @@ class _FrameCollector:
             plane = None
         if plane is not None and self.shape == (0, 0):
             self._begin(plane)
+        if plane is not None:
+            self.snapshots.offer(len(self.decoded), picture, plane)
         self.decoded.append(plane is not None)
         if self.shape != (0, 0):
             self._store(plane)
@@ -141,6 +150,8 @@ class _FrameCollector:
         self.parts["brightest"].append(brightest)
         self.parts["change"].append(change)
         self.parts["squared"].append(np.einsum("ij,ij->i", difference, difference) / flat.shape[1])
+        self.parts["seams"].append(tears.seams(samples[1:]))
+        self.parts["rows"].append(tears.row_means(difference.reshape(thumbnails[1:].shape)))
         # A dim or flat picture has less codec noise, and less contrast to move.
         noise = min(max(0.12 * float(brightest.max() - flat[-1].min()), 3.0), CODEC_NOISE)
         for frame, peak in zip(flat[1:], change.tolist(), strict=True):
@@ -171,10 +182,12 @@ class _FrameCollector:
             self._process_batch()
         parts = {name: np.concatenate(rows) for name, rows in self.parts.items()}
         brightest, change, energy = (parts.pop(n) for n in ("brightest", "change", "squared"))
+        torn = np.flatnonzero(tears.torn(parts.pop("seams"), parts.pop("rows")))
         height, width = self.shape
         still = np.array(self.still)
         footage = Footage(decoded, brightest, change, energy, still, parts, width, height, error)
         footage.patterns = parts.pop("patterns")
+        footage.torn, footage.snapshots = torn, self.snapshots.finish()
         if self.thumbnails:
             footage.thumbnails = np.array(list(self.thumbnails.values()))
             footage.thumbnail_frames = np.array(list(self.thumbnails))

@@ -1,0 +1,130 @@
+"""Does each fixed camera stay where it was, from one of a rig's episodes to the next?"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from statistics import median
+
+from inspection.checks import (
+    NOT_MEASURED,
+    Check,
+    CheckResult,
+    Measured,
+    Settings,
+    finding,
+    stored_as,
+    views,
+    worst,
+)
+from inspection.checks.camera import why_no_pictures
+from inspection.checks.findings import Finding
+from inspection.checks.pictures import Tears
+from inspection.checks.views import View
+from inspection.episodes import Array
+from inspection.vision import alignment
+from inspection.vision.snapshots import GRID
+from sheets.words import count
+
+# As a share of the picture's width.
+MIN_SHIFT = 0.01
+# Low, because large arms may make most of a fixed camera's edges.
+MIN_STEADINESS = 0.2
+# A camera that is in a new place in more of its episodes than this is carried, not fixed.
+MAX_RESTLESS = 0.5
+# Episodes of so many scenes may take turns.
+OPEN_SCENES = 4
+MAX_NOTES = 5
+MOVES = finding("not_checked", "no camera is fixed")
+ALONE = finding("not_checked", "no other episode of the rig shows the same scene")
+
+
+@dataclass
+class Stay:
+    """Consecutive episodes of one scene in which the camera is in one place."""
+
+    pattern: Array
+    episodes: list[int]
+
+
+def _judge(episodes: list[Measured], settings: Settings) -> CheckResult:
+    mixups = views.mixups(episodes)
+    found: dict[int, list[Finding]] = defaultdict(list)
+    notes = []
+    for rig in views.by_rig(episodes):
+        for name, seen in views.by_camera(episodes, rig).items():
+            seen = {at: view for at, view in seen.items() if (at, name) not in mixups}
+            steadiness = median([view["steadiness"] for view in seen.values()] or [0])
+            if views.named_as_moving(name) or steadiness < MIN_STEADINESS:
+                continue
+            for stays in _scenes(seen):
+                notes += _report(name, stays, episodes, seen, found)
+    if len(notes) > MAX_NOTES:
+        notes[MAX_NOTES:] = [f"Cameras shifted {count(len(notes) - MAX_NOTES, 'more time')}."]
+    findings = [worst(found[at] or [_why_not(episode)]) for at, episode in enumerate(episodes)]
+    return CheckResult(findings, notes=notes)
+
+
+def _why_not(episode: Measured) -> Finding:
+    decoded = [camera for camera in episode.cameras.values() if camera.get("width")]
+    if decoded and not any(stored_as(Tears, camera) for camera in decoded):
+        return NOT_MEASURED
+    return MOVES if any(stored_as(View, camera) for camera in decoded) else why_no_pictures(episode)
+
+
+def _scenes(seen: dict[int, View]) -> list[list[Stay]]:
+    """The episodes by scene, and within a scene by where the camera stood."""
+    scenes: list[list[Stay]] = []
+    for at, view in seen.items():
+        pattern = alignment.detail(views.unpack([view["background"]], *GRID)[0])
+        for age, stays in enumerate(scenes[: -OPEN_SCENES - 1 : -1], start=1):
+            # Against the stay's first episode, so that a slow creep adds up.
+            if (shift := alignment.shift(stays[-1].pattern, pattern)) is None:
+                continue
+            if shift < MIN_SHIFT:
+                stays[-1].episodes.append(at)
+            else:
+                stays.append(Stay(pattern, [at]))
+            scenes.append(scenes.pop(-age))
+            break
+        else:
+            scenes.append([Stay(pattern, [at])])
+    return scenes
+
+
+def _report(
+    name: str,
+    stays: list[Stay],
+    episodes: list[Measured],
+    seen: dict[int, View],
+    found: dict[int, list[Finding]],
+) -> list[str]:
+    """Adds a finding for each episode of one scene, and returns a note for each shift."""
+    numbers = [at for stay in stays for at in stay.episodes]
+    home = next((stay for stay in stays if len(stay.episodes) > 1), None)
+    if home is None or len(stays) - 1 > MAX_RESTLESS * len(numbers):
+        for at in numbers:
+            found[at].append(ALONE if len(numbers) == 1 else MOVES)
+        return []
+    notes, origin = [], episodes[home.episodes[0]].entry
+    for stay in stays:
+        shift = 0.0 if stay is home else alignment.shift(home.pattern, stay.pattern)
+        if shift is not None and shift < MIN_SHIFT:
+            result = finding("pass", "the fixed cameras have not shifted")
+        else:
+            first, last = (episodes[stay.episodes[end]] for end in (0, -1))
+            amount = ""
+            if shift is not None:
+                share = shift * seen[stay.episodes[0]]["picture_share"]
+                pixels = share * first.cameras[name]["width"]
+                amount = f" by about {pixels:.0f} px ({share:.1%} of its width)"
+            where = f" of rig {origin.rig}" if origin.rig else ""
+            when = f"from episode {first.entry.id} to {last.entry.id}"
+            when = f"in episode {first.entry.id}" if first is last else when
+            clause = f"camera {name}{where} is shifted{amount} {when}"
+            result = finding("warn", f"{clause}, compared with episode {origin.id}")
+            notes.append(result.reason)
+        for at in stay.episodes:
+            found[at].append(result)
+    return notes
+
+
+CHECK = Check(name="drift", title="Camera drift", judge=_judge)
