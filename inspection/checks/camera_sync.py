@@ -24,7 +24,7 @@ from inspection.checks import (
 from inspection.checks.camera import paused_frames
 from inspection.checks.findings import Finding, Lag
 from inspection.checks.lag_calibration import METHOD_ERROR_MS, CameraCalibration
-from inspection.checks.pictures import is_torn
+from inspection.checks.pictures import describe, is_torn
 from inspection.episodes import Array, Camera, Episode
 from inspection.measurement_types import CameraMeasurement
 from inspection.profile import Profile
@@ -110,8 +110,7 @@ def _unless_explained(
 ) -> Finding:
     """A wrong picture fits the joints badly, and that is not the fault of a lag."""
     if mixup and (found.outcome != "pass" or mixup.kind == "swapped"):
-        cause = "is swapped with" if mixup.kind == "swapped" else "shows the same as"
-        return finding("not_checked", f"camera {name} {cause} camera {mixup.other}")
+        return finding("not_checked", describe(name, mixup))
     # A few torn frames must not excuse a lag that is certain.
     if found.outcome == "warn" and is_torn(camera):
         return finding("not_checked", f"camera {name} has torn frames, and cannot be timed")

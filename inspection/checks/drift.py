@@ -28,12 +28,13 @@ from sheets.words import count
 MIN_SHIFT = 0.01
 # Low, because large arms may make most of a fixed camera's edges.
 MIN_STEADINESS = 0.2
+MIN_SETTLED = 0.8
 # A camera that is in a new place in more of its episodes than this is carried, not fixed.
 MAX_RESTLESS = 0.5
 # Episodes of so many scenes may take turns.
 OPEN_SCENES = 4
 MAX_NOTES = 5
-MOVES = finding("not_checked", "no camera is fixed")
+MOVES = finding("not_checked", "no camera is known to be fixed")
 ALONE = finding("not_checked", "no other episode of the rig shows the same scene")
 
 
@@ -55,7 +56,12 @@ def _judge(episodes: list[Measured], settings: Settings) -> CheckResult:
             steadiness = median([view["steadiness"] for view in seen.values()] or [0])
             if views.named_as_moving(name) or steadiness < MIN_STEADINESS:
                 continue
-            for stays in _scenes(seen):
+            scenes = _scenes(seen)
+            settled = sum(len(s.episodes) for stays in scenes for s in stays if s.episodes[1:])
+            # A camera on a robot that stands in place sways, and seldom comes to rest twice alike.
+            if steadiness < views.FIXED and settled < MIN_SETTLED * len(seen):
+                continue
+            for stays in scenes:
                 notes += _report(name, stays, episodes, seen, found)
     if len(notes) > MAX_NOTES:
         notes[MAX_NOTES:] = [f"Cameras shifted {count(len(notes) - MAX_NOTES, 'more time')}."]

@@ -60,23 +60,21 @@ def torn(seam: Array, change: Array) -> Array:
         return (comes | (first == 0)) & (goes | (after == count)) & (comes | goes)
 
     certain = sum(
-        _is_one_sided(change[frame % count], (at[run] + 1) / rows)
+        _one_sidedness(change[frame % count], (at[run] + 1) / rows)
         for run in np.flatnonzero(comes_and_goes(reach))
         for frame in (first[run], after[run])
     )
-    if certain >= 2:
+    if certain >= 3:
         # Tears in neighbouring frames hide each other, so once one is sure, less proof will do.
-        for run in np.flatnonzero(comes_and_goes(0 if certain > 4 else reach)):
+        for run in np.flatnonzero(comes_and_goes(0 if certain > 6 else reach)):
             found[first[run] : after[run]] = True
     return found
 
 
-def _is_one_sided(change: Array, place: float) -> bool:
-    """Whether the rows on one side of `place` changed, and those on the other much less."""
+def _one_sidedness(change: Array, place: float) -> int:
+    """1 if the rows on one side of `place` changed far more than the others, and 2 if only they."""
     row = round(place * len(change))
     quiet, busy = sorted((change[:row][::-1], change[row:]), key=np.median)
     # It must hold of the sides as a whole, and right beside the seam.
-    return all(
-        np.median(more) > max(MIN_CHANGE, 2 * np.median(less))
-        for less, more in ((quiet, busy), (quiet[:3], busy[:3]))
-    )
+    sides = [(np.median(quiet[:rows]), np.median(busy[:rows])) for rows in (len(change), 3)]
+    return sum(all(more > max(MIN_CHANGE, n * less) for less, more in sides) for n in (2, 6))
