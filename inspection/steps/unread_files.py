@@ -58,3 +58,12 @@ def _role(pattern: str, is_set_aside: bool) -> str:
     if role in SENSORS or role == "joints":
         return "other" if role == "audio" else role
     return "camera" if pattern.lower().endswith(VIDEO_SUFFIXES) else "other"
+
+
+def merged(groups: Iterable[UnreadGroup]) -> list[UnreadGroup]:
+    """The groups of several batches, with those of one name added up."""
+    found: dict[tuple[str, str], UnreadGroup] = {}
+    for group in groups:
+        known = found.setdefault((group["name"], group["why"]), group | {"count": 0})
+        known["count"] += group["count"]
+    return list(found.values())
