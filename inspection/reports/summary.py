@@ -79,8 +79,8 @@ def _headline(report: Report) -> list[str]:
     warned = [e for e in report.episodes if e.usable and _warns(e, "completeness")]
     if warned:
         lines.append(
-            f"A camera or joint stream was not inspected in {count(len(warned), 'usable episode')}, "
-            "which a pilot counts as unverified."
+            f"In {count(len(warned), 'usable episode')}, a camera or joint stream was not "
+            "inspected. A pilot counts those hours as unverified."
         )
     if report.partial:
         lines.append("Some files were not inspected, and count for nothing: see the notes.")

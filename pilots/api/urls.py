@@ -2,6 +2,7 @@ from django.urls import include, path
 
 from pilots.api import (
     batches,
+    clip_grouping,
     conditions,
     deliveries,
     episodes,
@@ -19,6 +20,7 @@ of_a_delivery = [
     path("amendments/", deliveries.PlanAmendments.as_view(), name="plan_amendments"),
     path("batches/", batches.Batches.as_view(), name="batches"),
     path("breakdown/", stages.DeliveryBreakdown.as_view(), name="delivery_breakdown"),
+    path("clips/", clip_grouping.ClipGrouping.as_view(), name="delivery_clips"),
     path("decision/", lots.LotDecision.as_view(), name="lot_decision"),
     path("episodes/", episodes.Episodes.as_view(), name="episodes"),
     path("evaluations/", evidence.Evaluations.as_view(), name="evaluations"),

@@ -169,7 +169,7 @@ def discard(*, actor: User | None, batch: Batch) -> None:
     """Only before its episodes are listed, so that poor results cannot be removed."""
     delivery = batch.delivery
     begin(actor, delivery, *HANDLERS)
-    if batch.episodes.exists():
+    if batch.episode_count or batch.episodes.exists():
         raise DomainError(f"{batch} has been opened, so it counts. To start over, use a new plan.")
     summary = f"discarded batch {batch.number} ({batch.name}) of {delivery.in_words} unopened"
     remove(batch)

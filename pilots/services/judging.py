@@ -13,6 +13,7 @@ from core.services.runs import Run
 from inspection.checks.registry import left_unchecked
 from inspection.measurement_types import StreamSummary
 from inspection.signals.channels import is_gripper
+from inspection.steps.unread_files import merged
 from pilots.models import Batch, Chunk, Delivery, Episode, Reading
 from pilots.rules import conventions, statistics, timing
 from pilots.rules.plan import Plan
@@ -88,11 +89,13 @@ def _report(delivery: Delivery, readings: Sequence[StoredReading]) -> inspection
 
 
 def _declared(batches: Sequence[Batch]) -> dict[str, Any]:
-    totals = {
+    totals: dict[str, Any] = {
         key: sum(batch.declared.get(key) or 0 for batch in batches) or None
         for key in ("episodes", "frames")
     }
     notes = [note for batch in batches for note in batch.declared.get("notes", [])]
+    unread = [group for batch in batches for group in batch.declared.get("files_not_inspected", [])]
+    totals["files_not_inspected"] = merged(unread)
     return batches[0].declared | totals | {"notes": list(dict.fromkeys(notes))}
 
 

@@ -14,7 +14,7 @@ from core.revisions import is_repeat
 from pilots.models import Delivery
 from pilots.rules import plan as rules
 from pilots.rules.plan import Plan
-from pilots.services import chunks, results
+from pilots.services import chunks, relisting, results
 from pilots.services.transactions import begin, log
 from procurement.models import Offer, Role, Stage
 from procurement.selectors import offer_eligibility
@@ -144,6 +144,8 @@ def amend(
         when = "after" if delivery.batches.exists() else "before"
         text = f"Changed {summary} {when} data arrived"
         transactions.amend(actor, delivery.purchase, stage=Stage.PILOT, summary=text, reason=reason)
+    if relisting.regroups(old_profile, profile):
+        relisting.list_clips_again(delivery)
     if added or profile.reading() != old_profile.reading():
         chunks.measure_again(delivery)
     chunks.judge_again(delivery)

@@ -2,6 +2,7 @@ from django.urls import include, path
 
 from pilots.views import (
     batches,
+    clip_grouping,
     deliveries,
     episodes,
     evidence,
@@ -18,6 +19,7 @@ of_a_delivery = [
     path("breakdown/counts/", stages.counts, name="stage_counts"),
     path("breakdown/counts/import/", stages.import_counts, name="stage_counts_import"),
     path("data/", batches.data, name="delivery_data"),
+    path("data/clips/", clip_grouping.regroup, name="delivery_clips"),
     path("data/sheet/", batches.sheet, name="delivery_sheet"),
     path("decision/", lots.decide, name="lot_decision"),
     path("episodes/", episodes.explorer, name="episodes"),

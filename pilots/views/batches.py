@@ -6,6 +6,7 @@ from django.views.decorators.http import require_POST
 
 from core.http.requests import Request, posted, require_form_methods
 from core.views.sheet_import import SheetImport
+from inspection.reports.not_inspected import unread_rows
 from pilots import access
 from pilots.forms.evidence import LocationForm
 from pilots.rules import tables
@@ -24,6 +25,8 @@ def data(request: Request, delivery_id: int) -> HttpResponse:
             batches.add_location(actor=request.user, delivery=delivery, **form.cleaned_data)
             return redirect(delivery)
     shares = delivery.report.get("checked_share", {})
+    profile = delivery.profile
+    is_regrouped = profile.get("clip_grouping", "auto") != "auto" or profile.get("clip_previews")
     context = {
         "purchase": delivery.purchase,
         "delivery": delivery,
@@ -33,6 +36,8 @@ def data(request: Request, delivery_id: int) -> HttpResponse:
         "limit": settings.MAX_DELIVERY_BYTES,
         "report": delivery.report,
         "checked": [(name, shares[key]) for key, name in CHECKS.items() if key in shares],
+        "unread": unread_rows(delivery.report.get("facts", {})),
+        "has_clips": "video" in delivery.report.get("format", "") or is_regrouped,
         "inspection": inspection_status.status(delivery),
         "may_handle": access.may_handle(request.user, delivery),
         "may_lead": access.may_lead(request.user, delivery),
