@@ -7,10 +7,13 @@ from inspection.checks import (
     completeness,
     copies,
     desync,
+    drift,
     gripper,
     joint_limits,
     length,
     metadata,
+    picture_quality,
+    pictures,
     structure,
     success,
     timestamps,
@@ -31,6 +34,9 @@ REGISTRY: tuple[Check, ...] = (
     success.CHECK,
     metadata.CHECK,
     copies.CHECK,
+    pictures.CHECK,
+    picture_quality.CHECK,
+    drift.CHECK,
 )
 CHECKS = tuple(check.name for check in REGISTRY)
 _WARN_OF_GAPS = {check.name for check in REGISTRY if check.warning_is_gap}

@@ -95,7 +95,7 @@ class Source:
         for source in episode.cameras:
             if not source.absent:
                 timed = None if source.loose else body
-                footage = pictures.watch(source, episode.rate_of(source))
+                footage = pictures.watch(source, episode.rate_of(source), episode.frames)
                 path = self._video_file(entry, source.file)
                 cameras.append(_camera(DecodedCamera(episode, source, footage, timed, path)))
         return {"version": MEASUREMENT_VERSION, "cameras": cameras}
