@@ -21,7 +21,7 @@ BLUR = 2
 # A lasting difference up to this share of the motion is closer than a person can repeat a task.
 CLOSE = 0.03
 # Encoding and shrinking leave a lasting difference in pictures, up to this share.
-SAME_PICTURES = 0.12
+SAME_PICTURES = 0.08
 REPLAYED_STATES = 0.5
 # A scripted task may well repeat a shorter cycle than this, in seconds.
 LONG_CYCLE = 4
