@@ -8,8 +8,9 @@ from rest_framework.response import Response
 from core.api.base import Endpoint, ReasonInput
 from core.api.queries import Filter, by_id
 from pilots import access
+from pilots.api.copies import CopyPairSerializer
 from pilots.models import Episode, Ruling
-from pilots.selectors import episodes, playback
+from pilots.selectors import copies, episodes, playback
 from pilots.services import evidence
 
 
@@ -53,9 +54,18 @@ class EpisodeSerializer(EpisodeRowSerializer):
     checks = serializers.SerializerMethodField()
     cameras = serializers.SerializerMethodField()
     rulings = EpisodeRulingSerializer(many=True)
+    pair = serializers.SerializerMethodField(help_text="What it is a copy of, or may be.")
 
     class Meta(EpisodeRowSerializer.Meta):
-        fields = [*EpisodeRowSerializer.Meta.fields, "fingerprint", "checks", "cameras", "rulings"]
+        fields = [
+            *EpisodeRowSerializer.Meta.fields,
+            *("fingerprint", "checks", "cameras", "rulings", "pair"),
+        ]
+
+    @extend_schema_field(CopyPairSerializer(allow_null=True))
+    def get_pair(self, episode: Episode) -> dict[str, Any] | None:
+        pair = copies.pair_of(episode)
+        return CopyPairSerializer(pair).data if pair else None
 
     def get_cameras(self, episode: Episode) -> list[str]:
         return playback.cameras(episode)

@@ -18,7 +18,7 @@ from core.http.requests import attachment
 from inspection.checks.registry import left_unchecked
 from pilots.models import Delivery, Episode, Ruling
 from pilots.rules.figures import MetricDisplay
-from pilots.selectors import orders
+from pilots.selectors import copies, orders
 
 #: Past this the PDF lists ids by cause, and leaves each episode's own reason to the sheet.
 MOST_PDF_ROWS = 200
@@ -45,6 +45,8 @@ def rejections(delivery: Delivery) -> Iterator[Rejection]:
         cause, reason = episode.cause_label, failed["reason"] if failed else ""
         if episode.status == Episode.Status.REPEAT:
             cause, reason = "Repeat", "It was delivered before."
+            if (copied := findings.get(copies.CHECK)) and copied["outcome"] == "warn":
+                reason = copied["reason"]
         elif episode.status == Episode.Status.RETURNED:
             cause, reason = "Returned", "Its batch failed a pipeline gate."
         elif episode.outcome == Episode.Status.UNVERIFIED:

@@ -1,3 +1,4 @@
+from pilots.models.copies import CopyPair
 from pilots.models.deliveries import Batch, Delivery
 from pilots.models.episodes import Chunk, Episode, Reading, Ruling
 from pilots.models.evidence import (
@@ -28,6 +29,7 @@ __all__ = [
     "BatchReturn",
     "CalibrationRound",
     "Chunk",
+    "CopyPair",
     "Delivery",
     "Draw",
     "Episode",

@@ -29,7 +29,8 @@ from pilots.rules import audits, lot_terms, tables
 from pilots.rules import trials as trial_rules
 from pilots.rules.trials import TrialResults
 from pilots.selectors import imported_evidence, policy_trials
-from pilots.services import results
+from pilots.selectors.copies import may_overrule
+from pilots.services import copies, results
 from pilots.services.transactions import begin, log
 from procurement import access
 from procurement.models import Role
@@ -212,7 +213,8 @@ def overrule(*, actor: User, episode: Episode, usable: bool, reason: str) -> Rul
     begin(actor, delivery, *HANDLERS)
     episode.refresh_from_db(fields=["checked", "status"])
     status = Episode.Status.USABLE if usable else Episode.Status.REJECTED
-    if episode.checked == Episode.Status.REPEAT:
+    is_repeat = episode.checked == Episode.Status.REPEAT
+    if is_repeat and not may_overrule(episode):
         raise DomainError("This episode is a repeat, and never counts. Rule on the first copy.")
     if episode.checked == Episode.Status.RETURNED:
         raise DomainError("This episode's batch was returned, so it never counts.")
@@ -221,6 +223,8 @@ def overrule(*, actor: User, episode: Episode, usable: bool, reason: str) -> Rul
     ruling = Ruling.objects.create(
         episode=episode, usable=usable, reason=require_reason(reason), made_by=actor
     )
+    if is_repeat:
+        copies.clear(episode)
     Episode.objects.filter(pk=episode.pk).update(ruled=status)
     results.recompute(delivery)
     summary = f"ruled episode {episode.name} of {delivery.in_words} {status}"

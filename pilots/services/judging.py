@@ -6,7 +6,7 @@ from dataclasses import replace
 from statistics import median
 from typing import Any, NamedTuple
 
-from django.db.models import F, Q
+from django.db.models import F
 
 import inspection
 from core.services.runs import Run
@@ -18,6 +18,7 @@ from pilots.models import Batch, Chunk, Delivery, Episode, Reading
 from pilots.rules import conventions, statistics, timing
 from pilots.rules.plan import Plan
 from pilots.services import chunks, results, stored_readings
+from pilots.services.copies import Comparison
 from pilots.services.measuring import in_parts, microseconds, save_all
 from pilots.services.stored_readings import StoredReading
 from pilots.services.transactions import log
@@ -42,15 +43,19 @@ def judge(run: Run, chunk: Chunk) -> None:
         attempt = delivery.judgement + 1
     summary: dict[str, Any] = {}
     if readings := list(stored_readings.load(delivery)):
-        report = _report(delivery, readings)
-        verdicts = list(_verdicts(delivery, readings, report))
+        copies = Comparison(delivery)
+        report = _report(delivery, readings, copies)
+        copies.add(readings, report)
+        verdicts = list(_verdicts(delivery, readings, report, copies))
         for part in in_parts(list(zip(readings, verdicts, report.episodes, strict=True))):
-            if changed := list(_changed(part)):
+            changed, pairs = list(_changed(part)), copies.changed(each.pk for each, _, _ in part)
+            if changed or pairs:
                 with chunks.writing(run, chunk):
                     if delivery.judgement != attempt:
                         break
                     save_all([episode for episode, _ in changed], *Judged._fields)
                     save_all([findings for _, findings in changed], "findings")
+                    copies.save(pairs)
         summary = _summary(readings, verdicts, report)
     with chunks.writing(run, chunk):
         if delivery.judgement == attempt:
@@ -64,7 +69,9 @@ def judge(run: Run, chunk: Chunk) -> None:
             log(None, delivery, "inspection.finished", text, manifest=manifest, durations=durations)
 
 
-def _report(delivery: Delivery, readings: Sequence[StoredReading]) -> inspection.Report:
+def _report(
+    delivery: Delivery, readings: Sequence[StoredReading], copies: Comparison
+) -> inspection.Report:
     profile = inspection.Profile.from_json(delivery.profile)
     if (tolerance := delivery.plan.sync_tolerance_ms) is not None:
         thresholds = replace(profile.thresholds, sync_tolerance_ms=tolerance)
@@ -85,6 +92,7 @@ def _report(delivery: Delivery, readings: Sequence[StoredReading]) -> inspection
         urdf=delivery.urdf or None,
         declared=declared,
         checks=delivery.checks,
+        earlier=copies.earlier,
     )
 
 
@@ -100,16 +108,19 @@ def _declared(batches: Sequence[Batch]) -> dict[str, Any]:
 
 
 def _verdicts(
-    delivery: Delivery, readings: Sequence[StoredReading], report: inspection.Report
+    delivery: Delivery,
+    readings: Sequence[StoredReading],
+    report: inspection.Report,
+    copies: Comparison,
 ) -> Iterator[Judged]:
     """Each episode's verdict under the plan."""
-    plan, earlier = delivery.plan, _paid_for(delivery)
+    plan = delivery.plan
     sense = _conventions(readings).get("gripper_sense", "")
     # Counted as nothing, an unreadable file of unknown length would cost the vendor no yield.
     typical = median([result.hours for result in report.episodes if result.hours] or [0])
     for reading, result in zip(readings, report.episodes, strict=True):
         length = microseconds(typical if result.hours is None else result.hours)
-        repeat = result.duplicate_of is not None or result.fingerprint in earlier
+        repeat = copies.is_repeat(reading.pk, result)
         checked, failed = (Status.REPEAT, "") if repeat else _verdict(result, plan)
         timed = timing.check_recording(reading.rows, sense)
         yield Judged(length, result.fingerprint, checked, failed, list(timed) if timed else None)
@@ -138,18 +149,6 @@ def _verdict(result: inspection.EpisodeResult, plan: Plan) -> tuple[str, str]:
             return Status.REJECTED, name
     unchecked = any(left_unchecked(name, result.checks[name].outcome) for name in plan.must_run)
     return Status.UNVERIFIED if unchecked else Status.USABLE, ""
-
-
-def _paid_for(delivery: Delivery) -> set[str]:
-    """The fingerprints that a pilot or an accepted lot counted, or an earlier open lot holds."""
-    if not delivery.is_lot:
-        return set()
-    earlier = Q(delivery__state=Delivery.State.OPEN, delivery__number__lt=delivery.number)
-    accepted = Q(delivery__state=Delivery.State.ACCEPTED) & ~Q(checked=Status.REPEAT)
-    in_lots = Q(delivery__kind=Delivery.Kind.LOT) & (earlier | accepted)
-    theirs = Episode.objects.kept().filter(delivery__offer=delivery.offer)
-    paid = theirs.filter(in_lots | Q(delivery__kind=Delivery.Kind.PILOT))
-    return set(paid.exclude(fingerprint="").values_list("fingerprint", flat=True))
 
 
 def _summary(

@@ -9,7 +9,7 @@ from core.models import User
 from pilots.models import Delivery, Episode
 from pilots.rules import plan as rules
 from pilots.selectors import orders
-from pilots.services import chunks, measurements, plans, results
+from pilots.services import chunks, copies, measurements, plans, results
 from pilots.services.transactions import begin, log
 from procurement.models import Contract, Offer, Role
 from procurement.services import notices, transactions
@@ -100,9 +100,9 @@ def recount_others(lot: Delivery) -> None:
     shared = lot.episodes.exclude(fingerprint="").values("fingerprint")
     others = lot.offer.deliveries.filter(kind=lot.kind, state=Delivery.State.OPEN)
     for each in others.exclude(pk=lot.pk):
-        copies = each.episodes.filter(fingerprint__in=shared)
+        equal = each.episodes.filter(fingerprint__in=shared)
         if lot.state == Delivery.State.ACCEPTED:
-            copies = copies.exclude(checked=Episode.Status.REPEAT)
-        if each.is_inspecting or copies.exists():
+            equal = equal.exclude(checked=Episode.Status.REPEAT)
+        if each.is_inspecting or equal.exists() or copies.may_change(each, lot):
             chunks.judge_again(each)
         results.recompute(each)

@@ -11,8 +11,8 @@ from pilots.forms.evidence import RulingForm
 from pilots.models import Episode
 from pilots.rules import compliance_fields, plots
 from pilots.rules.plan import CHECKS
+from pilots.selectors import copies, playback
 from pilots.selectors import episodes as finding
-from pilots.selectors import playback
 from pilots.services import evidence
 from sheets.columns import fold
 
@@ -40,6 +40,7 @@ def explorer(request: Request, delivery_id: int) -> HttpResponse:
         "hidden": finding.hidden_tasks(request.user, delivery, page),
         "hides_tasks": tally.slices != delivery.tally.slices,
         "filters": filters,
+        "pairs": copies.pairs(delivery).count(),
         "choices": {name: options for name, options in choices.items() if options},
         "batch_numbers": dict(delivery.batches.values_list("pk", "number")),
     }
@@ -73,6 +74,8 @@ def episode(request: Request, episode_id: int) -> HttpResponse:
         "previous": previous,
         "following": following,
         "form": form,
+        "pair": copies.pair_of(episode),
+        "may_overrule": copies.may_overrule(episode),
         "may_handle": access.may_handle(request.user, delivery),
     }
     return render(request, "pilots/episode.html", context)
