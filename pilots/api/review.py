@@ -15,6 +15,7 @@ from core.services import sheet_files
 from pilots import access
 from pilots.models import Adjudication, Delivery, ReviewItem, ReviewRubric, ReviewVerdict
 from pilots.rules import review_sheets
+from pilots.rules.plan import Plan
 from pilots.rules.review_plan import ReviewAnswer
 from pilots.selectors import review_progress, review_queue
 from pilots.selectors.review_progress import ReviewProgress
@@ -52,13 +53,19 @@ class AdjudicationSerializer(serializers.ModelSerializer[Adjudication]):
 
 class QueuedItemSerializer(serializers.ModelSerializer[ReviewItem]):
     labels = serializers.SerializerMethodField()
+    questions = serializers.SerializerMethodField(
+        help_text="The spec's. Answer each under its own words in `answer.questions`."
+    )
 
     class Meta:
         model = ReviewItem
-        fields = ["key", "episode", "asks_usable", "asks_label", "labels"]
+        fields = ["key", "episode", "asks_usable", "asks_label", "labels", "questions"]
 
     def get_labels(self, item: ReviewItem) -> list[str]:
         return review_queue.labels_on_offer(item, self.context["view"].rubric)
+
+    def get_questions(self, item: ReviewItem) -> list[str]:
+        return review_queue.questions_to_ask(item, self.context["view"].plan)
 
 
 class NextItemSerializer(QueuedItemSerializer):
@@ -117,10 +124,11 @@ class Draws(Endpoint):
 
 class Judging(Endpoint):
     rubric: ReviewRubric
+    plan: Plan
 
     def delivery(self, pk: int) -> Delivery:
         found = access.delivery(self.actor, pk, *access.HANDLERS)
-        self.rubric = ReviewRubric.in_force(found.purchase)
+        self.rubric, self.plan = ReviewRubric.in_force(found.purchase), found.plan
         return found
 
 
@@ -188,6 +196,7 @@ class Audits(Endpoint):
     def post(self, request: Request, delivery_id: int) -> Response:
         """Import the filled-in sample as your own pass."""
         delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
-        table = sheet_files.read(columns=review_sheets.AUDIT, **self.read(SheetInput))
+        columns = review_sheets.audit_columns(delivery.plan.requirements)
+        table = sheet_files.read(columns=columns, **self.read(SheetInput))
         added = review_verdicts.import_audit(actor=self.actor, delivery=delivery, table=table)
         return Response({"added": added}, status=201)

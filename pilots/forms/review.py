@@ -1,3 +1,4 @@
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -6,11 +7,14 @@ from django.http import QueryDict
 
 from core.documents import plain
 from core.forms import Form, NumberField, ReasonField, TextField
-from pilots.rules.review_plan import MOST_CLASSES, REASONS, ReviewAnswer, ReviewPlan
+from pilots.rules.review_plan import MOST_CLASSES, REASONS, REPLIES, ReviewAnswer, ReviewPlan
 from pilots.services.review_calibration import MOST_EPISODES
+from procurement.rules.spec import MAX_QUESTIONS
 
 #: Each verdict with the key that chooses it.
 VERDICTS = [("usable", "Usable", "u"), *zip(REASONS, REASONS.values(), "tpdwfo", strict=True)]
+#: For each of the spec's questions, the key that answers yes. With Shift it answers no.
+QUESTION_KEYS = "abceghimqr"
 PASSES = [(1, "One"), (2, "Two"), (3, "Three")]
 SHARES = (
     "confidence",
@@ -32,6 +36,35 @@ class ReviewVerdictForm(Form):
     label = forms.CharField(required=False, max_length=200)
     note = TextField(required=False, rows=1, max_length=2000)
 
+    def __init__(self, data: QueryDict | None = None, *args: Any, **options: Any) -> None:
+        super().__init__(data, *args, **options)
+        # The page carries its questions, so that an amendment meanwhile cannot swap the answers.
+        self.asked = data.getlist("asked")[:MAX_QUESTIONS] if data else []
+        for at, question in enumerate(self.asked):
+            self.fields[f"question_{at}"] = forms.ChoiceField(
+                label=question.removesuffix("?"),
+                choices=list(REPLIES.items()),
+                error_messages={"required": "Choose yes, no or cannot tell."},
+            )
+
+    def clean_usable(self) -> str:
+        # The service says so too, but is not reached while a question lacks its answer.
+        if self.asked and not self.cleaned_data["usable"]:
+            raise forms.ValidationError("Say whether this episode is usable.")
+        return self.cleaned_data["usable"]
+
+    def question_rows(self, questions: Sequence[str]) -> Iterator[dict[str, Any]]:
+        """For the page: each question with its keys, and whatever was sent for it."""
+        sent = {text: self[f"question_{at}"] for at, text in enumerate(self.asked)}
+        for at, (text, key) in enumerate(zip(questions, QUESTION_KEYS, strict=False)):
+            choices = zip(REPLIES, REPLIES.values(), (key, key.upper(), ""), strict=True)
+            yield {
+                "name": f"question_{at}",
+                "text": text,
+                "field": sent.get(text),
+                "choices": list(choices),
+            }
+
     @property
     def answer(self) -> ReviewAnswer:
         values = self.cleaned_data
@@ -40,6 +73,7 @@ class ReviewVerdictForm(Form):
             reason=values["usable"] if values["usable"] in REASONS else None,
             label=values["label"],
             note=values["note"],
+            questions={text: values[f"question_{at}"] for at, text in enumerate(self.asked)},
         )
 
 

@@ -57,8 +57,12 @@ def substance(answer: ReviewAnswer) -> tuple[bool | None, str]:
     return answer.usable, folded(answer.label)
 
 
+def _with_replies(answer: ReviewAnswer) -> Hashable:
+    return substance(answer), frozenset(answer.questions.items())
+
+
 def unanimous(answers: Iterable[ReviewAnswer]) -> bool:
-    return len(set(map(substance, answers))) == 1
+    return len(set(map(_with_replies, answers))) == 1
 
 
 class Accuracy(Document):
@@ -107,9 +111,9 @@ def weighted_vote(votes: Sequence[tuple[ReviewAnswer, Decimal]]) -> ReviewAnswer
     """The answer with the most weight behind it; None for a tie."""
     totals: dict[Hashable, Decimal] = {}
     for answer, weight in votes:
-        totals[substance(answer)] = totals.get(substance(answer), Decimal(0)) + weight
+        totals[_with_replies(answer)] = totals.get(_with_replies(answer), Decimal(0)) + weight
     best = [key for key, total in totals.items() if total == max(totals.values())]
-    return next(a for a, _ in votes if substance(a) == best[0]) if len(best) == 1 else None
+    return next(a for a, _ in votes if _with_replies(a) == best[0]) if len(best) == 1 else None
 
 
 of = between_reviewers

@@ -4,12 +4,14 @@ Only presence is measured. Whether a licence is fit for the purpose is a person'
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from operator import itemgetter
 from typing import Any
 
+from pilots.rules import consent_wording
 from sheets.columns import fold
-from sheets.values import is_no
 
 #: Each kind, with the other names of its field. A sheet's column may have the first of them.
 KINDS = {
@@ -25,35 +27,60 @@ FILES = {
     "consent": re.compile(r"(^|/)consents?([_-]?forms?)?(/|$|\.[a-z]+$)", re.I),
     "licence": re.compile(r"(^|/)licen[cs]e(\.[a-z]+)?$", re.I),
 }
-_PAPER = "(consent|licen[cs]e|calibration)"
-#: Of folded text. Only its start counts, since "signed, not withdrawn" is no denial.
+#: The kinds that must be given in so many words. The others are any name or number.
+PERMISSIONS = ("consent", "licence")
+#: Fields that hold a reference, which need not be understood when another field is clear.
+REFERENCES = {fold("consent_id"), fold("consent_form")}
+#: Folded text that names no calibration or version.
 DENIALS = re.compile(
-    rf"|no|n|false|0|none|null|na|nan|no{_PAPER}.*"
-    rf"|{_PAPER}?(unknown|missing|absent|pending|awaiting|tbd|withdrawn|revoked|expired|refused"
-    r"|rejected|denied|declined|unsigned|unlicensed|uncalibrated|not[a-z]).*"
+    "|null|na|nan|(calibration)?(unknown|tbd|not(done|known|set|recorded|stated)).*"
 )
 MOST_VERSIONS = 5
+MOST_QUOTES = 3
 
 
 def stated(episodes: Iterable[Mapping[str, str]]) -> dict[str, dict[str, Any]]:
-    """From each episode's fields: how many give a kind or deny it, and the versions named."""
-    given: Counter[str] = Counter()
-    denied: Counter[str] = Counter()
+    """From each episode's fields: how many give a kind, deny it or are unclear, and their words."""
+    counts: dict[str, Counter[bool | None]] = defaultdict(Counter)
+    quotes: dict[str, set[str]] = defaultdict(set)
     versions, total = set(), 0
     for fields in episodes:
         total += 1
-        said = {FIELDS[key]: text for name, text in fields.items() if (key := fold(name)) in FIELDS}
-        for kind, text in said.items():
-            is_denial = is_no(text) or DENIALS.fullmatch(fold(text))
-            (denied if is_denial else given)[kind] += 1
-            if kind == "taxonomy" and not is_denial:
+        for kind, (given, text) in _statements(fields).items():
+            counts[kind][given] += 1
+            if given is None:
+                quotes[kind].add(text[:100])
+            elif given and kind == "taxonomy":
                 versions.add(text[:50])
     found: dict[str, dict[str, Any]] = {
-        kind: {"given": given[kind], "denied": denied[kind], "of": total} for kind in given + denied
+        kind: {"given": count[True], "denied": count[False], "of": total}
+        for kind, count in counts.items()
     }
+    for kind, texts in quotes.items():
+        found[kind] |= {"unclear": counts[kind][None], "quotes": sorted(texts)[:MOST_QUOTES]}
     if versions:
         found["taxonomy"]["versions"] = sorted(versions)[:MOST_VERSIONS]
     return found
+
+
+def _statements(fields: Mapping[str, str]) -> dict[str, tuple[bool | None, str]]:
+    """Of several fields of one kind, a denial counts first, and then one that is unclear."""
+    ranked = []
+    for name, text in fields.items():
+        if kind := FIELDS.get(key := fold(name)):
+            given = _is_given(kind, text)
+            rank = {False: 3, None: 0 if key in REFERENCES else 2, True: 1}[given]
+            ranked.append((rank, kind, given, text))
+    return {kind: (given, text) for _, kind, given, text in sorted(ranked, key=itemgetter(0))}
+
+
+@lru_cache(maxsize=1024)
+def _is_given(kind: str, text: str) -> bool | None:
+    if not text.strip():
+        return False
+    if kind in PERMISSIONS:
+        return consent_wording.is_given(kind, text)
+    return not (DENIALS.fullmatch(fold(text)) or consent_wording.is_denied(text))
 
 
 def with_files(papers: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:
@@ -65,16 +92,19 @@ def with_files(papers: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any
 
 
 def finding(kind: str, papers: Mapping[str, Any]) -> tuple[bool | None, str]:
-    """Of one batch. None where it says nothing."""
+    """Of one batch. None where it says nothing, or nothing clear."""
     said = papers.get(kind, {})
-    given, total = said.get("given", 0), said.get("of", 0)
+    total, unclear = said.get("of", 0), said.get("unclear", 0)
+    lacking = said.get("denied", 0) if "file" in said else total - said.get("given", 0) - unclear
     if len(said.get("versions", ())) > 1:
         return False, f"The episodes name the versions {', '.join(said['versions'])}."
-    if "file" in said and not said.get("denied"):
+    if lacking:
+        return False, f"It is missing or denied for {lacking:,} of {total:,} episodes."
+    if unclear:
+        quotes = ", ".join(f"“{text}”" for text in said["quotes"])
+        return None, f"It is unclear for {unclear:,} of {total:,} episodes, such as {quotes}."
+    if "file" in said:
         return True, f"There is a file: {said['file']}."
     if not total:
         return None, "The data says nothing of this."
-    if given < total:
-        lacking = said["denied"] if "file" in said else total - given
-        return False, f"It is missing or denied for {lacking:,} of {total:,} episodes."
     return True, f"Every episode names {said['versions'][0] if 'versions' in said else 'it'}."

@@ -4,27 +4,19 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
-from core.documents import Document, Number, plain
 from inspection.checks.fact_types import CameraFacts, Facts, Figure
+from pilots.rules import coverage, review_questions, stream_requirements
 from pilots.rules.evidence import Breach, MetricKey
+from pilots.rules.measured import Measured as Measured
 from pilots.rules.metrics import PilotResult
 from procurement.rules.limits import meets
-from procurement.rules.spec import Comparison, Level, Requirement, with_unit
+from procurement.rules.spec import Comparison, Level, Requirement
 
 #: A rate within this share of its limit meets it: 29.97 frames a second is sold as 30.
 RATE_TOLERANCE = Decimal("0.02")
 #: A healthy camera seems to repeat a few frames, where the arm barely moves in its picture.
 REPEATS_AS_NOISE = 0.05
 METRICS: dict[str, MetricKey] = {"usable_yield": "yield", "label_accuracy": "label_accuracy"}
-#: What the readers can recognise. The absence of any other stream proves nothing.
-KNOWN_STREAMS = {
-    "rgb video",
-    "depth",
-    "joint states",
-    "actions",
-    "gripper state",
-    "language labels",
-}
 FORMATS = {
     "lerobot": ["LeRobot"],
     "rlds": ["RLDS/TFDS", "RLDS", "TFDS"],
@@ -35,35 +27,28 @@ FORMATS = {
 }
 
 
-class Measured(Document):
-    """One requirement beside what was found. Percentages are written as in the spec."""
-
-    requirement: Requirement
-    value: Number | None = None
-    low: Number | None = None
-    high: Number | None = None
-    unit: str = ""
-    options: tuple[str, ...] = ()
-    #: None where the method cannot tell.
-    meets_limit: bool | None = None
-    note: str = ""
-
-    @property
-    def figure(self) -> str:
-        if self.value is None:
-            return ", ".join(self.options) or "none"
-        return with_unit(plain(round(self.value, 2)), self.unit)
-
-
 def measure(
-    requirements: Sequence[Requirement], report: Mapping[str, Any], result: PilotResult
+    requirements: Sequence[Requirement],
+    report: Mapping[str, Any],
+    result: PilotResult,
+    spreads: Mapping[str, coverage.Spread] | None = None,
+    yes_shares: Mapping[str, review_questions.YesShare] | None = None,
 ) -> list[Measured]:
-    """`report` is the inspection's, and is empty where nothing was inspected."""
-    found = [
-        _metric(item, result) if item.key in METRICS else _inspected(item, report)
-        for item in requirements
-    ]
-    return [item for item in found if item]
+    """`report` is the inspection's, and is empty where nothing was inspected.
+
+    `spreads` are by dimension, and `yes_shares` by question.
+    """
+
+    def measured(item: Requirement) -> Measured | None:
+        if item.question:
+            share = (yes_shares or {}).get(item.question)
+            return review_questions.measure(item, share) if share else None
+        if item.key in coverage.DIMENSIONS:
+            spread = (spreads or {}).get(coverage.DIMENSIONS[item.key])
+            return coverage.measure(item, spread) if spread else None
+        return _metric(item, result) if item.key in METRICS else _inspected(item, report)
+
+    return [found for item in requirements if (found := measured(item))]
 
 
 def breaches(
@@ -88,7 +73,7 @@ def breaches(
 def is_no_worse(now: Measured, then: Measured) -> bool:
     """Whether a waiver that was given for `then` covers `now`."""
     limit = now.requirement
-    if limit.limit != then.requirement.limit:
+    if (limit.limit, limit.question) != (then.requirement.limit, then.requirement.question):
         return False
     if now.value is None or then.value is None:
         has, had = ({name.casefold() for name in each.options} for each in (now, then))
@@ -131,7 +116,9 @@ def _inspected(item: Requirement, report: Mapping[str, Any]) -> Measured | None:
         case "delivery_format":
             return _format(item, report["format"])
         case "streams":
-            return _streams(item, report["streams"])
+            return stream_requirements.streams(item, report)
+        case "audio_share":
+            return stream_requirements.audio(item, facts)
     return None
 
 
@@ -217,14 +204,5 @@ def _format(item: Requirement, formats: str) -> Measured:
     )
 
 
-def _streams(item: Requirement, present: Sequence[str]) -> Measured:
-    met, note = meets(item, present or ["none"]), ""
-    if met is False:
-        held = {name.casefold() for name in present}
-        lacking = [name for name in item.options if name.casefold() not in held]
-        absent = [name for name in lacking if name.casefold() in KNOWN_STREAMS]
-        if absent if item.comparison == Comparison.ALL_OF else absent == lacking:
-            note = f"Missing: {', '.join(absent)}."
-        else:
-            met, note = None, f"Look for these yourself: {', '.join(lacking)}."
-    return Measured(requirement=item, options=tuple(present), meets_limit=met, note=note)
+# Released names.
+KNOWN_STREAMS = stream_requirements.KNOWN_STREAMS

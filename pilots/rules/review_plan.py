@@ -56,6 +56,8 @@ REASONS: dict[str, str] = {
     "recording": "Faulty recording",
     "other": "Another reason",
 }
+Reply = Literal["yes", "no", "unclear"]
+REPLIES: dict[str, str] = {"yes": "Yes", "no": "No", "unclear": "Cannot tell"}
 NONE_OF_THESE = "None of these"
 GUIDANCE = (
     "An episode is usable if you would train on it: the task is completed, safely and by a "
@@ -70,6 +72,18 @@ class ReviewAnswer(Document):
     reason: Reason | None = None
     label: Annotated[str, Field(max_length=200)] = ""
     note: Annotated[str, Field(max_length=2000)] = ""
+    #: By the words of each of the spec's questions. One that is left out counts as unclear.
+    # Absent from the JSON while empty, so that an earlier verdict still opens its commitment.
+    questions: Annotated[dict[str, Reply], Field(exclude_if=lambda given: not given)] = {}
+
+    def __hash__(self) -> int:
+        replies = frozenset(self.questions.items())
+        return hash((self.usable, self.reason, self.label, self.note, replies))
+
+    @property
+    def replies(self) -> list[tuple[str, str]]:
+        """Each question with its answer in words."""
+        return [(question, REPLIES[reply]) for question, reply in sorted(self.questions.items())]
 
     @property
     def in_words(self) -> str:

@@ -1,11 +1,12 @@
 """The sheets of a review: the audit of an exported sample, pre-labels and gold items."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 
 from pilots.rules.review_plan import REASONS, ReviewAnswer
 from pilots.rules.routing import ORDINARY, PreLabel
 from pilots.rules.tables import SECONDS, folded
+from procurement.rules.spec import Requirement
 from sheets import Column, Fault, Row, SheetError, Table
 
 _EPISODE = (
@@ -43,7 +44,24 @@ PRE_LABELS = (
         for end in ("start", "end")
     ),
 )
+_REPLIES = {
+    "yes": ["y", "true", "1"],
+    "no": ["n", "false", "0"],
+    "unclear": ["cannot tell", "can't tell", "unsure"],
+}
 _REASONS = {folded(text): key for key, words in REASONS.items() for text in (key, words)}
+
+
+def audit_columns(requirements: Sequence[Requirement]) -> tuple[Column, ...]:
+    """`AUDIT`, and a column headed by each of the spec's questions."""
+    questions = {item.question: item.key for item in requirements if item.question}
+    return (
+        *AUDIT,
+        *(
+            Column(text, "choice", aliases=[key], optional=True, choices=_REPLIES)
+            for text, key in questions.items()
+        ),
+    )
 
 
 class EpisodeIndex:
@@ -122,10 +140,13 @@ def pre_label(rows: list[Row]) -> PreLabel:
     )
 
 
-def answers(rows: dict[int, Row]) -> Iterator[tuple[int, Row, ReviewAnswer]]:
+def answers(
+    rows: dict[int, Row], questions: Sequence[str] = ()
+) -> Iterator[tuple[int, Row, ReviewAnswer]]:
     """Of the audit's rows that are filled in. A reason in the auditor's own words is a note."""
     for pk, row in rows.items():
-        if row["usable"] is None and not row["audit_label"]:
+        replies = {text: row[text] for text in questions if row.values.get(text)}
+        if row["usable"] is None and not row["audit_label"] and not replies:
             continue
         words = row["reason"] or ""
         reason = _REASONS.get(folded(words))
@@ -134,6 +155,7 @@ def answers(rows: dict[int, Row]) -> Iterator[tuple[int, Row, ReviewAnswer]]:
             "reason": (reason or "other") if row["usable"] is False else None,
             "label": (row["audit_label"] or "")[:200],
             "note": "" if reason else words[:2000],
+            "questions": replies,
         }
         yield pk, row, ReviewAnswer.parse(answer)
 

@@ -54,7 +54,9 @@ def reviewers(delivery: Delivery) -> list[Reviewer]:
     right: dict[int, list[bool]] = defaultdict(list)
     verdicts = ReviewVerdict.objects.filter(item__delivery=delivery)
     for verdict in verdicts.filter(item__kind=Kind.GOLD).select_related("item"):
-        right[verdict.made_by_id].append(agreement.unanimous([verdict.answer, verdict.item.answer]))
+        # A gold item is asked the spec's questions so as not to stand out, and knows no answers.
+        given, known = map(agreement.substance, (verdict.answer, verdict.item.answer))
+        right[verdict.made_by_id].append(given == known)
     counts = dict(verdicts.order_by().values_list("made_by").annotate(Count("pk")))
     people = User.objects.filter(pk__in=counts).order_by("name", "pk")
     return [

@@ -6,9 +6,11 @@ from core.models import User
 from pilots.access import HANDLERS, may_handle
 from pilots.models import Abstention, Delivery, ReviewItem, ReviewRubric, ReviewVerdict
 from pilots.rules import sampling
+from pilots.rules.plan import Plan
 from pilots.rules.review_plan import NONE_OF_THESE
 from procurement import access
 from procurement.models import Purchase
+from procurement.rules.spec import questions_of
 
 Kind, State = ReviewItem.Kind, ReviewItem.State
 
@@ -77,6 +79,11 @@ def disputes(user: User, delivery: Delivery) -> QuerySet[ReviewItem]:
 
 def labels_on_offer(item: ReviewItem, rubric: ReviewRubric) -> list[str]:
     return [*(rubric.classes or item.choices), NONE_OF_THESE] if item.asks_label else []
+
+
+def questions_to_ask(item: ReviewItem, plan: Plan) -> list[str]:
+    """The spec's questions go with the verdict on whether an episode is usable."""
+    return questions_of(plan.requirements) if item.asks_usable else []
 
 
 def task_to_show(item: ReviewItem) -> str:

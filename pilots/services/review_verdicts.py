@@ -13,6 +13,7 @@ from core.models import User
 from pilots.access import HANDLERS
 from pilots.models import Adjudication, Delivery, Episode, ReviewItem, ReviewRubric, ReviewVerdict
 from pilots.rules import agreement, review_sheets
+from pilots.rules.plan import Plan
 from pilots.rules.review_plan import ReviewAnswer
 from pilots.rules.tables import folded
 from pilots.selectors import review_queue
@@ -20,6 +21,7 @@ from pilots.services import results, review_calibration, review_setup
 from pilots.services.measuring import in_parts
 from pilots.services.transactions import begin, log
 from procurement import access
+from procurement.rules.spec import questions_of
 from procurement.services.transactions import require_reason
 
 Kind, State = ReviewItem.Kind, ReviewItem.State
@@ -40,7 +42,7 @@ def give(*, actor: User, delivery: Delivery, key: str, answer: ReviewAnswer) -> 
     if not review_queue.waiting(actor, delivery, item.kind).contains(item):
         raise DomainError("You chose to see the vendor's labels, so somebody else must audit them.")
     rubric = ReviewRubric.in_force(delivery.purchase)
-    answer = _complete(item, answer, review_queue.labels_on_offer(item, rubric))
+    answer = _complete(item, answer, delivery.plan, review_queue.labels_on_offer(item, rubric))
     [verdict] = _record(actor, [(item, answer)], rubric)
     # Not even the item is named, which would tell the gold from the rest.
     summary = f"gave a sealed verdict in the review of {delivery.in_words}"
@@ -56,13 +58,15 @@ def sample_sheet(user: User, delivery: Delivery) -> bytes:
     """What waits for this person, to be filled in elsewhere. It holds nobody's label or verdict."""
     rubric = ReviewRubric.in_force(delivery.purchase)
     items = review_queue.waiting(user, delivery).select_related("episode__batch")
+    questions = questions_of(delivery.plan.requirements)
     rows: list[list[str | int]] = []
     for item in items.order_by("episode"):
         asked = ["usable"] * item.asks_usable + ["audit_label"] * item.asks_label
         labels = " | ".join(review_queue.labels_on_offer(item, rubric))
         episode = item.episode
         rows.append([episode.name, episode.batch.number, "", "", "", " and ".join(asked), labels])
-    return sheets.write_csv(AUDIT_HEADINGS, rows)
+    blanks = [""] * len(questions)
+    return sheets.write_csv((*AUDIT_HEADINGS, *questions), [[*row, *blanks] for row in rows])
 
 
 def read_audit(user: User, delivery: Delivery, table: sheets.Table) -> Answers:
@@ -74,11 +78,11 @@ def read_audit(user: User, delivery: Delivery, table: sheets.Table) -> Answers:
     waiting = defaultdict(list)
     for item in review_queue.waiting(user, delivery):
         waiting[item.episode_id].append(item)
-    found, faults = [], []
-    for pk, row, answer in review_sheets.answers(rows):
+    found, faults, plan = [], [], delivery.plan
+    for pk, row, answer in review_sheets.answers(rows, questions_of(plan.requirements)):
         for item in waiting[pk]:
             try:
-                found.append((item, _complete(item, answer)))
+                found.append((item, _complete(item, answer, plan)))
             except DomainError as error:
                 column = "audit_label" if "label" in error.fields else "usable"
                 faults.append(sheets.Fault(row.number, column, error.message))
@@ -131,7 +135,8 @@ def adjudicate(
     item = to_rule_on(actor, delivery, key)
     rubric, reason = ReviewRubric.in_force(delivery.purchase), require_reason(reason)
     said = [verdict.answer.label for verdict in item.verdicts.all()]
-    answer = _complete(item, answer, [*review_queue.labels_on_offer(item, rubric), *said])
+    labels = [*review_queue.labels_on_offer(item, rubric), *said]
+    answer = _complete(item, answer, delivery.plan, labels)
     if rule.strip():
         guidance = f"{rubric.guidance}\n\n{rule.strip()}"
         rubric = review_setup.add_rubric(actor, delivery, guidance, rubric.classes, reason)
@@ -150,7 +155,9 @@ def adjudicate(
     return ruling
 
 
-def _complete(item: ReviewItem, answer: ReviewAnswer, labels: Sequence[str] = ()) -> ReviewAnswer:
+def _complete(
+    item: ReviewItem, answer: ReviewAnswer, plan: Plan, labels: Sequence[str] = ()
+) -> ReviewAnswer:
     """The answer to all that the item asks, and to nothing else."""
     if item.asks_usable and answer.usable is None:
         raise DomainError.at("usable", "Say whether this episode is usable.")
@@ -158,12 +165,15 @@ def _complete(item: ReviewItem, answer: ReviewAnswer, labels: Sequence[str] = ()
         raise DomainError.at("label", "Give this episode its label.")
     if item.asks_label and labels and folded(answer.label) not in map(folded, labels):
         raise DomainError.at("label", "Choose one of the labels on offer.")
+    if strays := sorted(answer.questions.keys() - questions_of(plan.requirements)):
+        raise DomainError(f"The plan does not ask “{strays[0][:200]}”. It may have been amended.")
     usable = answer.usable if item.asks_usable else None
     return ReviewAnswer(
         usable=usable,
         reason=(answer.reason or "other") if usable is False else None,
         label=answer.label if item.asks_label else "",
         note=answer.note,
+        questions=answer.questions if item.asks_usable else {},
     )
 
 

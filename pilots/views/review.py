@@ -130,7 +130,7 @@ def import_audit(request: Request, delivery_id: int) -> HttpResponse:
     delivery = access.delivery(request.user, delivery_id, *access.HANDLERS)
     sheet = SheetImport(
         request,
-        review_sheets.AUDIT,
+        review_sheets.audit_columns(delivery.plan.requirements),
         lambda table: review_verdicts.read_audit(request.user, delivery, table),
     )
     if sheet.confirmed:
@@ -138,11 +138,21 @@ def import_audit(request: Request, delivery_id: int) -> HttpResponse:
             review_verdicts.import_audit(actor=request.user, delivery=delivery, table=sheet.table)
             messages.success(request, "The verdicts are imported.")
             return redirect("review", delivery.pk)
-    return page(request, delivery, "import", sheet=sheet)
+    plan = delivery.plan
+    unanswered = sum(
+        len(answer.questions) < len(review_queue.questions_to_ask(item, plan))
+        for item, answer in (sheet.result if sheet.is_read else ())
+    )
+    return page(request, delivery, "import", sheet=sheet, unanswered=unanswered)
 
 
 def _judge(
-    request: Request, delivery: Delivery, item: ReviewItem, name: str, **context: object
+    request: Request,
+    delivery: Delivery,
+    item: ReviewItem,
+    name: str,
+    form: ReviewVerdictForm,
+    **context: object,
 ) -> HttpResponse:
     rubric = ReviewRubric.in_force(delivery.purchase)
     labels = review_queue.labels_on_offer(item, rubric)
@@ -152,7 +162,9 @@ def _judge(
         name,
         item=item,
         rubric=rubric,
+        form=form,
         labels=labels,
+        questions=list(form.question_rows(review_queue.questions_to_ask(item, delivery.plan))),
         task=review_queue.task_to_show(item),
         verdicts=VERDICTS,
         **context,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from core.documents import Document, Number, plain
 
@@ -15,6 +15,12 @@ Label = Annotated[str, Field(min_length=1, max_length=200)]
 DraftLabel = Annotated[str, Field(max_length=200)]
 MAX_SECTIONS = 50
 MAX_REQUIREMENTS = 200
+#: Each is answered for every sampled episode, and has a key on the keyboard.
+MAX_QUESTIONS = 10
+#: Short enough to head a sheet's column.
+MAX_QUESTION_LENGTH = 180
+#: Keeps a question's figure apart from those that Tengate measures under other keys.
+QUESTION_PREFIX = "review_"
 
 
 def require_distinct(keys: Iterable[str], what: str) -> None:
@@ -36,6 +42,9 @@ class Comparison(StrEnum):
     @property
     def is_numeric(self) -> bool:
         return self not in (Comparison.ONE_OF, Comparison.ALL_OF)
+
+
+QUESTION_COMPARISONS = (Comparison.AT_LEAST, Comparison.AT_MOST)
 
 
 class Level(StrEnum):
@@ -60,6 +69,26 @@ class Requirement(Document):
     options: list[Label] = []
     level: Level = Level.REQUIRED
     verified_by: str = ""
+    #: Put to reviewers for each sampled episode. The limit is on the share that they answer yes.
+    question: Annotated[str, Field(max_length=MAX_QUESTION_LENGTH)] | None = None
+
+    @field_validator("question")
+    @classmethod
+    def _on_one_line(cls, question: str | None) -> str | None:
+        return question and " ".join(question.split())
+
+    @model_validator(mode="after")
+    def _question_has_a_share(self) -> Self:
+        if self.question is None:
+            return self
+        if self.comparison not in QUESTION_COMPARISONS or self.unit != "%":
+            raise ValueError(
+                f"“{self.label}” is a question for reviewers, so its limit is at least or at most "
+                "a share of episodes, with the unit %."
+            )
+        if not self.key.startswith(QUESTION_PREFIX):
+            raise ValueError(f"The key of a question for reviewers starts with {QUESTION_PREFIX}.")
+        return self
 
     @model_validator(mode="after")
     def _limit_suits_comparison(self) -> Self:
@@ -84,6 +113,19 @@ class Requirement(Document):
             prefix = "" if len(self.options) == 1 else f"{self.comparison.label}: "
             return prefix + ", ".join(self.options)
         return f"{self.comparison.label} {with_unit(plain(self.value), self.unit)}"
+
+    @property
+    def verification(self) -> str:
+        """How it is verified, with any question in full."""
+        if not self.question:
+            return self.verified_by
+        asked = f"Share of yes answers to “{self.question}”"
+        return f"{self.verified_by.removesuffix('.')}. {asked}" if self.verified_by else asked
+
+
+def questions_of(requirements: Iterable[Requirement]) -> list[str]:
+    """Answers are stored under these words, so a reworded question never inherits any."""
+    return list(dict.fromkeys(item.question for item in requirements if item.question))
 
 
 def with_unit(number: str, unit: str) -> str:
@@ -126,6 +168,8 @@ class Spec(Document):
             raise ValueError(
                 f"A spec holds up to {MAX_SECTIONS} sections and {MAX_REQUIREMENTS} requirements."
             )
+        if sum(item.question is not None for item in self.requirements) > MAX_QUESTIONS:
+            raise ValueError(f"A spec puts up to {MAX_QUESTIONS} questions to reviewers.")
         return self
 
     @property
@@ -147,16 +191,18 @@ class Spec(Document):
                     gaps.append(f"A requirement in {place} has no name.")
                 elif not item.has_limit:
                     gaps.append(f"“{item.label}” has no limit.")
+                elif item.question == "":
+                    gaps.append(f"“{item.label}” has no question for reviewers.")
         return gaps
 
 
 def changed_requirements(old: Spec, new: Spec) -> list[str]:
-    """Keys of the requirements that were added, removed, or given another limit or level."""
+    """Keys of the requirements added, removed, or given a new limit, level or question."""
 
     def substance(spec: Spec) -> dict[str, object]:
         return {
-            item.key: (item.comparison, item.value, item.unit, set(item.options), item.level)
-            for item in spec.requirements
+            r.key: (r.comparison, r.value, r.unit, set(r.options), r.level, r.question)
+            for r in spec.requirements
         }
 
     before, after = substance(old), substance(new)

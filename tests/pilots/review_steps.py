@@ -11,10 +11,11 @@ def draw(page):
     expect(page.get_by_text("The sample is drawn.")).to_be_visible()
 
 
-def review_all(page, keys=lambda number: "u1"):
+def review_all(page, keys=lambda number: "uAB1"):
     """Work through the queue, and end on the results. Returns the number of episodes.
 
-    `keys(number)` gives the keys to press: by default usable, and the first label on offer.
+    `keys(number)` gives the keys to press: by default usable, no to the starter's two questions,
+    and the first label on offer.
     """
     tab(page, "Review")
     page.get_by_role("link", name="Review episodes").click()

@@ -113,6 +113,7 @@ def test_the_queue_hides_the_vendors_label_and_keeps_what_was_typed(cast, web, a
         "asks_usable": True,
         "asks_label": True,
         "labels": [*TASKS, "None of these"],
+        "questions": [each.question for each in delivery.plan.requirements if each.question],
     }
 
     refused = client.post(url, {"item": item.key, "usable": "unsafe", "note": "Hit the lamp"})

@@ -21,6 +21,14 @@ sections:
     - **Load a dishwasher.** Every item from the counter is in a rack and the door is shut.
     - **Fold laundry.** Every garment is folded at least twice and lies on the pile.
     - **Restock a shelf.** The carton is empty and each item stands upright, label outward.
+  requirements:
+  - key: review_hands
+    label: Episodes with hands in view
+    question: Is the working hand in view for nine frames in ten?
+    comparison: at_least
+    value: 90
+    unit: "%"
+    verified_by: Sampled review
 - heading: Cameras and sync
   text: >-
     One head-mounted camera with a horizontal field of view of 100° or more, tilted to the hands.
@@ -42,9 +50,17 @@ sections:
   - {key: usable_yield, label: Usable-hour yield, comparison: at_least, value: 85, unit: "%", verified_by: Checks and review of the pilot and each lot}
 - heading: Coverage and splits
   text: >-
-    At least 100 wearers in 60 homes and shops, left-handed wearers among them, by day and by lamp
-    light. No wearer records over 2% of the hours. Each clip names its site, wearer (by pseudonym)
-    and device. We hold out whole sites, with their wearers, for testing.
+    The limits below are for the whole order; a pilot or a single lot may be narrower. Record in
+    homes and shops, by day and by lamp light, and include left-handed wearers. Each clip names its
+    site, wearer (by pseudonym, as its operator) and device. We hold out whole sites, with their
+    wearers, for testing.
+  requirements:
+  - {key: distinct_sites, label: Sites, comparison: at_least, value: 60, level: preferred, verified_by: Names on the usable episodes}
+  - {key: distinct_operators, label: Wearers, comparison: at_least, value: 100, level: preferred, verified_by: Names on the usable episodes}
+  - {key: distinct_tasks, label: Tasks, comparison: at_least, value: 3, level: preferred, verified_by: Names on the usable episodes}
+  - {key: largest_site_share, label: Largest share of one site, comparison: at_most, value: 5, unit: "%", level: preferred, verified_by: Usable hours by site}
+  - {key: largest_operator_share, label: Largest share of one wearer, comparison: at_most, value: 2, unit: "%", level: preferred, verified_by: Usable hours by wearer}
+  - {key: largest_task_share, label: Largest share of one task, comparison: at_most, value: 60, unit: "%", level: preferred, verified_by: Usable hours by task}
 - heading: Annotation
   text: >-
     One pass: a verb and an object for each action, with start and end times, by version 1 of our
@@ -56,6 +72,30 @@ sections:
     Each wearer, each other person in view and the occupier of each site consent in writing to
     model training and to transfer to us. Blurring does not replace consent. No children,
     bathrooms, readable screens, post or payment cards. Remove the audio track.
+  requirements:
+  - {key: audio_share, label: Episodes with audio, comparison: at_most, value: 0, unit: "%", verified_by: Streams and tracks of the delivered files}
+  - key: review_private
+    label: Episodes with children or bathrooms
+    question: Is a child or a bathroom in view?
+    comparison: at_most
+    value: 0
+    unit: "%"
+    verified_by: Sampled review
+  - key: review_readable
+    label: Episodes with readable screens
+    question: Can you read a screen, a document or a card?
+    comparison: at_most
+    value: 0
+    unit: "%"
+    verified_by: Sampled review
+  - key: review_other_people
+    label: Episodes with other people
+    question: Is anybody other than the wearer in view?
+    comparison: at_most
+    value: 10
+    unit: "%"
+    level: preferred
+    verified_by: Sampled review
 - heading: Delivery
   text: >-
     Push each lot to our bucket, in the region named in the contract, with a SHA-256 manifest and

@@ -51,9 +51,17 @@ sections:
   - {key: usable_yield, label: Usable-hour yield, comparison: at_least, value: 85, unit: "%", verified_by: Checks and review of the pilot and each lot}
 - heading: Coverage and splits
   text: >-
-    At least three sites, ten operators and 100 distinct objects, in daylight and artificial light.
-    No operator records over a fifth of the hours, and no task takes under a fifth. Each episode
-    names its site, operator (by pseudonym), rig and scene. We hold out one whole site for testing.
+    The limits below are for the whole order; a pilot or a single lot may be narrower. Use 100
+    distinct objects or more, in daylight and artificial light. No task takes under a fifth of the
+    hours. Each episode names its site, operator (by pseudonym), rig and scene. We hold out one
+    whole site for testing.
+  requirements:
+  - {key: distinct_sites, label: Sites, comparison: at_least, value: 3, level: preferred, verified_by: Names on the usable episodes}
+  - {key: distinct_operators, label: Operators, comparison: at_least, value: 10, level: preferred, verified_by: Names on the usable episodes}
+  - {key: distinct_tasks, label: Tasks, comparison: at_least, value: 3, level: preferred, verified_by: Names on the usable episodes}
+  - {key: largest_site_share, label: Largest share of one site, comparison: at_most, value: 50, unit: "%", level: preferred, verified_by: Usable hours by site}
+  - {key: largest_operator_share, label: Largest share of one operator, comparison: at_most, value: 20, unit: "%", level: preferred, verified_by: Usable hours by operator}
+  - {key: largest_task_share, label: Largest share of one task, comparison: at_most, value: 60, unit: "%", level: preferred, verified_by: Usable hours by task}
 - heading: Annotation
   text: >-
     Two passes: a one-sentence instruction with a success label on every episode, and subtask
@@ -65,7 +73,23 @@ sections:
   text: >-
     We need a perpetual licence to train and sell models, with no resale of this data to others.
     Each operator consents in writing. Episodes must not show bystanders, readable screens or
-    documents, or record speech.
+    documents, or record sound.
+  requirements:
+  - {key: audio_share, label: Episodes with audio, comparison: at_most, value: 0, unit: "%", verified_by: Streams and tracks of the delivered files}
+  - key: review_bystanders
+    label: Episodes with bystanders
+    question: Is anybody other than the operator in view?
+    comparison: at_most
+    value: 0
+    unit: "%"
+    verified_by: Sampled review
+  - key: review_readable
+    label: Episodes with readable screens
+    question: Can you read a screen, a document or a card?
+    comparison: at_most
+    value: 0
+    unit: "%"
+    verified_by: Sampled review
 - heading: Delivery
   text: >-
     Push each lot to our bucket, in the region named in the contract, with a SHA-256 manifest and
