@@ -110,6 +110,9 @@ def _pilot(basis: Basis, offer: RecordedOffer) -> Iterator[str]:
     required = [each for each in basis.spec.requirements if each.level == Level.REQUIRED]
     if unmeasured := [each.label.lower() for each in required if each.key not in measured]:
         yield f"Required, and not measured in the pilot: {listed(unmeasured)}."
+    unclear = {each.requirement.key for each in pilot.measured if each.meets_limit is None}
+    if questions := [e.label.lower() for e in required if e.question and e.key in unclear]:
+        yield f"Required, and not settled by the pilot’s reviewers: {listed(questions)}."
     if pilot.self_reported:
         yield "The pilot’s yield rests on the vendor’s own QA sheet."
     if returned := [str(each.batch) for each in pilot.returns]:

@@ -7,10 +7,11 @@ from typing import Any
 from django.utils import timezone
 
 from pilots.models import Delivery
-from pilots.rules import requirements
+from pilots.rules import coverage, requirements
 from pilots.rules.evidence import Count, Durations, PilotInputs
 from pilots.rules.metrics import PilotResult, evaluate
 from pilots.rules.requirements import Measured
+from pilots.selectors import requirement_evidence
 from procurement.models import Measurement
 from procurement.rules.limits import meets
 
@@ -63,7 +64,7 @@ def _figures(measured: Sequence[Measured], result: PilotResult) -> Figures:
 
 
 def _of_lots(lots: Sequence[Delivery]) -> Figures:
-    """Yield and accuracy over all lots, the hours accepted, and the rest from the latest."""
+    """Yield, accuracy and coverage over the lots, the hours accepted, and the latest's others."""
     plan = lots[-1].plan
     usable = [(lot, hours) for lot in lots if (hours := lot.usable_hours) is not None]
     audits = [count for lot in lots if (count := lot.inputs.labels)]
@@ -76,10 +77,12 @@ def _of_lots(lots: Sequence[Delivery]) -> Figures:
             labels=Count(hits=sum(a.hits for a in audits), total=sum(a.total for a in audits)),
         )
     )
-    latest = [
-        item for item in lots[-1].measured if item.requirement.key not in requirements.METRICS
-    ]
-    figures = _figures([*latest, *requirements.measure(plan.requirements, {}, pooled)], pooled)
+    kept = [lot for lot in lots if lot.state != Delivery.State.SENT_BACK]
+    spreads = requirement_evidence.spreads(kept, plan.requirements)
+    over_all = {*requirements.METRICS, *coverage.DIMENSIONS}
+    latest = [item for item in lots[-1].measured if item.requirement.key not in over_all]
+    together = requirements.measure(plan.requirements, {}, pooled, spreads)
+    figures = _figures([*latest, *together], pooled)
     if accepted := [hours for lot, hours in usable if lot.state == Delivery.State.ACCEPTED]:
         total, limit = sum(accepted, Decimal(0)), plan.requirement("usable_hours")
         # An order that is under way has not missed its volume.

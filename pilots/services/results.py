@@ -8,12 +8,12 @@ from django.db.models import Count, Q, QuerySet, Sum
 
 from core.rules import versions
 from pilots.models import Batch, Delivery, Episode, LoaderTime
-from pilots.rules import lot_terms, pipeline, requirements
+from pilots.rules import coverage, lot_terms, pipeline, requirements
 from pilots.rules.evidence import Breach, Durations, PilotInputs
 from pilots.rules.metrics import PilotResult, evaluate
 from pilots.rules.requirements import Measured
 from pilots.rules.tally import Loss, Slice, Tally
-from pilots.selectors import conditions, imported_evidence, review
+from pilots.selectors import conditions, imported_evidence, requirement_evidence, review
 from pilots.services import measurements
 
 Status = Episode.Status
@@ -48,7 +48,16 @@ def recompute(delivery: Delivery) -> None:
     gaps = {"label_accuracy": labels_gap, "policy_delta": trials_gap}
     told = [gap for key, gap in gaps.items() if gap and key not in plan.thresholds.waived]
     metrics = evaluate(inputs)
-    measured = requirements.measure(plan.requirements, delivery.report, metrics)
+    # A sample of a few hours says nothing of how the order will be spread.
+    shows_spread = delivery.kind != Delivery.Kind.SAMPLE and not inspecting
+    measured = requirements.measure(
+        plan.requirements,
+        delivery.report,
+        metrics,
+        requirement_evidence.spreads([delivery], plan.requirements) if shows_spread else None,
+        requirement_evidence.yes_shares(delivery, inputs.review),
+    )
+    told += coverage.unsettled(measured)
     breaches = _breaches(delivery, batches, measured, metrics)
     inputs = inputs.model_copy(update={"breaches": breaches, "pending": (*inputs.pending, *told)})
     gates = conditions.gates(delivery, batches, metrics, inputs)

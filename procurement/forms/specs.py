@@ -17,11 +17,19 @@ from procurement.models import Purchase, SpecDraft
 from procurement.rules import drafting
 from procurement.rules.amendments import AmendmentImpact
 from procurement.rules.lists import joined, listed
-from procurement.rules.spec import Comparison, Level, Requirement, Section, Spec
+from procurement.rules.spec import (
+    MAX_QUESTION_LENGTH,
+    QUESTION_COMPARISONS,
+    Comparison,
+    Level,
+    Requirement,
+    Section,
+    Spec,
+)
 from procurement.selectors import defaults
 
 OUTLINE = re.compile(r"[a-z0-9_,|]{0,10000}")
-PARTS = ("label", "comparison", "limit", "unit", "level", "verified_by")
+PARTS = ("label", "comparison", "limit", "unit", "level", "verified_by", "question")
 
 
 class SpecForm(Form):
@@ -50,14 +58,18 @@ class SpecForm(Form):
         for at, keys in enumerate(self.keys):
             self.fields |= _section_fields(at, unused)
             for key in keys:
-                self.fields |= _requirement_fields(key)
+                asks = (initial if data is None else data).get(f"r-{key}-question") is not None
+                self.fields |= _requirement_fields(key, asks=asks)
+
+    def _parts(self, key: str) -> list[str]:
+        return [name for name in PARTS if f"r-{key}-{name}" in self.fields]
 
     def sections(self) -> Iterator[dict[str, Any]]:
         for at, keys in enumerate(self.keys):
             yield {
                 **{name: self[f"s{at}-{name}"] for name in ("heading", "text", "new")},
                 "requirements": [
-                    {"key": key, **{name: self[f"r-{key}-{name}"] for name in PARTS}}
+                    {"key": key, **{name: self[f"r-{key}-{name}"] for name in self._parts(key)}}
                     for key in keys
                 ],
             }
@@ -89,6 +101,9 @@ class SpecForm(Form):
                 known = defaults.known_requirements().get(self.cleaned_data[f"s{at}-new"])
                 new = known or drafting.blank_requirement()
                 return drafting.add_requirement(spec, at, new), f"r-{new.key}-label"
+            case "add-question", int(at):
+                new = drafting.blank_question()
+                return drafting.add_requirement(spec, at, new), f"r-{new.key}-label"
             case "remove", int(at) if key in self.keys[at]:
                 spec, removal = drafting.remove_requirement(spec, at, self.keys[at].index(key))
                 self.removals.append(removal)
@@ -107,7 +122,7 @@ class SpecForm(Form):
         return spec, ""
 
     def _requirement(self, key: str) -> Requirement | None:
-        values = {name: self.cleaned_data.get(f"r-{key}-{name}", "") for name in PARTS}
+        values = {name: self.cleaned_data.get(f"r-{key}-{name}", "") for name in self._parts(key)}
         limit = values.pop("limit")
         try:
             if Comparison(values["comparison"]).is_numeric:
@@ -139,7 +154,7 @@ def _section_fields(at: int, unused: list[tuple[str, str]]) -> dict[str, forms.F
     }
 
 
-def _requirement_fields(key: str) -> dict[str, forms.Field]:
+def _requirement_fields(key: str, *, asks: bool) -> dict[str, forms.Field]:
     fields = {
         "label": forms.CharField(label="Requirement", max_length=200, required=False),
         "comparison": forms.ChoiceField(
@@ -150,6 +165,20 @@ def _requirement_fields(key: str) -> dict[str, forms.Field]:
         "level": forms.ChoiceField(label="Level", choices=[(it.value, it.label) for it in Level]),
         "verified_by": forms.CharField(label="Verified by", required=False),
     }
+    if asks:
+        fields |= {
+            "comparison": forms.ChoiceField(
+                label="Yes answers must be",
+                choices=[(item.value, item.label) for item in QUESTION_COMPARISONS],
+            ),
+            "unit": forms.CharField(label="Unit", widget=forms.Select(choices=[("%", "%")])),
+            "question": forms.CharField(
+                label="Question for reviewers",
+                max_length=MAX_QUESTION_LENGTH,
+                required=False,
+                help_text="They answer yes or no for each sampled episode.",
+            ),
+        }
     return {f"r-{key}-{name}": field for name, field in fields.items()}
 
 
@@ -166,7 +195,7 @@ def _initial(spec: Spec) -> dict[str, object]:
         limit = joined(item.options) if item.value is None else plain(item.value)
         values = {**item.to_json(), "limit": limit}
         initial |= {f"r-{item.key}-{name}": values[name] for name in PARTS}
-    return initial
+    return {name: value for name, value in initial.items() if value is not None}
 
 
 class PublishForm(Form):

@@ -52,6 +52,9 @@ def _change(old: Requirement | None, new: Requirement | None) -> str:
         only = old or new
         assert only is not None
         return f"{only.label} ({only.limit}) was {'added' if new else 'removed'}"
+    if old.question != new.question:
+        asks = f"asks “{new.question}”" if new.question else "asks reviewers nothing"
+        return f"{new.label} now {asks} ({new.limit}, {new.level})"
     if old.limit == new.limit:
         return f"{new.label} is now {new.level}"
     level = "" if old.level == new.level else f" and {new.level}"

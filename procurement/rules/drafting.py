@@ -3,7 +3,7 @@
 import secrets
 
 from core.documents import Document
-from procurement.rules.spec import Comparison, Requirement, Section, Spec
+from procurement.rules.spec import QUESTION_PREFIX, Comparison, Requirement, Section, Spec
 
 
 class Removal(Document):
@@ -26,6 +26,11 @@ class Removal(Document):
 def blank_requirement() -> Requirement:
     # Never reused, so that a new requirement cannot inherit a removed one's measurements.
     return Requirement(key=f"own_{secrets.token_hex(4)}", label="", comparison=Comparison.AT_LEAST)
+
+
+def blank_question() -> Requirement:
+    key = QUESTION_PREFIX + secrets.token_hex(4)
+    return Requirement(key=key, label="", comparison=Comparison.AT_MOST, unit="%", question="")
 
 
 def add_requirement(spec: Spec, section: int, requirement: Requirement) -> Spec:

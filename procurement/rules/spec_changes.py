@@ -85,7 +85,7 @@ def _texts(old: Section | None, new: Section | None) -> tuple[str, str]:
 def _terms(item: Requirement | None) -> str:
     if item is None:
         return ""
-    method = f"\nVerified by: {item.verified_by}" if item.verified_by else ""
+    method = f"\nVerified by: {item.verification}" if item.verification else ""
     return f"{item.label}: {item.limit} ({item.level}){method}"
 
 

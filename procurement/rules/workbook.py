@@ -102,7 +102,7 @@ def _spec_rows(spec: Spec) -> Iterator[Sequence[str]]:
     for section in spec.sections:
         yield section.heading, section.text
         for item in section.requirements:
-            yield "", item.label, item.limit, item.level.label, item.verified_by
+            yield "", item.label, item.limit, item.level.label, item.verification
 
 
 def read(table: sheets.Table, bank: Bank, settled: Mapping[str, str]) -> FilledWorkbook:

@@ -11,7 +11,7 @@ import sheets
 from core.services import jobs, sheet_files
 from pilots.models import Delivery
 from pilots.rules import tables, trials
-from pilots.rules.review_plan import ReviewAnswer
+from pilots.rules.review_plan import Reply, ReviewAnswer
 from pilots.selectors import review_queue
 from pilots.services import batches, evidence, lots, plans, review_verdicts, stages
 from procurement.models import Offer
@@ -66,7 +66,9 @@ def report(cast: Cast, delivery: Delivery, *, rejection: float) -> None:
 
 def review(cast: Cast, delivery: Delivery) -> None:
     while item := review_queue.next_item(cast["reviewer"], delivery):
-        answer = ReviewAnswer(usable=True, label=item.vendor_label)
+        asked = review_queue.questions_to_ask(item, delivery.plan)
+        replies: dict[str, Reply] = dict.fromkeys(asked, "no")
+        answer = ReviewAnswer(usable=True, label=item.vendor_label, questions=replies)
         review_verdicts.give(actor=cast["reviewer"], delivery=delivery, key=item.key, answer=answer)
 
 

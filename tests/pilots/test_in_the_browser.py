@@ -49,7 +49,7 @@ def test_a_lead_uploads_over_a_broken_connection_reviews_the_sample_and_sees_the
     expect(page.get_by_role("alert")).to_contain_text("Say whether this episode is usable.")
     page.locator(".back").click()
 
-    assert review_steps.review_all(page, lambda number: "p1" if number == 1 else "u1") == 3
+    assert review_steps.review_all(page, lambda number: "pAB1" if number == 1 else "uAB1") == 3
     steps.expect_verdict(page, "fails")
     expect(page.locator("#verdict")).to_contain_text("Usable-hour yield misses its threshold.")
     expect(page.locator(".figure")).to_have_text(

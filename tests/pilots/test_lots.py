@@ -66,7 +66,14 @@ def test_lots_are_paid_by_the_contract_and_add_up_to_the_order(cast, api, web):
     assert [line["drift"] for line in order["lots"]] == ["-2.00", "-22.00", "-36.00", None]
     assert (D(order["payable_hours"]), order["forecast"]["accepted_hours"]) == (180, "156")
     delivered = offer.measurements.filter(source="lots").values_list("requirement", "value")
-    assert dict(delivered) == {"usable_yield": 70, "usable_hours": 156}
+    assert dict(delivered) == {
+        "usable_yield": 70,
+        "usable_hours": 156,
+        "distinct_operators": 2,
+        "largest_operator_share": 50,
+        **dict.fromkeys(["distinct_sites", "largest_site_share"]),
+        **dict.fromkeys(["distinct_tasks", "largest_task_share"]),
+    }
 
     pages.post(f"/offers/{offer.pk}/contract/end/", {"reason": "The yield keeps falling"})
     with pytest.raises(DomainError, match="No contract"):

@@ -59,6 +59,12 @@ def test_a_pilot_runs_through_the_api_on_the_sample_sheets(cast, api, run_jobs, 
     assert measurements(offer) == {
         "usable_yield": (D(84), False),
         "label_accuracy": (D("97.333333"), True),
+        "distinct_sites": (2, False),
+        "distinct_operators": (6, False),
+        "distinct_tasks": (3, True),
+        "largest_site_share": (D("51.079365"), False),
+        "largest_operator_share": (D("19.01918"), True),
+        "largest_task_share": (D("33.722222"), True),
     }
     cost = costs.offer_costing(offer).cost
     assert (cost.usable_yield, cost.yield_source) == (D("0.84"), "self-reported")
