@@ -29,7 +29,7 @@ from inspection.checks.registry import CHECKS
 from inspection.episodes import Entry
 from inspection.errors import InspectionError
 from inspection.files.archives import Limits, is_archive, unpack
-from inspection.profile import Baseline, Joint, Profile, Thresholds
+from inspection.profile import Baseline, Joint, Profile, Robot, Thresholds
 from inspection.readers.urdf import urdf_joints
 from inspection.reports.report import EpisodeResult, Report
 from inspection.steps.checksums import verify_files
@@ -52,6 +52,7 @@ __all__ = [
     "Limits",
     "Profile",
     "Report",
+    "Robot",
     "Thresholds",
     "inspect",
     "is_archive",

@@ -41,16 +41,20 @@ class Clock(TypedDict, total=False):
 
 
 class ArmLag(TypedDict, total=False):
-    """Only `name` and `fps` for an arm that could not be timed."""
+    """Only `name`, `fps` and `joints` for an arm that could not be timed."""
 
     name: str
     fps: float
+    # How many have a command.
+    joints: int
     # What the action is a copy of.
     copied: str
     kind: Literal["position", "velocity"]
     frames: float
     match: float
     activity: float
+    # A lag beyond the search that gave `frames`, where one fits far better.
+    far_frames: float
 
 
 class GripperSwings(TypedDict, total=False):

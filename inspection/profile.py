@@ -38,6 +38,8 @@ class Thresholds(_Section):
     sync_tolerance_ms: float = field(default=10.0, metadata={"ge": 0})
     length_factor: float = field(default=2.0, metadata={"gt": 1})
     limit_margin_share: float = field(default=0.02, metadata={"ge": 0})
+    # The part of a pause beyond this is not usable time. With None, pauses count in full.
+    max_pause_s: float | None = field(default=None, metadata={"ge": 0})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,11 +53,21 @@ class Joint(_Section):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Robot(_Section):
+    """What tells one robot from another: its stated name, and its state's channels."""
+
+    name: str = ""
+    joints: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Baseline(_Section):
     """Agreed lags in milliseconds, by rig and then by arm or camera. An unnamed rig is ""."""
 
     action_lag_ms: dict[str, dict[str, float]] = field(default_factory=dict)
     camera_lag_ms: dict[str, dict[str, float]] = field(default_factory=dict)
+    # Whose lags they are. The usual robot is "". Another's rigs are named "RIG, ROBOT".
+    robots: dict[str, Robot] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)

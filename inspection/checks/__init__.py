@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar, cast
 
 from inspection.checks.fact_types import Facts
-from inspection.checks.findings import Finding, Lag, Outcome
+from inspection.checks.findings import Finding, IdleTime, Lag, Outcome
 from inspection.copies.pairs import Pair, Sketch
-from inspection.episodes import Camera, Entry, Episode
+from inspection.episodes import ASSUMED_FPS, Camera, Entry, Episode
 from inspection.measurement_types import CameraMeasurement, Rows, StreamKind, Video
 from inspection.profile import Joint, Profile
 from inspection.signals.channels import Layout
@@ -51,6 +51,11 @@ class Measured:
     @property
     def readable(self) -> bool:
         return "error" not in self.rows
+
+    @property
+    def seconds(self) -> float:
+        """Its length, at the assumed rate where it has none."""
+        return (self.rows["hours"] or 0) * 3600 or self.rows["frames"] / ASSUMED_FPS
 
     @property
     def undecoded(self) -> bool:
@@ -89,11 +94,13 @@ class CheckResult:
     facts: Facts = field(default_factory=Facts)
     camera_lag: dict[str, Lag | None] = field(default_factory=dict)
     # New values for fields of `Baseline`.
-    baseline: dict[str, dict[str, dict[str, float]]] = field(default_factory=dict)
+    baseline: dict[str, Any] = field(default_factory=dict)
     # The joint mapping to propose.
     joints: dict[str, Joint] = field(default_factory=dict)
     # Copies and suspected copies, by their place among the episodes.
     pairs: dict[int, Pair] = field(default_factory=dict)
+    # For each episode, from the one check that measures it.
+    idle: list[IdleTime | None] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -38,3 +38,11 @@ class Lag:
     high: float
     episodes: int
     verdict: Literal["met", "missed", "unproven"]
+
+
+@dataclass(frozen=True)
+class IdleTime:
+    """An episode's hours in pauses, and the part of them beyond the longest pause that counts."""
+
+    hours: float
+    long_pause_hours: float

@@ -75,7 +75,7 @@ def _coverage(results: list[EpisodeResult], dimension: str) -> list[CoverageRow]
             "name": name,
             "episodes": len(group),
             "hours": sum(result.hours or 0 for result in group),
-            "usable_hours": sum(result.hours or 0 for result in group if result.usable),
+            "usable_hours": sum(result.usable_hours or 0 for result in group),
         }
         for name, group in groups.items()
     ]

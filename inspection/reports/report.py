@@ -34,6 +34,16 @@ class EpisodeResult:
     cameras: tuple[str, ...] = ()
     # What it is a copy of, or may be.
     pair: Pair | None = None
+    # In pauses of a second or more. None where it was not measured, or no rate is known.
+    idle_hours: float | None = None
+    # The part of that beyond `max_pause_s`.
+    long_pause_hours: float = 0.0
+
+    @property
+    def usable_hours(self) -> float | None:
+        if self.hours is None:
+            return None
+        return max(self.hours - self.long_pause_hours, 0.0) if self.usable else 0.0
 
     @property
     def cause(self) -> str | None:
@@ -43,7 +53,8 @@ class EpisodeResult:
     def to_json(self) -> Json:
         checks = {name: finding.to_json() for name, finding in self.checks.items()}
         pair = self.pair and self.pair.to_json()
-        return {**vars(self), "cameras": list(self.cameras), "checks": checks, "pair": pair}
+        parts = {"cameras": list(self.cameras), "checks": checks, "pair": pair}
+        return {**vars(self), "usable_hours": self.usable_hours, **parts}
 
 
 @dataclass(frozen=True)
@@ -69,24 +80,39 @@ class Report:
 
     @property
     def hours(self) -> float | None:
-        return self._hours(self.episodes)
+        return self._hours(episode.hours for episode in self.episodes)
 
     @property
     def usable_hours(self) -> float | None:
-        return self._hours(episode for episode in self.episodes if episode.usable)
+        return self._hours(episode.usable_hours for episode in self.episodes)
+
+    @property
+    def idle_hours(self) -> float | None:
+        """Of all the episodes, usable or not. None where it was measured on none."""
+        known = [hours for episode in self.episodes if (hours := episode.idle_hours) is not None]
+        return sum(known) if known else None
+
+    @property
+    def long_pause_hours(self) -> float:
+        """What pauses beyond `max_pause_s` take off the usable episodes."""
+        return sum((episode.long_pause_hours for episode in self.episodes if episode.usable), 0.0)
 
     @property
     def distinct_usable_hours(self) -> float | None:
         """Without copies, as a pilot or a lot counts them."""
-        return self._hours(e for e in self.episodes if e.usable and e.duplicate_of is None)
+        return self._hours(
+            e.usable_hours for e in self.episodes if e.usable and e.duplicate_of is None
+        )
 
     @property
     def hours_lost(self) -> dict[str, float]:
-        """By cause, each episode counted once."""
+        """By cause, each episode counted once. Long pauses in usable ones count under `idle`."""
         lost: dict[str, float] = defaultdict(float)
         for episode in self.episodes:
             if not episode.usable:
                 lost[episode.cause or "structure"] += episode.hours or 0
+        if paused := self.long_pause_hours:
+            lost["idle"] += paused
         return dict(lost)
 
     @property
@@ -116,10 +142,10 @@ class Report:
         late = any(lag and lag.verdict == "missed" for lag in self.camera_lag.values())
         return late or self.checksums_fail or not all(episode.usable for episode in self.episodes)
 
-    def _hours(self, episodes: Iterable[EpisodeResult]) -> float | None:
+    def _hours(self, parts: Iterable[float | None]) -> float | None:
         if all(episode.hours is None for episode in self.episodes):
             return None
-        return sum((episode.hours or 0 for episode in episodes), 0.0)
+        return sum((hours or 0 for hours in parts), 0.0)
 
     def to_json(self, *, episodes: bool = True) -> Json:
         document = {
@@ -128,6 +154,7 @@ class Report:
             "hours": self.hours,
             "usable_hours": self.usable_hours,
             "distinct_usable_hours": self.distinct_usable_hours,
+            "idle_hours": self.idle_hours,
             "provisional": self.provisional,
             "partial": self.partial,
             "hours_lost": self.hours_lost,

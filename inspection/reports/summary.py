@@ -71,6 +71,9 @@ def _headline(report: Report) -> list[str]:
     else:
         amounts = f"{_time(usable_hours)} of {_time(hours)} ({_share(usable_hours, hours)})"
         lines = [f"Usable: {amounts}, {episodes}."]
+        if idle := report.idle_hours:
+            rule = "" if report.thresholds.max_pause_s is not None else " Pauses count in full."
+            lines.append(f"Idle: {_time(idle)} ({_share(idle, hours)}).{rule}")
         if untimed := sum(episode.hours is None for episode in report.episodes):
             lines.append(f"The hours leave out {count(untimed, 'episode')} with no known rate.")
     if copies := sum(e.usable and e.duplicate_of is not None for e in report.episodes):
@@ -105,8 +108,13 @@ def _not_inspected(facts: Facts) -> Iterator[str]:
 def _lost(report: Report) -> Iterator[str]:
     for cause, hours in sorted(report.hours_lost.items(), key=lambda item: -item[1]):
         lost = [episode for episode in report.episodes if episode.cause == cause]
+        paused = [e for e in report.episodes if cause == "idle" and e.usable and e.long_pause_hours]
         amount = f"{_time(hours)} in " if report.hours is not None else ""
-        yield f"{cause}: {amount}{count(len(lost), 'episode')}"
+        yield f"{cause}: {amount}{count(len(lost) + len(paused), 'episode')}"
+        if paused:
+            limit, ids = report.thresholds.max_pause_s, some([e.id for e in paused], 6)
+            taken = f"Pauses beyond {limit:g} s take off {_time(report.long_pause_hours)}"
+            yield f"  {plural(len(paused), 'Episode')} {ids}: {taken}. The rest is usable."
         yield from _reasons(lost, cause, len(report.episodes))
 
 
@@ -241,13 +249,14 @@ def _files(files: Json) -> Iterator[str]:
 
 def _thresholds(report: Report) -> Iterator[str]:
     limits = report.thresholds
+    pause = "" if limits.max_pause_s is None else f"; pause {limits.max_pause_s:g} s"
     yield (
         f"Gap {limits.max_gap_s:g} s; black, missing or frozen {limits.max_frozen_s:g} s; "
         f"effective rate {limits.min_rate_share:.0%} of declared; "
         f"joint margin {limits.limit_margin_share:.0%} of range; "
         f"desync {limits.max_desync_frames:g} {plural(limits.max_desync_frames, 'frame')}; "
         f"length at least {limits.length_factor:g} times off the median; "
-        f"camera sync {limits.sync_tolerance_ms:g} ms."
+        f"camera sync {limits.sync_tolerance_ms:g} ms{pause}."
     )
 
 
@@ -256,14 +265,19 @@ def sheet(report: Report) -> tuple[list[str], list[list[Cell]]]:
     about = ("task", "site", "operator", "rig", "split", "duplicate_of")
     headings = ["episode", "frames", "duration_s", "usable", "cause", *about]
     headings += [f"{check}{part}" for check in report.checks for part in ("", "_reason", "_frames")]
+    headings += ["idle_s", "usable_s"]
     rows = []
     for episode in report.episodes:
-        seconds = None if episode.hours is None else round(episode.hours * 3600, 3)
+        seconds = _seconds(episode.hours)
         row: list[Cell] = [episode.id, episode.frames, seconds, episode.usable, episode.cause]
         row += [getattr(episode, name) for name in about]
         for check in report.checks:
             found = episode.checks[check]
             frames = "; ".join(f"{first} to {last}" for first, last in found.frames)
             row += [found.outcome.replace("_", " "), found.reason, frames]
-        rows.append(row)
+        rows.append([*row, _seconds(episode.idle_hours), _seconds(episode.usable_hours)])
     return headings, rows
+
+
+def _seconds(hours: float | None) -> float | None:
+    return None if hours is None else round(hours * 3600, 3)

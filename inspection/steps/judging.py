@@ -6,7 +6,7 @@ from dataclasses import replace
 from statistics import median
 
 from inspection.checks import Measured, Settings
-from inspection.checks.findings import Finding, Lag
+from inspection.checks.findings import Finding, IdleTime, Lag
 from inspection.checks.registry import CHECKS, REGISTRY
 from inspection.copies.pairs import Pair, Sketch
 from inspection.episodes import Entry, Json
@@ -43,9 +43,15 @@ def judge(
         raise InspectionError(f"This version of Tengate has no check named {some(unknown)}.")
     episodes, settings = _in_order(measurements), Settings(profile, urdf, earlier)
     judged = {c.name: c.judge(episodes, settings) for c in REGISTRY if c.name in checks}
+    idle = next((result.idle for result in judged.values() if result.idle), [None] * len(episodes))
     pairs = {at: pair for result in judged.values() for at, pair in result.pairs.items()}
     results = [
-        _result(episode, {name: each.findings[at] for name, each in judged.items()}, pairs.get(at))
+        _result(
+            episode,
+            {name: each.findings[at] for name, each in judged.items()},
+            pairs.get(at),
+            idle[at],
+        )
         for at, episode in enumerate(episodes)
     ]
     found_facts = facts.gather(episodes, results, declared, files)
@@ -120,7 +126,9 @@ def _estimate_lost_lengths(episodes: list[Measured]) -> None:
             episode.rows = episode.rows | {"hours": typical}
 
 
-def _result(episode: Measured, checks: dict[str, Finding], pair: Pair | None) -> EpisodeResult:
+def _result(
+    episode: Measured, checks: dict[str, Finding], pair: Pair | None, idle: IdleTime | None
+) -> EpisodeResult:
     entry, rows = episode.entry, episode.rows
     return EpisodeResult(
         id=entry.id,
@@ -133,5 +141,7 @@ def _result(episode: Measured, checks: dict[str, Finding], pair: Pair | None) ->
         duplicate_of=pair.original if pair and pair.certain else episode.duplicate_of,
         pair=pair,
         cameras=tuple(name for name, camera in episode.cameras.items() if not camera["absent"]),
+        idle_hours=idle.hours if idle and rows["hours"] else None,
+        long_pause_hours=idle.long_pause_hours if idle else 0.0,
         **{name: getattr(entry, name) for name in facts.DIMENSIONS},
     )
