@@ -24,6 +24,9 @@ from inspection.signals.channels import Layout
 from inspection.signals.movement import resample
 
 REACH_S = 1.5
+FAR_REACH_S = 6.0
+FAR_FPS = 10.0
+FAR_MATCH = 0.7
 MIN_FRAMES = 20
 # Streams with clocks of their own are compared at this rate, which also sets their "frame".
 LOG_FPS = 30.0
@@ -84,7 +87,7 @@ def measure(episode: Episode, layout: Layout) -> list[ArmLag]:
     for name, pairs in layout.arms.items():
         columns, commands = zip(*pairs, strict=True)
         found = _arm(_pick(state, columns), _pick(action, commands), fps)
-        arms.append({"name": name, "fps": fps, **found})
+        arms.append({"name": name, "fps": fps, "joints": len(pairs), **found})
     return arms
 
 
@@ -108,13 +111,35 @@ def _arm(state: Array, action: Array, fps: float) -> ArmLag:
         other = _correlate(moved, path[:, span:] - path[:, :-span], fps)
         if other.get("match", 0) > best.get("match", 0):
             best = other | {"kind": "velocity"}
+    if 0 <= best.get("match", -1) < FAR_MATCH:
+        best |= _far_lag(state, action, fps, best["match"])
     return best
 
 
-def _correlate(moved: Array, asked: Array, fps: float) -> ArmLag:
-    """The lag, in frames, at which the arm's velocity best matches that of its command."""
+def _far_lag(state: Array, action: Array, fps: float, near_match: float) -> ArmLag:
+    """A lag beyond the usual search, where it fits far better. Only `timing` reads it."""
+    stride = max(round(fps / FAR_FPS), 1)
+    moved = np.diff(state[:, ::stride])
+    if moved.shape[1] < MIN_FRAMES:
+        return {}
+    reach = min(FAR_REACH_S * fps / stride, moved.shape[1] / 2)
+    fits = (
+        _correlate(moved, np.diff(path[:, ::stride]), fps / stride, reach)
+        for path in (action, np.cumsum(action, axis=1, dtype=float))
+    )
+    far = max(fits, key=lambda fit: fit.get("match", 0))
+    found = far.get("match", 0) >= max(FAR_MATCH, near_match + 0.2)
+    beyond = found and abs(far["frames"]) * stride > min(REACH_S * fps, state.shape[1] / 3) - stride
+    return {"far_frames": round(far["frames"] * stride, 3)} if beyond else {}
+
+
+def _correlate(moved: Array, asked: Array, fps: float, frames: float = 0) -> ArmLag:
+    """The lag, in frames, at which the arm's velocity best matches that of its command.
+
+    It is sought within so many `frames`, or else within `REACH_S`.
+    """
     joints, count = moved.shape
-    reach = max(min(round(REACH_S * fps), count // 3), 2)
+    reach = int(frames) or max(min(round(REACH_S * fps), count // 3), 2)
     # Joint after joint with gaps between, so that one correlation sums over all of them.
     both = np.zeros((2, joints, count + 2 * reach), np.float32)
     both[0, :, reach:-reach], both[1, :, reach:-reach] = moved, asked
@@ -160,40 +185,50 @@ class Judged:
     baseline: dict[str, dict[str, float]]
 
 
-def judge(episodes: list[Measured], profile: Profile) -> Judged:
-    groups = rigs.comparison_groups(episodes)
-    timed = any(episode.rows["hours"] for episode in episodes)
+def _activity_floors(episodes: list[Measured], groups: list[rigs.Group]) -> dict[str, float]:
     busiest: dict[str, list[float]] = defaultdict(list)
     for episode, rig in zip(episodes, groups, strict=True):
         if arms := episode.rows.get("arms"):
             for group in rig.informs:
                 busiest[group].append(max(arm.get("activity", 0) for arm in arms))
-    floors = {group: MIN_ACTIVITY * median(sizes) for group, sizes in busiest.items()}
+    return {group: MIN_ACTIVITY * median(sizes) for group, sizes in busiest.items()}
+
+
+def usual_lags(
+    episodes: list[Measured], groups: list[rigs.Group]
+) -> dict[tuple[str, str], tuple[float, float, int]]:
+    """By group and arm: the median lag in milliseconds, its spread, and the number of episodes."""
+    floors = _activity_floors(episodes, groups)
     samples: dict[tuple[str, str], list[float]] = defaultdict(list)
     for episode, rig in zip(episodes, groups, strict=True):
         for arm in episode.rows.get("arms", []):
             if arm.get("match", 0) >= MIN_MATCH and arm["activity"] >= floors[rig.name]:
                 for group in rig.informs:
                     samples[group, arm["name"]].append(1000 * arm["frames"] / arm["fps"])
-    usual = {key: (median(lags), rigs.spread(lags), len(lags)) for key, lags in samples.items()}
+    return {key: (median(lags), rigs.spread(lags), len(lags)) for key, lags in samples.items()}
 
-    def result(episode: Measured, rig: str) -> Finding:
+
+def judge(episodes: list[Measured], profile: Profile) -> Judged:
+    groups = rigs.comparison_groups(episodes)
+    timed = any(episode.rows["hours"] for episode in episodes)
+    floors, usual = _activity_floors(episodes, groups), usual_lags(episodes, groups)
+    agreed = rigs.with_own_baselines(profile, episodes).baseline.action_lag_ms
+
+    def result(episode: Measured, rig: rigs.Group) -> Finding:
         if not episode.readable:
             return UNREADABLE
         found = []
         for arm in episode.rows["arms"]:
-            norm = usual.get((rig, arm["name"]))
+            norm = usual.get((rig.name, arm["name"]))
             if "copied" in arm:
                 clause = f"the action is a copy of {arm['copied']}. Ask for the commands as sent"
                 found.append(finding("not_checked", clause))
-            elif arm.get("activity", -1) < floors[rig]:
+            elif arm.get("activity", -1) < floors[rig.name]:
                 found.append(
                     finding("not_checked", "the episode is too short or too still to time")
                 )
             elif arm["match"] >= MIN_MATCH and norm:
-                fixed = rigs.agreed(
-                    profile.baseline, "action_lag_ms", episode.entry.rig, arm["name"]
-                )
+                fixed = agreed[rig.own].get(arm["name"])
                 found.append(_against(arm, norm, fixed, timed, profile))
             elif norm and norm[2] >= 3 and arm["match"] < MIN_MATCH / 2:
                 found.append(finding("warn", f"the {arm['name']} does not follow its command"))
@@ -205,10 +240,10 @@ def judge(episodes: list[Measured], profile: Profile) -> Judged:
 
     baseline: dict[str, dict[str, float]] = {}
     for (group, name), (lag, _, _) in sorted(usual.items()):
-        fixed = rigs.agreed(profile.baseline, "action_lag_ms", group, name)
+        fixed = agreed[group].get(name)
         baseline.setdefault(group, {})[name] = round(lag, 1) if fixed is None else fixed
     lags = {arm: round(v[0], 1) for (rig, arm), v in sorted(usual.items()) if not rig and timed}
-    findings = [result(episode, rig.name) for episode, rig in zip(episodes, groups, strict=True)]
+    findings = [result(episode, rig) for episode, rig in zip(episodes, groups, strict=True)]
     return Judged(findings, lags, baseline if timed else {})
 
 
@@ -255,7 +290,8 @@ def _result(episodes: list[Measured], settings: Settings) -> CheckResult:
     return CheckResult(
         judged.findings,
         facts={"action_lag_ms": judged.lags},
-        baseline={"action_lag_ms": judged.baseline},
+        notes=rigs.without_baseline(settings.profile, episodes),
+        baseline={"action_lag_ms": judged.baseline, "robots": rigs.robots(episodes)},
     )
 
 
