@@ -21,6 +21,7 @@ from inspection.episodes import Array, Episode
 from inspection.measurement_types import ArmLag, Rows
 from inspection.profile import Profile
 from inspection.signals.channels import Layout
+from inspection.signals.dead_readings import spoil_timing
 from inspection.signals.movement import resample
 
 REACH_S = 1.5
@@ -34,6 +35,7 @@ MIN_MATCH = 0.5
 # Of the rig's usual speed. An arm that moves less than this cannot be timed.
 MIN_ACTIVITY = 0.15
 MIN_SPEED = 1e-3
+DEAD = finding("not_checked", "the joint readings stop or drop to zero, and cannot be timed")
 
 
 def aligned(episode: Episode) -> tuple[Array, Array, Array | None, float] | None:
@@ -236,7 +238,8 @@ def judge(episodes: list[Measured], profile: Profile) -> Judged:
                 found.append(
                     finding("not_checked", "the action does not resemble the joints' motion")
                 )
-        return worst(found or [finding("not_checked", _why_not(episode.rows))])
+        verdict = worst(found or [finding("not_checked", _why_not(episode.rows))])
+        return DEAD if verdict.outcome == "warn" and spoil_timing(episode.rows) else verdict
 
     baseline: dict[str, dict[str, float]] = {}
     for (group, name), (lag, _, _) in sorted(usual.items()):

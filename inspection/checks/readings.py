@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NotRequired, TypedDict
+from typing import TypedDict
 
 from inspection.checks import (
     NOT_MEASURED,
@@ -22,7 +22,7 @@ from inspection.checks.findings import Finding, Outcome
 from inspection.episodes import Episode
 from inspection.signals import dead_readings
 from inspection.signals.channels import Layout
-from inspection.signals.dead_readings import Dropout, Hold
+from inspection.signals.dead_readings import MIN_ZERO_ROWS, Dead, Dropout, Hold
 from inspection.signals.stillness import MIN_PAUSE_S, position_columns
 from sheets.words import count, some
 
@@ -31,18 +31,12 @@ MIN_FRAMES = 10
 PATIENCE_S = 0.25
 # Of a stretch: the picture must move for this much of it to speak against the readings.
 MOVING_SHARE = 0.6
-# Fewer rows of zeros than this are a blemish.
-MIN_ZERO_ROWS = 3
 ALIVE = finding("pass", "the joint readings never stop or drop to zero")
 
 
-class Dead(TypedDict):
-    holds: NotRequired[list[Hold]]
-    dropouts: NotRequired[list[Dropout]]
-
-
 class Readings(TypedDict):
-    # None without an arm to look at.
+    # Whether it has an arm's positions to look at.
+    has_arm: bool
     dead: Dead | None
 
 
@@ -54,7 +48,7 @@ def _positions(names: tuple[str, ...], columns: tuple[int, ...]) -> list[int]:
 def _measure(episode: Episode, layout: Layout) -> Readings:
     state = episode.state
     if state is None or len(state.values) < MIN_FRAMES:
-        return {"dead": None}
+        return {"has_arm": False, "dead": None}
     names = tuple(state.names)
     arms = {
         arm: columns
@@ -62,9 +56,10 @@ def _measure(episode: Episode, layout: Layout) -> Readings:
         if (columns := _positions(names, tuple(group)))
     }
     if not arms:
-        return {"dead": None}
+        return {"has_arm": False, "dead": None}
     holds, dropouts = dead_readings.find(episode, state, layout, arms)
-    return {"dead": {"holds": holds, "dropouts": dropouts} if holds or dropouts else {}}
+    dead: Dead = {"holds": holds, "dropouts": dropouts}
+    return {"has_arm": True, "dead": dead if holds or dropouts else None}
 
 
 def _result(episodes: list[Measured], settings: Settings) -> CheckResult:
@@ -98,7 +93,7 @@ def _without_faults(episode: Measured, stored: Readings | None) -> Finding:
         return UNREADABLE
     if stored is None:
         return NOT_MEASURED
-    if stored["dead"] is None:
+    if not stored["has_arm"]:
         return finding("not_checked", "the episode has no positions of an arm, or too few")
     if not _changes(episode):
         return finding("not_checked", "the readings never change, and nothing shows they should")

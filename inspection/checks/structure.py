@@ -14,6 +14,7 @@ from inspection.measurement_types import STREAM_KINDS, Rows, StreamKind, StreamS
 from inspection.profile import Profile
 from inspection.readers.naming import clean
 from inspection.signals.channels import Layout, words
+from inspection.signals.dead_readings import spoil_timing
 from inspection.signals.movement import MIN_RANGE
 from inspection.signals.spans import MAX_SPANS, longest
 from sheets.words import count, some
@@ -127,7 +128,7 @@ def _rows(
         dead = [name for name in stream["names"] if extent[name][0] == extent[name][1]]
         if dead and rows["frames"] >= MIN_FRAMES:
             yield finding("warn", f"the {kind} never changes in {some(dead)}")
-        for column, at, step in stream["jumps"]:
+        for column, at, step in () if spoil_timing(rows) else stream["jumps"]:
             name = stream["names"][column]
             if step > max(JUMP_SHARE * (extent[name][1] - extent[name][0]), MIN_RANGE):
                 clause = f"the {kind} of {name} jumps by {step:.4g} in one step"

@@ -1,9 +1,9 @@
 """Finds the rows in which an arm's readings stand still or drop to zero, and the evidence."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 
@@ -19,6 +19,8 @@ SLOW_SENSOR_FACTOR = 3
 # when it is blocked or at its limit.
 CLEAR, FAR, VERY_FAR = 3, 8, 24
 JUMP_RATIO = 3
+# Fewer rows of zeros than this are a blemish.
+MIN_ZERO_ROWS = 3
 # So many joints are an arm, where the names do not tell two arms apart.
 ARM_JOINTS = 5
 
@@ -51,6 +53,20 @@ class Dropout(TypedDict):
     frames: list[list[int]]
     rows: int
     seconds: float
+
+
+class Dead(TypedDict):
+    holds: list[Hold]
+    dropouts: list[Dropout]
+
+
+def spoil_timing(rows: Mapping[str, Any]) -> bool:
+    """Whether an episode's stored readings are so plainly dead that they explain a bad fit."""
+    dead: Dead | None = rows.get("dead")
+    if not dead:
+        return False
+    stopped = (hold["waited_s"] and (hold["jump"] or hold["cut_off"]) for hold in dead["holds"])
+    return any(each["rows"] >= MIN_ZERO_ROWS for each in dead["dropouts"]) or any(stopped)
 
 
 def find(
