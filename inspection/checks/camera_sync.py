@@ -22,12 +22,14 @@ from inspection.checks import (
     worst,
 )
 from inspection.checks.camera import paused_frames
+from inspection.checks.desync import DEAD
 from inspection.checks.findings import Finding, Lag
 from inspection.checks.lag_calibration import METHOD_ERROR_MS, CameraCalibration
 from inspection.checks.pictures import describe, is_torn
 from inspection.episodes import Array, Camera, Episode
 from inspection.measurement_types import CameraMeasurement
 from inspection.profile import Profile
+from inspection.signals.dead_readings import spoil_timing
 from inspection.signals.movement import Body
 from inspection.vision import lag
 from inspection.vision.pictures import Footage
@@ -64,7 +66,7 @@ class Judged:
 
 
 def judge(episodes: list[Measured], profile: Profile) -> Judged:
-    groups = rigs.comparison_groups(episodes)
+    groups, profile = rigs.comparison_groups(episodes), rigs.with_own_baselines(profile, episodes)
     seen: dict[tuple[str, str], list[CameraMeasurement]] = defaultdict(list)
     judged = Judged(lags={name: None for episode in episodes for name in episode.cameras})
     mixups = views.mixups(episodes)
@@ -93,7 +95,7 @@ def judge(episodes: list[Measured], profile: Profile) -> Judged:
     for at, (episode, rig) in enumerate(zip(episodes, groups, strict=True)):
         found = [
             _unless_explained(
-                _camera(name, camera, calibrated.get((rig.name, name)), episode.entry.rig, profile),
+                _camera(name, camera, calibrated.get((rig.name, name)), rig.own, profile),
                 name,
                 camera,
                 mixups.get((at, name)),
@@ -101,7 +103,9 @@ def judge(episodes: list[Measured], profile: Profile) -> Judged:
             for name, camera in episode.cameras.items()
             if "lag" in camera
         ]
-        judged.findings.append(worst(found) if found else _why_not(episode))
+        verdict = worst(found) if found else _why_not(episode)
+        explained = verdict.outcome == "warn" and spoil_timing(episode.rows)
+        judged.findings.append(DEAD if explained else verdict)
     return judged
 
 
@@ -119,7 +123,7 @@ def _unless_explained(
 
 def _baseline(calibration: CameraCalibration, rig: str, name: str, profile: Profile) -> float:
     """The agreed lag, unless the vendor has since repaired it."""
-    fixed = rigs.agreed(profile.baseline, "camera_lag_ms", rig, name)
+    fixed = profile.baseline.camera_lag_ms[rig].get(name)
     allowed = profile.thresholds.sync_tolerance_ms + METHOD_ERROR_MS
     if fixed is None or abs(calibration.ms) <= min(allowed, abs(fixed)):
         return round(calibration.ms, 1)

@@ -9,14 +9,17 @@ from inspection.checks import (
     desync,
     drift,
     gripper,
+    idle,
     joint_limits,
     length,
     metadata,
     picture_quality,
     pictures,
+    readings,
     structure,
     success,
     timestamps,
+    timing,
 )
 
 # A lost episode is charged to the first check that it fails, so the order of these must not change.
@@ -37,6 +40,9 @@ REGISTRY: tuple[Check, ...] = (
     pictures.CHECK,
     picture_quality.CHECK,
     drift.CHECK,
+    readings.CHECK,
+    timing.CHECK,
+    idle.CHECK,
 )
 CHECKS = tuple(check.name for check in REGISTRY)
 _WARN_OF_GAPS = {check.name for check in REGISTRY if check.warning_is_gap}
