@@ -45,8 +45,24 @@ class RldsSource(EntrySource):
     at: int
 
 
-class Hdf5Source(EntrySource):
+class SideFiles(EntrySource, total=False):
+    # Each camera's video file, which is "" where it is missing.
+    videos: dict[str, str]
+    # The name, role and reason of what else belongs to the episode and is not read.
+    unread: list[list[str]]
+
+
+class Hdf5Source(SideFiles):
     group: str
+
+
+class ZarrSource(SideFiles):
+    # The buffer's folder within a zip.
+    prefix: str
+    episode: int
+    # Its first row, and the one after its last.
+    start: int
+    stop: int
 
 
 class ClipSource(EntrySource, total=False):
