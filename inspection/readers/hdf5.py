@@ -1,373 +1,212 @@
-"""HDF5: ALOHA's and robomimic's layouts, and any other that a profile describes.
+"""HDF5: the layouts of `hdf5_layouts`, those whose names speak, and any that a profile describes.
 
 The HDF5 library can crash on a damaged file, so only a worker process opens one.
 """
 
-import hashlib
-import json
-import math
-import re
-from collections.abc import Iterator
-from fnmatch import fnmatchcase
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any, cast
+from typing import cast
 
 import h5py
-import numpy as np
 
-from inspection.episodes import Array, Camera, Entry, Episode, Json, Picture, Stream
-from inspection.errors import InspectionError, cause
-from inspection.files import inside
+from inspection.episodes import Entry, Episode, Json, Uninspected
+from inspection.errors import InspectionError
 from inspection.heartbeat import beat
 from inspection.profile import Profile
-from inspection.readers import Description, Listing, describe_each, naming, video
-from inspection.readers.expansion import check_episodes, check_frames, check_numbers
+from inspection.readers import (
+    Description,
+    Listing,
+    arrays,
+    describe_each,
+    episode_videos,
+    hdf5_file,
+    hdf5_layouts,
+    hdf5_records,
+    naming,
+)
+
+# Released names.
+from inspection.readers.array_pictures import ABOUT_CAMERA as ABOUT_CAMERA
+from inspection.readers.array_pictures import BLOCK_BYTES as BLOCK_BYTES
+from inspection.readers.arrays import CLOCK as CLOCK
+from inspection.readers.arrays import MAX_NUMBERS, RATES, Choice
+from inspection.readers.hdf5_file import MAX_UNWRITTEN_ROWS as MAX_UNWRITTEN_ROWS
+from inspection.readers.hdf5_file import SIMULATORS_KEYS as SIMULATORS_KEYS
+from inspection.readers.hdf5_layouts import ALOHA_ARM as ALOHA_ARM
+from inspection.readers.hdf5_layouts import ALOHA_FPS as ALOHA_FPS
+from inspection.readers.hdf5_layouts import ALOHA_NAMES as ALOHA_NAMES
 from inspection.readers.sources import Hdf5Source
 
-ALOHA_FPS = 50.0
-ALOHA_ARM = ("waist", "shoulder", "elbow", "forearm_roll", "wrist_angle", "wrist_rotate", "gripper")
-ALOHA_NAMES = {14: [f"{side}_{joint}" for side in ("left", "right") for joint in ALOHA_ARM]}
-ALOHA_NAMES[7] = list(ALOHA_ARM)
-# Attributes that hold JSON: robomimic's, LIBERO's and RoboCasa's.
-SIMULATORS_KEYS = ("env_args", "problem_info", "ep_meta")
 INSTRUCTIONS = ("language_raw", "language_instruction", "instruction", "task")
-RATES = ("fps", "frame_rate", "control_freq", "frequency", "hz")
-CLOCK = re.compile(r"(obs/|observations?/)?(time|time_?stamps?)")
-ABOUT_CAMERA = re.compile(r"[_/](name|info|id|type|path|serial|format|(in|ex)trinsic)s?$")
-# A file of a few bytes can declare a dataset of any size.
-MAX_NUMBERS = 30_000_000
-# A recorder that is cut off leaves the rows that it had set aside unwritten.
-MAX_UNWRITTEN_ROWS = 1000
-BLOCK_BYTES = 16 << 20
+OUTCOMES = ("success", "is_success")
+MAX_BESIDE = 20
+
+
+@dataclass
+class _Group:
+    """One episode's group, before its rows are read."""
+
+    contents: hdf5_file.Contents
+    said: Json
+    choice: Choice
+    frames: int | None
+    fps: float | None
 
 
 class Reader:
     def __init__(self, root: Path, profile: Profile) -> None:
         self.root, self.profile = root, profile
         self._file: tuple[str, h5py.File] | None = None
+        self._records: dict[str, Json] | None = None
+        self._record_fault = ""
 
     def listing(self, files: list[str]) -> Listing:
         return describe_each("hdf5", self.root, self.profile, files)
 
     def _open(self, name: str) -> h5py.File:
         if self._file is None or self._file[0] != name:
-            path = inside(self.root, name)
-            try:
-                self._file = (name, h5py.File(path, "r", locking=False))
-            except OSError as error:
-                why = cause(error) if h5py.is_hdf5(path) else "it is not an HDF5 file"
-                why = "it is cut short" if "truncated" in why else why
-                raise InspectionError(f"{name} cannot be read: {why}") from error
+            self._file = (name, hdf5_file.open_file(self.root, name))
+            self._records, self._record_fault = None, ""
         return self._file[1]
 
     def describe(self, name: str) -> Description:
         file = self._open(name)
         groups = self._groups(file)
         stem = naming.clean(PurePosixPath(name).with_suffix(""))
+        masks = hdf5_file.contents(file, "mask").datasets
         splits = {
             naming.clean(demo): split
-            for split, demos in _datasets(file, "mask")[0].items()
+            for split, demos in masks.items()
             if split in ("train", "valid", "test") and demos.ndim == 1 and demos.size < 10**6
             for demo in demos[()]
         }
+        beside = [each for each in hdf5_file.beside(file, groups) if each != "mask" or not splits]
+        if len(beside) > MAX_BESIDE:
+            beside[MAX_BESIDE:] = [f"{len(beside) - MAX_BESIDE:,} more beside the episodes"]
         entries, fps = [], None
-        for group in groups:
+        for path in groups:
             beat()
-            datasets, _ = _datasets(file, group)
-            state, action, cameras = self._choose(datasets)
-            lengths = [len(datasets[n]) for n in (*state, *action, *cameras) if n in datasets]
-            if not lengths and len(groups) == 1:
-                raise InspectionError(
-                    f"{name} has no known layout. Name its `state`, `action` and `cameras` in a "
-                    f"profile, from: {naming.clean(', '.join(datasets), 200) or 'no datasets'}"
-                )
-            said, leaf = _attributes(file, group), naming.clean(PurePosixPath(group).name)
-            fps = self._rate(said, datasets)
-            frames = lengths[0] if lengths else 0
-            task = _instruction(datasets) or said.get("env_name", "")
-            fields = {"task": naming.clean(task), "split": splits.get(leaf, "")}
+            group = self._group(name, path)
+            datasets, said, fps = group.contents.datasets, group.said, group.fps
+            # With readings of other sensors, it may be the record of a video beside it.
+            sensed = any(arrays.role(each) in arrays.SENSORS for each in datasets)
+            if group.frames is None and len(groups) == 1 and not sensed:
+                raise _unknown_layout(name, group)
+            leaf, frames = naming.clean(PurePosixPath(path).name), group.frames or 0
+            fields = {"task": naming.clean(_task(group)), "split": splits.get(leaf, "")}
+            source = Hdf5Source(file=name, group=path)
+            if beside:
+                source["unread"] = [[naming.clean(each, 200), "other", ""] for each in beside]
             entry = Entry(
                 f"{stem}/{leaf}" if leaf else stem,
                 0,
                 "hdf5",
                 frames,
                 frames / fps / 3600 if fps else None,
-                source=Hdf5Source(file=name, group=group),
+                source=source,
+                robot=naming.robot_of(said),
+                success=_success(group),
                 **fields | naming.provenance(said),
             )
             entries.append(entry.to_json())
         return {"entries": entries, "declared": {"fps": fps}}
 
     def _groups(self, file: h5py.File) -> list[str]:
-        pattern = (self.profile.episodes or "data/demo_*").strip("/")
-        found = [""]
-        for part in pattern.split("/"):
-            found = [
-                f"{parent}/{name}".lstrip("/")
-                for parent in found
-                for name in file[parent or "/"]
-                if fnmatchcase(name, part) and _group(file[parent or "/"], name) is not None
-            ]
-            check_episodes(len(found))
-        if not found and self.profile.episodes:
-            raise InspectionError(f"no group matches the profile's `episodes`, {pattern}")
-        return sorted(found, key=naming.natural) or [""]
+        if not self.profile.episodes:
+            found = (hdf5_file.groups(file, pattern) for pattern in hdf5_layouts.EPISODES)
+            return next(filter(None, found), [""])
+        pattern = self.profile.episodes.strip("/")
+        if groups := hdf5_file.groups(file, pattern):
+            return groups
+        raise InspectionError(f"no group matches the profile's `episodes`, {pattern}")
 
-    def _choose(self, datasets: dict[str, h5py.Dataset]) -> tuple[list[str], list[str], list[str]]:
-        # robomimic's `states` is the simulator's, and `next_obs` repeats `obs`.
-        names = [n for n in datasets if not re.match(r"next_obs/|initial_state|states(/|$)", n)]
-        cameras = [name for name in names if _is_camera(name, datasets[name])]
-        numbers = [
-            name
-            for name in names
-            if name not in cameras
-            and datasets[name].ndim <= 2
-            and datasets[name].dtype.kind in "fiub"
-        ]
-        aloha = "observations/qpos" in datasets or (
-            "action" in datasets and any(n.startswith("observations/images/") for n in names)
-        )
-        state = [n for n in naming.choose_state(numbers) if not n.endswith(("_cos", "_sin"))]
-        return (
-            self._named(self.profile.state) or (["observations/qpos"] if aloha else state),
-            self._named(self.profile.action)
-            or (["action"] if aloha else naming.choose_action(numbers)),
-            self._named(self.profile.cameras) or cameras,
-        )
+    def _group(self, name: str, path: str) -> _Group:
+        file = self._open(name)
+        contents = hdf5_file.contents(file, path)
+        datasets = contents.datasets
+        values = {key: hdf5_file.value(contents.scalars.get(key)) for key in _STATED}
+        said = {key: value for key, value in values.items() if value is not None}
+        said |= hdf5_file.attributes(file, path)
+        if hdf5_layouts.is_droid(datasets):
+            said = hdf5_records.in_usual_words(said)
+        elif hdf5_layouts.is_maniskill(datasets, path):
+            said = self._maniskill(name).get(path, {}) | said
+            if robots := hdf5_layouts.maniskill_robots(datasets, said):
+                said.setdefault("robot", ", ".join(each.rpartition("/")[2] for each in robots))
+        choice = hdf5_layouts.choose(datasets, path, said)
+        choice.follow(self.profile)
+        fps = arrays.rate(datasets, choice, said, self.profile)
+        return _Group(contents, said, choice, choice.frames(datasets), fps)
 
-    @staticmethod
-    def _named(names: list[str]) -> list[str]:
-        return [name.strip("/") for name in names]
-
-    def _rate(self, said: Json, datasets: dict[str, h5py.Dataset]) -> float | None:
-        stated = next(filter(None, (naming.rate(said.get(key)) for key in RATES)), None)
-        nominal = ALOHA_FPS if "observations/qpos" in datasets else None
-        return self.profile.fps or stated or self._measured_rate(datasets) or nominal
-
-    def _clock(self, datasets: dict[str, h5py.Dataset]) -> str | None:
-        if self.profile.clock:
-            return self.profile.clock.strip("/")
-        clocks = (n for n in datasets if CLOCK.fullmatch(n) and datasets[n].dtype.kind in "fiu")
-        return next(clocks, None)
-
-    def _measured_rate(self, datasets: dict[str, h5py.Dataset]) -> float | None:
-        """The usual step of the clock. One under a hertz is counting in another unit."""
-        clock = datasets.get(self._clock(datasets) or "")
-        if clock is None or clock.dtype.kind not in "fiu" or not 1 < len(clock) <= clock.size:
-            return None
-        if clock.size > MAX_NUMBERS or _unwritten_rows(clock) > MAX_UNWRITTEN_ROWS:
-            return None
-        steps = np.diff(naming.seconds(clock[()].reshape(len(clock), -1)[:, 0]))
-        step = float(np.median(steps))
-        return naming.rate(float(f"{1 / step:.3g}")) if 0 < step < 1 else None
+    def _maniskill(self, name: str) -> dict[str, Json]:
+        if self._records is None:
+            try:
+                self._records = hdf5_records.maniskill(self.root, hdf5_records.beside(name))
+            except InspectionError as error:
+                self._records, self._record_fault = {}, str(error)
+        return self._records
 
     def read(self, entry: Entry) -> Episode:
         source = cast(Hdf5Source, entry.source)
-        file = self._open(source["file"])
-        datasets, outside = _datasets(file, source["group"])
-        state, action, cameras = self._choose(datasets)
-        said = _attributes(file, source["group"])
-        episode = Episode(entry.frames, self._rate(said, datasets))
-        if not 0 < episode.frames <= MAX_NUMBERS:
-            why = f"is over the limit of {MAX_NUMBERS:,} rows" if episode.frames else "has no rows"
-            raise InspectionError(f"the episode {why}")
-        _check_sizes(datasets, [*state, *action], cameras)
-        episode.faults += [
-            f"the dataset {naming.clean(name)} leads outside its file" for name in outside[:5]
+        group = self._group(source["file"], source["group"])
+        datasets, choice = group.contents.datasets, group.choice
+        hdf5_file.check_written(datasets, [*choice.state, *choice.action], choice.cameras)
+        if group.frames is not None or (source["group"] and not source.get("videos")):
+            episode = arrays.episode(datasets, choice, group.frames or 0, group.fps, self.profile)
+        elif source.get("videos"):
+            episode = Episode(0, self.profile.fps)
+            episode.uninspected += arrays.unread(datasets, choice, 0)
+        else:
+            raise _unknown_layout(source["file"], group)
+        episode.faults[:0] = [
+            f"the dataset {naming.clean(name)} leads outside its file"
+            for name in group.contents.outside[:5]
         ]
-        stream = partial(_stream, episode, datasets)
-        episode.state = stream(state, self.profile.state_names)
-        names = _pose_names(state) if said.get("controller") == "OSC_POSE" else []
-        episode.action = stream(action, self.profile.action_names or names)
-        if (clock := self._clock(datasets)) and (times := stream([clock], [])):
-            episode.clocks[clock] = naming.seconds(times.values[:, 0])
-        for name in cameras:
-            label = naming.clean(re.sub(r"^(observations/images|observations|obs)/", "", name))
-            camera = Camera(label, depth=naming.is_depth(name))
-            if name in datasets:
-                camera.pictures = partial(_pictures, camera, datasets[name])
-            else:
-                camera.absent = f"there is no dataset {name}"
-            episode.cameras.append(camera)
-        shown = [datasets[name] for name in cameras if name in datasets and len(datasets[name])]
-        episode.digest = lambda: b"".join(map(_digest, shown))
+        if self._record_fault and not self.profile.fps:
+            episode.warnings.append(f"{self._record_fault}, so ManiSkill's usual rate is assumed")
+        serials = hdf5_layouts.droid_cameras(datasets)
+        used = (*_STATED, *(hdf5_layouts.DROID_CAMERAS + serial for serial in serials))
+        episode.uninspected += [_scalar(*each) for each in group.contents.scalars.items()]
+        episode.uninspected = [each for each in episode.uninspected if each.name not in used]
+        videos = episode_videos.Videos(
+            self.root,
+            self.profile,
+            names=serials,
+            one_frame_short=hdf5_layouts.is_droid(datasets),
+            simulated="env_name" in group.said,
+        )
+        videos.add(episode, source)
         return episode
 
 
-def _group(parent: h5py.Group, name: str) -> h5py.Group | None:
-    """Only hard links are followed, since any other kind can lead out of the file."""
-    own = isinstance(parent.get(name, getlink=True), h5py.HardLink)
-    return parent[name] if own and isinstance(parent[name], h5py.Group) else None
+# Datasets that say something of the whole episode.
+_STATED = (*INSTRUCTIONS, *OUTCOMES, *RATES, *naming.ROBOTS)
 
 
-def _datasets(file: h5py.File, group: str) -> tuple[dict[str, h5py.Dataset], list[str]]:
-    """The datasets under a group that have rows, and the names that lead out of the file."""
-    top: h5py.Group | None = file
-    for part in filter(None, group.split("/")):
-        top = None if top is None else _group(top, part)
-    if top is None:
-        return {}, []
-    links: list[tuple[str, object]] = []
-    top.visititems_links(lambda name, link: links.append((name, link)))
-    datasets, outside = {}, []
-    for name, link in links:
-        item = top[name] if isinstance(link, h5py.HardLink) else None
-        stored = isinstance(item, h5py.Dataset) and item
-        if isinstance(link, h5py.ExternalLink) or (
-            stored and (stored.is_virtual or stored.external)
-        ):
-            outside.append(name)
-        elif stored and stored.shape:
-            datasets[name] = stored
-    return datasets, outside
-
-
-def _attributes(file: h5py.File, group: str) -> Json:
-    """What the episode's group and those above it say, the nearest last."""
-    parts = PurePosixPath("/", group)
-    said: dict[str, Any] = {}
-    for level in (*reversed(parts.parents), parts):
-        for key, value in file[str(level)].attrs.items():
-            said[key] = value.item() if isinstance(value, np.generic) else value
-    said.pop("model_file", None)
-    simulator, problem, meta = (_json(said.pop(key, "")) for key in SIMULATORS_KEYS)
-    options, timing = (naming.mapping(simulator.get(key)) for key in ("env_kwargs", "sim_args"))
-    controller = naming.mapping(options.get("controller_configs"))
-    controller = (
-        naming.mapping(naming.mapping(controller.get("body_parts")).get("right")) or controller
+def _unknown_layout(name: str, group: _Group) -> InspectionError:
+    names = naming.clean(", ".join(group.contents.datasets), 200) or "no datasets"
+    return InspectionError(
+        f"{name} has no known layout. Name its `state`, `action` and `cameras` in a "
+        f"profile, from: {names}"
     )
-    step = (naming.number(timing.get("dt")) or 0) * naming.whole(timing.get("decimation"), 1)
-    found = {
-        "env_name": simulator.get("env_name"),
-        "control_freq": options.get("control_freq") or (step and round(1 / step, 6)),
-        "controller": controller.get("type"),
-        "instruction": problem.get("language_instruction") or meta.get("lang"),
-    }
-    return said | {key: value for key, value in found.items() if value}
 
 
-def _json(text: Any) -> Json:
-    try:
-        return naming.mapping(json.loads(text))
-    except (ValueError, TypeError, RecursionError):
-        return {}
+def _task(group: _Group) -> object:
+    texts = (hdf5_file.value(group.contents.datasets.get(name)) for name in INSTRUCTIONS)
+    return next((t for t in texts if isinstance(t, bytes)), b"") or group.said.get("env_name", "")
 
 
-def _instruction(datasets: dict[str, h5py.Dataset]) -> bytes:
-    for name in INSTRUCTIONS:
-        text = datasets.get(name)
-        if (
-            text is not None
-            and text.ndim == 1
-            and len(text)
-            and h5py.check_string_dtype(text.dtype)
-        ):
-            return text[0] if text.dtype.itemsize < BLOCK_BYTES else b""
-    return b""
+def _success(group: _Group) -> bool | None:
+    if (stated := naming.success_of(group.said)) is not None:
+        return stated
+    for marks in map(group.contents.datasets.get, OUTCOMES):
+        if marks is not None and marks.dtype.kind in "fiub" and 0 < marks.size <= MAX_NUMBERS:
+            # ManiSkill judges by the last step. Others mark the step at which the task was done.
+            return bool((marks[-1:] if group.choice.last_observation else marks[:]).any())
+    return None
 
 
-def _pose_names(state: list[str]) -> list[str]:
-    """The channels of a pose controller's command, named after the position that they move."""
-    found = (name.rpartition("/")[2] for name in state if re.search(r"(ee|eef)_pos$", name))
-    position = next(found, "eef_pos")
-    return [*(f"{part}_{axis}" for part in (position, "rotation") for axis in range(3)), "gripper"]
-
-
-def _is_camera(name: str, dataset: h5py.Dataset) -> bool:
-    if dataset.ndim in (3, 4):
-        sides = sorted(dataset.shape[1:])
-        return sides[-2] >= 8 and (
-            dataset.dtype == np.uint8 or bool(re.search("im|rgb|depth", name))
-        )
-    encoded = dataset.dtype.kind in "OSV" or (dataset.dtype == np.uint8 and dataset.shape[-1] > 64)
-    if not encoded or ABOUT_CAMERA.search(name.lower()):
-        return False
-    return bool(re.search(r"image|rgb|cam|colou?r", name.lower()))
-
-
-def _check_sizes(datasets: dict[str, h5py.Dataset], tables: list[str], cameras: list[str]) -> None:
-    sizes = (datasets[name].size for name in tables if name in datasets)
-    check_numbers(sum(size for size in sizes if size <= MAX_NUMBERS))
-    for name in filter(datasets.__contains__, [*tables, *cameras]):
-        dataset, label = datasets[name], f"the dataset {naming.clean(name)}"
-        if (unwritten := _unwritten_rows(dataset)) > MAX_UNWRITTEN_ROWS:
-            raise InspectionError(
-                f"{label} declares {unwritten:,} rows that were never written, "
-                f"over the limit of {MAX_UNWRITTEN_ROWS:,}"
-            )
-        if name in cameras:
-            check_frames(label, len(dataset), dataset.file.id.get_filesize())
-
-
-def _unwritten_rows(dataset: h5py.Dataset) -> int:
-    """HDF5 reads them as zeros, at no cost to the file's size."""
-    if not dataset.size:
-        return 0
-    if dataset.chunks is None:
-        return 0 if dataset.id.get_storage_size() else len(dataset)
-    sides = zip(dataset.shape, dataset.chunks, strict=True)
-    chunks = math.prod(math.ceil(side / chunk) for side, chunk in sides)
-    return len(dataset) * (chunks - dataset.id.get_num_chunks()) // chunks
-
-
-def _stream(
-    episode: Episode, datasets: dict[str, h5py.Dataset], names: list[str], given: list[str]
-) -> Stream | None:
-    columns = []
-    for name in names:
-        dataset, label = datasets.get(name), naming.clean(name)
-        if dataset is None or dataset.dtype.kind not in "fiub":
-            episode.faults.append(f"there is no dataset of numbers named {label}")
-        elif len(dataset) != episode.frames:
-            episode.faults.append(
-                f"the dataset {label} has {len(dataset):,} rows, not {episode.frames:,}"
-            )
-        elif dataset.size > MAX_NUMBERS:
-            episode.faults.append(
-                f"the dataset {label} is over the limit of {MAX_NUMBERS:,} numbers"
-            )
-        else:
-            values = dataset[()].astype(float).reshape(len(dataset), -1)
-            aloha = name in ("observations/qpos", "action") and "observations/qpos" in datasets
-            columns.append((name, values, ALOHA_NAMES.get(values.shape[1]) if aloha else None))
-    return naming.join_columns(columns, given)
-
-
-def _rows(dataset: h5py.Dataset) -> Iterator[Any]:
-    row_bytes = dataset.size // max(len(dataset), 1) * dataset.dtype.itemsize
-    if row_bytes > 4 * video.MAX_SIDE**2:
-        raise InspectionError(f"its frames are over the limit of {video.MAX_SIDE:,} pixels a side")
-    block = min(max(BLOCK_BYTES // max(row_bytes, 1), 1), 64)
-    for start in range(0, len(dataset), block):
-        yield from dataset[start : start + block]
-
-
-def _digest(dataset: h5py.Dataset) -> bytes:
-    return hashlib.sha256(bytes(dataset[len(dataset) // 2])).digest()
-
-
-def _pictures(camera: Camera, dataset: h5py.Dataset) -> Iterator[Picture]:
-    if dataset.ndim >= 3:
-        yield from map(video.as_bytes, _rows(dataset))
-        return
-    images = video.Images()
-    shape = None
-    for row in _rows(dataset):
-        data = bytes(row)
-        # Padding up to the longest image would otherwise be searched for more markers.
-        picture = images.decode(data.rstrip(b"\0") if data[:1] == b"\xff" else data)
-        if picture is not None:
-            shape = (picture.height, picture.width, 3)
-            yield picture
-        else:
-            yield _raw(camera, data, shape)
-
-
-def _raw(camera: Camera, data: bytes, shape: tuple[int, int, int] | None) -> Array | None:
-    """Recorders fall back on raw pixels when the JPEG encoder fails."""
-    size = shape[0] * shape[1] * 3 if shape else 0
-    if not shape or len(data) < size or not size / 2 < len(data.rstrip(b"\0")) <= size:
-        return None
-    camera.warnings.append(f"camera {camera.name} has raw images among its compressed ones")
-    return np.frombuffer(data, np.uint8, size).reshape(shape)
+def _scalar(name: str, dataset: h5py.Dataset) -> Uninspected:
+    if dataset.dtype.itemsize > hdf5_file.MAX_VALUE_BYTES and arrays.role(name) == "camera":
+        return Uninspected(name, "camera", "it does not hold one picture a row")
+    return Uninspected(name, "other")
