@@ -16,6 +16,7 @@ MODULES = {
     "lerobot": "lerobot",
     "rlds": "rlds",
     "hdf5": "hdf5",
+    "zarr": "replay_buffers",
     "mcap": "bags",
     "rosbag1": "bags",
     "rosbag2": "bags",

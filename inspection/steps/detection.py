@@ -24,7 +24,9 @@ DATASETS = {
     "rlds": ("RLDS", "features.json", r"[^/]+\.tfrecords?(-[0-9]+-of-[0-9]+)?"),
 }
 LEROBOT_V1 = "meta_data/info.json"
-KNOWN = "Tengate reads LeRobot, RLDS, HDF5, MCAP, ROS bags and folders of video clips"
+# A replay buffer is told by its list of episodes, since the files that describe it are hidden.
+ZARR = re.compile(r"(?:(.*)/)?meta/episode_ends/(?:0|c/0|zarr\.json)|(.*\.zarr\.zip)")
+KNOWN = "Tengate reads LeRobot, RLDS, HDF5, Zarr, MCAP, ROS bags and folders of video clips"
 # Files that may hold recordings, by how their names end, and what to do about those left unread.
 UNREAD = {
     ("/",): "Links to folders are not followed, and a folder needs permission to be read",
@@ -54,6 +56,9 @@ def detect(files: list[str]) -> list[Part]:
     for format, suffixes in SUFFIXES.items():
         if found := _ending(loose, suffixes):
             parts.append(_loose(format, found, loose if format == "mcap" else found))
+    buffers = {match[1] or match[2] or "" for match in map(ZARR.fullmatch, loose) if match}
+    if found := sorted(buffers, key=natural):
+        parts.append(_loose("zarr", found, found))
     # Beside a robot's recordings, video is a preview or a stray camera, and no hours of its own.
     if not parts and any(name.lower().endswith(VIDEO_SUFFIXES) for name in loose):
         parts.append(Part("video", "", loose))

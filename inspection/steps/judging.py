@@ -19,7 +19,7 @@ from inspection.reports.report import EpisodeResult, Report
 from inspection.steps.measuring import MEASUREMENT_VERSION
 from sheets.words import some
 
-UNDECLARED = ("hdf5", "mcap", "rosbag1", "rosbag2")
+UNDECLARED = ("hdf5", "zarr", "mcap", "rosbag1", "rosbag2")
 
 
 def judge(

@@ -12,6 +12,7 @@ from inspection.files import VIDEO_SUFFIXES, walk
 from inspection.profile import Profile
 from inspection.readers import Claims, Description, Listing, describe_each, unlisted
 from inspection.readers.clip_listing import list_clips
+from inspection.readers.episode_files import attach
 from inspection.readers.episode_sheet import apply_sheet
 from inspection.readers.expansion import check_episodes
 from inspection.readers.naming import clean
@@ -24,7 +25,7 @@ from inspection.worker.client import Worker, WorkerLost
 
 MAX_NOTES = 50
 # Listed a file at a time, because their libraries can crash on a damaged one.
-BY_FILE = ("hdf5", "video")
+BY_FILE = ("hdf5", "zarr", "video")
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,7 @@ def list_delivery(path: Path, worker: Worker) -> Delivery:
     except OSError as error:
         raise InspectionError(f"{path} cannot be read: {cause(error)}.") from error
     listing = _list(worker, parts)
+    attach(root, files, listing)
     entries = apply_sheet(root, files, listing)
     unread = [name for name in files if name not in listing.files and not LIST.search(name)]
     notes = left_out([name for name in unread if name not in listing.set_aside])

@@ -57,7 +57,8 @@ def inspect(
     description = None if urdf is None else _read_urdf(Path(urdf))
     damaged: list[str] = []
     with ExitStack() as stack:
-        if is_archive(path):
+        # A zipped replay buffer has a file for each frame, and is read as it is.
+        if is_archive(path) and not path.name.endswith(".zarr.zip"):
             tell("Unpacking", 0, 1)
             scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="tengate-"))
             path = unpack(path, Path(scratch), limits, damaged=damaged)

@@ -21,6 +21,7 @@ FORMATS = {
     "lerobot": ["LeRobot"],
     "rlds": ["RLDS/TFDS", "RLDS", "TFDS"],
     "hdf5": ["HDF5", "Documented HDF5"],
+    "zarr": ["Zarr"],
     "mcap": ["MCAP"],
     "rosbag2": ["rosbag2"],
     "video": ["Video files with a sheet"],

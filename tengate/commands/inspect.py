@@ -47,7 +47,7 @@ def command(
 ) -> None:
     """Check the delivery at PATH: a folder, a zip, a tar or one recording.
 
-    Reads LeRobot, RLDS, HDF5, MCAP, ROS bags and folders of clips. Exits 1 if an episode is
+    Reads LeRobot, RLDS, HDF5, Zarr, MCAP, ROS bags and folders of clips. Exits 1 if an episode is
     unusable, a camera's lag misses the tolerance, or a file fails the vendor's checksum.
     """
     # The work is spread over processes. Idle BLAS threads would only spin.
