@@ -23,6 +23,8 @@ from sheets.words import count, some
 JUMP_SHARE = 0.4
 JUMP_RATIO = 8
 MIN_FRAMES = 10
+# A quaternion or a rotation vector can change its sign while the rotation stays the same.
+MAY_JUMP = {"vel", "velocity", "quat", "quaternion", "rotvec"}
 
 
 def measure(episode: Episode, layout: Layout) -> Rows:
@@ -52,7 +54,7 @@ def _stream(stream: Stream, smooth: list[int]) -> StreamSummary:
         for i in (i for i in smooth if widest[i] > JUMP_SHARE * (high[i] - low[i])):
             at = int(steps[i].argmax())
             around = median(steps[i, max(at - 4, 0) : at + 5].tolist())
-            position = not {"vel", "velocity"} & {*words(stream.names[i])}
+            position = not MAY_JUMP & {*words(stream.names[i])}
             if position and steps[i, at] > JUMP_RATIO * around:
                 jumps.append([i, at + 1, min(float(steps[i, at]), 1e300)])
     return {
