@@ -20,7 +20,7 @@ import atheris
 sys.path.insert(0, str(Path(__file__).parent.parent))
 with atheris.instrument_imports(include=["inspection", "tarfile", "zipfile"]):
     import inspection
-    from inspection.readers import bags, lerobot, rlds  # noqa: F401
+    from inspection.readers import bags, clips, lerobot, rlds  # noqa: F401
     from inspection.reports.summary import sheet, summary
 
 from mcap.writer import CompressionType
@@ -33,6 +33,7 @@ from tests.inspection.deliveries import take
 from tests.inspection.lerobot_v1 import write_lerobot_v1
 from tests.inspection.parsing import PARSERS
 from tests.inspection.test_joint_limits import ARM
+from tests.inspection.test_side_files import WRITERS, film
 
 ODD = [
     None,
@@ -71,6 +72,10 @@ def seed_file(target, folder):
         (folder / "meta/episodes_stats.jsonl").write_text(line)
     elif kind == "v1":
         write_lerobot_v1(folder, takes())
+    elif kind == "clips":
+        film(folder, "take_1.mp4")
+        writer = next(key for key in WRITERS if key.endswith(name))
+        WRITERS[writer](folder / name)
     elif kind == "rlds":
         formats.write_rlds(folder, {"train": [takes(1, 3)]}, "zlib")
     elif kind == "mcap":

@@ -28,6 +28,8 @@ class EntrySource(TypedDict, total=False):
     file: str
     # Set when the episode could not even be listed.
     error: str
+    # Streams that only the listing could see.
+    skipped: list["Uninspected"]
 
 
 @dataclass(frozen=True)

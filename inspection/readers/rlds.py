@@ -89,6 +89,7 @@ class Reader:
             for name in files
             if (match := SHARD.fullmatch(name))
         }
+        listing.files = set(shards.values())
         if odd := [n for n in files if ".tfrecord" in n and not SHARD.fullmatch(n)]:
             listing.notes.append(f"{NOT_INSPECTED}: {some(odd)}. TFDS names its shards otherwise.")
         splits = list(dict.fromkeys(split for split, _ in [*claimed, *shards]))

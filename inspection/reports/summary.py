@@ -79,14 +79,14 @@ def _headline(report: Report) -> list[str]:
     if copies := sum(e.usable and e.duplicate_of is not None for e in report.episodes):
         left = "" if hours is None else f"{_time(report.distinct_usable_hours or 0)}, "
         lines.append(f"Usable without copies: {left}{count(usable - copies, 'episode')}.")
+    if report.partial:
+        lines.append("Some files were not inspected, and count for nothing: see the notes.")
     warned = [e for e in report.episodes if e.usable and _warns(e, "completeness")]
     if warned:
         lines.append(
             f"In {count(len(warned), 'usable episode')}, a camera or joint stream was not "
             "inspected. A pilot counts those hours as unverified."
         )
-    if report.partial:
-        lines.append("Some files were not inspected, and count for nothing: see the notes.")
     if report.provisional:
         lines.append("This is provisional, because the video was not decoded.")
     if any(lag and lag.verdict == "missed" for lag in report.camera_lag.values()):

@@ -8,7 +8,7 @@ import numpy as np
 
 from inspection.checks import DecodedCamera
 from inspection.checks.registry import REGISTRY
-from inspection.episodes import Entry, Episode, Json
+from inspection.episodes import Entry, Episode, Json, Uninspected
 from inspection.errors import InspectionError, cause, is_out_of_memory
 from inspection.files import inside
 from inspection.measurement_types import CameraMeasurement, Rows, Video
@@ -48,13 +48,16 @@ class Source:
         if "error" in entry.source:
             raise InspectionError(entry.source["error"])
         try:
-            return self._reader(entry.format, entry.source.get("folder", "")).read(entry)
+            episode = self._reader(entry.format, entry.source.get("folder", "")).read(entry)
         except Exception as error:  # A library may raise anything at all on a damaged file.
             if is_out_of_memory(error):
                 raise MemoryError from error
             if isinstance(error, InspectionError):
                 raise
             raise InspectionError(f"the episode cannot be read: {cause(error)}") from error
+        if skipped := entry.source.get("skipped"):
+            episode.uninspected = [*episode.uninspected, *map(Uninspected._make, skipped)]
+        return episode
 
     def layout(self, episode: Episode) -> Layout:
         state, action = (tuple(s.names) if s else () for s in (episode.state, episode.action))

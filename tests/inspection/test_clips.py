@@ -42,14 +42,14 @@ def test_a_folder_of_clips_gets_the_checks_that_apply(tmp_path):
     assert [(episode.id, episode.operator, episode.cause) for episode in report.episodes] == [
         ("1.mp4", "op-1", None),
         ("2.mkv", "op-2", "camera"),
-        ("3.MOV", "", None),
+        ("3.MOV", "", "idle"),
         ("4.mkv", "", "timestamps"),
         ("5.mp4", "", None),
         ("6.mp4", "", "structure"),
         ("9.mp4", "op-2", "structure"),
     ]
     assert reason(report, "structure", 6) == "Metadata.csv lists 9.mp4, which is missing."
-    assert (report.format, report.usable_hours) == ("video", pytest.approx(12 / 3600))
+    assert (report.format, report.usable_hours) == ("video", pytest.approx(8 / 3600))
     assert report.episodes[4].duplicate_of == "1.mp4"
     for check in ("desync", "gripper", "camera_sync"):
         assert set(outcomes(report, check)) == {"not_checked"}
