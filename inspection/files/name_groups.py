@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from posixpath import splitext
 
 # The digits of a file's type, as in `.mp4` or `.h5`, are kept.
-_NUMBER = re.compile(r"(\.[A-Za-z]{1,4}[0-9]$)|[0-9]+")
+_NUMBER = re.compile(r"(\.[A-Za-z]{1,4}[0-9]$|(?i:\bmp4\b))|[0-9]+")
 MAX_EXAMPLES = 8
 
 

@@ -42,7 +42,6 @@ class TakeSource(ClipSource, total=False):
     views: list[list[str]]
     # Each file beside the clips, and its label.
     beside: list[tuple[str, str]]
-    skipped: list[Uninspected]
     warnings: list[str]
 
 

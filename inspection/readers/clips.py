@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from inspection.episodes import Array, Camera, Entry, Episode, Uninspected
+from inspection.episodes import Array, Camera, Entry, Episode
 from inspection.errors import InspectionError, cause
 from inspection.files import inside, sample_digest
 from inspection.heartbeat import beat
@@ -77,7 +77,6 @@ class Reader:
         episode = Episode(first.frames, self.profile.fps or first.fps)
         episode.warnings += source.get("warnings", [])
         side = read_side_files(self.root, dict(source.get("beside", [])), self.profile)
-        episode.uninspected = [Uninspected(*each) for each in source.get("skipped", [])]
         episode.uninspected += side.uninspected
         paired = _add_joints(episode, side)
         for at, (view, name) in enumerate(views):

@@ -187,7 +187,9 @@ def _unread(columns: list[Column], used: list[Column]) -> list[Uninspected]:
     found = []
     for column in columns:
         kind, values = column.kind, column.values
-        if (column.file, column.name) in read or kind in ("clock", "index"):
+        if (column.file, column.name) in read or (
+            kind in ("clock", "index") and values is not None
+        ):
             continue
         if kind in SENSORS:
             found.append(Uninspected(column.title, cast(StreamRole, kind)))

@@ -74,7 +74,8 @@ def _json(root: Path, name: str) -> SideTable:
     except json.JSONDecodeError as error:
         if error.msg != "Extra data":
             raise
-        document = [json.loads(line) for line in text.split("\n") if line.strip()]
+        lines = text.replace("\r", "\n").split("\n")
+        document = [json.loads(line) for line in lines if line.strip()]
     _add(table, "", document, 0)
     return table
 
@@ -129,9 +130,12 @@ def _csv(root: Path, name: str) -> SideTable:
     rows = [cells for row in grid.rows() if any(cells := [str(c).strip() for c in row])]
     beat()
     first = next((at for at, row in enumerate(rows) if _is_data(row, width)), len(rows))
-    headings = next((row for row in reversed(rows[:first]) if sum(map(bool, row)) > 1), None)
-    headings = headings or (rows[first - 1] if first and width == 1 else None)
-    body = [row for row in rows[first:] if row != headings and not row[0].startswith("#")]
+    # A title fills fewer cells than the headings, and a row of units repeats itself.
+    above = [row for row in rows[:first] if width == 1 or sum(map(bool, row)) > 1]
+    headings = max(above, key=lambda row: len({*row} - {""}), default=None)
+    body = [row for row in rows[first:] if row != headings and not _is_remark(row)]
+    if body and len(body[-1]) < width:  # The logger was stopped in the middle of a line.
+        body.pop()
     cells = [[row[at] if at < len(row) else "" for row in body] for at in range(width)]
     if headings is None:
         columns = [_cells(column) for column in cells if any(column)]
@@ -160,6 +164,10 @@ def _width(rows: Callable[[], Iterator[Sequence[Any]]]) -> int:
 def _is_data(row: list[str], width: int) -> bool:
     numeric = sum(_cells([cell]) is not None for cell in row if cell)
     return numeric > 0 and 2 * sum(map(bool, row)) > width and 2 * numeric >= sum(map(bool, row))
+
+
+def _is_remark(row: list[str]) -> bool:
+    return not any(row[1:]) and _cells(row[:1]) is None
 
 
 def _cells(column: list[str]) -> Array | None:

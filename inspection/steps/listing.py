@@ -20,6 +20,7 @@ from inspection.readers.sources import BagSource, ClipSource
 from inspection.steps.checksums import LIST
 from inspection.steps.detection import Part, detect, detect_file, left_out
 from inspection.steps.measuring import batch_by, in_batches
+from inspection.steps.stray_cameras import mark_stray_cameras
 from inspection.steps.unread_files import DESCRIPTIONS, unread_files
 from inspection.worker.client import Worker, WorkerLost
 
@@ -138,6 +139,8 @@ def _list_part(worker: Worker, part: Part) -> Listing:
         listing = worker.ask("listing", format=part.format, folder=part.folder, files=part.files)
     except WorkerLost as lost:
         raise InspectionError(f"its reader {lost}") from lost
+    if part.format == "lerobot":
+        mark_stray_cameras(listing, part.files)
     if part.format == "mcap":
         _probe_videos_beside(worker.root / part.folder, listing)
     return listing

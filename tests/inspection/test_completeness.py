@@ -8,8 +8,10 @@ from inspection import judge
 from inspection.reports.summary import summary
 from inspection.steps.unread_files import unread_files
 from inspection.synthetic import write_video
-from tests.inspection.audits import audit, measure, outcomes, reason
+from tests.inspection.audits import audit, blind, measure, outcomes, reason
 from tests.inspection.deliveries import delivery, take
+from tests.inspection.formats import messages, write_aloha, write_bag, write_rlds
+from tests.inspection.test_side_files import put
 
 
 def add_sound(path, samples=bytes(4096), handler="SoundHandler"):
@@ -92,3 +94,27 @@ def test_a_great_many_files_make_a_short_list_that_counts_them_all():
 
     assert sum(group["count"] for group in groups) == len(names)
     assert (max(g["count"] for g in groups), len(json.dumps(groups)) < 6000) == (20_000, True)
+
+
+@pytest.mark.parametrize(
+    ("version", "stray", "expected"),
+    [
+        ("v2.1", "chunk-000/side/episode_000001.mp4", ["pass", "warn"]),
+        ("v2.1", "chunk-000/overlay/episode_000001.mp4", ["pass", "pass"]),
+        ("v3.0", "side/chunk-000/file-000.mp4", ["warn", "warn"]),
+    ],
+)
+def test_video_that_a_dataset_does_not_declare_is_a_gap(tmp_path, version, stray, expected):
+    folder = delivery(tmp_path, episodes=2, frames=30, cameras=(), version=version)
+    put(folder / "videos" / stray, "")
+
+    assert outcomes(audit(folder), "completeness") == expected
+
+
+def test_a_datasets_own_files_are_not_named_as_unread(tmp_path):
+    write_rlds(tmp_path / "a", {"train": [blind(1)]})
+    write_bag(tmp_path / "b", messages(blind(1)[0]))
+    write_aloha(tmp_path / "c/episode_0.hdf5", blind(1)[0])
+    delivery(tmp_path / "d", episodes=1, frames=30, version="v3.0")
+
+    assert audit(tmp_path, video=False).facts["files_not_inspected"] == []

@@ -44,6 +44,9 @@ WRITERS = {
     "take_1.jsonl": lambda path: put(path, "\n".join(map(json.dumps, RECORDS))),
     "take_1_joints.csv": lambda path: put(path, csv([], STATE)),
     "logs/001.csv": lambda path: put(path, "Robot log\n\n" + csv(HEADINGS, TIMED, ";", ",")),
+    "ep1.tsv": lambda path: put(
+        path, csv(HEADINGS, TIMED, "\t").replace("\n", "\nms" + "\trad" * 6 + "\n", 1) + "\n17\t0"
+    ),
     "take_1/joint_states.csv": lambda path: put(path, csv(["time", *"uvwxyz"], TIMED)),
     "take_1.parquet": lambda p: pq.write_table(pa.table({"observation.state": STATE.tolist()}), p),
     "qpos/take_1.npy": lambda path: np.save(path, STATE),
