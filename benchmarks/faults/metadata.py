@@ -53,7 +53,7 @@ def retime(path, factor):
 
 def change_column(path, name, change):
     table = pq.read_table(path)
-    values = np.array(table[name])
+    values = table[name].to_numpy().copy()
     change(values)
     pq.write_table(table.set_column(table.column_names.index(name), name, [values]), path)
 

@@ -85,7 +85,7 @@ def _of_dataset(episodes: list[Measured]) -> list[str]:
 
 
 def _numbering(episodes: list[Measured]) -> list[str]:
-    numbers = {episode.entry.source.get("episode") for episode in episodes} - {None}
+    numbers = {n for e in episodes if isinstance(n := e.entry.source.get("episode"), int)}
     # Only every episode of a dataset can show a gap, and a caller may judge a few.
     whole = episodes[-1].entry.index - episodes[0].entry.index + 1 == len(episodes)
     if whole and numbers and max(numbers) - min(numbers) >= len(numbers):
@@ -100,7 +100,7 @@ def _finding(episode: Measured, of_dataset: list[Finding]) -> Finding:
         return NOT_MEASURED
     if own["mismatches"] is None:
         return NO_METADATA
-    cameras = [found for c in episode.cameras.values() if (found := stored_as(OfCamera, c))]
+    cameras = [seen for c in episode.cameras.values() if (seen := stored_as(OfCamera, c))]
     stored = own["mismatches"] + [each for camera in cameras for each in camera["mismatches"]]
     found = [finding("fail" if misleads else "warn", text, at) for text, misleads, at in stored]
     for each in own.get("statistics", ()):

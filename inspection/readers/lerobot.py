@@ -240,6 +240,9 @@ class Reader:
         self, source: LeRobotSource, rows: Rows, start: int, stop: int
     ) -> list[Mismatch]:
         extremes = rows.extremes(lerobot_indexes.INDEXES[self.meta.major], start, stop)
+        # No loader finds a row by it, so a sample is enough.
+        if source.get("sampled"):
+            extremes = extremes | rows.extremes(("frame_index",), start, stop)
         found = list(lerobot_indexes.row_mismatches(source, stop - start, extremes))
         if used := set(extremes.get("task_index", ())):
             if len(used) > 1:

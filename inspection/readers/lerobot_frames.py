@@ -193,7 +193,8 @@ def misplaced(
     for (first, stop), length in zip(ranges, lengths, strict=True):
         placed.append(min(abs(first - total), abs(first - end)) <= slack)
         total, end = total + length, stop if placed[-1] else end + length
-    found, furthest = {}, None
+    found: dict[int, int] = {}
+    furthest = None
     for at in sorted(range(len(ranges)), key=lambda at: ranges[at][0]):
         if furthest is not None and ranges[at][0] + slack < ranges[furthest][1]:
             found |= {a: b for a, b in ((at, furthest), (furthest, at)) if not placed[a]}

@@ -10,9 +10,9 @@ from inspection.readers.sources import LeRobotSource
 
 # The columns whose least and greatest values are compared, by the format's version.
 INDEXES = {
-    1: ("frame_index",),
-    2: ("episode_index", "frame_index", "task_index"),
-    3: ("index", "frame_index", "task_index"),
+    1: (),
+    2: ("episode_index", "task_index"),
+    3: ("index", "task_index"),
 }
 
 

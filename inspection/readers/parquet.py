@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -123,7 +123,8 @@ class Rows:
 
     def __init__(self, root: Path, name: str, like: "Rows | None" = None) -> None:
         self.root, self.file = root, open_parquet(root, name)
-        self._describe(name, self.file.metadata.num_rows, self.file.schema_arrow, like)
+        self._footer = self.file.metadata
+        self._describe(name, self._footer.num_rows, self.file.schema_arrow, like)
 
     def _describe(self, name: str, count: int, schema: pa.Schema, like: "Rows | None") -> None:
         self.name, self.count = name, count
@@ -134,6 +135,7 @@ class Rows:
         self.numeric = known.numeric if known else [f.name for f in schema if is_numeric(f.type)]
         self._leaves: dict[str, int] | None = known._leaves if known else None
         self._spans: dict[int, tuple[int, int]] | None = None
+        self._extremes: dict[tuple[str, ...], dict[tuple[int, int], Extremes]] = {}
         # Where the reading of each set of columns has come to.
         self._cursors: dict[tuple[str, ...], tuple[Batches, tuple[int, pa.RecordBatch]]] = {}
 
@@ -173,7 +175,7 @@ class Rows:
         """About how many numbers so many rows of these columns hold, by the footer."""
         if rows < FEW_ROWS:
             return 0
-        footer = self.file.metadata
+        footer = self._footer
         names = (footer.schema.column(at).path for at in range(footer.num_columns))
         wanted = [at for at, name in enumerate(names) if name.partition(".list.")[0] in columns]
         groups = map(footer.row_group, range(footer.num_row_groups))
@@ -199,11 +201,36 @@ class Rows:
         columns = tuple(name for name in columns if name in self.numeric)
         if stop - start == self.count and (found := self._footer_extremes(columns)) is not None:
             return found
+        if columns and stop - start < self.count and self._spans is not None:
+            if columns not in self._extremes:
+                self._extremes[columns] = self._extremes_by_span(columns)
+            if (found := self._extremes[columns].get((start, stop))) is not None:
+                return found
         read = self.read(list(columns), start, stop) if columns else {}
         return {name: (v.min().item(), v.max().item()) for name, v in read.items() if v.size}
 
+    def _extremes_by_span(self, columns: tuple[str, ...]) -> dict[tuple[int, int], Extremes]:
+        """One pass for all the file's episodes, which costs far less than one for each."""
+        edges = np.unique([0, self.count, *chain.from_iterable(self.spans().values())])
+        low, high = (np.full((len(columns), len(edges) - 1), end) for end in (np.inf, -np.inf))
+        for at, batch in self._scan(list(columns), 0, BATCH_ROWS):
+            first, last = np.searchsorted(edges, [at, at + len(batch) - 1], side="right") - 1
+            held = slice(first, last + 1)
+            starts = np.maximum(edges[held] - at, 0)
+            for row, name in enumerate(columns):
+                values = matrix(batch.column(name))
+                if values.shape[1] != 1:
+                    return {}
+                for kept, pick in ((low, np.minimum), (high, np.maximum)):
+                    kept[row, held] = pick(kept[row, held], pick.reduceat(values[:, 0], starts))
+        spans = zip(pairwise(edges.tolist()), low.T.tolist(), high.T.tolist(), strict=True)
+        return {
+            span: dict(zip(columns, zip(least, most, strict=True), strict=True))
+            for span, least, most in spans
+        }
+
     def _footer_extremes(self, columns: tuple[str, ...]) -> Extremes | None:
-        footer = self.file.metadata
+        footer = self._footer
         if self._leaves is None:
             self._leaves = {footer.schema.column(at).path: at for at in range(footer.num_columns)}
         if footer.num_row_groups != 1:

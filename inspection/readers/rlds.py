@@ -158,7 +158,7 @@ class Reader:
         except MemoryError:
             return unlisted(label, "rlds", f"the episode's record {over_memory()}", split=split)
         hours = frames / self.profile.fps / 3600 if self.profile.fps else None
-        fields = {"robot": naming.robot_of(said), "success": success}
+        fields: Json = {"robot": naming.robot_of(said), "success": success}
         fields |= naming.provenance(said) | {"split": split}
         return Entry(label, 0, "rlds", frames, hours, source=RldsSource(file=name, at=at), **fields)
 

@@ -216,7 +216,9 @@ def test_wrong_statistics_warn_and_are_noted(tmp_path, monkeypatch, change, word
     assert words in report.notes[0]
 
 
-def test_right_statistics_pass_also_for_a_part_of_their_dataset(tmp_path):
+@pytest.mark.parametrize("sampled", [32, 4])
+def test_right_statistics_pass_also_for_a_part_of_their_dataset(tmp_path, monkeypatch, sampled):
+    monkeypatch.setattr(lerobot_stats, "MAX_SAMPLED", sampled)
     takes = blind(8)
 
     assert outcomes(with_statistics(tmp_path / "a", takes), "metadata") == ["pass"] * 8
