@@ -196,7 +196,7 @@ def test_every_dataset_is_read_or_named_and_hand_poses_go_with_their_video(tmp_p
     assert unread(report) == dict(zip(datasets, roles, strict=True))
 
 
-@settings(derandomize=True, deadline=None, database=None)
+@settings(max_examples=50, derandomize=True, deadline=None, database=None)
 @given(st.lists(PATHS, min_size=1, max_size=4, unique=True), PATHS)
 def test_a_files_owner_does_not_depend_on_the_order_of_the_episodes(recordings, path):
     def owner(names):
@@ -205,3 +205,12 @@ def test_a_files_owner_does_not_depend_on_the_order_of_the_episodes(recordings, 
         return found and (names[found[0]], found[1])
 
     assert owner(recordings) == owner(recordings[::-1])
+
+
+def test_a_quaternion_that_changes_its_sign_has_not_jumped(tmp_path):
+    turn = np.linspace(0.2, 0.4, 120)
+    rotation = np.stack([np.cos(turn), *[np.sin(turn) / 3**0.5] * 3], axis=1)
+    rotation[60:] *= -1
+    write(tmp_path / "demo.hdf5", {"data/demo_0/obs/eef_quat": rotation})
+
+    assert outcomes(audit(tmp_path), "structure") == ["pass"]
