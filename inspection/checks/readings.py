@@ -1,7 +1,9 @@
 """Do the joint readings keep coming while the robot moves?"""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
+from statistics import median_high
 from typing import TypedDict
 
 from inspection.checks import (
@@ -69,18 +71,34 @@ def _result(episodes: list[Measured], settings: Settings) -> CheckResult:
     suspects = {at: each["dead"] for at, each in enumerate(stored) if each and each["dead"]}
     if suspects:
         groups = rigs.comparison_groups(episodes)
-        lags = desync.usual_lags(episodes, groups)
+        lags = _lags(episodes, groups)
         # Readings that no episode of a robot has are a placeholder, where nothing commands them.
         working = {g.robot for e, g in zip(episodes, groups, strict=True) if _changes(e)}
         for at, dead in suspects.items():
             episode, group = episodes[at], groups[at]
-            own = {arm: ms / 1000 for (rig, arm), (ms, _, _) in lags.items() if rig == group.name}
             found = [
                 *_dropouts(dead["dropouts"], limit),
-                *_holds(episode, dead, own, limit, placeholder=group.robot not in working),
+                *_holds(
+                    episode, dead, lags[group.name], limit, placeholder=group.robot not in working
+                ),
             ]
             findings[at] = worst([findings[at], *found]) if found else findings[at]
     return CheckResult(findings)
+
+
+def _lags(episodes: list[Measured], groups: list[rigs.Group]) -> dict[str, dict[str, float]]:
+    """By group and arm, the seconds that it takes to respond. Late readings are not dead ones."""
+    lags: dict[str, dict[str, float]] = defaultdict(dict)
+    for (rig, name), (ms, _, _) in desync.usual_lags(episodes, groups).items():
+        lags[rig][name] = ms / 1000
+    far = defaultdict(list)
+    for episode, group in zip(episodes, groups, strict=True):
+        for arm in episode.rows.get("arms", []):
+            far[group.name, arm["name"]].append(arm.get("far_frames", 0) / arm["fps"])
+    for (rig, name), seconds in far.items():
+        if (usual := median_high(seconds)) > 0:
+            lags[rig][name] = usual
+    return lags
 
 
 def _changes(episode: Measured) -> bool:

@@ -75,13 +75,14 @@ def find(
     """`arms` holds each arm's columns of the state."""
     values, rate = state.channels, episode.rate_of(state)
     stride = max(int(MIN_HOLD_S * rate / 2), 1)
-    coarse = values[:, ::stride]
-    repeats = bool((coarse[:, 1:] == coarse[:, :-1]).any())
-    zeros = not values.all()
-    least = stillness.smallest_moves(coarse)
-    window = max(round(stillness.MIN_PAUSE_S * rate / stride), 1)
-    calm = np.abs(coarse[:, window:] - coarse[:, :-window]) <= 2 * least
-    calm = calm[:, 2:] & calm[:, 1:-1] & calm[:, :-2]
+    # Three quick tests, which most sound episodes pass. Samples × channels shifts fastest.
+    coarse = np.ascontiguousarray(state.values[::stride])
+    repeats = np.count_nonzero(coarse[1:] == coarse[:-1]) > 0
+    zeros = np.count_nonzero(values == 0) > 0
+    sparse = values[:, :: max(int(stillness.MIN_PAUSE_S * rate / 2), 1)].copy()
+    least = stillness.smallest_moves(sparse)
+    calm = np.abs(sparse[:, 1:] - sparse[:, :-1]) <= 2 * least
+    calm = calm[:, 1:] & calm[:, :-1]
     rests = bool(layout.commands) and calm.sum(axis=0).max(initial=0) >= min(3, len(values) - 1)
     holds: list[Hold] = []
     dropouts: list[Dropout] = []
@@ -151,10 +152,14 @@ class _Arm:
                     yield hold
                     continue
             for first, joint in starts:
-                if last - first >= 2 * self.rate:
+                if last - first >= 2 * self.rate and not self._at_limit(joint, last):
                     waited = self._waited([joint], first, last, [(1, 2 * VERY_FAR)])
                     if waited and not self._is_slow(same[[joint]], last - first):
                         yield self._hold([joint], first, last, waited)
+
+    def _at_limit(self, joint: int, row: int) -> bool:
+        low, high = self.values[joint].min(), self.values[joint].max()
+        return bool(low < high and self.values[joint, row] in (low, high))
 
     def _is_slow(self, same: Array, length: int) -> bool:
         waits = np.diff(np.flatnonzero(~same.all(axis=0)))

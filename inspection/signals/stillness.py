@@ -96,7 +96,8 @@ def latest(stream: Stream, times: Array) -> Array:
 
 def may_rest(values: Array, window: int, least: Array) -> bool:
     """A quick test that rules out a pause of all the channels in most busy episodes."""
-    moved = np.abs(values[:, window:] - values[:, :-window]) > MAX_NOISE_FACTOR * least
+    sparse = values[:, :: max(window // 2, 1)]
+    moved = np.abs(sparse[:, 1:] - sparse[:, :-1]) > MAX_NOISE_FACTOR * least
     return not moved.any(axis=0).all()
 
 
