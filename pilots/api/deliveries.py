@@ -66,6 +66,7 @@ class ProposedPlanSerializer(serializers.Serializer[Any]):
 class DeliverySummarySerializer(serializers.ModelSerializer[Delivery]):
     hours = serializers.DecimalField(None, 6)
     usable_hours = serializers.DecimalField(None, 6, allow_null=True)
+    idle_hours = serializers.DecimalField(None, 6, allow_null=True)
     is_inspecting = serializers.BooleanField()
     self_reported = serializers.BooleanField()
 
@@ -73,7 +74,7 @@ class DeliverySummarySerializer(serializers.ModelSerializer[Delivery]):
         model = Delivery
         fields = [
             *("id", "offer", "kind", "number", "state", "verdict", "hours", "usable_hours"),
-            *("is_inspecting", "self_reported", "locked_by", "locked_at"),
+            *("is_inspecting", "self_reported", "locked_by", "locked_at", "idle_hours"),
         ]
 
 

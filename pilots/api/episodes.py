@@ -35,6 +35,11 @@ class CheckFindingSerializer(serializers.Serializer[Any]):
 
 class EpisodeRowSerializer(serializers.ModelSerializer[Episode]):
     seconds = serializers.DecimalField(None, 6)
+    idle_seconds = serializers.DecimalField(None, 6, allow_null=True)
+    long_pause_seconds = serializers.DecimalField(
+        None, 6, help_text="The idle time beyond the longest pause that counts."
+    )
+    usable_seconds = serializers.DecimalField(None, 6)
     outcome = serializers.ChoiceField(Episode.Status.choices)
     cause = serializers.CharField()
     task = serializers.SerializerMethodField(help_text="Null while you may have to relabel it.")
@@ -44,6 +49,7 @@ class EpisodeRowSerializer(serializers.ModelSerializer[Episode]):
         fields = [
             *("id", "batch", "name", "seconds", "outcome", "cause"),
             *("task", "site", "operator", "rig"),
+            *("idle_seconds", "long_pause_seconds", "usable_seconds"),
         ]
 
     def get_task(self, episode: Episode) -> str | None:

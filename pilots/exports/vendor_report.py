@@ -17,7 +17,9 @@ from core import pdf
 from core.http.requests import attachment
 from inspection.checks.registry import left_unchecked
 from pilots.models import Delivery, Episode, Ruling
+from pilots.models.episodes import PAUSED
 from pilots.rules.figures import MetricDisplay
+from pilots.rules.tally import PAUSES
 from pilots.selectors import copies, orders
 
 #: Past this the PDF lists ids by cause, and leaves each episode's own reason to the sheet.
@@ -36,7 +38,7 @@ class Rejection(NamedTuple):
 def rejections(delivery: Delivery) -> Iterator[Rejection]:
     rulings = Ruling.objects.filter(episode__delivery=delivery, usable=False)
     ruled = dict(rulings.values_list("episode", "reason"))
-    lost = delivery.episodes.filter(~Q(status=Episode.Status.USABLE) | ~Q(cause=""))
+    lost = delivery.episodes.filter(~Q(status=Episode.Status.USABLE) | ~Q(cause="") | PAUSED)
     unread = ("reading__entry", "reading__rows", "reading__video")
     must_run = delivery.plan.must_run
     for episode in lost.select_related("batch", "reading").defer(*unread).iterator():
@@ -55,8 +57,18 @@ def rejections(delivery: Delivery) -> Iterator[Rejection]:
             cause, reason = "Not checked", " ".join(dict.fromkeys(reasons))
         elif episode.cause in ("ruling", "review"):
             reason = episode.rejected_in_review or ruled.get(episode.pk, "")
+        elif episode.outcome == Episode.Status.USABLE:
+            yield _long_pauses(episode, findings[PAUSES]["reason"])
+            continue
         outcome = Episode.Status(episode.outcome).label
         yield Rejection(episode.batch.number, episode.name, episode.seconds, outcome, cause, reason)
+
+
+def _long_pauses(episode: Episode, reason: str) -> Rejection:
+    """Only the time that is taken off."""
+    reason += f" The other {episode.usable_seconds:,.1f} s count."
+    place, seconds = (episode.batch.number, episode.name), episode.long_pause_seconds
+    return Rejection(*place, seconds, "Usable in part", "Long pauses", reason)
 
 
 def file_name(delivery: Delivery, suffix: str) -> str:

@@ -11,7 +11,7 @@ from core.documents import UNSTORABLE, plain
 from core.forms import Form, NumberField, ReasonField
 from inspection.files import decode
 from pilots.rules.metrics import NAMES
-from pilots.rules.plan import CHECKS, Plan
+from pilots.rules.plan import CHECKS, MAX_PAUSE_S, Plan
 
 MOST_FILE_BYTES = 2_000_000
 THRESHOLDS = ("usable_yield", "label_accuracy", "policy_delta")
@@ -75,6 +75,14 @@ class PlanForm(Form):
         required=False,
         empty_value=None,
     )
+    max_pause_s = NumberField(
+        label="Longest pause that counts",
+        unit="seconds",
+        required=False,
+        min_value=0,
+        max_value=MAX_PAUSE_S,
+        help_text="The rest of a longer pause is not usable time. Blank counts pauses in full.",
+    )
     pipeline_gates = forms.BooleanField(
         label="Hold it to the four pipeline gates",
         required=False,
@@ -111,6 +119,8 @@ class PlanForm(Form):
             "fps": self.base_profile.fps,
             "failed_attempts": plan.failed_attempts or self.base_profile.failed_attempts,
         }
+        if plan.max_pause_s is None:
+            initial["max_pause_s"] = self.base_profile.thresholds.max_pause_s
         super().__init__(*args, **kwargs)
         self.initial = {**initial, **self.initial}
 
@@ -157,6 +167,8 @@ class PlanForm(Form):
         if "failed_attempts" in self.changed_data:
             # Or the profile would go on deciding after the choice was set back to "Not said".
             profile = replace(profile, failed_attempts=None)
+        if "max_pause_s" in self.changed_data:
+            profile = replace(profile, thresholds=replace(profile.thresholds, max_pause_s=None))
         return {"plan": self.plan, "urdf": self.cleaned_data["urdf"], "profile": profile}
 
     def _content(self, name: str) -> bytes | None:

@@ -202,6 +202,17 @@ class Delivery(models.Model):
         return hours(durations.total_s) if durations else Decimal(0)
 
     @property
+    def idle_hours(self) -> Decimal | None:
+        return self.tally.idle_hours
+
+    @property
+    def max_pause_s(self) -> float | None:
+        """The longest pause that counts in full: the plan's, or else the profile's."""
+        if self.plan.max_pause_s is not None:
+            return float(self.plan.max_pause_s)
+        return self.profile.get("thresholds", {}).get("max_pause_s")
+
+    @property
     def is_short(self) -> bool:
         """Whether it is far smaller than planned, which pages and records point out."""
         return 0 < self.hours < self.plan.hours * NEARLY_ALL

@@ -12,6 +12,10 @@ from pilots.models.deliveries import Batch, Delivery
 from pilots.rules.tally import CAUSES
 
 StoredFindings = dict[str, StoredFinding]
+#: The microseconds of an episode that are usable, if the episode is.
+WORKED = F("microseconds") - F("long_pause_microseconds")
+#: The episodes that lose their long pauses to the cause `PAUSES`, and nothing to another cause.
+PAUSED = Q(status__in=("usable", "unverified"), cause="", long_pause_microseconds__gt=0)
 
 
 class EpisodeQuerySet(models.QuerySet["Episode"]):
@@ -44,6 +48,10 @@ class Episode(models.Model):
     rig = models.CharField(max_length=200, blank=True)
     #: Whole numbers add up exactly on both databases.
     microseconds = models.PositiveBigIntegerField(default=0)
+    #: The part of that in which nothing moves. None where it was not measured.
+    idle_microseconds = models.PositiveBigIntegerField(null=True)
+    #: The part of that beyond the longest pause that counts. It is never usable.
+    long_pause_microseconds = models.PositiveBigIntegerField(default=0, db_default=0)
     fingerprint = models.CharField(max_length=64, blank=True)
 
     #: What the checks say under the plan, with the first that failed.
@@ -90,6 +98,20 @@ class Episode(models.Model):
     @property
     def seconds(self) -> Decimal:
         return Decimal(self.microseconds).scaleb(-6)
+
+    @property
+    def idle_seconds(self) -> Decimal | None:
+        idle = self.idle_microseconds
+        return None if idle is None else Decimal(idle).scaleb(-6)
+
+    @property
+    def long_pause_seconds(self) -> Decimal:
+        return Decimal(self.long_pause_microseconds).scaleb(-6)
+
+    @property
+    def usable_seconds(self) -> Decimal:
+        usable = self.outcome == self.Status.USABLE
+        return self.seconds - self.long_pause_seconds if usable else Decimal(0)
 
     @property
     def counts(self) -> bool:

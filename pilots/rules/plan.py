@@ -29,6 +29,7 @@ else:
 EPISODES_AN_HOUR = 120
 #: A reader is told of a delivery that is smaller than this share of its plan.
 NEARLY_ALL = Decimal("0.9")
+MAX_PAUSE_S = 86_400
 
 
 def _must_run(*, has_cameras: bool) -> tuple[str, ...]:
@@ -57,6 +58,8 @@ class Plan(Document):
     requirements: tuple[Requirement, ...] = ()
     #: Whether episodes that are marked as failed count. Left unsaid, the profile decides.
     failed_attempts: FailedAttempts | None = None
+    #: The part of a pause beyond so many seconds is not usable. Left unsaid, the profile decides.
+    max_pause_s: Annotated[Number, Field(ge=0, le=MAX_PAUSE_S)] | None = None
 
     @model_validator(mode="after")
     def _rejects_what_is_unwanted(self) -> Self:
@@ -177,6 +180,7 @@ def changes(old: Plan, new: Plan) -> list[str]:
         "enforced": "enforced checks",
         "must_run": "checks that must run",
         "requirements": "requirements",
+        "max_pause_s": "longest pause that counts",
     }
     differing = [name for name in Plan.model_fields if getattr(old, name) != getattr(new, name)]
     return [names.get(name, name.replace("_", " ")) for name in differing]

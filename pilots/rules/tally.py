@@ -6,6 +6,8 @@ from core.documents import Document, Number
 from pilots.rules.plan import CHECKS
 
 CAUSES = CHECKS | {"review": "Rejected in review", "ruling": "Rejected by a person"}
+#: The cause to which pauses beyond the plan's limit are charged.
+PAUSES = "idle"
 
 
 def hours(seconds: Decimal) -> Decimal:
@@ -61,3 +63,15 @@ class Tally(Document):
     losses: tuple[Loss, ...] = ()
     #: By "operator", "rig", "site" and "task", largest first.
     slices: dict[str, tuple[Slice, ...]] = {}
+    #: In pauses, whether or not they count. None where it was measured on no episode.
+    idle_s: Number | None = None
+    #: What pauses beyond the plan's limit take off episodes that are not rejected.
+    long_pause_s: Number = Decimal(0)
+
+    @property
+    def idle_hours(self) -> Decimal | None:
+        return None if self.idle_s is None else hours(self.idle_s)
+
+    @property
+    def long_pause_hours(self) -> Decimal:
+        return hours(self.long_pause_s)

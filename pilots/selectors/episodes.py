@@ -7,7 +7,8 @@ from django.db.models import Q, QuerySet
 from core.documents import UNSTORABLE
 from core.models import User
 from pilots.models import Delivery, Episode
-from pilots.rules.tally import Tally
+from pilots.models.episodes import PAUSED
+from pilots.rules.tally import PAUSES, Tally
 from pilots.selectors import review_queue
 
 EXACT = ("cause", "task", "operator", "rig", "site")
@@ -19,7 +20,10 @@ def chosen(query: Mapping[str, object]) -> dict[str, str]:
 
 
 def episodes(user: User, delivery: Delivery, filters: Mapping[str, str]) -> QuerySet[Episode]:
-    found = delivery.episodes.filter(**{key: filters[key] for key in EXACT if key in filters})
+    exact = {key: Q(**{key: filters[key]}) for key in EXACT if key in filters}
+    if filters.get("cause") == PAUSES:
+        exact["cause"] |= PAUSED
+    found = delivery.episodes.filter(*exact.values())
     if "task" in filters and review_queue.is_blind(user, delivery):
         return found.none()
     if name := filters.get("name"):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from pilots.models import Delivery, Draw, Episode, ReviewItem
+from pilots.models.episodes import WORKED
 from pilots.rules import audits, sampling
 from pilots.rules.evidence import Count, PilotInputs, Reviewed, SampledPool
 from pilots.rules.plan import Plan
@@ -104,7 +105,7 @@ def with_audit(
 
 def _reviewed(delivery: Delivery, draws: list[Draw], audits_here: bool) -> Reviewed:
     plan, sample = delivery.plan, Sample.of(delivery)
-    rows = delivery.episodes.order_by().values_list("pk", "microseconds", "status")
+    rows = delivery.episodes.order_by().values_list("pk", WORKED, "status")
     length = {pk: microseconds for pk, microseconds, _ in rows}
     usable = {pk for pk, _, status in rows if status == Episode.Status.USABLE}
     pools = [(shares(plan)[name], keys) for draw in draws for name, keys in draw.pools.items()]

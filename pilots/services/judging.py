@@ -34,6 +34,8 @@ class Judged(NamedTuple):
     checked: str
     failed: str
     timing: list[int | None] | None
+    idle_microseconds: int | None = None
+    long_pause_microseconds: int = 0
 
 
 def judge(run: Run, chunk: Chunk) -> None:
@@ -76,6 +78,8 @@ def _report(
     if (tolerance := delivery.plan.sync_tolerance_ms) is not None:
         thresholds = replace(profile.thresholds, sync_tolerance_ms=tolerance)
         profile = replace(profile, thresholds=thresholds)
+    thresholds = replace(profile.thresholds, max_pause_s=delivery.max_pause_s)
+    profile = replace(profile, thresholds=thresholds)
     if delivery.plan.failed_attempts:
         profile = replace(profile, failed_attempts=delivery.plan.failed_attempts)
     batches = list(delivery.batches.filter(state=Batch.State.LISTED))
@@ -123,7 +127,10 @@ def _verdicts(
         repeat = copies.is_repeat(reading.pk, result)
         checked, failed = (Status.REPEAT, "") if repeat else _verdict(result, plan)
         timed = timing.check_recording(reading.rows, sense)
-        yield Judged(length, result.fingerprint, checked, failed, list(timed) if timed else None)
+        idle = None if result.idle_hours is None else min(microseconds(result.idle_hours), length)
+        paused = min(microseconds(result.long_pause_hours), length)
+        timings = list(timed) if timed else None
+        yield Judged(length, result.fingerprint, checked, failed, timings, idle, paused)
 
 
 def _changed(
@@ -217,7 +224,8 @@ def _estimate(judged: Sequence[tuple[StoredReading, Judged]]) -> dict[str, Any] 
     total = sum(episode.microseconds for episode in done)
     if not total or len(done) == len(filmed):
         return None
-    share = sum(each.microseconds for each in done if each.checked == Status.USABLE) / total
+    usable = [each for each in done if each.checked == Status.USABLE]
+    share = sum(each.microseconds - each.long_pause_microseconds for each in usable) / total
     size = total**2 / sum(episode.microseconds**2 for episode in done)
     low, high = statistics.wilson(share * size, size)
     return {"value": share, "low": low, "high": high, "episodes": len(done)}

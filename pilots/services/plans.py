@@ -14,6 +14,7 @@ from core.revisions import is_repeat
 from pilots.models import Delivery
 from pilots.rules import plan as rules
 from pilots.rules.plan import Plan
+from pilots.rules.tally import PAUSES
 from pilots.services import chunks, relisting, results
 from pilots.services.transactions import begin, log
 from procurement.models import Offer, Role, Stage
@@ -135,7 +136,8 @@ def amend(
     if same:
         raise DomainError("Nothing in the plan has changed.")
     delivery.planned, delivery.profile = plan.to_json(), profile.to_json()
-    added = {*plan.enforced, *plan.must_run} - {*delivery.checks}
+    needed = {*plan.enforced, *plan.must_run, *[PAUSES] * (delivery.max_pause_s is not None)}
+    added = needed - {*delivery.checks}
     delivery.checks = [*delivery.checks, *sorted(added)]
     delivery.revision += 1
     delivery.save()

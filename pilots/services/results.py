@@ -8,11 +8,12 @@ from django.db.models import Count, Q, QuerySet, Sum
 
 from core.rules import versions
 from pilots.models import Batch, Delivery, Episode, LoaderTime
+from pilots.models.episodes import PAUSED, WORKED
 from pilots.rules import coverage, lot_terms, pipeline, requirements
 from pilots.rules.evidence import Breach, Durations, PilotInputs
 from pilots.rules.metrics import PilotResult, evaluate
 from pilots.rules.requirements import Measured
-from pilots.rules.tally import Loss, Slice, Tally
+from pilots.rules.tally import PAUSES, Loss, Slice, Tally
 from pilots.selectors import conditions, imported_evidence, requirement_evidence, review
 from pilots.services import measurements
 
@@ -103,10 +104,25 @@ def _count(episodes: QuerySet[Episode]) -> tuple[Durations | None, Tally]:
     time: Counter[str] = Counter()
     lost_numbers: Counter[str] = Counter()
     lost_time: Counter[str] = Counter()
-    groups = episodes.values_list("status", "cause").annotate(Count("pk"), Sum("microseconds"))
-    for status, cause, number, microseconds in groups:
+    worked: Counter[str] = Counter()
+    idle, paused = [], 0
+    groups = episodes.values_list("status", "cause").annotate(
+        number=Count("pk"),
+        time=Sum("microseconds"),
+        worked=Sum(WORKED),
+        idle=Sum("idle_microseconds"),
+        paused=Count("pk", filter=PAUSED),
+    )
+    for status, cause, number, microseconds, without_pauses, idle_time, with_pauses in groups:
         numbers[status] += number
         time[status] += microseconds
+        worked[status] += without_pauses
+        if idle_time is not None and status != Status.REPEAT:
+            idle.append(idle_time)
+        if with_pauses:
+            paused += microseconds - without_pauses
+            lost_numbers[PAUSES] += with_pauses
+            lost_time[PAUSES] += microseconds - without_pauses
         if cause or status == Status.REJECTED:
             lost_numbers[cause] += number
             lost_time[cause] += microseconds
@@ -114,8 +130,8 @@ def _count(episodes: QuerySet[Episode]) -> tuple[Durations | None, Tally]:
         return None, Tally()
     durations = Durations(
         total_s=_seconds(time.total() - time[Status.REPEAT]),
-        usable_s=_seconds(time[Status.USABLE]),
-        unverified_s=_seconds(time[Status.UNVERIFIED]),
+        usable_s=_seconds(worked[Status.USABLE]),
+        unverified_s=_seconds(worked[Status.UNVERIFIED]),
     )
     counted = episodes.exclude(status=Status.REPEAT)
     causes = sorted(lost_time, key=lambda cause: (-lost_time[cause], cause))
@@ -128,6 +144,8 @@ def _count(episodes: QuerySet[Episode]) -> tuple[Durations | None, Tally]:
             for cause in causes[:MOST_SLICES]
         ),
         slices={name: found for name in DIMENSIONS if (found := _slices(counted, name))},
+        idle_s=_seconds(sum(idle)) if idle else None,
+        long_pause_s=_seconds(paused),
     )
 
 
@@ -135,7 +153,7 @@ def _slices(episodes: QuerySet[Episode], dimension: str) -> tuple[Slice, ...]:
     groups = episodes.values_list(dimension).annotate(
         number=Count("pk"),
         time=Sum("microseconds"),
-        usable=Sum("microseconds", filter=Q(status=Status.USABLE, cause="")),
+        usable=Sum(WORKED, filter=Q(status=Status.USABLE, cause="")),
     )
     slices = tuple(
         Slice(name=name, episodes=number, seconds=_seconds(time), usable_s=_seconds(usable))
