@@ -240,8 +240,8 @@ class Reader:
         self, source: LeRobotSource, rows: Rows, start: int, stop: int
     ) -> list[Mismatch]:
         extremes = rows.extremes(lerobot_indexes.INDEXES[self.meta.major], start, stop)
-        # No loader finds a row by it, so a sample is enough.
-        if source.get("sampled"):
+        # No loader finds a row by it, so it is not worth a pass over a shared file.
+        if source.get("sampled") and stop - start == rows.count:
             extremes = extremes | rows.extremes(("frame_index",), start, stop)
         found = list(lerobot_indexes.row_mismatches(source, stop - start, extremes))
         if used := set(extremes.get("task_index", ())):

@@ -211,6 +211,8 @@ class Rows:
 
     def _extremes_by_span(self, columns: tuple[str, ...]) -> dict[tuple[int, int], Extremes]:
         """One pass for all the file's episodes, which costs far less than one for each."""
+        if any(map(self.is_nested, columns)):
+            return {}
         edges = np.unique([0, self.count, *chain.from_iterable(self.spans().values())])
         low, high = (np.full((len(columns), len(edges) - 1), end) for end in (np.inf, -np.inf))
         for at, batch in self._scan(list(columns), 0, BATCH_ROWS):
@@ -218,11 +220,9 @@ class Rows:
             held = slice(first, last + 1)
             starts = np.maximum(edges[held] - at, 0)
             for row, name in enumerate(columns):
-                values = matrix(batch.column(name))
-                if values.shape[1] != 1:
-                    return {}
+                values = _numbers(batch.column(name))
                 for kept, pick in ((low, np.minimum), (high, np.maximum)):
-                    kept[row, held] = pick(kept[row, held], pick.reduceat(values[:, 0], starts))
+                    kept[row, held] = pick(kept[row, held], pick.reduceat(values, starts))
         spans = zip(pairwise(edges.tolist()), low.T.tolist(), high.T.tolist(), strict=True)
         return {
             span: dict(zip(columns, zip(least, most, strict=True), strict=True))
