@@ -1,13 +1,12 @@
 """Finds the traces that may share a stretch, without comparing every pair.
 
 A landmark is a moment of peak speed, which a copy has too, wherever it was cut. Landmarks are
-sorted by a hash of the motion around them, and each is compared only with its neighbours.
+grouped by the motion around them, and each is compared only with its neighbours.
 """
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -20,11 +19,15 @@ from inspection.episodes import Array
 REACH = 2
 SHAPE_SIZE = (2 * REACH + 1) * CHANNELS
 SHAPE_SCALE = 127
-HASH_BITS = 18
-NEIGHBOURS = 2
+MIN_SPREAD = 0.035 * SHAPE_SCALE
+GROUP_SIZE = 8
+NEIGHBOURS = 3
 # Two shapes are alike above this cosine, if the logarithms of their sizes are this close.
 MIN_COSINE = 0.96
 MAX_LOG_SIZE = 0.3
+# A pair of landmarks counts if it is this alike, or if another is as many samples apart.
+SURE_COSINE = 0.99
+MAX_SHIFT_ERROR = 0.3
 # A trace shorter than this has so few peaks that more of its samples are landmarks.
 SHORT = 30
 # Of the landmarks of the trace that has fewer.
@@ -45,7 +48,6 @@ class Landmarks:
     place: Array
     shape: Array
     log_size: Array
-    key: Array
 
     def of(self, trace: int) -> slice:
         return slice(self.starts[trace], self.starts[trace + 1])
@@ -64,9 +66,10 @@ def _landmarks(packed: Sequence[str], first: int) -> tuple[Array, ...]:
     samples, lengths, _ = traces.unpack(packed)
     velocity = np.zeros_like(samples)
     np.subtract(samples[2:], samples[:-2], out=velocity[1:-1])
-    speed = np.square(velocity) @ np.ones(CHANNELS, np.float32)
     ends = lengths.cumsum()
     starts = ends - lengths
+    velocity[starts] = velocity[ends - 1] = 0
+    speed = np.square(velocity) @ np.ones(CHANNELS, np.float32)
     # The first and last samples whose shape lies inside their own trace.
     lowest, highest = starts + REACH + 1, ends - REACH - 3
     chosen = np.zeros(len(speed), bool)
@@ -77,7 +80,7 @@ def _landmarks(packed: Sequence[str], first: int) -> tuple[Array, ...]:
     at = np.flatnonzero(chosen)
     owner = np.searchsorted(ends, at, "right")
     # Slower than this, a landmark is only noise.
-    brisk = speed[at] > 0.01 * np.maximum.reduceat(speed * _inside(starts, ends), starts)[owner]
+    brisk = speed[at] > 0.01 * np.maximum.reduceat(speed, starts)[owner]
     kept = brisk & (at >= lowest[owner]) & (at <= highest[owner])
     at, owner = at[kept], owner[kept]
     before, here, after = speed[at - 1], speed[at], speed[at + 1]
@@ -90,52 +93,51 @@ def _landmarks(packed: Sequence[str], first: int) -> tuple[Array, ...]:
     shape += share * (windows[whole - REACH + 1] - shape)
     size = np.sqrt(np.einsum("ij,ij->i", shape, shape)) + 1e-20
     shape *= (SHAPE_SCALE / size)[:, None]
-    key = (shape @ _planes() > 0) @ (2 ** np.arange(HASH_BITS, dtype=np.float32))
     return (
         (owner + first).astype(np.int32),
         (place - starts[owner]).astype(np.float32),
         shape.round().astype(np.int8),
         np.log(size),
-        key.astype(np.int32),
     )
 
 
-def _inside(starts: Array, ends: Array) -> Array:
-    """False where a velocity would span two traces."""
-    inside = np.ones(ends[-1], bool)
-    inside[starts] = inside[ends - 1] = False
-    return inside
+def _groups(shapes: Array) -> Array:
+    """A number for each shape, which like shapes share.
 
-
-@cache
-def _planes() -> Array:
-    """Fixed directions with no pattern among them."""
-    steps = np.arange(1, SHAPE_SIZE * HASH_BITS + 1, dtype=float)
-    return np.sin(steps**2).reshape(SHAPE_SIZE, HASH_BITS).astype(np.float32)
+    Each group is halved at its own mean, along one direction after another. A fixed hash would
+    put all the performances of one task in a few large groups.
+    """
+    depth = max((len(shapes) // GROUP_SIZE).bit_length(), 1)
+    steps = np.arange(1, depth * SHAPE_SIZE + 1, dtype=float)
+    # Fixed directions with no pattern among them.
+    directions = np.sin(steps**2).reshape(depth, SHAPE_SIZE).astype(np.float32)
+    along = np.empty((depth, len(shapes)), np.int16)
+    for first in range(0, len(shapes), PAIRS_A_PART):
+        part = slice(first, first + PAIRS_A_PART)
+        along[:, part] = directions @ shapes[part].astype(np.float32).T
+    group = np.zeros(len(shapes), int)
+    for row in along:
+        values, counts = row.astype(float), np.maximum(np.bincount(group), 1)
+        mean = np.bincount(group, values) / counts
+        # Copies of one moment differ less than this, and must stay together.
+        mean[np.bincount(group, values**2) / counts - mean**2 < MIN_SPREAD**2] = np.inf
+        group += group + (values > mean[group])
+    return group
 
 
 def candidates(marks: Landmarks) -> dict[int, list[int]]:
     """For a trace, the few that share the most landmarks with it: earlier ones, or itself."""
     count = len(marks.starts) - 1
-    order = np.argsort(marks.key * 128.0 + marks.log_size)
-    pairs = []
-    for gap in range(1, NEIGHBOURS + 1):
-        alike = _alike(marks, order[:-gap], order[gap:])
-        pairs.append((order[:-gap][alike], order[gap:][alike]))
-        if gap == 1 and alike.any():
-            # Of many copies of one episode, few are its neighbours. So each meets the earliest.
-            begins = np.concatenate([[True], ~alike])
-            earliest = np.minimum.reduceat(order, np.flatnonzero(begins))[begins.cumsum() - 1]
-            pairs.append((earliest[earliest != order], order[earliest != order]))
-    one, other = (np.concatenate(side) for side in zip(*pairs, strict=True))
-    earlier, later = np.minimum(one, other), np.maximum(one, other)
-    apart = (marks.owner[earlier] != marks.owner[later]) | (
-        marks.place[later] - marks.place[earlier] > 2 * REACH
-    )
-    # Each landmark has one vote for each other trace.
-    voters = _distinct(later[apart] * count + marks.owner[earlier[apart]])[0]
-    both, votes = _distinct(marks.owner[voters // count].astype(int) * count + voters % count)
-    later, earlier = np.divmod(both, count)
+    earlier, later = _shared(marks)
+    pair = marks.owner[later].astype(int) * count + marks.owner[earlier]
+    shift = marks.place[earlier] - marks.place[later]
+    # A task that is done again has like moments too, but not at like intervals.
+    order = np.lexsort((shift, pair))
+    agree = (np.diff(pair[order]) == 0) & (np.diff(shift[order]) < MAX_SHIFT_ERROR)
+    voting = _cosines(marks, earlier, later) > SURE_COSINE
+    voting[order[1:][agree]] = voting[order[:-1][agree]] = True
+    pair, votes = np.unique(pair[voting], return_counts=True)
+    later, earlier = np.divmod(pair, count)
     sizes = np.diff(marks.starts)
     enough = np.flatnonzero(votes >= MIN_SHARED * np.minimum(sizes[later], sizes[earlier]))
     best_first = enough[np.argsort(-votes[enough], kind="stable")]
@@ -146,20 +148,43 @@ def candidates(marks: Landmarks) -> dict[int, list[int]]:
     return found
 
 
-def _distinct(values: Array) -> tuple[Array, Array]:
-    return np.unique(values, return_counts=True)
+def _shared(marks: Landmarks) -> tuple[Array, Array]:
+    """Pairs of like landmarks, each pair once: the earlier ones, and the later."""
+    keys = _groups(marks.shape)
+    order = np.argsort(keys * 128.0 + marks.log_size)
+    keys, sizes, pairs = keys[order], marks.log_size[order], []
+    for gap in range(1, NEIGHBOURS + 1):
+        at = np.flatnonzero(
+            (keys[gap:] == keys[:-gap]) & (sizes[gap:] - sizes[:-gap] < MAX_LOG_SIZE)
+        )
+        cosines = _cosines(marks, order[at], order[at + gap])
+        alike = at[cosines > MIN_COSINE]
+        pairs.append(_numbered(marks, order[alike], order[alike + gap]))
+        if gap == 1 and len(sure := at[cosines > SURE_COSINE]):
+            # Of many copies of one episode, few are its neighbours. So each meets the earliest.
+            begins = np.diff(sure, prepend=-2) > 1
+            lower = np.minimum(order[sure], order[sure + 1])
+            earliest = np.minimum.reduceat(lower, np.flatnonzero(begins))[begins.cumsum() - 1]
+            pairs += [_numbered(marks, earliest, order[sure + side]) for side in (0, 1)]
+    numbers = np.sort(np.concatenate(pairs))
+    return np.divmod(numbers[np.diff(numbers, prepend=-1) > 0], len(order) or 1)
 
 
-def _alike(marks: Landmarks, one: Array, other: Array) -> Array:
-    alike = marks.key[one] == marks.key[other]
-    close = np.flatnonzero(alike)
-    for first in range(0, len(close), PAIRS_A_PART):
-        part = close[first : first + PAIRS_A_PART]
-        a, b = one[part], other[part]
-        cosine = np.einsum("ij,ij->i", marks.shape[a], marks.shape[b], dtype=np.int32)
-        near = np.abs(marks.log_size[a] - marks.log_size[b]) < MAX_LOG_SIZE
-        alike[part] = near & (cosine > MIN_COSINE * SHAPE_SCALE**2)
-    return alike
+def _numbered(marks: Landmarks, one: Array, other: Array) -> Array:
+    """A number for each pair of landmarks that do not overlap."""
+    earlier, later = np.minimum(one, other), np.maximum(one, other)
+    apart = marks.place[later] - marks.place[earlier] > 2 * REACH
+    apart |= marks.owner[earlier] != marks.owner[later]
+    return earlier[apart] * len(marks.place) + later[apart]
+
+
+def _cosines(marks: Landmarks, one: Array, other: Array) -> Array:
+    found = np.empty(len(one), np.float32)
+    for first in range(0, len(one), PAIRS_A_PART):
+        part = slice(first, first + PAIRS_A_PART)
+        a, b = (marks.shape.take(side[part], 0).astype(np.float32) for side in (one, other))
+        found[part] = np.einsum("ij,ij->i", a, b)
+    return found / SHAPE_SCALE**2
 
 
 def alignments(marks: Landmarks, trace: int, source: int) -> list[tuple[float, float]]:

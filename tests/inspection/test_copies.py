@@ -19,8 +19,8 @@ def rows(episode, chosen):
     return episode
 
 
-def noisy(episode, size=0.01):
-    random = np.random.default_rng(1)
+def noisy(episode, size=0.01, seed=100):
+    random = np.random.default_rng(seed)
     episode.state += random.normal(0, size, episode.state.shape)
     episode.action += random.normal(0, size, episode.state.shape)
     return episode
@@ -70,9 +70,9 @@ def test_a_part_is_the_copy_even_when_it_comes_first_and_says_where_it_is_from(t
 
 
 def test_every_one_of_many_copies_is_found(tmp_path):
-    takes = [noisy(long(0), 0.001 + number / 5000) for number in range(20)]
+    takes = [noisy(long(0), 0.005, seed) for seed in range(60)]
 
-    assert originals(audit_takes(tmp_path, takes)) == [None] + ["0"] * 19
+    assert originals(audit_takes(tmp_path, takes)) == [None] + ["0"] * 59
 
 
 def test_an_episode_that_loops_on_itself_fails(tmp_path):
