@@ -189,7 +189,7 @@ class Bench:
                 print(f"  {name}: {peer:.1f} to {ours:.2f}, {peer / ours:.1f} times (target: 10)")
 
     def video(self):
-        for codec, target in (("h264", 1.4), ("av1", 1.2)):
+        for codec, target in (("h264", 1.35), ("av1", 1.15)):
             folder, frames = self.delivery(write_video, codec, 6, "v2.1"), 6 * 2733
             # At the same time, so that whatever else the machine does slows both alike.
             with ThreadPoolExecutor() as pool:

@@ -20,6 +20,7 @@ from inspection.checks import (
 from inspection.checks.camera import why_no_pictures
 from inspection.checks.findings import Finding
 from inspection.checks.views import Mixup, View
+from inspection.episodes import Array
 from inspection.measurement_types import CameraMeasurement, Span
 from inspection.signals.spans import longest
 from inspection.vision import scene
@@ -27,6 +28,9 @@ from sheets.words import count
 
 # Of the packed hues: a picture with less colour than this may look the same either way.
 MIN_COLOUR = 20
+# Of the packed tints: how far from the median a part must be to count, and how many must.
+MIN_TINT = 15
+MIN_TINTED_PARTS = 10
 
 
 class Tears(TypedDict):
@@ -127,24 +131,34 @@ def _misnamed(cameras: dict[str, dict[int, View]]) -> str:
 
 def _exchanged(seen: list[Colours]) -> list[int]:
     """The episodes whose colours match the others' only once red and blue are put back."""
-    peers = views.peers_of(len(seen))
-    hues = views.unpack((each["hues"] for each in seen), scene.HUES)
-    tints = views.unit(views.unpack((each["tint"] for each in seen), *scene.TINT_GRID) - 128)
-    layouts = views.layouts(list(seen))
-    sizes = np.linalg.norm(hues, axis=1, keepdims=True)
-
-    def distance(these: np.ndarray) -> np.ndarray:
-        squared = sizes**2 + sizes[peers].T ** 2 - 2 * these @ hues[peers].T
-        return np.sqrt(np.maximum(squared, 0)) / np.maximum(sizes + sizes[peers].T, 1)
-
-    as_is, put_back = distance(hues), distance(hues[:, ::-1])
+    peers, layouts = views.peers_of(len(seen)), views.layouts(list(seen))
+    same_scene = layouts @ layouts[peers].T > 0.6
+    tints = views.unpack((each["tint"] for each in seen), *scene.TINT_GRID) - 128
+    tints = tints.reshape(len(seen), -1)
+    as_is, put_back = _hue_distances(views.unpack((each["hues"] for each in seen), scene.HUES))
     # A blue room among wooden ones is no fault, so another scene must match more closely.
-    near = put_back < np.where(layouts @ layouts[peers].T > 0.6, 0.25, 0.12)
-    differ = (
-        near & (put_back < 0.6 * as_is) & (tints @ tints[peers].T < -0.4) & (sizes > MIN_COLOUR)
-    )
-    agree = (as_is <= put_back) & (as_is < 0.3)
-    return np.flatnonzero(views.outvoted(agree, differ)).tolist()
+    by_hue = (put_back < np.where(same_scene, 0.25, 0.12)) & (put_back < 0.6 * as_is)
+    by_hue &= views.unit(tints) @ views.unit(tints)[peers].T < -0.4
+    # The things on a table change, and its surroundings do not. Taking out the median tint takes
+    # out the white balance.
+    tints -= np.median(tints, axis=1, keepdims=True)
+    signs = np.sign(tints) * (np.abs(tints) > MIN_TINT)
+    tinted, balance = np.abs(signs) @ np.abs(signs[peers]).T, signs @ signs[peers].T
+    placed = same_scene & (tinted >= MIN_TINTED_PARTS)
+    differ = by_hue | (placed & (balance < -0.7 * tinted) & (put_back < as_is))
+    agree = ((as_is <= put_back) & (as_is < 0.3)) | (placed & (balance > 0.3 * tinted))
+    return np.flatnonzero(views.outvoted(agree & ~differ, differ)).tolist()
+
+
+def _hue_distances(hues: Array) -> list[Array]:
+    """From 0 to 1, episodes × peers: as the hues are, and with red and blue put back."""
+    peers = views.peers_of(len(hues))
+    sizes = np.linalg.norm(hues, axis=1, keepdims=True)
+    found = []
+    for these in (hues, hues[:, ::-1]):
+        squared = sizes**2 + sizes[peers].T ** 2 - 2 * these @ hues[peers].T
+        found.append(np.sqrt(np.maximum(squared, 0)) / np.maximum(sizes + sizes[peers].T, 1))
+    return [found[0], np.where(sizes > MIN_COLOUR, found[1], 1)]
 
 
 CHECK = Check(name="pictures", title="Wrong pictures", measure_camera=_measure, judge=_judge)

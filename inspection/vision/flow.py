@@ -13,6 +13,10 @@ COARSE_GRIDS = (4, 1)
 QUIET = 2.5
 # Keeps the flow of a featureless block near zero.
 DAMPING = 1.0
+# So many pixels at a time keep the arrays in the processor's cache.
+CACHED_PIXELS = 20_000
+# `_terms` adds where it should average: its dx and dy are 16 times too large, and its dt 4 times.
+SCALES = 1 / np.array([256, 256, 64, 256, 64, 16], np.float32)[:, None, None]
 
 
 def describe(thumbnails: Array) -> dict[str, Array]:
@@ -33,28 +37,45 @@ def halve(frames: Array) -> Array:
 def _flow(frames: Array, grids: tuple[int, ...]) -> tuple[Array, Array]:
     """Signed Lucas–Kanade flow, and the mean squared change, for each block."""
     count, height, width = frames.shape
-    # Flat frames keep every array contiguous. `_averages` leaves out the border, which wraps.
-    flat = frames.reshape(count, -1)
-    flat = flat[:, 1:] + flat[:, :-1]
-    flat = (flat[:, width:] + flat[:, :-width]) * np.float32(0.25)
-    mean = (flat[1:] + flat[:-1]) * np.float32(0.25)
-    inner = slice(width, -width)
-    dt = flat[1:, inner] - flat[:-1, inner]
-    dx = mean[:, width + 1 : 1 - width] - mean[:, width - 1 : -width - 1]
-    dy = mean[:, 2 * width :] - mean[:, : -2 * width]
-    terms = np.zeros((6, count - 1, (height - 3) * width), np.float32)
-    xx, xy, xt, yy, yt, tt = terms[:, :, :-1]
-    np.multiply(dt, dt, out=tt)
-    weight = tt / (tt + np.float32(QUIET**2))
-    wx, wy = weight * dx, weight * dy
-    for out, a, b in ((xx, wx, dx), (xy, wx, dy), (xt, wx, dt), (yy, wy, dy), (yt, wy, dt)):
-        np.multiply(a, b, out=out)
     down, across, gather = _averages(height, width, grids)
-    cells = down @ terms.reshape(-1, height - 3, width) @ across
-    xx, xy, xt, yy, yt, tt = cells.reshape(6, count - 1, -1) @ gather
+    steps = max(CACHED_PIXELS // (height * width), 1)
+    bands = [_terms(frames[at : at + steps + 1], down) for at in range(0, count - 1, steps)]
+    cells = np.concatenate(bands, axis=1).reshape(-1, width) @ across
+    sums = (cells.reshape(6 * (count - 1), -1) @ gather).reshape(6, count - 1, -1)
+    xx, xy, xt, yy, yt, tt = sums * SCALES
     xx, yy = xx + DAMPING, yy + DAMPING
     determinant = np.maximum(xx * yy - xy * xy, DAMPING)
     return np.hstack([(xy * yt - yy * xt) / determinant, (xy * xt - xx * yt) / determinant]), tt
+
+
+def _terms(frames: Array, down: Array) -> Array:
+    """The weighted products of the gradients, averaged into bands: 6 × steps × bands × width.
+
+    All the frames are one flat array, which numpy works through fastest. `_averages` leaves out the
+    borders, where one row or frame runs into the next.
+    """
+    count, height, width = frames.shape
+    flat, pixels = frames.reshape(-1), height * width
+    size = (count - 1) * pixels
+    pairs = flat[1:] + flat[:-1]
+    smooth = np.empty(len(flat) + 2 * width, np.float32)
+    smooth[len(pairs) - width :] = 0
+    np.add(pairs[width:], pairs[:-width], out=smooth[: len(pairs) - width])
+    both = smooth[pixels:] + smooth[:-pixels]
+    dt = smooth[pixels + width : -width] - smooth[width : width + size]
+    dx = both[width + 1 : 1 - width] - both[width - 1 : -width - 1]
+    dy = both[2 * width :] - both[:size]
+    bands = np.empty((6, count - 1, len(down), width), np.float32)
+    product, weight = np.multiply(dt, dt, out=both[:size]), pairs[:size]
+    rows = product.reshape(count - 1, height, width)[:, :-3]
+    np.matmul(down, rows, out=bands[5])
+    np.divide(product, np.add(product, np.float32(16 * QUIET**2), out=weight), out=weight)
+    wx = np.multiply(weight, dx, out=smooth[:size])
+    wy = np.multiply(weight, dy, out=weight)
+    for band, a, b in zip(bands, (wx, wx, wx, wy, wy), (dx, dy, dt, dy, dt), strict=False):
+        np.multiply(a, b, out=product)
+        np.matmul(down, rows, out=band)
+    return bands
 
 
 def _rows(grid: int, height: int, width: int) -> int:

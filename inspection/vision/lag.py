@@ -6,6 +6,7 @@ are three, and `checks.camera_sync` trusts those that prove steady across the de
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -23,6 +24,9 @@ STRETCH_S = 30.0
 MAX_HOLD = 4
 RIDGE = 0.05
 DECOYS = 12
+# How many frames are blurred, and how many windows are fitted, in one step.
+BLUR_BLOCK = 32
+WINDOWS = 4
 # How far the score must fall from its peak, in a one-second episode, to rule a lag out.
 DOUBT = 0.1
 
@@ -118,15 +122,24 @@ def _decoys(velocity: Array) -> Array:
 
 def _smooth(values: Array, sigma: float) -> Array:
     """A Gaussian blur along the second-last axis, which is time."""
-    reach = int(3 * sigma + 0.5)
-    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
-    kernel = (kernel / kernel.sum()).astype(np.float32)
-    count = values.shape[-2]
-    padded = values[..., np.clip(np.arange(-reach, count + reach), 0, count - 1), :]
-    total = np.zeros_like(values)
-    for offset, weight in enumerate(kernel):
-        total += weight * padded[..., offset : offset + count, :]
+    blur, count = _blur(sigma), values.shape[-2]
+    reach = (blur.shape[1] - BLUR_BLOCK) // 2
+    padded = values.take(np.arange(-reach, count + reach), axis=-2, mode="clip")
+    total = np.empty_like(values)
+    for at in range(0, count, BLUR_BLOCK):
+        size = min(BLUR_BLOCK, count - at)
+        around = padded[..., at : at + size + 2 * reach, :]
+        np.matmul(blur[:size, : size + 2 * reach], around, out=total[..., at : at + size, :])
     return total
+
+
+@cache
+def _blur(sigma: float) -> Array:
+    """The matrix that blurs `BLUR_BLOCK` frames, given those on both sides of them too."""
+    reach = int(3 * sigma + 0.5)
+    apart = np.arange(-reach, BLUR_BLOCK + reach) - np.arange(BLUR_BLOCK)[:, None]
+    weights = np.exp(-0.5 * (apart / sigma) ** 2) * (np.abs(apart) <= reach)
+    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
 def _score(estimator: Estimator, x: Array, y: Array, fps: float) -> tuple[Array, float]:
@@ -140,38 +153,47 @@ def _score(estimator: Estimator, x: Array, y: Array, fps: float) -> tuple[Array,
     size = min(max(round(estimator.window_s * fps), 20), count)
     taper = np.sqrt(np.hanning(size + 2)[1:-1, None]).astype(np.float32) if size < count else 1
     x_floor, y_floor = (1e-3 * size * float((v * v).mean()) + 1e-9 for v in (x, y))
+    starts = np.linspace(0, count - size, int(np.ceil(2 * (count - size) / size)) + 1).astype(int)
     total, weights = np.zeros(len(x)), 0.0
-    for start in np.linspace(0, count - size, int(np.ceil(2 * (count - size) / size)) + 1):
-        window = slice(int(start), int(start) + size)
-        a, b = x[:, window], y[window]
+    for at in range(0, len(starts), WINDOWS):
+        # Windows × lags × time × joints, and windows × time × blocks.
+        frames = starts[at : at + WINDOWS, None] + np.arange(size)
+        a, b = x.take(frames, axis=1).swapaxes(0, 1), y[frames]
         if not estimator.signed:
-            a, b = a - a.mean(axis=1, keepdims=True), b - b.mean(axis=0)
+            mean = np.full((1, size), 1 / size, np.float32)
+            a, b = a - mean @ a, b - mean @ b
         a, b = a * taper, b * taper
-        gram = a.transpose(0, 2, 1) @ a
-        gram += (RIDGE * np.einsum("lii", gram).mean() / joints + x_floor) * np.eye(
-            joints, dtype="f4"
-        )
-        cross = a.transpose(0, 2, 1) @ b
+        turned = np.ascontiguousarray(a.swapaxes(2, 3))
+        gram = turned @ a
+        ridge = RIDGE * np.einsum("wlii->w", gram) / (len(x) * joints) + x_floor
+        gram += ridge[:, None, None, None] * np.eye(joints, dtype="f4")
+        cross = (turned.reshape(len(a), -1, size) @ b).reshape(*gram.shape[:3], -1)
         fit = np.linalg.inv(gram) @ cross
         if not estimator.signed:
             fit = _non_negative(gram, cross, fit)
-        explained = (fit * (2 * cross - gram @ fit)).sum(axis=1) / ((b * b).sum(axis=0) + y_floor)
-        explained = np.clip(explained, 0, 1)
+            cross = 2 * cross - gram @ fit
+        explained = np.einsum("wljb,wljb->wlb", fit, cross)
+        explained /= ((b * b).sum(axis=1) + y_floor)[:, None]
+        np.clip(explained, 0, 1, out=explained)
         # Blocks that the joints explain at no lag show something else.
-        weight = explained.max(axis=0) ** 2
-        total -= np.log(1.02 - explained) @ weight
+        weight = explained.max(axis=1) ** 2
+        total -= (np.log(1.02 - explained) @ weight[..., None]).sum(axis=(0, 2))
         weights += float(weight.sum())
     return total, weights
 
 
 def _non_negative(gram: Array, cross: Array, fit: Array) -> Array:
     """Coordinate descent: a joint's motion can only add to the change in a picture."""
-    fit = np.maximum(fit, 0)
+    # With the joints first, each step is one pass over whole arrays.
+    gram = np.ascontiguousarray(gram.transpose(2, 3, 0, 1))
+    cross, fit = (
+        np.ascontiguousarray(v.transpose(2, 3, 0, 1)) for v in (cross, np.maximum(fit, 0))
+    )
     for _ in range(4):
-        for joint in range(gram.shape[1]):
-            slack = cross[:, joint] - (gram[:, joint : joint + 1] @ fit)[:, 0]
-            fit[:, joint] = np.maximum(fit[:, joint] + slack / gram[:, joint, joint, None], 0)
-    return fit
+        for joint in range(len(gram)):
+            slack = cross[joint] - np.einsum("jwl,jbwl->bwl", gram[joint], fit)
+            fit[joint] = np.maximum(fit[joint] + slack / gram[joint, joint], 0)
+    return np.ascontiguousarray(fit.transpose(2, 3, 0, 1))
 
 
 def _peak(lags: Array, parts: list[tuple[Array, float]], seconds: float) -> LagPeak | None:

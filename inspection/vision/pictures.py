@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -9,12 +11,14 @@ from inspection.episodes import ASSUMED_FPS, Array, Camera, Picture
 from inspection.errors import cause
 from inspection.heartbeat import beat
 from inspection.readers.video import check_size
-from inspection.vision import flow, patterns, tears
+from inspection.vision import flow, patterns, sampling, tears
 from inspection.vision.snapshots import Snapshots, SnapshotTaker
 
 THUMBNAIL_SIDE = 80
-# Small enough that a batch's arrays stay in the processor's cache.
+# The frames over which codec noise is judged, and those that are worked on together. Each turn
+# from decoding to numpy and back empties the processor's caches.
 BATCH = 8
+WORKLOAD = 4 * BATCH
 MIN_FLOW_SIDE = 16
 THUMBNAILS_HZ = 3
 MAX_THUMBNAILS = 1024
@@ -77,14 +81,22 @@ def luma(picture: Picture) -> Array:
         check_size(picture.shape[1], picture.shape[0])
         # Green is most of brightness, and is in the middle of both RGB and BGR.
         return picture if picture.ndim == 2 else picture[:, :, min(1, picture.shape[2] - 1)]
-    check_size(picture.width, picture.height)
-    if picture.format.name not in PLANAR_LUMA:
-        if picture.format.name.startswith(("rgb24", "bgr24", "rgba", "bgra")):
+    width, height, layout = picture.width, picture.height, picture.format.name
+    check_size(width, height)
+    if layout not in PLANAR_LUMA:
+        if layout.startswith(("rgb24", "bgr24", "rgba", "bgra")):
             return picture.to_ndarray()[:, :, 1]
         picture = picture.reformat(format="gray")
-    plane = picture.planes[0]
-    rows = np.frombuffer(memoryview(plane), np.uint8, plane.line_size * picture.height)
-    return rows.reshape(picture.height, -1)[:, : picture.width]
+    plane = _plane_type()(picture, 0)
+    return np.ndarray((height, width), np.uint8, plane, strides=(plane.line_size, 1))
+
+
+@cache
+def _plane_type() -> Any:
+    """Making one plane is quicker than `VideoFrame.planes`, which makes them all."""
+    from av.video.plane import VideoPlane
+
+    return VideoPlane
 
 
 class _FrameCollector:
@@ -118,7 +130,7 @@ class _FrameCollector:
         sample = plane[:: self.step, :: self.step]
         self.halved = max(sample.shape) >= 1.5 * THUMBNAIL_SIDE and min(sample.shape) >= 2
         # Slot 0 holds the last frame of the batch before.
-        self.samples = np.repeat(sample[None], BATCH + 1, axis=0)
+        self.samples = np.repeat(sample[None], WORKLOAD + 1, axis=0)
         self.anchor: Array | None = None
         for _ in self.decoded:
             self._store(None)
@@ -128,42 +140,44 @@ class _FrameCollector:
         if plane is None:
             self.samples[self.filled] = self.samples[self.filled - 1]
         elif plane.shape == self.shape:
-            self.samples[self.filled] = plane[:: self.step, :: self.step]
+            self.samples[self.filled] = sampling.every(self.step, plane[:: self.step])
         else:
             sides = zip(plane.shape, self.samples.shape[1:], strict=True)
             self.samples[self.filled] = plane[np.ix_(*(np.arange(n) * m // n for m, n in sides))]
-        if self.filled == BATCH:
+        if self.filled == WORKLOAD:
             self._process_batch()
 
     def _process_batch(self) -> None:
         samples = self.samples[: self.filled + 1]
-        if self.halved:
-            thumbnails = flow.halve(samples.astype(np.uint16)).astype(np.float32)
-            thumbnails *= 0.25
-        else:
-            thumbnails = samples.astype(np.float32)
+        thumbnails = sampling.thumbnails(samples) if self.halved else samples.astype(np.float32)
         self._keep(thumbnails[1:])
         self.parts["patterns"].append(patterns.describe(thumbnails[1:]))
         flat = thumbnails.reshape(len(thumbnails), -1)
-        difference = np.abs(flat[1:] - flat[:-1])
+        difference = flat[1:] - flat[:-1]
+        np.abs(difference, out=difference)
         change, brightest = difference.max(axis=1), flat[1:].max(axis=1)
         self.parts["brightest"].append(brightest)
         self.parts["change"].append(change)
-        self.parts["squared"].append(np.einsum("ij,ij->i", difference, difference) / flat.shape[1])
+        self.parts["squared"].append(np.vecdot(difference, difference) / flat.shape[1])
         self.parts["seams"].append(tears.seams(samples[1:]))
         self.parts["rows"].append(tears.row_means(difference.reshape(thumbnails[1:].shape)))
-        # A dim or flat picture has less codec noise, and less contrast to move.
-        noise = min(max(0.12 * float(brightest.max() - flat[-1].min()), 3.0), CODEC_NOISE)
-        for frame, peak in zip(flat[1:], change.tolist(), strict=True):
-            anchor = self.anchor
-            still = anchor is not None and peak <= noise and np.abs(frame - anchor).max() <= noise
-            self.still.append(bool(still))
-            self.anchor = anchor if still else frame
+        for at in range(0, self.filled, BATCH):
+            part = slice(at, at + BATCH)
+            self._note_still(flat[1:][part], change[part], float(brightest[part].max()))
         if min(thumbnails.shape[1:]) >= MIN_FLOW_SIDE:
             for name, rows in flow.describe(thumbnails).items():
                 self.parts[name].append(rows)
         self.samples[0] = samples[-1]
         self.filled = 0
+
+    def _note_still(self, frames: Array, change: Array, brightest: float) -> None:
+        # A dim or flat picture has less codec noise, and less contrast to move.
+        noise = min(max(0.12 * (brightest - float(frames[-1].min())), 3.0), CODEC_NOISE)
+        for frame, peak in zip(frames, change.tolist(), strict=True):
+            anchor = self.anchor
+            still = anchor is not None and peak <= noise and np.abs(frame - anchor).max() <= noise
+            self.still.append(bool(still))
+            self.anchor = anchor if still else frame
 
     def _keep(self, thumbnails: Array) -> None:
         for frame, thumbnail in enumerate(thumbnails, start=len(self.still)):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from inspection.episodes import Array, Picture
+from inspection.vision import sampling
 
 if TYPE_CHECKING:
     from av import VideoFrame
@@ -39,7 +40,7 @@ class Snapshots:
     def cells(self) -> Array:
         """The mean brightness of each cell of `GRID`, from 0 to 255."""
         step = 2 if min(self.grey.shape[1:]) >= 4 * GRID[0] else 1
-        means = shrink(self.grey[:, ::step, ::step], GRID)
+        means = shrink(sampling.every(step, self.grey[:, ::step]).astype(np.uint8), GRID)
         return np.clip((means - self.black) * (255 / (self.white - self.black)), 0, 255)
 
 
@@ -68,7 +69,7 @@ class SnapshotTaker:
         if frame < self.due or picture is None or min(plane.shape) < MIN_SIDE:
             return
         step = max(min(round(max(plane.shape) / DETAIL_SIDE), min(plane.shape) // MIN_SIDE), 1)
-        grey = plane[::step, ::step]
+        grey = sampling.every(step, plane[::step]).astype(np.uint8)
         if self.taken and grey.shape != self.taken[0][1].shape:
             grey = _resized(plane, self.taken[0][1].shape)
         if isinstance(picture, np.ndarray):
@@ -77,7 +78,7 @@ class SnapshotTaker:
         else:
             colours = self._colours(picture)
             self.levels = (16, 235) if _has_video_levels(picture) else (0, 255)
-        self.taken.append((frame, grey.copy(), colours))
+        self.taken.append((frame, grey, colours))
         if len(self.taken) > 2 * COUNT:
             self.taken, self.stride = self.taken[::2], 2 * self.stride
         self.due = frame + self.stride
@@ -100,7 +101,7 @@ class SnapshotTaker:
         frames, grey, colours = map(np.array, zip(*self.taken, strict=True))
         black, white = self.levels
         lit = grey.max(axis=0) > black + BAR
-        top, left = _bar(lit.mean(axis=1)), _bar(lit.mean(axis=0))
+        top, left = _bar(lit[:, ::4].mean(axis=1)), _bar(lit[::4].mean(axis=0))
         grey = grey[:, top : grey.shape[1] - top, left : grey.shape[2] - left]
         return Snapshots(frames, grey, colours, black, white, (top, left))
 
