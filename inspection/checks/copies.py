@@ -95,7 +95,8 @@ def measure_camera(decoded: DecodedCamera) -> dict[str, Traced]:
 
 def sketch(name: str, rows: Mapping[str, Any], cameras: list[Any], **standing: bool) -> Sketch:
     """From stored measurements, of which it reads little besides `trace` and `fingerprint`."""
-    traced, state = rows.get("trace") or {}, rows.get("state")
+    traced: Traced = rows.get("trace") or {}
+    state = rows.get("state")
     return Sketch(
         name,
         rows["fingerprint"],

@@ -191,7 +191,7 @@ def alignments(marks: Landmarks, trace: int, source: int) -> list[tuple[float, f
     """Places in `trace`, each with the place in `source` that is most like it. Best first."""
     mine, theirs = marks.of(trace), marks.of(source)
     shapes = marks.shape[theirs].astype(np.float32).T / SHAPE_SCALE**2
-    found = []
+    found: list[tuple[float, float, float]] = []
     for first in range(mine.start, mine.stop, TRACES_A_PART):
         part = slice(first, min(first + TRACES_A_PART, mine.stop))
         cosine = marks.shape[part].astype(np.float32) @ shapes
