@@ -110,7 +110,7 @@ def test_batches_make_one_attempt_that_can_be_explored_overruled_and_reported(ca
     book = openpyxl.load_workbook(io.BytesIO(vendor_report.as_sheet(pilot)))
     assert list(book.worksheets[0].values)[-2:] == [
         (1, "0", 4, "Rejected", "Rejected by a person", "=The wrong tote"),
-        (2, "0", 4, "Repeat", "Repeat", "It was delivered before."),
+        (2, "0", 4, "Repeat", "Repeat", "It is an exact copy of episode 0 of batch 1."),
     ]
 
     other = procurement.cleared_offer(cast, pilot.purchase, "Tessera Data")
