@@ -54,7 +54,7 @@ def _measure_rows(episode: Episode, layout: Layout) -> Pauses:
     if not stillness.may_rest(values, window, least):
         return {"pauses": []}
     least = stillness.above_noise(values, least)
-    resting = stillness.quiet(values, window, least).all(axis=0)
+    resting = np.asarray(stillness.quiet(values, window, least).all(axis=0))
     if not resting.any():
         return {"pauses": []}
     if episode.state and episode.action and episode.action.values.size:

@@ -118,11 +118,12 @@ class _Arm:
     @cached_property
     def asked(self) -> Array:
         """Each joint's command at each row. Zero for a joint without one."""
-        asked, action = np.zeros(self.values.shape), self.episode.action
+        joints, count = self.values.shape
+        asked, action = np.zeros((joints, count)), self.episode.action
         if action is not None and len(action.values):
-            rows = np.minimum(np.arange(asked.shape[1]), len(action.values) - 1)
+            rows = np.minimum(np.arange(count), len(action.values) - 1)
             if action.times is not None and self.state.times is not None:
-                rows = stillness.latest(action, self.state.times[: asked.shape[1]])
+                rows = stillness.latest(action, self.state.times[:count])
             for joint, column in enumerate(self.commands):
                 if column is not None:
                     asked[joint] = action.channels[column, rows]
