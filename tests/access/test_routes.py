@@ -14,7 +14,8 @@ from tengate.dashboard.overview import overviews
 from tests.access import guards
 from tests.api import contract
 
-pytestmark = pytest.mark.django_db
+# A crawl would count as covered what no test looks at.
+pytestmark = [pytest.mark.django_db, pytest.mark.no_cover]
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 ROLES = (
