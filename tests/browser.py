@@ -27,7 +27,13 @@ def chromium():
     # Playwright runs an event loop in this thread, in which Django would refuse to query.
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-        browser = playwright.chromium.launch(executable_path=found, args=["--disable-gpu"])
+        browser = playwright.chromium.launch(
+            executable_path=found,
+            # People's browsers have the back/forward cache. Playwright turns it off, and the
+            # headless shell has none unless it is asked.
+            args=["--disable-gpu", "--enable-bfcache"],
+            ignore_default_args=["--disable-back-forward-cache"],
+        )
         yield browser
         browser.close()
 
@@ -75,6 +81,11 @@ def enter(page, url, person):
     client.force_login(person)
     session = client.cookies[settings.SESSION_COOKIE_NAME]
     page.context.add_cookies([{"name": session.key, "value": session.value, "url": url}])
+
+
+def go_back(page):
+    """`page.go_back()` waits for a load, which a page from the back/forward cache never has."""
+    page.go_back(wait_until="commit")
 
 
 def sign_in(page, email, password):

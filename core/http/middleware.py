@@ -1,6 +1,5 @@
 """What every page shares: private headers, sign-in, and refusals in plain words."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -17,14 +16,18 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from core import access
 from core.errors import SECOND_FACTOR_OWED, DomainError, shape
+from core.http import kept_forms
+from core.http.error_pages import refusal
 from core.http.requests import SANDBOX, came_from, is_autosave
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
-UNSENT_FORM = "unsent_form"
-SECRET = re.compile("password|passphrase|^(first_)?code$")
+SOMEBODY_ELSE = (
+    "Somebody else has signed in at this browser since this page was opened. "
+    "Sign in as yourself in another tab to save it."
+)
 
 
 class PrivatePagesMiddleware(MiddlewareMixin):
@@ -32,10 +35,12 @@ class PrivatePagesMiddleware(MiddlewareMixin):
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         # A vendor's video has to play in the page, so it cannot be an attachment.
-        is_video = response.get("Content-Type", "").startswith("video/")
-        policy = SANDBOX if is_video else CONTENT_SECURITY_POLICY
+        kind = response.get("Content-Type", "")
+        policy = SANDBOX if kind.startswith("video/") else CONTENT_SECURITY_POLICY
         response.headers.setdefault("Content-Security-Policy", policy)
-        response.headers.setdefault("Cache-Control", "private, no-cache")
+        # Back shows a stored page without asking who is signed in. Media are only parts of pages.
+        caching = "no-cache" if kind.startswith(("video/", "image/")) else "no-store"
+        response.headers.setdefault("Cache-Control", f"private, {caching}")
         return response
 
 
@@ -51,6 +56,25 @@ class SignInRequiredMiddleware(LoginRequiredMiddleware):
         self, request: HttpRequest, view_func: Callable[..., HttpResponseBase]
     ) -> Any:
         return _detour(request, "account_login")
+
+
+class FormAuthorMiddleware(MiddlewareMixin):
+    """Takes a form only from the person it was drawn for, and reminds them of one that is kept."""
+
+    def process_view(self, request: HttpRequest, *view: object) -> HttpResponse | None:
+        if kept_forms.is_somebody_elses(request):
+            if is_autosave(request):
+                return JsonResponse({"message": SOMEBODY_ELSE}, status=401)
+            return refusal(request, 403, "forbidden", "That was not saved", SOMEBODY_ELSE)
+        route = request.resolver_match
+        if route and route.view_name == "home" and kept_forms.waiting(request):
+            return redirect("resume")
+        return None
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        if response.status_code < 400 and kept_forms.author(request):
+            kept_forms.forget(request, response)
+        return response
 
 
 class SecondFactorRequiredMiddleware(MiddlewareMixin):
@@ -88,19 +112,11 @@ def _detour(request: HttpRequest, route: str) -> HttpResponse:
     if "HX-Request" in request.headers:
         return HttpResponseClientRefresh()
     # Anybody can send a form, and each that is kept takes room in the database.
-    if request.method != "POST" or not ratelimit.consume(request, action="keep_form"):
+    if not (kept_forms.author(request) and ratelimit.consume(request, action="keep_form")):
         return redirect_to_login(request.get_full_path(), route)
-    request.session[UNSENT_FORM] = {
-        "path": request.get_full_path(),
-        "had_files": bool(request.FILES),
-        "fields": [
-            (name, value)
-            for name, values in request.POST.lists()
-            for value in values
-            if name != "csrfmiddlewaretoken" and not SECRET.search(name)
-        ],
-    }
-    return redirect_to_login(reverse("resume"), route)
+    response = redirect_to_login(reverse("resume"), route)
+    kept_forms.keep(request, response)
+    return response
 
 
 class RefusalMiddleware(MiddlewareMixin):
@@ -110,7 +126,7 @@ class RefusalMiddleware(MiddlewareMixin):
         if not isinstance(error, DomainError):
             return None
         if is_autosave(request):
-            return JsonResponse({"message": error.message}, status=400)
+            return JsonResponse({"message": error.message, "code": error.code}, status=400)
         back = came_from(request)
         if request.method == "POST" and back:
             messages.error(request, error.message)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import IO, Any
 
+from django.core.exceptions import NON_FIELD_ERRORS
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.forms import BaseForm
@@ -10,6 +11,7 @@ from django.http import FileResponse, HttpRequest, JsonResponse, QueryDict
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_http_methods
 
+from core.errors import DomainError, StaleEdit
 from core.models import StoredFile, User
 
 SANDBOX = "default-src 'none'; sandbox"
@@ -51,12 +53,16 @@ def autosaved(*, revision: int | None = None) -> JsonResponse:
 
 
 def not_autosaved(*forms: BaseForm) -> JsonResponse:
+    """On the code `stale`, the script merges what is stored into the form and saves again."""
     faults = [
         f"{form[name].label}: {errors[0]}" if name in form.fields else errors[0]
         for form in forms
         for name, errors in form.errors.items()
     ]
-    return JsonResponse({"message": faults[0] if faults else "It was refused."}, status=400)
+    is_stale = any(form.has_error(NON_FIELD_ERRORS, StaleEdit.code) for form in forms)
+    code = (StaleEdit if is_stale else DomainError).code
+    message = faults[0] if faults else "It was refused."
+    return JsonResponse({"message": message, "code": code}, status=400)
 
 
 def attachment(content: IO[bytes], name: str) -> FileResponse:

@@ -11,12 +11,12 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_POST
 
 from core import access
 from core.auth import adapters, reauthentication
 from core.forms import Form, PasswordField
-from core.http.middleware import UNSENT_FORM
+from core.http import kept_forms
 from core.http.requests import Request, posted, require_form_methods
 from core.models import AccessLink
 from core.services import identity, people, tokens
@@ -138,9 +138,9 @@ def revoke_token(request: Request, token_id: int) -> HttpResponse:
     return redirect("account")
 
 
-@require_safe
+@require_form_methods
 def resume(request: Request) -> HttpResponse:
-    """Offer back the form that was sent after its session had ended."""
-    if unsent := request.session.pop(UNSENT_FORM, None):
+    """Offer back the form that was sent after its session had ended. A post discards it."""
+    if request.method != "POST" and (unsent := kept_forms.waiting(request)):
         return render(request, "account/resume.html", {"unsent": unsent})
     return redirect("home")

@@ -49,6 +49,19 @@ document.addEventListener("submit", (event) => {
   input.focus();
 });
 
+// Pages are not stored, so Back to one that answered a form would be a browser error.
+// Rewriting its history entry on the way out makes Back fetch it afresh.
+function forgetPost() {
+  history.replaceState(history.state, "");
+}
+document.addEventListener("submit", forgetPost);
+document.addEventListener("click", (event) => event.target.closest("a[href]") && forgetPost());
+
+// If the session has ended, the form is kept under this name.
+document.addEventListener("formdata", ({ formData }) => {
+  if (formData.has("form_author")) formData.set("form_title", document.title.replace(/^Error: | · [^·]*$/g, ""));
+});
+
 // A double click sends a form once. The pause is short, since a download leaves the page as it is.
 const sentAt = new WeakMap();
 document.addEventListener("submit", (event) => {

@@ -5,11 +5,13 @@ import logging
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from playwright.sync_api import expect
 
 from core.backends.logs import RedactingFormatter
 from core.errors import DomainError
 from core.http.requests import download
 from core.services import files
+from tests.browser import go_back
 from tests.cast import PASSWORD
 from tests.procurement import build
 
@@ -99,6 +101,43 @@ def test_a_form_sent_after_the_session_ended_is_offered_back(cast, browse):
     page.get_by_role("heading", name="Edit the spec").wait_for()
 
     assert cast.lead.memberships.get().purchase.title == "Typed before lunch"
+
+
+def test_a_kept_form_can_be_discarded_and_one_without_an_author_is_not_kept(cast, client):
+    form = {"title": "Typed before lunch"}
+    assert client.post("/purchases/start/", form).url.endswith("?next=/purchases/start/")
+    sent = client.post("/purchases/start/", form | {"form_author": cast.lead.pk}, follow=True)
+    assert "What you typed is kept" in sent.text
+    client.force_login(cast.lead)
+
+    unsent = client.get("/", follow=True).context["unsent"]
+    client.post("/accounts/resume/", {"form_author": cast.lead.pk, "kept_form": unsent["cookie"]})
+
+    assert unsent["fields"] == [["title", "Typed before lunch"]]
+    assert client.get("/").status_code == 200
+
+
+def test_the_tests_browser_has_the_back_forward_cache(browse):
+    page = browse(None)
+    page.goto("/static/icon.svg")
+    page.evaluate("addEventListener('pageshow', (event) => (window.restored = event.persisted))")
+    page.goto("/accounts/login/")
+
+    go_back(page)
+
+    page.wait_for_function("() => window.restored")
+
+
+def test_back_keeps_what_was_typed_in_an_ordinary_form(cast, browse):
+    page = browse(cast.lead)
+    page.goto("/purchases/start/")
+    page.get_by_label("Title").fill("Half a thought")
+    page.get_by_role("link", name="Portfolio").click()
+    page.wait_for_url("**/portfolio/")
+
+    go_back(page)
+
+    expect(page.get_by_label("Title")).to_have_value("Half a thought")
 
 
 def test_the_log_holds_no_private_link():
