@@ -8,9 +8,10 @@ from django.core.exceptions import ValidationError
 from django.http import QueryDict
 from django.utils.html import format_html
 
-from core.forms import Form, TextField
+from core.forms import Form, RevisionField, TextField
 from scorecards.rules.marks import Mark, Settlement
 from scorecards.rules.rubric import TOP, Criterion
+from scorecards.selectors.agreement_drafts import Draft
 from scorecards.selectors.marking import Cell
 from scorecards.selectors.results import CriterionResult
 
@@ -98,11 +99,19 @@ class SubmitForm(Form):
 
 class AgreementForm(PartialForm):
     fingerprint = forms.CharField(widget=forms.HiddenInput)
+    revision = RevisionField()
 
     def __init__(
-        self, data: QueryDict | None, *, lines: Sequence[CriterionResult], fingerprint: str
+        self,
+        data: QueryDict | None,
+        *,
+        lines: Sequence[CriterionResult],
+        fingerprint: str,
+        draft: Draft,
     ) -> None:
-        super().__init__(data, initial={"fingerprint": fingerprint})
+        super().__init__(
+            data, initial={**draft.typed, "fingerprint": fingerprint, "revision": draft.revision}
+        )
         self.lines = lines
         for line in lines:
             key = line.criterion.key
@@ -127,6 +136,15 @@ class AgreementForm(PartialForm):
     def fields_of(self, line: CriterionResult) -> dict[str, forms.BoundField]:
         names = {name: f"{line.criterion.key}.{name}" for name in Settlement.model_fields}
         return {name: self[full] for name, full in names.items() if full in self.fields}
+
+    def typed(self) -> dict[str, str]:
+        """What was sent, for a draft to keep."""
+        names = [field.name for line in self.lines for field in self.fields_of(line).values()]
+        return {
+            name: str(self.cleaned_data[name])
+            for name in names
+            if name in self.data and self.cleaned_data[name] is not None
+        }
 
     def settlements(self) -> dict[str, Settlement]:
         return {

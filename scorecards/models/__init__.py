@@ -1,9 +1,10 @@
-from scorecards.models.reconciliation import AgreedMark, Confirmation, Referral
+from scorecards.models.reconciliation import AgreedMark, AgreementDraft, Confirmation, Referral
 from scorecards.models.rounds import Round, RoundChange, Scorecard, Submission
 from scorecards.models.rubrics import CriteriaDraft, RubricVersion, SavedRubric
 
 __all__ = [
     "AgreedMark",
+    "AgreementDraft",
     "Confirmation",
     "CriteriaDraft",
     "Referral",

@@ -34,6 +34,19 @@ class AgreedMark(AppendOnlyModel):
         return f"{self.criterion} of {self.offer}"
 
 
+class AgreementDraft(models.Model):
+    """What an offer's deciders have typed and not yet recorded. It stays out of the chain."""
+
+    offer = models.OneToOneField(Offer, models.PROTECT, related_name="agreement_draft")
+    #: A digest of the scorecards and the referral that it was typed under. It lapses with them.
+    basis = models.CharField(max_length=64)
+    #: By the names of the form's fields, and only where it differs from what is recorded.
+    typed = models.JSONField(default=dict)
+
+    def __str__(self) -> str:
+        return f"Draft agreement on {self.offer}"
+
+
 class Confirmation(AppendOnlyModel):
     """One person's approval of all of an offer's agreed marks. It is void once they change."""
 

@@ -40,10 +40,13 @@ def lack(rubric: Rubric, criterion: Criterion, given: Mark) -> str:
     """What stops this mark from being submitted, or "" if nothing does."""
     if given.mark is None:
         return "Needs a mark"
-    if not given.note and criterion.knocks_out(given.mark):
-        return "Needs a note, because it is under the knock-out"
-    if not given.note and rubric.notes_required:
-        return "Needs a note"
+    if any(character.isalpha() for character in given.note):
+        return ""
+    needs = "Needs a note in words" if given.note else "Needs a note"
+    if criterion.knocks_out(given.mark):
+        return f"{needs}, because it is under the knock-out"
+    if rubric.notes_required:
+        return needs
     return ""
 
 

@@ -6,14 +6,24 @@ from django.db import transaction
 
 from core.errors import DomainError, StaleEdit
 from core.models import User
+from core.revisions import require_revision
 from procurement.models import Offer, Stage
 from procurement.services.transactions import begin, log, require_reason
 from scorecards import access
-from scorecards.models import AgreedMark, Confirmation, Referral
+from scorecards.models import AgreedMark, AgreementDraft, Confirmation, Referral
 from scorecards.rules.marks import Settlement, needs_reason
-from scorecards.selectors import results
+from scorecards.selectors import agreement_drafts, results
 from scorecards.selectors.results import CriterionResult, Result, State
 from scorecards.services import notices
+
+
+@transaction.atomic
+def save_draft(*, actor: User, offer: Offer, typed: dict[str, str], revision: int | None) -> int:
+    """Returns the new revision. Nothing is agreed by this, so no confirmation is voided."""
+    result = _begin(actor, offer)
+    require_revision(revision, agreement_drafts.draft_of(result).revision, "The draft")
+    _store_draft(result, typed)
+    return agreement_drafts.draft_of(result).revision
 
 
 @transaction.atomic
@@ -39,6 +49,11 @@ def agree(*, actor: User, offer: Offer, marks: Mapping[str, Settlement], fingerp
     if not rows:
         return False
     AgreedMark.objects.bulk_create(rows)
+    if typed := agreement_drafts.draft_of(result).typed:
+        settled = {row.criterion for row in rows}
+        _store_draft(
+            result, {n: t for n, t in typed.items() if n.rpartition(".")[0] not in settled}
+        )
     names = ", ".join(lines[row.criterion].criterion.name for row in rows)
     voided = ", which voids its confirmation" if result.confirmed_by else ""
     log(
@@ -103,6 +118,14 @@ def _begin(actor: User, offer: Offer) -> Result:
     access.require_decider(actor, result)
     _require_open(result)
     return result
+
+
+def _store_draft(result: Result, typed: dict[str, str]) -> None:
+    content = {
+        "basis": agreement_drafts.basis(result),
+        "typed": agreement_drafts.unrecorded(result, typed),
+    }
+    AgreementDraft.objects.update_or_create(offer=result.offer, defaults=content)
 
 
 def _require_seen(result: Result, fingerprint: str) -> None:

@@ -4,14 +4,21 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from core.db.prefetching import prefetch
-from core.http.requests import Request, posted, require_form_methods
+from core.http.requests import (
+    Request,
+    autosaved,
+    is_autosave,
+    not_autosaved,
+    posted,
+    require_form_methods,
+)
 from procurement.models import Purchase
 from procurement.selectors import costs
 from scorecards import access
 from scorecards.forms.marks import AgreementForm
 from scorecards.forms.rounds import DeadlockForm
 from scorecards.rules import marks, totals
-from scorecards.selectors import mark_evidence, results
+from scorecards.selectors import agreement_drafts, mark_evidence, results
 from scorecards.selectors.results import Result
 from scorecards.services import reconciliation
 
@@ -25,7 +32,12 @@ def reconcile(request: Request, offer_id: int) -> HttpResponse:
     may_decide = access.may_decide(request.user, result)
     lines = result.by_gap
     mine = [line for line in lines if may_decide and (result.referral or not line.ruled_by)]
-    form = AgreementForm(posted(request), lines=mine, fingerprint=result.fingerprint)
+    draft = agreement_drafts.draft_of(result)
+    form = AgreementForm(posted(request), lines=mine, fingerprint=result.fingerprint, draft=draft)
+    if form.is_bound and is_autosave(request):
+        if not form.is_valid():
+            return not_autosaved(form)
+        return autosaved(revision=_save_draft(request, result, form, form.typed()))
     if form.is_valid():
         with form.catching_refusals():
             return _save(request, result, form)
@@ -53,6 +65,11 @@ def reconcile(request: Request, offer_id: int) -> HttpResponse:
         "knock_outs": totals.knock_outs(result.rubric, agreed),
         "agreement": marks.agreement(line.marks for line in lines),
         "may_decide": may_decide,
+        "drafted": [
+            line.criterion.name
+            for line in mine
+            if any(field.name in draft.typed for field in form.fields_of(line).values())
+        ],
         "must_declare": offer.purchase.is_open
         and request.user in result.deciders
         and not result.is_declared_by(request.user),
@@ -77,11 +94,29 @@ def deadlock(request: Request, offer_id: int) -> HttpResponse:
     return render(request, "scorecards/deadlock.html", context)
 
 
+def _save_draft(
+    request: Request, result: Result, form: AgreementForm, typed: dict[str, str]
+) -> int:
+    return reconciliation.save_draft(
+        actor=request.user, offer=result.offer, typed=typed, revision=form.cleaned_data["revision"]
+    )
+
+
 @transaction.atomic
 def _save(request: Request, result: Result, form: AgreementForm) -> HttpResponse:
     actor, offer = request.user, result.offer
+    _save_draft(request, result, form, {})
+    if "discard" in request.POST:
+        messages.success(request, "The draft is discarded.")
+        return redirect("reconcile", offer.pk)
     seen = form.cleaned_data["fingerprint"]
-    reconciliation.agree(actor=actor, offer=offer, marks=form.settlements(), fingerprint=seen)
+    changed = reconciliation.agree(
+        actor=actor, offer=offer, marks=form.settlements(), fingerprint=seen
+    )
+    if "refer" in request.POST:
+        if changed:
+            messages.success(request, "What you had typed is saved.")
+        return redirect("deadlock", offer.pk)
     if "confirm" not in request.POST:
         messages.success(request, "Saved.")
         return redirect("reconcile", offer.pk)
