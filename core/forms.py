@@ -70,7 +70,7 @@ class Form(forms.Form):
 
     def add_refusal(self, error: DomainError) -> None:
         if not error.fields:
-            self.add_error(None, error.message)
+            self.add_error(None, forms.ValidationError(error.message, code=error.code))
         for name, message in error.fields.items():
             self.add_error(name if name in self.fields else None, message)
 

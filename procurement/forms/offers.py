@@ -181,7 +181,9 @@ class EntryForm(AnswersForm, CircumstancesForm):
     """The buyer's copy of the form, which can also revise an offer."""
 
     confirms_stale = forms.BooleanField(
-        label="The vendor stands by the stale answers that I leave as they are", required=False
+        label="The vendor stands by the stale answers that I leave as they are",
+        required=False,
+        widget=forms.CheckboxInput({"data-transient": True}),
     )
 
     def __init__(self, data: QueryDict | None, *, offer: Offer, **kwargs: Any) -> None:

@@ -141,7 +141,7 @@ class SpecForm(Form):
 
 
 def _section_fields(at: int, unused: list[tuple[str, str]]) -> dict[str, forms.Field]:
-    return {
+    fields: dict[str, forms.Field] = {
         f"s{at}-heading": forms.CharField(label="Heading", max_length=200, required=False),
         f"s{at}-text": TextField(label="Text", required=False),
         f"s{at}-new": forms.CharField(
@@ -152,6 +152,10 @@ def _section_fields(at: int, unused: list[tuple[str, str]]) -> dict[str, forms.F
             else forms.HiddenInput,
         ),
     }
+    # For the autosave's merge: sections are numbered, so another tab can move them.
+    fields[f"s{at}-text"].widget.attrs["data-under"] = f"s{at}-heading"
+    fields[f"s{at}-new"].widget.attrs["data-transient"] = True
+    return fields
 
 
 def _requirement_fields(key: str, *, asks: bool) -> dict[str, forms.Field]:

@@ -40,7 +40,8 @@ def vendor_page(view: View) -> View:
         if is_unlocked(request, link):
             return view(request, offer, **kwargs)
         if is_autosave(request):
-            return HttpResponse(status=401)
+            message = "You are signed out. Enter the passphrase in another tab to save this."
+            return JsonResponse({"message": message}, status=401)
         return redirect("portal_unlock", link.token)
 
     return _behind_link(unlocked)

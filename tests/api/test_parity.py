@@ -14,6 +14,7 @@ PAGES_ONLY = {
     "core.services.sso.": "It needs the browser's visit to the provider.",
     "core.services.tokens.": "A token that could make tokens would outlive its revocation.",
     "decisions.services.proposals.save_draft": "It autosaves a form. A script keeps its own.",
+    "scorecards.services.reconciliation.save_draft": "It autosaves a form. A script keeps its own.",
     "procurement.services.drafts.": "It autosaves a form. A script keeps its own.",
 }
 

@@ -68,7 +68,7 @@ def test_no_slip_in_the_editor_loses_anything(browse, cast):
     assert (added.label, added.limit) == ("Sites", "at least 3")
 
 
-def test_a_stale_edit_from_a_second_tab_is_refused_kept_and_can_be_chosen(browse, cast):
+def test_two_tabs_merge_their_edits_and_show_a_limit_that_both_changed(browse, cast):
     purchase = build.started(cast)
     first = browse(cast.lead)
     second = first.context.new_page()
@@ -76,16 +76,38 @@ def test_a_stale_edit_from_a_second_tab_is_refused_kept_and_can_be_chosen(browse
         page.goto(f"/purchases/{purchase.pk}/spec/edit/")
 
     steps.set_limit(first, "Frame rate", "60")
+    second.get_by_label("Title").fill("From the second tab")
     steps.limit_of(second, "Frame rate").fill("50")
-    expect(second.locator("[data-save-state]")).to_contain_text("changed elsewhere")
-    second.get_by_role("button", name="Preview").click()
 
-    expect(second.locator("del")).to_contain_text("60")
-    expect(second.locator("ins")).to_contain_text("50")
+    expect(second.locator("[data-conflict]")).to_contain_text("60")
+    expect(second.locator("[data-save-state]")).to_contain_text("also changed elsewhere")
     expect(steps.limit_of(second, "Frame rate")).to_have_value("50")
-    assert saved().requirement("camera_rate").value == 60
-    with second.expect_navigation():
-        second.get_by_role("button", name="Save mine over it").click()
+    assert (saved().requirement("camera_rate").value, saved().title) == (60, "From the second tab")
+    second.get_by_role("button", name="Keep mine").click()
+    expect(second.locator("[data-save-state]")).to_have_text("Saved")
+    assert saved().requirement("camera_rate").value == 50
+
+
+def test_text_typed_in_a_section_that_another_tab_removed_is_handed_back(browse, cast):
+    purchase = build.started(cast)
+    first = browse(cast.lead)
+    second = first.context.new_page()
+    for page in (first, second):
+        page.goto(f"/purchases/{purchase.pk}/spec/edit/")
+    first.get_by_role("button", name="Remove section").first.click()
+    expect(first.get_by_label("Heading").first).to_have_value("Robot and actions")
+    sections = saved().sections
+
+    second.context.set_offline(True)
+    second.get_by_label("Text", exact=True).first.fill("Meant for the first section")
+    steps.limit_of(second, "Frame rate").fill("50")
+    second.context.set_offline(False)
+
+    expect(second.locator("[data-conflict]")).to_contain_text("Meant for the first section")
+    expect(second.get_by_label("Heading").first).to_have_value("Robot and actions")
+    second.get_by_role("button", name="Discard it").click()
+    expect(second.locator("[data-save-state]")).to_have_text("Saved")
+    assert [item.text for item in saved().sections] == [item.text for item in sections]
     assert saved().requirement("camera_rate").value == 50
 
 
