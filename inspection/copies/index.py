@@ -20,7 +20,7 @@ REACH = 2
 SHAPE_SIZE = (2 * REACH + 1) * CHANNELS
 SHAPE_SCALE = 127
 MIN_SPREAD = 0.035 * SHAPE_SCALE
-GROUP_SIZE = 8
+GROUP_SIZE = 2
 NEIGHBOURS = 3
 # Two shapes are alike above this cosine, if the logarithms of their sizes are this close.
 MIN_COSINE = 0.96
