@@ -43,7 +43,7 @@ MIN_FAIL_S = 1.0
 MIN_PEERS = 3
 STATES = {
     "blank": "shows nothing but one shade",
-    "unlit": "is too dark to see anything",
+    "unlit": "shows nothing but one dark shade",
     "burnt": "is plain white",
     "dark": "is too dark",
     "washed": "is washed out",

@@ -65,7 +65,9 @@ def is_torn(camera: CameraMeasurement) -> bool:
 
 def _judge(episodes: list[Measured], settings: Settings) -> CheckResult:
     mixups = views.mixups(episodes)
-    exchanged, compared, misnamed = set(), set(), {}
+    exchanged: set[tuple[int, str]] = set()
+    compared: set[int] = set()
+    misnamed: dict[int, str] = {}
     for rig in views.by_rig(episodes):
         cameras = views.by_camera(episodes, rig)
         for name, seen in cameras.items():

@@ -155,7 +155,7 @@ def test_a_level_edge_that_sweeps_the_picture_is_no_tear(speed):
         (blurred, "warn", "out of focus"),
         (lambda clip: relit(clip, 0.2), "warn", "is too dark"),
         (lambda clip: relit(clip, 0.3, 178), "warn", "washed out"),
-        (lambda clip: relit(clip, 0.015, 14), "fail", "too dark to see anything"),
+        (lambda clip: relit(clip, 0.015, 14), "fail", "one dark shade"),
         (lambda clip: relit(clip, 0, 255), "fail", "plain white"),
         (lambda clip: relit(clip, 0, 128), "fail", "nothing but one shade"),
     ],
