@@ -15,6 +15,20 @@ Kind = Literal["text", "number", "integer", "share", "money", "boolean", "choice
 _UNIT = re.compile(r"\s*(?:[(\[]([^()\[\]]*)[)\]]|(%))\s*$")
 
 
+#: The currencies that a sign may stand for, where it is several.
+SHARED_SIGNS = {
+    "$": ("USD", "CAD", "AUD", "NZD", "SGD", "HKD", "TWD", "MXN", "ARS", "CLP", "COP"),
+    "¥": ("JPY", "CNY"),
+    "kr": ("SEK", "NOK", "DKK", "ISK"),
+}
+
+
+class FormattedAmount(float):
+    """A workbook's number, whose format shows it with a currency's sign or code."""
+
+    sign: str
+
+
 @dataclass(frozen=True)
 class Money:
     amount: Decimal
@@ -22,6 +36,13 @@ class Money:
     currency: str | None = None
     #: What followed a slash or "per", folded: "h" in "$40/h".
     per: str | None = None
+    #: The currency as it was shown: "$", where `currency` is USD.
+    sign: str = field(default="", compare=False)
+
+    def may_be_in(self, code: str) -> bool:
+        """Whether nothing that was written contradicts this currency."""
+        shared = SHARED_SIGNS.get(self.sign) or SHARED_SIGNS.get(self.currency or "", ())
+        return self.currency in (None, code) or code in shared
 
 
 @dataclass(frozen=True)

@@ -36,9 +36,12 @@ class Grid:
     note: str | None = None
 
 
-def open_grids(data: bytes, encoding: str | None, max_bytes: int) -> list[Grid]:
+def open_grids(
+    data: bytes, encoding: str | None, max_bytes: int, has_money: bool = False
+) -> list[Grid]:
+    """With `has_money`, a workbook's currency formats are read too, which takes longer."""
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return _tabs(data, max_bytes)
+        return _tabs(data, max_bytes, has_money)
     text, note = decode(data, encoding)
     text = text.replace("\0", "").lstrip("\ufeff").rstrip("\x1a")
     if not text.strip():
@@ -73,9 +76,10 @@ def _records(text: str, separator: str) -> Iterator[Sequence[Cell]]:
         raise SheetError.from_faults([Fault(number + 1, "", problem)]) from None
 
 
-def _tabs(data: bytes, max_bytes: int) -> list[Grid]:
+def _tabs(data: bytes, max_bytes: int, has_money: bool) -> list[Grid]:
     memory = max(max_bytes * MEMORY_FACTOR, LEAST_MEMORY)
-    command = python_command("sheets.workbook_process", "serve", str(max_bytes), str(memory))
+    arguments = map(str, (max_bytes, memory, int(has_money)))
+    command = python_command("sheets.workbook_process", "serve", *arguments)
     try:
         done = subprocess.run(command, input=data, capture_output=True, timeout=MAX_SECONDS)
     except subprocess.TimeoutExpired:

@@ -73,7 +73,8 @@ def read(
     Raises `Ambiguous` with a question whose answer belongs in `answers`, or `SheetError`.
     """
     answers = {key: value for key, value in (answers or {}).items() if value}
-    grids = open_grids(_load(source, max_bytes), answers.get("encoding"), max_bytes)
+    has_money = any(column.kind in ("money", "raw") for column in columns)
+    grids = open_grids(_load(source, max_bytes), answers.get("encoding"), max_bytes, has_money)
     header = _choose_header(grids, columns, answers)
     headings = _one_each(header, answers)
     body = _body(header, max_rows)

@@ -4,12 +4,12 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
 
-from sheets.columns import Cell, Column, Heading, Money, fold
+from sheets.columns import Cell, Column, FormattedAmount, Heading, Money, fold
 from sheets.errors import Ambiguous, quoted
 from sheets.numbers import ParsedNumber, currency, scan
 
@@ -204,7 +204,17 @@ def _money(cell: Cell, heading: Heading, conventions: Conventions, place: str) -
         raise ValueError(f"{quoted(cell)} is not an amount of money.")
     headed_sign, headed_per = _price_unit(heading.unit)
     amount = _within(conventions.number(written, cell, place), cell, heading.column)
-    return Money(amount, codes.pop() if codes else currency(headed_sign), per or headed_per)
+    sign = sign.strip() or headed_sign.strip()
+    code = codes.pop() if codes else currency(sign)
+    money = Money(amount, code, per or headed_per, sign)
+    if not isinstance(cell, FormattedAmount):
+        return money
+    shown = replace(money, currency=currency(cell.sign), sign=cell.sign)
+    if money.may_be_in(shown.currency or ""):
+        return shown
+    if shown.may_be_in(code or ""):
+        return money
+    raise ValueError(f"This cell is formatted as {cell.sign}, but its heading says {sign}.")
 
 
 def _price_unit(text: str) -> tuple[str, str | None]:

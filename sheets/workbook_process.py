@@ -6,7 +6,6 @@ So it has a process of its own, with a cap.
 
 import io
 import pickle
-import re
 import sys
 import tempfile
 import zipfile
@@ -14,6 +13,7 @@ import zlib
 from collections.abc import Iterator
 from typing import Any
 
+from sheets import currency_formats
 from sheets.process_limits import cap_memory
 
 #: Times the size limit: the parts of the zip, and the values once each cell has its own copy.
@@ -31,17 +31,18 @@ class Refused(Exception):
     pass
 
 
-def read(data: bytes, max_bytes: int) -> dict[str, Any]:
+def read(data: bytes, max_bytes: int, has_money: bool = False) -> dict[str, Any]:
     """`tabs` holds each visible tab's rows, in compressed parts."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-    note = None
+    note, signs = None, {}
     if data.startswith(b"PK"):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             limit = max_bytes * UNPACKED_FACTOR
             if sum(part.file_size for part in archive.infolist()) > limit:
                 raise Refused(f"The workbook unpacks to over the limit of {limit:,} bytes.")
             note = _unread(archive)
+            signs = currency_formats.signs(archive) if has_money else {}
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     except CalamineError:
@@ -61,7 +62,10 @@ def read(data: bytes, max_bytes: int) -> dict[str, Any]:
         cells += (tab.end[0] + 1) * (tab.end[1] + 1)
         if cells > MAX_CELLS:
             raise Refused(TOO_MANY)
-        for part in _parts(tab.iter_rows()):
+        rows = tab.iter_rows()
+        if tab.start and signs.get(each.name):
+            rows = currency_formats.marked(rows, signs[each.name], first_column=tab.start[1])
+        for part in _parts(rows):
             size += len(part)
             if size > limit:
                 raise Refused(f"The workbook's cells hold over the limit of {limit:,} bytes.")
@@ -81,27 +85,19 @@ def _parts(rows: Iterator[list[Any]]) -> Iterator[bytes]:
 
 def _unread(archive: zipfile.ZipFile) -> str | None:
     """A warning of what the workbook shows to people but its cell values leave out."""
-    notes, names = [], archive.namelist()
-    if any(b' t="e"' in archive.read(name) for name in names if "worksheets/" in name):
-        notes.append("Cells that show an error, such as #DIV/0!, were read as blank.")
-    styles = archive.read("xl/styles.xml") if "xl/styles.xml" in names else b""
-    formats = " ".join(re.findall(r'formatCode="([^"]*)"', styles.decode(errors="ignore")))
-    if len(set(re.findall("[$€£¥₹₩]", formats.replace("[$", "")))) > 1:
-        notes.append(
-            "The workbook formats cells in several currencies, and formats are not read. "
-            "Check that each amount's currency is written out."
-        )
-    return " ".join(notes) or None
+    if any(b' t="e"' in archive.read(name) for name in archive.namelist() if "worksheets/" in name):
+        return "Cells that show an error, such as #DIV/0!, were read as blank."
+    return None
 
 
 def serve() -> None:
     main(*map(int, sys.argv[1:]))
 
 
-def main(max_bytes: int, max_memory: int) -> None:
+def main(max_bytes: int, max_memory: int, has_money: int = False) -> None:
     cap_memory(max_memory)
     try:
-        found = read(sys.stdin.buffer.read(), max_bytes)
+        found = read(sys.stdin.buffer.read(), max_bytes, bool(has_money))
     except Refused as error:
         found = {"refused": str(error)}
     except (MemoryError, ImportError):

@@ -11,7 +11,7 @@ from procurement.rules.gates import Gate
 from procurement.rules.questions import NO, YES, Answers, Bank, Kind, Part
 from procurement.rules.spec import Spec
 from sheets import Column, Fault, SheetError, Tab
-from sheets.columns import fold
+from sheets.columns import FormattedAmount, fold
 
 COLUMNS = (Column("answer", "raw", blank=True), Column("key", blank=True, unique=True))
 # A part's key has no full stop, so these cannot clash with one.
@@ -167,6 +167,8 @@ class _Cell:
                 return None if number is None else plain(number)
             case Kind.MONEY:
                 money = self._parse("money")
+                if money and isinstance(self.row["answer"], FormattedAmount):
+                    _require_format(money, currency)
                 return None if money is None else _amount(money, currency, charged)
             case Kind.YES_NO:
                 return {True: YES, False: NO}.get(self._parse("boolean"))
@@ -187,9 +189,16 @@ class _Cell:
         return [item.strip() for items in split for item in items if item.strip()]
 
 
+def _require_format(money: sheets.Money, currency: str) -> None:
+    if not money.may_be_in(currency):
+        raise ValueError(
+            f"This cell is formatted as {money.currency}, but the row Currency says {currency}."
+        )
+
+
 def _amount(money: sheets.Money, currency: str, charged: str) -> str:
     """A cell may repeat the currency and the unit, but never contradict them."""
-    if money.currency and money.currency.isupper() and money.currency != currency:
+    if not money.may_be_in(currency):
         raise ValueError(f"This is in {money.currency}, but the row Currency says {currency}.")
     per = {"h": "hour", "hr": "hour"}.get(money.per or "", money.per)
     if per and per not in fold(charged):

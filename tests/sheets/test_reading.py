@@ -195,9 +195,9 @@ def test_error_cells_and_currency_formats_are_warned_of():
         for row, sign in enumerate("€¥", 1):
             tab.write_row(row, 0, [sign, 40], book.add_format({"num_format": f"[${sign}]0"}))
         tab.write_formula("C2", "=1/0", None, "#DIV/0!")
-    (note,) = sheets.read(out.getvalue(), COLUMNS).notes
-    assert "were read as blank" in note
-    assert "several currencies" in note
+    table = sheets.read(out.getvalue(), COLUMNS)
+    assert "were read as blank" in table.notes[0]
+    assert [row["rate"].currency for row in table.rows] == ["EUR", "¥"]
 
 
 def test_a_stray_far_cell_is_refused_before_it_fills_the_memory():
