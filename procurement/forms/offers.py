@@ -40,6 +40,10 @@ class VendorForm(ContactForm):
     )
 
 
+class VendorNameForm(Form):
+    name = forms.CharField(max_length=200)
+
+
 @dataclass(frozen=True)
 class Asked:
     """One question of a form, to draw."""
