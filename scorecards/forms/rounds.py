@@ -8,7 +8,8 @@ from django.http import QueryDict
 from core.forms import Form, ReasonField, ReasonForm, RevisionField, explained
 from core.models import User
 from procurement.models import Offer, Role
-from scorecards.models import Round
+from scorecards.models import Round, Scorecard
+from scorecards.rules.interests import described
 from scorecards.selectors.results import Result
 
 
@@ -45,6 +46,9 @@ class DeclarationForm(Form):
         label="I have no conflict of interest with these vendors",
         help_text="Apart from any that I describe here.",
     )
+    recuse = forms.BooleanField(
+        required=False, label="Recuse me from each offer in which I describe an interest"
+    )
 
     def __init__(
         self, data: QueryDict | None, *, offers: Sequence[Offer], new: Sequence[Offer]
@@ -62,7 +66,11 @@ class DeclarationForm(Form):
 
     def clean(self) -> None:
         data = self.cleaned_data
-        self.conflicts = {o.pk: data[str(o.pk)] for o in self.offers if data.get(str(o.pk))}
+        typed = {offer: described(data.get(str(offer.pk), "")) for offer in self.offers}
+        self.conflicts = {offer.pk: text for offer, text in typed.items() if text}
+        if self.conflicts and not data.get("recuse"):
+            names = ", ".join(str(offer) for offer, text in typed.items() if text)
+            self.add_error("recuse", f"Tick this to stop scoring {names}, or clear what you wrote.")
         seen = data.get("seen", "").split()
         clear = {o.pk: "" for o in self.new if str(o.pk) in seen and o.pk not in self.conflicts}
         if clear and not data.get("none"):
@@ -82,12 +90,32 @@ class StartForm(Form):
             {result.offer: _offer_label(result) for result in results},
             initial=[result.offer.pk for result in results if result.is_due],
         )
+        away = _replaced(results)
         self.fields["scorers"] = several(
             "Scorers",
-            {each: str(each) for each in scorers},
-            initial=[each.pk for each in scorers],
+            {
+                each: explained(str(each), away[each]) if each in away else str(each)
+                for each in scorers
+            },
+            initial=[each.pk for each in scorers if each not in away],
             help_text="At least two. Nobody is given an offer in which they have an interest.",
         )
+
+
+def _replaced(results: Sequence[Result]) -> dict[User, str]:
+    """Who was away at the end of their latest round, with words that say so."""
+    cards = [card for result in results for card in result.cards if not card.recused]
+    away: dict[User, str] = {}
+    for card in sorted(cards, key=lambda card: (card.round_id, _has_left(card))):
+        if _has_left(card):
+            away[card.scorer] = f"Replaced in round {card.round.number}. Tick if they are back."
+        else:
+            away.pop(card.scorer, None)
+    return away
+
+
+def _has_left(card: Scorecard) -> bool:
+    return card.state == Scorecard.State.REPLACED or card.reconciler != card.scorer
 
 
 def _offer_label(result: Result) -> str:

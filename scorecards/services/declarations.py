@@ -11,15 +11,17 @@ from procurement.models import Declaration, Purchase, Role
 from procurement.services.transactions import begin, log
 from scorecards import access
 from scorecards.models import Scorecard
+from scorecards.rules import interests
 from scorecards.services import notices
 
 
 @transaction.atomic
 def declare(*, actor: User, purchase: Purchase, conflicts: Mapping[int, str]) -> None:
-    """`conflicts` describes the interest in each offer, by its id; blank declares none.
+    """`conflicts` describes the interest in each offer, by its id; blank or “None” declares none.
 
     A conflict recuses the person from that offer at once, and cannot be taken back.
     """
+    conflicts = {pk: interests.described(text) for pk, text in conflicts.items()}
     begin(actor, purchase, after_decision=not any(conflicts.values()))
     access.require_declarer(actor, purchase)
     offers = {offer.pk: offer for offer in purchase.offers.all()}
@@ -27,7 +29,7 @@ def declare(*, actor: User, purchase: Purchase, conflicts: Mapping[int, str]) ->
         raise DomainError("Name the offers of this purchase that you are declaring on.")
     clear = []
     for pk in sorted(conflicts):
-        offer, conflict = offers[pk], conflicts[pk].strip()
+        offer, conflict = offers[pk], conflicts[pk]
         existing = offer.declarations.filter(person=actor).first()
         if existing and existing.conflict == conflict:
             continue
