@@ -134,15 +134,16 @@ def _quotes(table: Table) -> list[Quote]:
         unit = row["unit"] or _SPELLINGS.get(row["rate"].per or "hour")
         prices = {name: row[name] for name in _EXTRAS if row[name]}
         own = currency or next(iter(named), None)
-        foreign = [
-            name for name, price in prices.items() if own and price.currency not in (None, own)
-        ]
+        foreign = [name for name, price in prices.items() if own and not price.may_be_in(own)]
         if not row["yield"]:
             faults.append(Fault(row.number, "yield", "A yield of 0 gives no usable hours."))
         elif unit is None:
             faults.append(Fault(row.number, "rate", "A rate is per hour or per episode."))
         elif not currency and (len(named) > 1 or converts):
             faults.append(Fault(row.number, "rate", "Name its currency: the others differ."))
+        elif currency and not row["rate"].may_be_in(currency):
+            problem = f"This is in {row['rate'].currency}, but its row's currency is {currency}."
+            faults.append(Fault(row.number, "rate", problem))
         elif foreign:
             faults.append(Fault(row.number, foreign[0], f"Give it in {own}, as the rate is."))
         else:
