@@ -54,10 +54,15 @@ def waiting_questions(offer: Offer) -> QuerySet[Clarification]:
     return offer.clarifications.filter(answer="")
 
 
-def open_request(offer: Offer, gate: int) -> EvidenceRequest | None:
-    return offer.evidence_requests.filter(gate=gate, answered_at=None).first()
+def latest_request(offer: Offer, gate: int) -> EvidenceRequest | None:
+    return offer.evidence_requests.filter(gate=gate).last()
 
 
 def sent_evidence(offer: Offer) -> QuerySet[Evidence]:
     """The files that the vendor sent, without those that the team added."""
     return offer.evidence.filter(added_by=None).select_related("file")
+
+
+def unsent_attachments(offer: Offer) -> QuerySet[Attachment]:
+    """The files of the draft that the buyer does not have."""
+    return attachments(offer).exclude(file__sha256__in=sent_evidence(offer).values("file__sha256"))

@@ -34,6 +34,10 @@ class FilesInput(forms.FileInput):
 class FilesField(forms.FileField):
     widget = FilesInput
 
+    def __init__(self, **kwargs: Any) -> None:
+        # Storing a file refuses an empty one, by name.
+        super().__init__(allow_empty_file=True, **kwargs)
+
     def clean(self, data: Any, initial: Any = None) -> list[Any]:
         one = super().clean
         return [file for upload in data or [None] if (file := one(upload))]
@@ -48,6 +52,11 @@ class AttachmentForm(Form):
         asked = [(q.key, q.file_part.label) for q in purchase.bank.questions if q.file_part]
         gates = [(g.number, f"Gate {g.number}: {g.title}") for g, _ in rfp_status.gates(purchase)]
         self.set_choices("place", [("", "Choose"), *asked, *gates, ("-", "Something else")])
+
+    def clean(self) -> None:
+        uploads = self.cleaned_data.get("uploads", [])
+        if not self.errors and len(uploads) > 1 and self.destination().get("question"):
+            self.add_error("uploads", "This question takes one file. Choose one, or zip them.")
 
     def destination(self) -> dict[str, Any]:
         place = self.cleaned_data["place"]

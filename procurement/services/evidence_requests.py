@@ -11,8 +11,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from core.errors import DomainError
-from core.models import User
+from core.models import StoredFile, User
 from core.services import files
+from procurement.access import portal
 from procurement.models import Offer, Stage
 from procurement.models.rfp import EvidenceRequest, VendorLink
 from procurement.rules import gates as rules
@@ -42,7 +43,10 @@ def request(*, actor: User, offer: Offer, gates: Collection[int], message: str) 
 
 
 def reply(*, offer: Offer, gate: int, note: str, uploads: Sequence[File[Any]]) -> EvidenceRequest:
-    """The files are evidence at once. The gate's result stays until somebody judges it again."""
+    """The files are evidence at once. The gate's result stays until somebody judges it again.
+
+    A second reply adds to the first. What the buyer has already is not sent again.
+    """
     if not (note or uploads):
         raise DomainError("Attach a file, or say why there is none.")
     with ExitStack() as stack:
@@ -53,16 +57,28 @@ def reply(*, offer: Offer, gate: int, note: str, uploads: Sequence[File[Any]]) -
         ]
         stack.enter_context(transaction.atomic())
         begin_as_vendor(offer)
-        asked = offer.evidence_requests.filter(gate=gate, answered_at=None).first()
+        asked = portal.latest_request(offer, gate)
         if not (asked and offer.is_received):
             raise DomainError(f"No request on gate {gate} is waiting for you.")
-        for file in stored:
-            file.save()
-            offer.evidence.create(gate=gate, file=file)
-        asked.reply, asked.answered_at = note, timezone.now()
+        stored = [file for file in stored if _add_if_new(offer, gate, file)]
+        is_repeated = f"\n\n{asked.reply}".endswith(f"\n\n{note}")
+        text = asked.reply if is_repeated else f"{asked.reply}\n\n{note}".strip()
+        if asked.answered_at and not stored and text == asked.reply:
+            return asked
+        verb = "added to its reply to" if asked.answered_at else "answered"
+        asked.reply, asked.answered_at = text, timezone.now()
         asked.save()
-        summary = f"answered the request for evidence on gate {gate}"
+        summary = f"{verb} the request for evidence on gate {gate}"
         notices.tell_leads(offer, f"has {summary}", path=reverse("gate", args=[offer.pk, gate]))
         hashes = [file.sha256 for file in stored]
         log(str(offer), offer.purchase, "evidence.sent", summary, offer=offer.pk, sha256=hashes)
         return asked
+
+
+def _add_if_new(offer: Offer, gate: int, file: StoredFile) -> bool:
+    if portal.sent_evidence(offer).filter(gate=gate, file__sha256=file.sha256).exists():
+        file.content.delete(save=False)
+        return False
+    file.save()
+    offer.evidence.create(gate=gate, file=file)
+    return True

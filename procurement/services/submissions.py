@@ -37,8 +37,8 @@ def attach(*, offer: Offer, upload: File[Any], gate: int | None = None, question
         if gate not in (None, *gates.NUMBERS) or question not in ("", *asked):
             raise DomainError.at("place", "Nothing here asks for that file.")
         beside = offer.attachments.filter(gate=gate, question=question)
-        if beside.filter(file__sha256=file.sha256).exists():
-            raise DomainError.at("uploads", f"{file} is already attached there.")
+        if same := beside.filter(file__sha256=file.sha256).first():
+            raise DomainError.at("uploads", f"The same file is already attached there, as {same}.")
         for earlier in beside if question else ():
             earlier.discard()
         if offer.attachments.count() >= MAX_FILES:

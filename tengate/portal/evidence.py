@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST, require_safe
 
+from core.errors import DomainError
 from core.http.requests import download, posted, require_form_methods
 from procurement.access import portal
 from procurement.forms.portal import AttachmentForm, ReplyForm
@@ -28,10 +29,8 @@ def listing(request: HttpRequest, offer: Offer) -> HttpResponse:
         posted(request), request.FILES or None, purchase=purchase, initial=initial
     )
     if form.is_valid():
-        with form.catching_refusals():
-            for upload in form.cleaned_data["uploads"]:
-                submissions.attach(offer=offer, upload=upload, **form.destination())
-                messages.success(request, f"{upload.name} is attached to your draft.")
+        _attach_each(request, offer, form)
+        if not form.errors:
             return redirect("portal_evidence", offer.link.token)
     files: list[Evidence | Attachment] = [
         *(portal.sent_evidence(offer) if offer.current else portal.attachments(offer))
@@ -45,10 +44,23 @@ def listing(request: HttpRequest, offer: Offer) -> HttpResponse:
             for gate, level in rfp_status.gates(purchase)
         ],
         "others": [file for file in files if not file.gate],
+        "unsent": portal.unsent_attachments(offer) if offer.current else [],
         "requests": offer.evidence_requests.all(),
         "limit": settings.MAX_EVIDENCE_BYTES,
     }
     return render(request, "portal/evidence.html", context)
+
+
+def _attach_each(request: HttpRequest, offer: Offer, form: AttachmentForm) -> None:
+    """A file that is refused is named, and does not hold up the others."""
+    destination = form.destination()
+    for upload in form.cleaned_data["uploads"]:
+        try:
+            submissions.attach(offer=offer, upload=upload, **destination)
+        except DomainError as error:
+            form.add_error("uploads", f"{upload.name} was left out. {error.message}")
+        else:
+            messages.success(request, f"{upload.name} is attached to your draft.")
 
 
 @vendor_page
@@ -69,7 +81,7 @@ def detach(request: HttpRequest, offer: Offer, attachment_id: UUID) -> HttpRespo
 @vendor_page
 @require_form_methods
 def reply(request: HttpRequest, offer: Offer, number: int) -> HttpResponse:
-    asked = portal.open_request(offer, number)
+    asked = portal.latest_request(offer, number)
     if not asked:
         return redirect("portal_evidence", offer.link.token)
     form = ReplyForm(posted(request), request.FILES or None)
