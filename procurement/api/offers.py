@@ -14,7 +14,7 @@ from procurement.exports import workbooks
 from procurement.models import Offer, OfferRevision, Role, Vendor
 from procurement.rules import workbook
 from procurement.rules.questions import Answers
-from procurement.services import offers, participation
+from procurement.services import offers, participation, vendor_names
 
 
 class ContactInput(serializers.Serializer[Any]):
@@ -27,6 +27,10 @@ class ContactChangeInput(ContactInput):
 
 
 class VendorInput(ContactInput):
+    name = serializers.CharField(max_length=200)
+
+
+class VendorNameInput(serializers.Serializer[Any]):
     name = serializers.CharField(max_length=200)
 
 
@@ -152,6 +156,17 @@ class OneOffer(Endpoint):
         """Remove a vendor that has no link and has made no offer."""
         offers.remove_vendor(actor=self.actor, offer=access.offer(self.actor, offer_id, Role.LEAD))
         return Response(status=204)
+
+
+class Renaming(Endpoint):
+    serializer_class = OfferSerializer
+
+    @extend_schema(request=VendorNameInput)
+    def post(self, request: Request, offer_id: int) -> Response:
+        """Correct the vendor's name in this purchase. Its `vendor_id` may change."""
+        offer = access.offer(self.actor, offer_id, Role.LEAD)
+        vendor_names.correct(actor=self.actor, offer=offer, **self.read(VendorNameInput))
+        return self.one(offer)
 
 
 class Revisions(Endpoint):

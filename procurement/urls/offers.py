@@ -13,6 +13,7 @@ patterns = [
     path("clarifications/<int:clarification_id>/aside/", rfp.set_aside, name="clarification_aside"),
     path("offers/<int:offer_id>/", offers.offer, name="offer"),
     path("offers/<int:offer_id>/contact/", offers.contact, name="offer_contact"),
+    path("offers/<int:offer_id>/rename/", offers.rename, name="offer_rename"),
     path("offers/<int:offer_id>/remove/", offers.remove, name="offer_remove"),
     path("offers/<int:offer_id>/enter/", entry.enter, name="offer_enter"),
     path("offers/<int:offer_id>/enter/discard/", entry.discard_draft, name="offer_discard_draft"),

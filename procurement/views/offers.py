@@ -9,12 +9,12 @@ from django.views.decorators.http import require_POST, require_safe
 from core.db.prefetching import prefetch
 from core.http.requests import Request, download, posted, require_form_methods
 from procurement import access, progress
-from procurement.forms.offers import ContactChangeForm, VendorForm
+from procurement.forms.offers import ContactChangeForm, VendorForm, VendorNameForm
 from procurement.models import Offer, OfferRevision, Role, Stage
 from procurement.models.rfp import Rfp
 from procurement.rules import bids
 from procurement.selectors import answers, offer_eligibility, rfp_status
-from procurement.services import notices, offers
+from procurement.services import notices, offers, vendor_names
 
 
 @require_form_methods
@@ -88,6 +88,19 @@ def contact(request: Request, offer_id: int) -> HttpResponse:
             return redirect(offer)
     context = {"purchase": offer.purchase, "offer": offer, "form": form}
     return render(request, "procurement/offers/contact.html", context)
+
+
+@require_form_methods
+def rename(request: Request, offer_id: int) -> HttpResponse:
+    offer = access.offer(request.user, offer_id, Role.LEAD)
+    form = VendorNameForm(posted(request), initial={"name": str(offer)})
+    if form.is_valid():
+        with form.catching_refusals():
+            vendor_names.correct(actor=request.user, offer=offer, **form.cleaned_data)
+            messages.success(request, f"The vendor is now called {offer}.")
+            return redirect(offer)
+    context = {"purchase": offer.purchase, "offer": offer, "form": form}
+    return render(request, "procurement/offers/rename.html", context)
 
 
 @require_POST

@@ -6,6 +6,7 @@ patterns = [
     path("vendors/", offers.Vendors.as_view(), name="vendors"),
     path("purchases/<int:purchase_id>/offers/", offers.Offers.as_view(), name="offers"),
     path("offers/<int:offer_id>/", offers.OneOffer.as_view(), name="offer"),
+    path("offers/<int:offer_id>/renaming/", offers.Renaming.as_view(), name="offer_renaming"),
     path("offers/<int:offer_id>/revisions/", offers.Revisions.as_view(), name="offer_revisions"),
     path("offers/<int:offer_id>/workbook/", offers.FilledWorkbook.as_view(), name="offer_workbook"),
     path("offers/<int:offer_id>/files/", offers.AnswerFile.as_view(), name="offer_file"),
