@@ -17,7 +17,8 @@ from pilots.services import stages
 
 class StageCountsInput(serializers.Serializer[Any]):
     counts = serializers.DictField(
-        child=DocumentField(Count), help_text="By stage: `hits` came out of `total`."
+        child=DocumentField(Count, allow_null=True),
+        help_text="By stage: `hits` came out of `total`. Null clears the stage.",
     )
     earliest_check = serializers.ChoiceField(list(PLACES), required=False, allow_blank=True)
     revision = RevisionField(default=0)

@@ -8,6 +8,7 @@ from pilots.models import Delivery
 from pilots.rules import yield_tree
 from pilots.rules.evidence import Count
 from pilots.rules.yield_tree import COUNTED, PLACES, STAGES
+from pilots.selectors import unit_costs
 
 SIDES = ("in", "out")
 
@@ -32,7 +33,7 @@ class CountsForm(Form):
             "earliest_check": delivery.earliest_check,
             "revision": delivery.counts_revision,
         }
-        for row in delivery.stage_counts.all():
+        for row in unit_costs.stage_counts(delivery):
             initial |= {f"{row.stage}_in": row.went_in, f"{row.stage}_out": row.came_out}
         super().__init__(*args, **kwargs)
         self.initial = initial
@@ -46,17 +47,20 @@ class CountsForm(Form):
     def rows(self) -> list[tuple[str, str, list[forms.BoundField]]]:
         return [(*STAGES[key], [self[f"{key}_{side}"] for side in SIDES]) for key in COUNTED]
 
-    def counts(self) -> dict[str, Count]:
+    def counts(self) -> dict[str, Count | None]:
         """Those that changed, so that the others keep their dates."""
         # In a stale form, what somebody else changed would look changed here.
         if set(self.changed_data) - {"revision"}:
             seen = self.cleaned_data["revision"]
             require_revision(seen, self.initial["revision"], "The yield tree")
-        found = {}
+        found: dict[str, Count | None] = {}
         for stage in COUNTED:
             names = [f"{stage}_{side}" for side in SIDES]
             if set(names) & set(self.changed_data):
                 went_in, came_out = (self.cleaned_data[name] for name in names)
+                if went_in is None and came_out is None:
+                    found[stage] = None
+                    continue
                 came_out = -1 if came_out is None else came_out
                 found[stage] = yield_tree.checked_count(stage, went_in or 0, came_out)
         return found

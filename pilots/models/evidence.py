@@ -96,7 +96,10 @@ class Waiver(AppendOnlyModel):
 
 
 class StageCount(AppendOnlyModel):
-    """What went into a later stage of the yield tree, and what came out. The latest counts."""
+    """What went into a later stage of the yield tree, and what came out.
+
+    The latest counts. One into which nothing went clears the stage.
+    """
 
     delivery = models.ForeignKey(Delivery, models.PROTECT, related_name="stage_counts")
     stage = models.CharField(max_length=20)

@@ -42,12 +42,26 @@ def delta(trials: Trials | PairedTrials, thresholds: Thresholds) -> Metric:
     return evaluate(PilotInputs(thresholds=thresholds, trials=trials)).metric("policy_delta")
 
 
+def require_both_policies(trials: Trials | PairedTrials) -> None:
+    """An import replaces the one before it, so it must be able to stand alone."""
+    counted = arms(trials)
+    missing = [arm for arm in ARMS if not getattr(counted, arm).total]
+    if len(missing) == len(ARMS):
+        raise DomainError("The sheet holds no trials.")
+    if missing:
+        raise DomainError(
+            f"The sheet holds no trials of the {missing[0]}. Put both policies in one sheet."
+        )
+
+
 def from_table(table: Table) -> TrialResults:
+    overall = tables.trials(table)
+    require_both_policies(overall)
     candidate, baseline = (
         [Rollout(row["task"] or "", row["success"]) for row in table.rows if row["policy"] == arm]
         for arm in ARMS
     )
-    return TrialResults(overall=tables.trials(table), tasks=_by_task(candidate, baseline))
+    return TrialResults(overall=overall, tasks=_by_task(candidate, baseline))
 
 
 def from_rollouts(

@@ -123,6 +123,8 @@ def checked_count(stage: str, went_in: int, came_out: int) -> Count:
 
 
 def counts(table: Table) -> dict[str, Count]:
+    if not table.rows:
+        raise SheetError("The sheet holds no counts.")
     found, faults = {}, []
     for row in table.rows:
         try:

@@ -1,5 +1,7 @@
 """What a person is given to review, and what they may see of the others' verdicts."""
 
+from collections.abc import Sequence
+
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from core.models import User
@@ -50,21 +52,30 @@ def given(user: User, delivery: Delivery) -> int:
     return ReviewVerdict.objects.filter(item__delivery=delivery, made_by=user).count()
 
 
-def next_item(user: User, delivery: Delivery, skipped: int = 0) -> ReviewItem | None:
+def next_item(
+    user: User, delivery: Delivery, skipped: int = 0, later: Sequence[str] = ()
+) -> ReviewItem | None:
     """Each person enters the queue at a new seeded place each time.
 
     So people who work at once rarely meet, though nothing is claimed, and a reload changes nothing.
+    `skipped` steps on from that place. The keys in `later` come last, in their order.
     """
-    place = sampling.rank(delivery.seed, "queue", user.pk, given(user, delivery), skipped)
+    place = sampling.rank(delivery.seed, "queue", user.pk, given(user, delivery), 0)
 
     def pick(kind: str) -> ReviewItem | None:
         items = waiting(user, delivery, kind).select_related("episode__batch")
-        return items.filter(key__gte=place[:32]).first() or items.first()
+        fresh = items.exclude(key__in=later)
+        if skipped and (count := fresh.count()):
+            return fresh[(fresh.filter(key__lt=place[:32]).count() + skipped) % count]
+        if found := fresh.filter(key__gte=place[:32]).first() or fresh.first():
+            return found
+        put_off = items.filter(key__in=later) if kind != Kind.GOLD else []
+        return min(put_off, key=lambda item: later.index(item.key), default=None)
 
     if calibration := pick(Kind.CALIBRATION):
         return calibration
     item = pick(Kind.SAMPLE)
-    gold_is_due = int(place[32:], 16) < delivery.plan.review.gold_share * 16**32
+    gold_is_due = not skipped and int(place[32:], 16) < delivery.plan.review.gold_share * 16**32
     return (pick(Kind.GOLD) or item) if item and gold_is_due else item
 
 

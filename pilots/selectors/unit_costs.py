@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 
-from pilots.models import Chunk, Delivery
+from pilots.models import Chunk, Delivery, StageCount
 from pilots.rules import yield_tree
 from pilots.rules.yield_tree import UnitCost, YieldTree
 from pilots.selectors import orders
@@ -25,6 +25,12 @@ class CostBreakdown:
         return yield_tree.tree(self.rates | {stage: rate})
 
 
+def stage_counts(delivery: Delivery) -> list[StageCount]:
+    """The count in force for each stage that has one."""
+    latest = {row.stage: row for row in delivery.stage_counts.all()}
+    return [row for row in latest.values() if row.went_in]
+
+
 def cost_breakdown(delivery: Delivery) -> CostBreakdown:
     tally = delivery.tally
     share = None if delivery.is_inspecting else delivery.result.metric("yield").value
@@ -34,7 +40,7 @@ def cost_breakdown(delivery: Delivery) -> CostBreakdown:
     )
     if last := read.order_by("done_at").values_list("done_at", flat=True).last():
         measured_at = dict.fromkeys(rates, last)
-    for row in delivery.stage_counts.all():
+    for row in stage_counts(delivery):
         rates[row.stage], measured_at[row.stage] = Decimal(row.came_out) / row.went_in, row.made_at
     tree = yield_tree.tree(rates)
     spend, currency = _spend(delivery)

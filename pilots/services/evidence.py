@@ -87,6 +87,7 @@ def add_trials(
     source: str = "",
 ) -> TrialSet:
     """With a batch or a source they are a probe of it. They replace those of the same scope."""
+    trial_rules.require_both_policies(trials.overall)
     with stored(file) as kept, transaction.atomic():
         begin(actor, delivery, *HANDLERS)
         latest = delivery.trial_sets.filter(batch=batch, source=source).last()

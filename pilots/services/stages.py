@@ -11,6 +11,7 @@ from pilots.access import HANDLERS
 from pilots.models import Attestation, Delivery, StageCount
 from pilots.rules import yield_tree
 from pilots.rules.evidence import Count
+from pilots.selectors import unit_costs
 from pilots.services import results
 from pilots.services.transactions import begin, log
 
@@ -20,15 +21,18 @@ def count(
     *,
     actor: User,
     delivery: Delivery,
-    counts: Mapping[str, Count],
+    counts: Mapping[str, Count | None],
     earliest_check: str | None = None,
     revision: int | None = None,
 ) -> None:
-    """A stage that is left out keeps its counts."""
+    """A stage that is left out keeps its counts, and None clears them."""
     begin(actor, delivery, *HANDLERS)
-    stored = {row.stage: (row.went_in, row.came_out) for row in delivery.stage_counts.all()}
+    stored = {
+        row.stage: Count(hits=row.came_out, total=row.went_in)
+        for row in unit_costs.stage_counts(delivery)
+    }
     same = earliest_check in (None, delivery.earliest_check) and all(
-        stored.get(stage) == (each.total, each.hits) for stage, each in counts.items()
+        stored.get(stage) == each for stage, each in counts.items()
     )
     if is_repeat(revision, delivery.counts_revision, "The yield tree", unchanged=same):
         return
@@ -37,9 +41,13 @@ def count(
     if earliest_check and earliest_check not in yield_tree.PLACES:
         raise DomainError.at("earliest_check", f"Choose one of {', '.join(yield_tree.PLACES)}.")
     for stage, each in counts.items():
-        yield_tree.checked_count(stage, each.total, each.hits)
+        if each is not None:
+            yield_tree.checked_count(stage, each.total, each.hits)
+        elif stage not in stored:
+            continue
+        went_in, came_out = (0, 0) if each is None else (each.total, each.hits)
         StageCount.objects.create(
-            delivery=delivery, stage=stage, went_in=each.total, came_out=each.hits, made_by=actor
+            delivery=delivery, stage=stage, went_in=went_in, came_out=came_out, made_by=actor
         )
     if earliest_check is not None:
         delivery.earliest_check = earliest_check

@@ -1,6 +1,7 @@
 """The review tab, its queue, rulings, and the sheets for those who label elsewhere."""
 
 import io
+import re
 
 from django.contrib import messages
 from django.db.models import Q
@@ -18,6 +19,9 @@ from pilots.models import Delivery, ReviewItem, ReviewRubric
 from pilots.rules import review_sheets
 from pilots.selectors import review, review_progress, review_quality, review_queue
 from pilots.services import review_draws, review_verdicts
+
+#: The queue's address holds the keys of the episodes that were left for later.
+MOST_PUT_OFF = 40
 
 
 def page(request: Request, delivery: Delivery, name: str, **context: object) -> HttpResponse:
@@ -69,6 +73,7 @@ def draw(request: Request, delivery_id: int) -> HttpResponse:
 def queue(request: Request, delivery_id: int) -> HttpResponse:
     delivery = access.delivery(request.user, delivery_id, *access.HANDLERS)
     form, item = ReviewVerdictForm(posted(request)), None
+    later = re.findall("[0-9a-f]{32}", request.GET.get("later", ""))[-MOST_PUT_OFF:]
     if form.is_valid():
         with form.catching_refusals():
             try:
@@ -76,18 +81,26 @@ def queue(request: Request, delivery_id: int) -> HttpResponse:
                 review_verdicts.give(actor=request.user, delivery=delivery, key=key, answer=answer)
             except StaleEdit as error:
                 messages.warning(request, error.message)
-            return redirect("review_queue", delivery.pk)
+            return redirect(_queue_url(delivery, [each for each in later if each != key]))
     if form.is_bound:
         item = delivery.review_items.filter(key=form.cleaned_data.get("item", "")).first()
-    skipped = request.GET.get("skip", "")
-    skips = int(skipped) if skipped.isdecimal() and len(skipped) < 9 else 0
     if item is None and delivery.is_open:
-        item = review_queue.next_item(request.user, delivery, skips)
+        item = review_queue.next_item(request.user, delivery, later=later)
     if item is None:
         messages.success(request, "Nothing more waits for your review.")
         return redirect("review", delivery.pk)
-    given = review_queue.given(request.user, delivery)
-    return _judge(request, delivery, item, "queue", form=form, given=given, skip=skips + 1)
+    others = [key for key in later if key != item.key]
+    context = {
+        "given": review_queue.given(request.user, delivery),
+        "was_put_off": item.key in later,
+        "later_url": _queue_url(delivery, [*others, item.key]),
+    }
+    return _judge(request, delivery, item, "queue", form=form, **context)
+
+
+def _queue_url(delivery: Delivery, later: list[str]) -> str:
+    query = {"later": ".".join(later)} if later else None
+    return reverse("review_queue", args=[delivery.pk], query=query)
 
 
 @require_form_methods

@@ -38,3 +38,11 @@ document.addEventListener("keydown", (event) => {
     playerKeys[key]?.();
   }
 });
+
+// Enter presses the button that has the focus, so a fault must not keep it after a click or an answer.
+document.addEventListener("click", ({ detail, target }) => {
+  if (detail) target.closest("[data-player] :is(a, button, summary)")?.blur();
+});
+form.addEventListener("change", ({ target }) => {
+  if (target.matches("[type=radio]")) target.focus({ preventScroll: true });
+});
