@@ -95,15 +95,16 @@ def _apply(change: RoundChange) -> None:
         return
     for card in cards:
         if _needs_deputy(card):
-            card.deputy = change.replacement
+            card.deputy = None if change.replacement == card.scorer else change.replacement
         else:
             card.state = Scorecard.State.REPLACED
             if change.replacement:
-                Scorecard.objects.create(
+                # A scorer who comes back finds their draft again.
+                Scorecard.objects.update_or_create(
                     round=card.round,
                     offer=card.offer,
                     scorer=change.replacement,
-                    criteria=card.criteria,
+                    defaults={"criteria": card.criteria, "state": Scorecard.State.ACTIVE},
                 )
         card.save(update_fields=["deputy", "state"])
 
@@ -155,6 +156,6 @@ def _check_replacement(card: Scorecard, cards: list[Scorecard], replacement: Use
             "replacement", f"{replacement} has a conflict of interest with {offer}."
         )
     elif replacement == card.reconciler or any(
-        replacement in (other.scorer, other.deputy) for other in others
+        other.is_active and replacement in (other.scorer, other.deputy) for other in others
     ):
         raise DomainError.at("replacement", f"{replacement} already has a part in scoring {offer}.")
