@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any, cast
 
 from django import forms
@@ -35,6 +36,12 @@ class BoundField(forms.BoundField):
         return getattr(self.field, "unit", "")
 
     @property
+    def full_label(self) -> str:
+        """For an error that is read away from its field, where several have the same label."""
+        row = getattr(self.form, "row_names", {}).get(self.name)
+        return f"{row}, {self.label}" if row else str(self.label)
+
+    @property
     def is_checkbox(self) -> bool:
         return isinstance(self.field.widget, forms.CheckboxInput)
 
@@ -46,6 +53,11 @@ class Renderer(TemplatesSetting):
 
 
 class Form(forms.Form):
+    @cached_property
+    def row_names(self) -> dict[str, str]:
+        """What a field is about, by its name, where its label does not say. A form fills it in."""
+        return {}
+
     def full_clean(self) -> None:
         # Here and not in `__init__`, to cover the fields that subclasses add.
         for field in self.fields.values():

@@ -1,7 +1,7 @@
 """Requests and responses that the views of every app share."""
 
 from collections.abc import Sequence
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from django.core.exceptions import NON_FIELD_ERRORS
 from django.core.paginator import Page, Paginator
@@ -12,6 +12,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_http_methods
 
 from core.errors import DomainError, StaleEdit
+from core.forms import BoundField
 from core.models import StoredFile, User
 
 SANDBOX = "default-src 'none'; sandbox"
@@ -55,7 +56,9 @@ def autosaved(*, revision: int | None = None) -> JsonResponse:
 def not_autosaved(*forms: BaseForm) -> JsonResponse:
     """On the code `stale`, the script merges what is stored into the form and saves again."""
     faults = [
-        f"{form[name].label}: {errors[0]}" if name in form.fields else errors[0]
+        f"{cast(BoundField, form[name]).full_label}: {errors[0]}"
+        if name in form.fields
+        else errors[0]
         for form in forms
         for name, errors in form.errors.items()
     ]

@@ -14,8 +14,15 @@ KNOCK_OUTS = [("", "None"), *((mark, f"Under {mark}") for mark in SCALE[1:])]
 
 
 def weight_field(label: str, initial: Decimal) -> NumberField:
+    faults = ("invalid", "min_value", "max_value", "max_digits", "max_whole_digits")
     return NumberField(
-        label=label, initial=initial, required=False, min_value=0, max_value=100, decimal_places=4
+        label=label,
+        initial=initial,
+        required=False,
+        min_value=0,
+        max_value=100,
+        decimal_places=4,
+        error_messages=dict.fromkeys(faults, "Give a number from 0 to 100, such as 12.5."),
     )
 
 
@@ -54,7 +61,9 @@ class CriteriaForm(Form):
             required=False,
         )
         for item in rubric.criteria:
-            self.fields.update({f"{item.key}.{name}": f for name, f in _fields(item).items()})
+            fields = {f"{item.key}.{name}": field for name, field in _fields(item).items()}
+            self.fields.update(fields)
+            self.row_names.update(dict.fromkeys(fields, item.name or "New criterion"))
 
     @property
     def rows(self) -> list[dict[str, Any]]:
