@@ -1,8 +1,8 @@
 """Where a review stands. It tells nothing of any verdict."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from django.db.models import Count, Q
+from django.db.models import Count, Exists, Q
 from django.urls import reverse
 
 from core.documents import Document
@@ -12,12 +12,12 @@ from pilots.models import Delivery, ReviewItem
 from pilots.rules.evidence import Reviewed
 from pilots.rules.routing import CAUSES
 from pilots.selectors import review_queue
-from procurement.models import Purchase
+from procurement.models import Purchase, Role
 from procurement.progress.steps import Step
 
 Kind, State = ReviewItem.Kind, ReviewItem.State
 
-TO_DO = {"to_draw": "Draw the sample for review of", "reviewing": "Review the sample of"}
+PREFETCH = ("offers__deliveries__calibration_rounds",)
 
 
 class ReviewProgress(Document):
@@ -64,16 +64,48 @@ def progress_for(user: User, delivery: Delivery) -> ReviewProgress:
 
 
 def steps(purchase: Purchase, deliveries: Iterable[Delivery]) -> list[Step]:
-    """For the home page of everybody who can review. It makes no query."""
+    """For the home page. Only a delivery whose review may be under way costs a query."""
     people = list(dict.fromkeys(each for role in HANDLERS for each in purchase.holders(role)))
-    return [
-        Step(f"{TO_DO[result.stage]} {each.in_words}", reverse("review", args=[each.pk]), people)
-        for each in deliveries
-        if each.is_open and not each.is_inspecting
-        if (result := each.inputs.review) and result.stage in TO_DO
-        # Nobody need be asked to draw from what has already failed.
-        if result.stage == "reviewing" or each.verdict != Delivery.Verdict.FAIL
-    ]
+    found = []
+    for each in deliveries:
+        if each.is_open and not each.is_inspecting and (result := each.inputs.review):
+            # Nobody need be asked to draw from what has already failed.
+            if result.stage == "to_draw" and each.verdict != Delivery.Verdict.FAIL:
+                url = reverse("review", args=[each.pk])
+                found.append(Step(f"Draw the sample for review of {each.in_words}", url, people))
+            if _may_have_open_items(each, result):
+                found += _queue_steps(purchase, each, people)
+    return found
+
+
+def _may_have_open_items(delivery: Delivery, result: Reviewed) -> bool:
+    """The stage speaks only of whether episodes are usable, and not of their labels."""
+    if any(not each.closed_at for each in delivery.calibration_rounds.all()):
+        return True
+    return result.stage != "finished" or bool(delivery.plan.label_share and not result.labels)
+
+
+def _queue_steps(purchase: Purchase, delivery: Delivery, people: list[User]) -> Iterator[Step]:
+    sample, name = review_queue.sample(delivery), delivery.in_words
+    queues = {"open": sample.filter(state=State.OPEN), "split": sample.filter(state=State.DISPUTED)}
+    for person in people:
+        for kind in (Kind.CALIBRATION, Kind.SAMPLE):
+            queues[f"{kind}_{person.pk}"] = review_queue.waiting(person, delivery, kind)
+    # One query answers for every queue.
+    tests = {key: Exists(items) for key, items in queues.items()}
+    has = Delivery.objects.values(**tests).get(pk=delivery.pk)
+    calibrating = [each for each in people if has[f"{Kind.CALIBRATION}_{each.pk}"]]
+    reviewing = [each for each in people if has[f"{Kind.SAMPLE}_{each.pk}"]]
+    ruling = [p for p in people if has["split"] and review_queue.disputes(p, delivery).exists()]
+    stuck = purchase.holders(Role.LEAD) if has["open"] and not reviewing else []
+    for text, holders in (
+        (f"Label the calibration episodes of {name}", calibrating),
+        (f"Review the sample of {name}", reviewing),
+        (f"Rule on the disputed episodes of {name}", ruling),
+        (f"Add a reviewer to finish the review of {name}", stuck),
+    ):
+        if holders:
+            yield Step(text, reverse("review", args=[delivery.pk]), holders)
 
 
 def _is_short(delivery: Delivery, result: Reviewed | None) -> bool:

@@ -1,5 +1,8 @@
 """What a vendor may read. Each function takes the offer that their link leads to."""
 
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import pairwise
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -13,6 +16,18 @@ from procurement.models.rfp import (
     EvidenceRequest,
     Submission,
 )
+from procurement.rules import spec_changes
+
+
+@dataclass(frozen=True)
+class ShownAmendment:
+    """Without its reason, which is for the team and may name another vendor."""
+
+    summary: str
+    made_at: datetime
+    old: str
+    new: str
+    changes: list[spec_changes.SpecChange]
 
 
 def offer(token: str) -> Offer | None:
@@ -35,8 +50,20 @@ def attachment(offer: Offer, uuid: UUID) -> Attachment:
 
 
 def amendments(offer: Offer) -> QuerySet[Amendment]:
-    """Show their summaries alone: a reason is for the team, and may name another vendor."""
+    """For their dates. A page shows `shown_amendments`."""
     return offer.purchase.amendments.filter(stage=Stage.SPEC).order_by("-pk")
+
+
+def shown_amendments(offer: Offer) -> list[ShownAmendment]:
+    """The latest first. Text that was replaced before the vendor was added stays with the team."""
+    versions = offer.purchase.spec_versions.select_related("amendment")
+    shown = []
+    for old, new in pairwise(versions):
+        if made := new.amendment:
+            took_part = made.made_at > offer.created_at
+            changes = spec_changes.between(old.document, new.document) if took_part else []
+            shown.append(ShownAmendment(made.summary, made.made_at, str(old), str(new), changes))
+    return shown[::-1]
 
 
 def answered_questions(offer: Offer) -> list[dict[str, object]]:

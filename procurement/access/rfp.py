@@ -26,8 +26,9 @@ def buyers_draft(offer: Offer) -> AnswerDraft | None:
 
 
 def offer_to_ask(user: User, pk: int) -> Offer:
-    """An offer on whose gates this person may request evidence."""
-    found = access.offer(user, pk, Role.LEAD)
+    """An offer on some of whose gates this person may request evidence."""
+    found = access.offer(user, pk)
+    access.require_any_gate(user, found.purchase)
     if not (found.current and found.purchase.has_stage(Stage.GATES)):
         raise Http404
     return found

@@ -1,11 +1,13 @@
 """The answers, gates and marks that a change to the spec affects."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from procurement.rules import spec_changes
 from procurement.rules.gates import ROBOT_STREAMS
 from procurement.rules.questions import Bank
 from procurement.rules.spec import Requirement, Spec, changed_requirements
+from sheets.words import some
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,8 @@ class AmendmentImpact:
     questions: list[str]
     gates: list[int]
     criteria: list[str]
+    #: The places whose words changed.
+    texts: list[str] = field(default_factory=list)
 
     @property
     def is_substantial(self) -> bool:
@@ -23,7 +27,9 @@ class AmendmentImpact:
 
     @property
     def summary(self) -> str:
-        return "; ".join(self.changes) or "the text changed"
+        places = [f"“{place}”" for place in self.texts]
+        text = [f"the text of {some(places)} changed"] if places else []
+        return "; ".join([*self.changes, *text]) or "the text changed"
 
 
 def impact(old: Spec, new: Spec, bank: Bank, also: Collection[str] = ()) -> AmendmentImpact:
@@ -44,6 +50,7 @@ def impact(old: Spec, new: Spec, bank: Bank, also: Collection[str] = ()) -> Amen
         questions=[question.key for question in questions],
         gates=sorted(gates),
         criteria=sorted({key for question in questions for key in question.criteria}),
+        texts=[row.place for row in spec_changes.between(old, new) if not row.is_substantial],
     )
 
 

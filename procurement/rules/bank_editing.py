@@ -54,8 +54,8 @@ def question_for(requirement: Requirement, bank: Bank) -> Question:
     shape: dict[str, object]
     if not requirement.comparison.is_numeric:
         one = requirement.comparison == Comparison.ONE_OF
-        options = dict.fromkeys([*requirement.options, OTHER])
-        shape = {"kind": Kind.CHOICE if one else Kind.CHOICES, "options": list(options)}
+        options = _not_among([], [*requirement.options, OTHER])
+        shape = {"kind": Kind.CHOICE if one else Kind.CHOICES, "options": options}
     elif requirement.unit == "%":
         shape = {"kind": Kind.PERCENTAGE}
     else:
@@ -68,6 +68,44 @@ def question_for(requirement: Requirement, bank: Bank) -> Question:
         text=f"Our spec sets a limit for “{label}”. What will you commit to?",
         parts=[Part.parse({"key": key, "label": label, "requirement": requirement.key, **shape})],
     )
+
+
+def asking_for(bank: Bank, requirements: Iterable[Requirement]) -> Bank:
+    for requirement in requirements:
+        bank = put(bank, question_for(requirement, bank))
+    return bank
+
+
+def with_options_of(spec: Spec, bank: Bank, standard: Collection[str]) -> Bank:
+    """The bank in which a vendor can pick every option that the spec names.
+
+    `standard` are the keys of the standard fields, whose single choices keep their options.
+    """
+
+    def widened(part: Part) -> Part:
+        wanted = spec.requirement(part.requirement)
+        if not (wanted and part.options) or (part.kind == Kind.CHOICE and part.key in standard):
+            return part
+        last = [item for item in part.options[-1:] if item == OTHER or item in part.flags]
+        first = [item for item in part.options if item not in last]
+        options = [*first, *_not_among(part.options, wanted.options), *last]
+        return part.model_copy(update={"options": options})
+
+    questions = (
+        item.model_copy(update={"parts": [widened(part) for part in item.parts]})
+        for item in bank.questions
+    )
+    return with_questions(bank, questions)
+
+
+def _not_among(known: Iterable[str], options: Iterable[str]) -> list[str]:
+    """Each once, whatever its case."""
+    seen, new = {option.casefold() for option in known}, []
+    for option in options:
+        if option.casefold() not in seen:
+            seen.add(option.casefold())
+            new.append(option)
+    return new
 
 
 def require_standard(parts: Sequence[Part], standard: Mapping[str, Part]) -> None:

@@ -25,6 +25,11 @@ class SpecChange(Document):
     #: Whether it alters what an offer must meet, and so cannot pass as wording.
     is_substantial: bool = False
 
+    @property
+    def in_plain_text(self) -> str:
+        old, new = ("".join(run.text for run in side) for side in (self.old, self.new))
+        return f"{self.place}\nBefore: {old or '(not there)'}\nNow: {new or '(removed)'}"
+
 
 def between(old: Spec, new: Spec) -> list[SpecChange]:
     pairs = _paired(old.sections, new.sections)

@@ -11,7 +11,7 @@ from core.services import audit
 from procurement.access import banks as bank_access
 from procurement.models import Purchase, Role
 from procurement.models.banks import QuestionBank
-from procurement.rules.bank_editing import require_standard
+from procurement.rules.bank_editing import require_standard, with_options_of
 from procurement.rules.questions import Bank
 from procurement.selectors import defaults
 from procurement.services.purchases import method_is_fixed
@@ -54,8 +54,16 @@ def set_questions(*, actor: User, purchase: Purchase, bank: Bank, revision: int)
     begin(actor, purchase, Role.LEAD)
     require_unfixed(purchase)
     require_standard(bank.parts, defaults.standard_parts())
+    if purchase.spec:
+        bank = with_options_of(purchase.spec.document, bank, defaults.standard_parts())
     if bank != purchase.bank:
         require_revision(revision, questions_revision(purchase), "The list of questions")
+    store_questions(actor, purchase, bank)
+
+
+def store_questions(actor: User, purchase: Purchase, bank: Bank) -> None:
+    """Under the purchase's lock."""
+    if bank != purchase.bank:
         purchase.questions = bank.to_json()
         purchase.save()
         summary = f"changed the questions, of which there are now {len(bank.questions)}"

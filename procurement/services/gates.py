@@ -18,7 +18,7 @@ from procurement.models import Evidence, GateJudgement, Offer, Purchase, Role, S
 from procurement.rules import gates as rules
 from procurement.rules.gate_file import GateFile
 from procurement.rules.gates import Result
-from procurement.selectors import gate_reviews, offer_eligibility
+from procurement.selectors import gate_holders, gate_reviews, offer_eligibility
 from procurement.services.transactions import begin, log, require_reason, require_revision
 
 
@@ -65,6 +65,8 @@ def _record(
             "revision": revision + 1,
             "judged_by": actor,
             "judged_at": timezone.now(),
+            "reconfirmed_by": None,
+            "reconfirmed_at": None,
         },
     )
     log(
@@ -123,13 +125,18 @@ def import_review(*, actor: User, offer: Offer, review: GateFile, revision: int 
 
 @transaction.atomic
 def reconfirm(*, actor: User, offer: Offer) -> None:
-    """Say that the stale results among the actor's gates stand, despite the amendment."""
+    """Say that the stale results of the gates that the actor holds stand. Their author stays."""
     _begin(actor, offer, [])
-    mine = access.judgeable_gates(actor, offer.purchase)
-    stale = sorted(mine.intersection(offer_eligibility.stale_gates(offer)))
+    stale = [
+        gate
+        for gate in offer_eligibility.stale_gates(offer)
+        if actor in gate_holders.holders(offer.purchase, gate)
+    ]
     if not stale:
         raise DomainError("None of your gates is stale.")
-    offer.judgements.filter(gate__in=stale).update(judged_by=actor, judged_at=timezone.now())
+    offer.judgements.filter(gate__in=stale).update(
+        reconfirmed_by=actor, reconfirmed_at=timezone.now()
+    )
     summary = f"reconfirmed {rules.in_words(stale)} for {offer}"
     log(actor, offer.purchase, "gate.reconfirmed", summary, offer=offer.pk, gates=stale)
 

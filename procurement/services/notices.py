@@ -1,5 +1,6 @@
 """What vendors are told. Each gets a message of their own, so none sees another's address."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 
 from django.conf import settings
@@ -7,10 +8,12 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from core.models import User
 from core.services import audit, mail, notices
 from core.templatetags.display import when
 from procurement.models import Offer, Purchase, Role, SpecVersion, Stage
 from procurement.models.rfp import Rfp, VendorLink
+from procurement.rules import spec_changes
 
 #: How long a link outlives the deadline, or the latest message that carried it.
 LINK_LIFE = timedelta(days=90)
@@ -48,14 +51,18 @@ def tell_all(purchase: Purchase, *, subject: str, text: str) -> None:
 
 
 def tell_leads(offer: Offer, event: str, *, path: str) -> None:
+    tell_members(offer.purchase.holders(Role.LEAD), offer, event, path=path)
+
+
+def tell_members(people: Iterable[User], offer: Offer, event: str, *, path: str) -> None:
     """`event` follows the vendor's name, and holds nothing sealed."""
-    for lead in offer.purchase.holders(Role.LEAD):
+    for person in dict.fromkeys(people):
         context = {
             "subject": f"{offer} {event}: {offer.purchase}",
-            "letter": f"Hello {lead},\n\n{offer} {event}.\n\n{mail.absolute(path)}",
+            "letter": f"Hello {person},\n\n{offer} {event}.\n\n{mail.absolute(path)}",
         }
         notices.tell(
-            lead, chain_id=offer.purchase.chain_id, about=path, template="letter", context=context
+            person, chain_id=offer.purchase.chain_id, about=path, template="letter", context=context
         )
 
 
@@ -68,12 +75,23 @@ def prolong(link: VendorLink) -> None:
 
 def amended(version: SpecVersion) -> None:
     """Tell the vendors what changed. Why it changed stays with the team."""
-    if version.amendment:
-        text = (
-            f"We have amended the spec. {version.amendment.summary}.\n\n"
-            "If you have already answered, please confirm or change the answers that this affects."
-        )
-        tell_all(version.purchase, subject="The spec is amended", text=text)
+    amendment, purchase = version.amendment, version.purchase
+    if not amendment:
+        return
+    previous = purchase.spec_versions.get(number=version.number - 1)
+    changes = spec_changes.between(previous.document, version.document)
+    titles = [item.title for item in purchase.bank.questions if item.key in amendment.questions]
+    request = (
+        f"please give or confirm your answers on: {', '.join(titles)}."
+        if titles
+        else "tell us if this changes your offer."
+    )
+    parts = [
+        f"We have amended the spec. {amendment.summary}.",
+        *(change.in_plain_text for change in changes),
+        f"If you have already answered, {request}",
+    ]
+    tell_all(purchase, subject="The spec is amended", text="\n\n".join(parts))
 
 
 def invitation(offer: Offer, *, reminder: bool = False) -> tuple[str, str]:

@@ -11,10 +11,10 @@ from core.errors import DomainError
 from core.models import User
 from procurement import access
 from procurement.models import Amendment, Purchase, Role, SpecDraft, SpecVersion, Stage
-from procurement.rules import amendments
 from procurement.rules.drafting import Removal
 from procurement.rules.spec import Spec
-from procurement.services import notices, purchases
+from procurement.selectors import spec_draft
+from procurement.services import banks, notices, purchases
 from procurement.services.transactions import amend, begin, log, require_reason, require_revision
 
 REMOVALS_KEPT = 20
@@ -70,6 +70,7 @@ def publish(
 ) -> SpecVersion:
     """Freeze the draft as the next version.
 
+    It adds what the purchase's questions lack for it, even once they are fixed.
     After the first, a version is an amendment unless it is `wording_only`. `questions` are those
     whose answers it puts in doubt, beyond the ones that its changed requirements imply.
     """
@@ -86,6 +87,7 @@ def publish(
             raise DomainError(f"The draft is the same as version {previous.number}.")
         reason = require_reason(reason)
         amendment = _amendment(actor, purchase, previous, reason, wording_only, questions)
+    banks.store_questions(actor, purchase, spec_draft.next_bank(purchase))
     kind = ", a correction of wording" if previous and wording_only else ""
     log(
         actor,
@@ -116,10 +118,9 @@ def _amendment(
     wording_only: bool,
     questions: Collection[str],
 ) -> Amendment | None:
-    bank = purchase.bank
-    if unknown := set(questions) - {question.key for question in bank.questions}:
+    if unknown := set(questions) - {question.key for question in purchase.bank.questions}:
         raise DomainError.at("questions", f"There is no question “{min(unknown)}”.")
-    reach = amendments.impact(previous.document, purchase.spec_draft.document, bank, questions)
+    reach = spec_draft.impact(purchase, questions)
     if wording_only:
         if reach.is_substantial:
             raise DomainError.at("wording_only", f"This is more than wording: {reach.summary}.")

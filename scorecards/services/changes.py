@@ -15,7 +15,7 @@ from procurement.models import Offer, Role
 from procurement.services.transactions import begin, log, require_reason
 from scorecards.models import Round, RoundChange, Scorecard
 from scorecards.selectors import results
-from scorecards.services import notices, rounds
+from scorecards.services import lapses, notices, rounds
 
 
 @transaction.atomic
@@ -32,7 +32,7 @@ def ask(
     purchase = round.purchase
     begin(actor, purchase, Role.LEAD)
     offers = sorted(set(offers), key=lambda offer: offer.pk)
-    _affected(round, offers, scorer, replacement)
+    cards = _affected(round, offers, scorer, replacement)
     reason = require_reason(reason)
     approvers = [person for person in purchase.holders(Role.APPROVER) if person != actor]
     if not approvers:
@@ -40,11 +40,13 @@ def ask(
     names = ", ".join(map(str, offers))
     if not scorer:
         summary = f"drop {names} from round {round.number}"
+    elif all(map(_needs_deputy, cards)):
+        summary = f"make {replacement} the deputy of {scorer} on {names} in round {round.number}"
     elif replacement:
         summary = f"replace {scorer} by {replacement} on {names} in round {round.number}"
     else:
         summary = f"take {scorer} off {names} in round {round.number}"
-    if round.changes.filter(state=RoundChange.State.ASKED, summary=summary).exists():
+    if lapses.waiting(round).filter(summary=summary).exists():
         raise DomainError("This request already waits for an approver.")
     change = RoundChange.objects.create(
         round=round,
@@ -66,11 +68,13 @@ def decide(*, actor: User, change: RoundChange, confirm: bool) -> None:
     """Whoever asked may decline, which takes the request back."""
     round, purchase = change.round, change.round.purchase
     begin(actor, purchase, Role.LEAD, Role.APPROVER)
-    change.refresh_from_db(fields=["state"])
+    change.refresh_from_db(fields=["state", "lapse_cause"])
     if confirm or actor != change.asked_by:
         access.require(actor, purchase, Role.APPROVER)
     if confirm and actor == change.asked_by:
         raise PermissionDenied("You asked for this, so another approver has to confirm it.")
+    if change.state == RoundChange.State.LAPSED:
+        raise DomainError(f"This request has lapsed. {change.lapse_cause}")
     if not change.is_waiting:
         raise DomainError(f"This request was {change.state} already.")
     if confirm:
@@ -84,6 +88,16 @@ def decide(*, actor: User, change: RoundChange, confirm: bool) -> None:
         text = f"You stand in for {change.scorer} in round {round.number}."
         notices.tell([change.replacement], purchase, subject="Offers to score", text=text)
     rounds.open_if_complete(round)
+    if confirm:
+        _lapse_impossible(round)
+
+
+def _lapse_impossible(round: Round) -> None:
+    for change in lapses.waiting(round):
+        try:
+            _affected(round, list(change.offers.all()), change.scorer, change.replacement)
+        except DomainError as error:
+            lapses.lapse([change], error.message)
 
 
 def _apply(change: RoundChange) -> None:

@@ -118,7 +118,7 @@ questions:
   - key: delivery_format
     label: Formats
     kind: choices
-    options: [LeRobot, RLDS/TFDS, HDF5, MCAP, rosbag2, Video files with a sheet, Our own format only]
+    options: [LeRobot, RLDS/TFDS, HDF5, Zarr, MCAP, rosbag1, rosbag2, Video files with a sheet, Our own format only]
     requirement: delivery_format
     flags: {Our own format only: proprietary_format}
   - {key: residency, label: Countries in which the data is stored, kind: text}
