@@ -6,7 +6,11 @@ from procurement.models import Offer, Purchase, Role, Stage
 from procurement.progress.steps import Progress, State, Step
 from procurement.selectors import offer_eligibility
 
-PREFETCH: tuple[str, ...] = (*offer_eligibility.PREFETCH, "offers__deliveries")
+PREFETCH: tuple[str, ...] = (
+    *offer_eligibility.PREFETCH,
+    "offers__deliveries",
+    *review_progress.PREFETCH,
+)
 
 
 def stages(purchase: Purchase) -> list[Progress]:

@@ -1,5 +1,6 @@
 """The spec's requirements, as far as a delivery's own data can measure them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any
@@ -21,9 +22,10 @@ FORMATS = {
     "lerobot": ["LeRobot"],
     "rlds": ["RLDS/TFDS", "RLDS", "TFDS"],
     "hdf5": ["HDF5", "Documented HDF5"],
-    "zarr": ["Zarr"],
+    "zarr": ["Zarr", "Zarr replay buffer"],
     "mcap": ["MCAP"],
-    "rosbag2": ["rosbag2"],
+    "rosbag1": ["rosbag1", "ROS 1 bag", "ROS1 bag", "ROS bag"],
+    "rosbag2": ["rosbag2", "ROS 2 bag", "ROS2 bag", "ROS bag"],
     "video": ["Video files with a sheet"],
 }
 
@@ -194,15 +196,35 @@ def _sync(item: Requirement, lags: Mapping[str, Any]) -> Measured | None:
 
 
 def _format(item: Requirement, formats: str) -> Measured:
-    names = [
-        next((known for key, known in FORMATS.items() if name.startswith(key)), [name])
-        for name in formats.split(", ")
-    ]
-    met = [meets(item, spellings) for spellings in names]
-    options = tuple(dict.fromkeys(spellings[0] for spellings in names))
+    met, options = [], []
+    for found in formats.split(", "):
+        spellings = next(
+            (known for key, known in FORMATS.items() if found.startswith(key)), [found]
+        )
+        fits = {option: _is_format(option, found, spellings) for option in item.options}
+        verdict = meets(item, [*spellings, *(option for option in fits if fits[option])])
+        met.append(None if verdict is False and None in fits.values() else verdict)
+        options.append(spellings[0])
+    verdict = False if False in met else None if None in met else True
+    note = "" if verdict else f"It opened as {formats}."
     return Measured(
-        requirement=item, options=options, meets_limit=None if None in met else all(met)
+        requirement=item,
+        options=tuple(dict.fromkeys(options)),
+        meets_limit=verdict,
+        note=f"{note} Compare it with the spec yourself." if verdict is None else note,
     )
+
+
+def _is_format(option: str, found: str, spellings: Sequence[str]) -> bool | None:
+    """None where the option adds words, or a version, that the delivery does not show."""
+    names = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
+    named = re.fullmatch(rf"(?:{names})(?:[ -]?v? ?(\d+(?:\.\d+)?)|(\W.*))?", option, re.IGNORECASE)
+    if not named:
+        return False
+    wanted, version = named[1], found.partition("-v")[2]
+    if named[2] or (wanted and not version):
+        return None
+    return not wanted or f"{version}.0.".startswith(f"{wanted}.")
 
 
 # Released names.

@@ -64,7 +64,16 @@ class GatePassesInput(serializers.Serializer[Any]):
 class JudgementSerializer(serializers.ModelSerializer[GateJudgement]):
     class Meta:
         model = GateJudgement
-        fields = ["result", "note", "is_condition", "revision", "judged_by", "judged_at"]
+        fields = [
+            "result",
+            "note",
+            "is_condition",
+            "revision",
+            "judged_by",
+            "judged_at",
+            "reconfirmed_by",
+            "reconfirmed_at",
+        ]
 
 
 class EvidenceSerializer(serializers.ModelSerializer[Evidence]):
@@ -154,7 +163,7 @@ class Reconfirmation(Endpoint):
 
     @extend_schema(request=None)
     def post(self, request: Request, offer_id: int) -> Response:
-        """Say that your gates' stale results stand, despite an amendment."""
+        """Say that your gates' stale results stand, despite an amendment or a changed answer."""
         offer = access.gated_offer(self.actor, offer_id)
         gates.reconfirm(actor=self.actor, offer=offer)
         return self.one(gate_reviews.gate_review(offer))

@@ -239,8 +239,12 @@ class EvidenceRequests(Endpoint):
 
     @extend_schema(request=EvidenceRequestInput, responses={201: VendorLinkSerializer})
     def post(self, request: Request, offer_id: int) -> Response:
-        """Ask the vendor for evidence. The reply is their link, with what became of the mail."""
+        """Ask the vendor for evidence. The reply is their link, with what became of the mail.
+
+        Its `url` is blank unless you are a lead.
+        """
         offer = rfp_access.offer_to_ask(self.actor, offer_id)
         wanted = self.read(EvidenceRequestInput)
         link = evidence_requests.request(actor=self.actor, offer=offer, **wanted)
-        return Response(VendorLinkSerializer(link).data, status=201)
+        hidden = {} if access.is_lead(self.actor, offer.purchase) else {"url": ""}
+        return Response({**VendorLinkSerializer(link).data, **hidden}, status=201)

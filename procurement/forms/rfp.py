@@ -46,10 +46,14 @@ class ClarificationForm(Form):
     answer = TextField()
 
 
+def gate_choices() -> list[tuple[int, str]]:
+    return [(gate.number, f"{gate.number}. {gate.title}") for gate in defaults.gates()]
+
+
 class EvidenceRequestForm(Form):
     gates = forms.TypedMultipleChoiceField(
         coerce=int,
-        choices=lambda: [(g.number, f"{g.number}. {g.title}") for g in defaults.gates()],
+        choices=gate_choices,
         widget=forms.CheckboxSelectMultiple,
     )
     message = TextField(

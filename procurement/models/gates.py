@@ -1,3 +1,5 @@
+from datetime import datetime
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -20,6 +22,9 @@ class GateJudgement(models.Model):
     revision = models.PositiveIntegerField(default=1)
     judged_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     judged_at = models.DateTimeField(default=timezone.now)
+    #: Who last said that it stands, after it had become stale.
+    reconfirmed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    reconfirmed_at = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["offer_id", "gate"]
@@ -37,6 +42,11 @@ class GateJudgement(models.Model):
 
     def __str__(self) -> str:
         return f"Gate {self.gate}: {self.get_result_display()}"
+
+    @property
+    def checked_at(self) -> datetime:
+        """A change after this can make it stale."""
+        return self.reconfirmed_at or self.judged_at
 
 
 class GateAssignment(models.Model):

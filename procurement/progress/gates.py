@@ -7,7 +7,7 @@ from procurement.models import Offer, Purchase, Role, Stage
 from procurement.progress.steps import Progress, State, Step
 from procurement.rules.flags import FlagState
 from procurement.rules.gates import Outcome
-from procurement.selectors import offer_eligibility, red_flags
+from procurement.selectors import gate_holders, offer_eligibility, red_flags
 
 WORDS = {Outcome.PROCEED: "may proceed", Outcome.HOLD: "on hold", Outcome.DO_NOT_PROCEED: "failed"}
 
@@ -32,7 +32,7 @@ def stage(purchase: Purchase) -> Progress:
             if any(line.state == FlagState.SUGGESTED for line in red_flags.flag_lines(offer)):
                 flagged.append(offer)
             open_gates = {*verdict.held, *offer_eligibility.stale_gates(offer)}
-            for judges in dict.fromkeys(_judges(purchase, gate) for gate in sorted(open_gates)):
+            for judges in gate_holders.grouped(purchase, open_gates):
                 waiting.setdefault(judges, []).append(str(offer))
     if not outcomes:
         return Progress(Stage.GATES, State.LATER, "After the first offer is in", url)
@@ -46,11 +46,6 @@ def stage(purchase: Purchase) -> Progress:
         where = reverse("flags", args=[flagged[0].pk]) if len(flagged) == 1 else url
         steps.append(Step(text, where, purchase.holders(Role.LEAD), topic="red flags"))
     return Progress(Stage.GATES, State.ACTIVE if steps else State.DONE, summary, url, steps)
-
-
-def _judges(purchase: Purchase, gate: int) -> tuple[User, ...]:
-    assigned = [item.person for item in purchase.gate_assignments.all() if item.gate == gate]
-    return tuple([person for person in assigned if person.is_active] or purchase.holders(Role.LEAD))
 
 
 def _which(names: list[str]) -> str:

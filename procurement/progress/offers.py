@@ -5,7 +5,7 @@ from procurement.models import Approach, Offer, Purchase, Role, Stage
 from procurement.models.rfp import Rfp, VendorLink
 from procurement.progress.steps import Progress, State, Step
 from procurement.rules import gates
-from procurement.selectors import offer_eligibility, rfp_status
+from procurement.selectors import gate_holders, offer_eligibility, rfp_status
 
 PREFETCH = (
     "rfp",
@@ -40,9 +40,14 @@ def stage(purchase: Purchase) -> Progress:
         closes = "closes" if rfp.takes_offers else "closed"
         summary = f"{count} of {len(offers)} in; {closes} {when(rfp.deadline)}"
     done = received and not (purchase.is_open and (todo or sealed))
-    todo += _judge_replies(received)
+    todo += [
+        (f"Pass the request for evidence on to {offer}", reverse("offer_link", args=[offer.pk]))
+        for offer in received
+        if _has_unsent_request(offer)
+    ]
     leads = purchase.holders(Role.LEAD)
-    steps = [Step(text, to, leads) for text, to in todo] if purchase.is_open else []
+    steps = [Step(text, to, leads) for text, to in todo] + _judge_replies(received)
+    steps = steps if purchase.is_open else []
     return Progress(Stage.OFFERS, State.DONE if done else State.ACTIVE, summary, url, steps)
 
 
@@ -74,12 +79,23 @@ def _run_rfp(purchase: Purchase, rfp: Rfp, needs_lock: bool) -> Todo:
     return todo
 
 
-def _judge_replies(received: list[Offer]) -> Todo:
+def _has_unsent_request(offer: Offer) -> bool:
+    """A lead who asks is shown the link at once. Nobody else may read it."""
+    link, leads = VendorLink.for_offer(offer), offer.purchase.holders(Role.LEAD)
+    waiting = [item for item in offer.evidence_requests.all() if not item.answered_at]
+    askers = {item.requested_by_id for item in waiting} - {lead.pk for lead in leads}
+    return bool(askers and link and link.mailed != VendorLink.Mailed.SENT)
+
+
+def _judge_replies(received: list[Offer]) -> list[Step]:
     return [
-        (
+        Step(
             f"Judge the new evidence of {offer} on {gates.in_words(numbers)}",
             reverse("gate", args=[offer.pk, numbers[0]]),
+            people,
         )
         for offer in received
-        if (numbers := sorted({item.gate for item in rfp_status.unjudged_replies(offer)}))
+        for people, numbers in gate_holders.grouped(
+            offer.purchase, (item.gate for item in rfp_status.unjudged_replies(offer))
+        ).items()
     ]

@@ -8,7 +8,7 @@ from procurement.rules.comparison import FollowThrough
 from procurement.rules.spec import Level
 from procurement.selectors import comparison, defaults, offer_eligibility
 
-PREFETCH = ("judgements__judged_by", "evidence__file")
+PREFETCH = ("judgements__judged_by", "revisions", "evidence__file")
 CAPTURE_QUALITY = 2
 #: The gates that the automated checks of a sample can speak to.
 SAMPLED = (CAPTURE_QUALITY, rules.ROBOT_STREAMS)

@@ -9,10 +9,10 @@ from datetime import datetime
 from procurement.models import Offer, Purchase, Stage
 from procurement.rules import gates
 from procurement.rules.flags import FlagState
-from procurement.selectors import red_flags
+from procurement.selectors import red_flags, stale_results
 
 PURCHASE_PREFETCH = ("spec_versions", "criteria_versions", "amendments")
-OFFER_PREFETCH = ("judgements", "flag_decisions")
+OFFER_PREFETCH = ("judgements", "revisions", "flag_decisions")
 PREFETCH = (*PURCHASE_PREFETCH, *(f"offers__{name}" for name in OFFER_PREFETCH))
 
 
@@ -22,7 +22,7 @@ class Eligibility:
     excluded: list[str]
     #: Causes that allow scoring and a pilot, but no award.
     held: list[str]
-    #: Judgements made before an amendment that affects them. They block signing.
+    #: Judgements made before an amendment or a revision that affects them. They block signing.
     stale: list[str]
 
 
@@ -45,8 +45,10 @@ def eligibility(offer: Offer) -> Eligibility:
         # Otherwise a flag that ends an evaluation could be passed by never deciding it.
         elif line.flag.ends and line.state == FlagState.SUGGESTED and verdict:
             held.append(f"On hold until the red flag “{line.flag.title}” is decided")
-    if numbers := stale_gates(offer):
-        stale.append(f"An amendment has overtaken {gates.in_words(numbers)}")
+    if causes := stale_results.causes(offer):
+        amended = set(causes.values()) == {stale_results.AMENDED}
+        change = "An amendment" if amended else "A changed answer"
+        stale.append(f"{change} has overtaken {gates.in_words(list(causes))}")
     if keys := stale_questions(offer):
         titles = [item.title for item in offer.purchase.bank.questions if item.key in keys]
         stale.append(f"An amendment has overtaken the answers on: {', '.join(titles)}")
@@ -64,12 +66,7 @@ def gate_verdict(offer: Offer) -> gates.Verdict | None:
 
 
 def stale_gates(offer: Offer) -> list[int]:
-    amendments = offer.purchase.amendments.all()
-    return [
-        item.gate
-        for item in offer.judgements.all()
-        if any(item.gate in each.gates and each.made_at > item.judged_at for each in amendments)
-    ]
+    return list(stale_results.causes(offer))
 
 
 def stale_questions(offer: Offer) -> set[str]:
@@ -84,11 +81,7 @@ def stale_questions(offer: Offer) -> set[str]:
 def reopened_criteria(offer: Offer, *, since: datetime) -> set[str]:
     """Criteria whose marks a later amendment, or a negotiated revision, puts in doubt."""
     later = [each for each in offer.purchase.amendments.all() if each.made_at > since]
-    keys = {key for each in later for key in each.criteria}
-    if offer.current and offer.current.entered_at > since:
-        # A revision past the current one is still sealed.
-        opened = [row for row in offer.revisions.all() if row.number <= offer.current.number]
-        changed = {key for row in opened if row.entered_at > since for key in row.changed}
-        questions = offer.purchase.bank.questions
-        keys |= {key for item in questions if item.key in changed for key in item.criteria}
-    return keys
+    revised = stale_results.revised_questions(offer, since=since)
+    return {key for each in later for key in each.criteria} | {
+        key for question in revised for key in question.criteria
+    }

@@ -13,29 +13,34 @@ from django.utils import timezone
 from core.errors import DomainError
 from core.models import StoredFile, User
 from core.services import files
+from procurement import access
 from procurement.access import portal
 from procurement.models import Offer, Stage
 from procurement.models.rfp import EvidenceRequest, VendorLink
 from procurement.rules import gates as rules
+from procurement.selectors import gate_holders
 from procurement.services import links, notices
 from procurement.services.links import begin_as_vendor
-from procurement.services.offers import begin_on
-from procurement.services.transactions import log
+from procurement.services.transactions import begin, log
 
 
 def request(*, actor: User, offer: Offer, gates: Collection[int], message: str) -> VendorLink:
     """Only `message` reaches the vendor, never the team's results or notes."""
     numbers = sorted(set(gates))
     with transaction.atomic():
-        begin_on(actor, offer)
+        begin(actor, offer.purchase)
+        offer.refresh_from_db()
+        access.require_any_gate(actor, offer.purchase)
+        access.require_declared(actor, offer)
         if not (offer.is_received and offer.purchase.has_stage(Stage.GATES)):
             raise DomainError(f"There is no open offer from {offer} to judge.")
         if not numbers or not set(numbers) <= set(rules.NUMBERS):
             raise DomainError.at("gates", "Choose one or more of the ten gates.")
+        access.require_judge(actor, offer.purchase, numbers)
         asked = {"message": message, "requested_by": actor, "requested_at": timezone.now()}
         for gate in numbers:
             offer.evidence_requests.update_or_create(gate=gate, answered_at=None, defaults=asked)
-        link = links.grant(actor=actor, offer=offer)
+        link = links.make_live(actor, offer)
         summary = f"asked {offer} for evidence on {rules.in_words(numbers)}"
         log(actor, offer.purchase, "evidence.requested", summary, offer=offer.pk, gates=numbers)
     notices.send_invitation(link)
@@ -69,7 +74,11 @@ def reply(*, offer: Offer, gate: int, note: str, uploads: Sequence[File[Any]]) -
         asked.reply, asked.answered_at = text, timezone.now()
         asked.save()
         summary = f"{verb} the request for evidence on gate {gate}"
-        notices.tell_leads(offer, f"has {summary}", path=reverse("gate", args=[offer.pk, gate]))
+        people = [*gate_holders.holders(offer.purchase, gate)]
+        if access.roles(asked.requested_by, offer.purchase):
+            people.append(asked.requested_by)
+        path = reverse("gate", args=[offer.pk, gate])
+        notices.tell_members(people, offer, f"has {summary}", path=path)
         hashes = [file.sha256 for file in stored]
         log(str(offer), offer.purchase, "evidence.sent", summary, offer=offer.pk, sha256=hashes)
         return asked

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from core.errors import DomainError
 from core.models import User
+from procurement import access
 from procurement.models import Offer
 from procurement.models.rfp import VendorLink, new_token
 from procurement.services import notices
@@ -38,10 +39,18 @@ def invite(*, actor: User, offer: Offer, reminder: bool = False) -> VendorLink:
 @transaction.atomic
 def grant(*, actor: User, offer: Offer) -> VendorLink:
     """Create or extend the link. A revoked one is replaced, and the passphrase is kept."""
-    link = _begin(actor, offer) or VendorLink(offer=offer)
+    _begin(actor, offer)
+    return make_live(actor, offer)
+
+
+def make_live(actor: User, offer: Offer) -> VendorLink:
+    """Under the purchase's lock, for an actor whom the caller has authorised."""
+    link = VendorLink.for_offer(offer) or VendorLink(offer=offer)
     is_dead = link.revoked_at or not link.is_readable
     is_new = not link.pk or is_dead
     if is_dead:
+        if not access.is_lead(actor, offer.purchase):
+            raise DomainError(f"The link of {offer} no longer works. Ask a lead for a new one.")
         link.token, link.revoked_at = new_token(), None
     notices.prolong(link)
     action, verb = ("link.made", "made a") if is_new else ("link.renewed", "renewed the")

@@ -10,9 +10,11 @@ register = template.Library()
 def evidence_requests(
     context: template.Context, offer: Offer, gate: int | None
 ) -> dict[str, object]:
+    mine = access.judgeable_gates(context["user"], offer.purchase)
+    is_mine = gate in mine if gate else bool(mine)
     return {
         "requests": [
             item for item in offer.evidence_requests.all() if not gate or item.gate == gate
         ],
-        "may_request": offer.is_received and access.may_run(context["user"], offer.purchase),
+        "may_request": offer.is_received and offer.purchase.is_open and is_mine,
     }

@@ -15,9 +15,11 @@ from procurement.selectors import (
     answers,
     comparison,
     defaults,
+    gate_holders,
     gate_reviews,
     offer_eligibility,
     red_flags,
+    stale_results,
 )
 from procurement.services import gates
 
@@ -57,6 +59,7 @@ def review(request: Request, offer_id: int) -> HttpResponse:
             return redirect("gate_review", offer.pk)
     review, mine = _review(offer), _my_gates(request, offer)
     lines = [line for line in review.lines if line.gate.number in mine]
+    stale = [line.gate.number for line in review.lines if line.stale and offer.purchase.is_open]
     context = {
         "purchase": offer.purchase,
         "offer": offer,
@@ -67,7 +70,10 @@ def review(request: Request, offer_id: int) -> HttpResponse:
         "may_judge": bool(mine),
         "form": form,
         "passable": [line.gate.number for line in lines if not line.judgement],
-        "stale": in_words([line.gate.number for line in lines if line.stale]),
+        "stale": [
+            {"gates": in_words(numbers), "count": len(numbers), "holders": people}
+            for people, numbers in gate_holders.grouped(offer.purchase, stale).items()
+        ],
     }
     return render(request, "procurement/gates/review.html", context)
 
@@ -100,6 +106,7 @@ def gate(request: Request, offer_id: int, number: int) -> HttpResponse:
         "purchase": offer.purchase,
         "offer": offer,
         "line": _review(offer).lines[number - 1],
+        "stale": stale_results.causes(offer).get(number),
         "answers": answers.offer_answers(offer, gate=number),
         "measured": gate_reviews.measured(offer).get(number),
         "may_sample": number in gate_reviews.SAMPLED

@@ -9,7 +9,13 @@ from django.views.decorators.http import require_POST, require_safe
 from core.http.requests import Request, posted, require_form_methods
 from procurement import access
 from procurement.access import rfp as rfp_access
-from procurement.forms.rfp import ClarificationForm, EvidenceRequestForm, ExtensionForm, IssueForm
+from procurement.forms.rfp import (
+    ClarificationForm,
+    EvidenceRequestForm,
+    ExtensionForm,
+    IssueForm,
+    gate_choices,
+)
 from procurement.models import Offer, Role, Stage
 from procurement.models.rfp import Rfp
 from procurement.rules.gates import Result
@@ -108,12 +114,19 @@ def request_evidence(request: Request, offer_id: int) -> HttpResponse:
     lacking = offer.judgements.filter(result__in=[Result.OUTSTANDING, Result.PARTIAL])
     ticked = request.GET.getlist("gate") or [str(item.gate) for item in lacking]
     form = EvidenceRequestForm(posted(request), initial={"gates": ticked})
+    mine = access.judgeable_gates(request.user, offer.purchase)
+    form.set_choices("gates", [choice for choice in gate_choices() if choice[0] in mine])
     if form.is_valid():
         with form.catching_refusals():
             link = evidence_requests.request(actor=request.user, offer=offer, **form.cleaned_data)
             messages.success(request, f"The request is on the page of {offer}.")
-            report_mail(request, [link])
             sent = link.mailed == link.Mailed.SENT
-            return redirect("gate_review" if sent else "offer_link", offer.pk)
+            if sent or access.is_lead(request.user, offer.purchase):
+                report_mail(request, [link])
+                return redirect("gate_review" if sent else "offer_link", offer.pk)
+            messages.warning(
+                request, f"{link.get_mailed_display()}. A lead is asked to pass it on."
+            )
+            return redirect("gate_review", offer.pk)
     context = {"purchase": offer.purchase, "offer": offer, "form": form}
     return render(request, "procurement/rfp/request.html", context)

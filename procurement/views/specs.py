@@ -23,8 +23,9 @@ from procurement.forms.specs import (
     SpecForm,
 )
 from procurement.models import Role
-from procurement.rules import amendments, spec_changes
+from procurement.rules import spec_changes
 from procurement.rules.spec import Spec
+from procurement.selectors import spec_draft
 from procurement.services import specs
 from procurement.services.transactions import require_open
 
@@ -113,7 +114,7 @@ def publish(request: Request, purchase_id: int) -> HttpResponse:
     require_open(purchase)
     draft, previous, reach = purchase.spec_draft, purchase.spec, None
     if previous:
-        reach = amendments.impact(previous.document, draft.document, purchase.bank)
+        reach = spec_draft.impact(purchase)
         form: PublishForm = RepublishForm(posted(request), purchase=purchase, reach=reach)
     else:
         form = PublishForm(posted(request), initial={"revision": draft.revision})
@@ -131,6 +132,7 @@ def publish(request: Request, purchase_id: int) -> HttpResponse:
         "reach": reach,
         "changes": previous and spec_changes.between(previous.document, draft.document),
         "open_comments": purchase.spec_comments.filter(resolved_at=None).count(),
+        "new_questions": [item.title for item in spec_draft.new_questions(purchase)],
         "stale": [q.title for q in purchase.bank.questions if reach and q.key in reach.questions],
     }
     return render(request, "procurement/specs/publish.html", context)

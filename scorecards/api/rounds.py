@@ -63,6 +63,7 @@ class RoundChangeSerializer(serializers.ModelSerializer[RoundChange]):
             "state",
             "asked_by",
             "decided_by",
+            "lapse_cause",
         ]
 
 

@@ -125,6 +125,7 @@ class RoundChange(models.Model):
         ASKED = "asked", "Waits for an approver"
         CONFIRMED = "confirmed", "Confirmed"
         DECLINED = "declined", "Declined"
+        LAPSED = "lapsed", "Lapsed"
 
     round = models.ForeignKey(Round, models.PROTECT, related_name="changes")
     offers = models.ManyToManyField(Offer, related_name="+")
@@ -137,14 +138,16 @@ class RoundChange(models.Model):
     asked_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     state = models.CharField(max_length=20, choices=State, default=State.ASKED)
     decided_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    #: A sentence: what happened while it waited.
+    lapse_cause = models.TextField(blank=True, db_default="")
 
     class Meta:
         ordering = ["pk"]
         constraints = [
             models.CheckConstraint(
                 name="round_change_decided_by_somebody",
-                condition=Q(state="asked", decided_by=None)
-                | ~Q(state="asked") & ~Q(decided_by=None),
+                condition=Q(state__in=["asked", "lapsed"], decided_by=None)
+                | ~Q(state__in=["asked", "lapsed"]) & ~Q(decided_by=None),
             )
         ]
 

@@ -15,7 +15,7 @@ from scorecards.models import Round, RubricVersion, Scorecard, Submission
 from scorecards.rules.marks import Mark
 from scorecards.rules.rubric import Rubric
 from scorecards.selectors import marking
-from scorecards.services import rounds
+from scorecards.services import lapses, rounds
 
 
 class SavedMarks(NamedTuple):
@@ -103,6 +103,8 @@ def submit(*, actor: User, round: Round, revision: int | None = None) -> None:
     Scorecard.objects.filter(pk__in=[sheet.card.pk for sheet in sheets]).update(draft={})
     summary = f"submitted their marks in round {round.number}"
     log(actor, purchase, "scoring.submitted", summary, round=round.number, commitments=commitments)
+    replacing = lapses.waiting(round).filter(scorer=actor, offers__in=commitments).distinct()
+    lapses.lapse(replacing, f"{actor} has submitted their marks.")
     rounds.open_if_complete(round)
 
 

@@ -14,7 +14,7 @@ from scorecards.models import AgreedMark, AgreementDraft, Confirmation, Referral
 from scorecards.rules.marks import Settlement, needs_reason
 from scorecards.selectors import agreement_drafts, results
 from scorecards.selectors.results import CriterionResult, Result, State
-from scorecards.services import notices
+from scorecards.services import lapses, notices
 
 
 @transaction.atomic
@@ -82,6 +82,7 @@ def confirm(*, actor: User, offer: Offer, fingerprint: str) -> None:
     purchase, summary = result.offer.purchase, f"confirmed the marks of {offer}"
     agreed = {line.criterion.key: line.agreed for line in result.lines}
     log(actor, purchase, "scoring.confirmed", summary, offer=offer.pk, marks=agreed)
+    lapses.after_confirming(offer)
 
 
 @transaction.atomic

@@ -11,7 +11,7 @@ from procurement.models import Offer, Purchase, Role, Stage
 from procurement.services.transactions import begin, log
 from scorecards.models import Round, Scorecard
 from scorecards.selectors import results
-from scorecards.services import notices
+from scorecards.services import lapses, notices
 
 
 @transaction.atomic
@@ -89,6 +89,7 @@ def open_if_complete(round: Round) -> None:
     round.save(update_fields=["opened_at"])
     summary = f"opened the marks of round {round.number}, since all its scorecards are in"
     log(None, round.purchase, "scoring.round_opened", summary, round=round.number)
+    lapses.lapse(lapses.waiting(round), "All scorecards came in, and the marks opened.")
     notices.tell(
         [card.reconciler for card in cards],
         round.purchase,

@@ -123,7 +123,7 @@ def reconfirm(request: HttpRequest, offer: Offer) -> HttpResponse:
             submissions.reconfirm(offer=offer, answers=form.answers(), spec_version=version)
             messages.success(request, "Thank you. Your answers are confirmed.")
             return redirect(offer.link)
-    context = {"offer": offer, "form": form, "amendments": portal.amendments(offer)}
+    context = {"offer": offer, "form": form, "amendments": portal.shown_amendments(offer)}
     return render(request, "portal/reconfirm.html", context)
 
 

@@ -45,7 +45,7 @@ def home(request: HttpRequest, offer: Offer) -> HttpResponse:
         "submission": submission,
         "has_unsent_changes": is_drafting and submission and answers.differs(offer, submission),
         "amended_since": submission and amendments.filter(made_at__gt=submission.submitted_at),
-        "amendments": amendments,
+        "amendments": portal.shown_amendments(offer),
         "stale": may_act and offer_eligibility.stale_questions(offer),
         "requests": may_act and offer.evidence_requests.filter(answered_at=None).count(),
     }
