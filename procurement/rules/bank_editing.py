@@ -1,10 +1,12 @@
 """Changes to a bank of questions."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from decimal import Decimal
 
 from core import canonical
 from core.errors import DomainError
+from procurement.rules import limits
 from procurement.rules.questions import Bank, Kind, Part, Question
 from procurement.rules.spec import Comparison, Requirement, Spec
 
@@ -91,8 +93,28 @@ def with_options_of(spec: Spec, bank: Bank, standard: Collection[str]) -> Bank:
         options = [*first, *_not_among(part.options, wanted.options), *last]
         return part.model_copy(update={"options": options})
 
+    return _with_parts(bank, widened)
+
+
+def without_claims_unfit_for(requirements: Iterable[Requirement], bank: Bank) -> Bank:
+    """Unlink each field whose answers cannot be compared with its limit, such as kg with %."""
+    by_key = {item.key: item for item in requirements}
+
+    def checked(part: Part) -> Part:
+        wanted = by_key.get(part.requirement)
+        if not (wanted and wanted.has_limit):
+            return part
+        example = Decimal(1) if part.kind.is_numeric else [OTHER]
+        if limits.meets(wanted, example, part.claim_unit) is None:
+            return part.model_copy(update={"requirement": ""})
+        return part
+
+    return _with_parts(bank, checked)
+
+
+def _with_parts(bank: Bank, change: Callable[[Part], Part]) -> Bank:
     questions = (
-        item.model_copy(update={"parts": [widened(part) for part in item.parts]})
+        item.model_copy(update={"parts": [change(part) for part in item.parts]})
         for item in bank.questions
     )
     return with_questions(bank, questions)

@@ -5,20 +5,25 @@ from collections.abc import Collection
 from procurement.models import Purchase
 from procurement.rules import amendments, bank_editing
 from procurement.rules.questions import Bank, Question
-from procurement.rules.spec import Spec
+from procurement.rules.spec import Spec, changed_requirements
 from procurement.selectors import defaults
 
 
 def next_bank(purchase: Purchase) -> Bank:
     """The questions, with one for each requirement that the lead added, and the spec's options.
 
-    Older requirements are left alone, so a question that the lead dropped does not come back.
+    A limit whose new unit or kind no longer fits its question gets a new one. Other requirements
+    are left alone, so a question that the lead dropped does not come back.
     """
     draft = purchase.spec_draft.document
     before = purchase.spec.document if purchase.spec else _nearest_starter(draft)
-    unasked = bank_editing.unasked(draft, purchase.bank)
-    added = [item for item in unasked if not before.requirement(item.key)]
-    bank = bank_editing.asking_for(purchase.bank, added)
+    keys = changed_requirements(before, draft)
+    changed = [item for item in draft.requirements if item.key in keys]
+    bank = bank_editing.without_claims_unfit_for(changed, purchase.bank)
+    left_out = bank_editing.unasked(before, purchase.bank)
+    unasked = bank_editing.unasked(draft, bank)
+    added = [item for item in unasked if all(item.key != each.key for each in left_out)]
+    bank = bank_editing.asking_for(bank, added)
     return bank_editing.with_options_of(draft, bank, defaults.standard_parts())
 
 

@@ -182,3 +182,12 @@ def test_a_workbook_that_names_no_version_is_asked_about(cast, web, cell):
 
     assert lead.post(path, form | {"answer:rfp.version": "2"}).status_code == 302
     assert offer_eligibility.stale_questions(fresh(offer)) == set()
+
+
+@pytest.mark.parametrize(
+    ("unit", "asked"), [("s", "sync_error"), ("frames", "own_camera_to_joint_offset")]
+)
+def test_a_limit_in_a_unit_that_its_question_cannot_give_is_asked_again(cast, unit, asked):
+    purchase = build.locked(cast)
+    publish(cast, purchase, sync_error={"value": "1", "unit": unit})
+    assert [p.key for p in purchase.bank.parts if p.requirement == "sync_error"] == [asked]

@@ -1,8 +1,13 @@
 """A request to change a round lapses once it can no longer be done as it was asked."""
 
+from importlib import import_module
+
 import pytest
+from django.apps import apps
+from django.utils import timezone
 
 from core.errors import DomainError
+from scorecards.models import Round
 from scorecards.services import changes
 from tests.scorecards import build
 
@@ -66,4 +71,14 @@ def test_a_request_for_a_deputy_says_so_and_lapses_when_the_marks_are_confirmed(
     build.confirm(offers[0], cast.scorer1, cast.scorer2)
     assert state(asked) == "asked"
     build.confirm(offers[1], cast.scorer1, cast.scorer2)
+    assert state(asked) == "lapsed"
+
+
+def test_an_upgrade_lapses_the_requests_that_an_opened_round_left_waiting(cast, round, offers):
+    lapse = import_module("scorecards.migrations.0004_lapse_waiting_drops").lapse
+    asked = ask(cast, round, offers[:1])
+    lapse(apps, None)
+    assert state(asked) == "asked"
+    Round.objects.update(opened_at=timezone.now())
+    lapse(apps, None)
     assert state(asked) == "lapsed"
