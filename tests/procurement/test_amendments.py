@@ -134,7 +134,7 @@ def test_an_added_requirement_is_asked_and_the_lock_says_what_it_fixes(cast, web
     assert [item.title for item in purchase.bank.questions[15:]] == ["Payload", "Sites"]
 
     page = words(lead.get(f"/purchases/{purchase.pk}/criteria/lock/"))
-    assert "This also fixes the 17 questions for the vendors." in page
+    assert "This also locks the 17 questions for the vendors." in page
     usual = build.published(cast, approach="pilot_first")
     page = words(lead.get(f"/purchases/{usual.pk}/criteria/lock/"))
     assert "No question asks about: Usable hours, Sites," in page
