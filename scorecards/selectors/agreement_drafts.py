@@ -27,7 +27,7 @@ def basis(result: Result) -> str:
 
 
 def unrecorded(result: Result, typed: dict[str, str]) -> dict[str, str]:
-    recorded = {}
+    recorded: dict[str, str] = {}
     for line in result.lines:
         key, mark = line.criterion.key, "" if line.agreed is None else str(line.agreed)
         recorded |= {f"{key}.mark": mark, f"{key}.reason": line.reason}
