@@ -1,5 +1,4 @@
 from collections.abc import Collection, Iterator
-from copy import copy
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Self, cast
@@ -57,6 +56,8 @@ class Asked:
 class AnswersForm(Form):
     """One field for each part of each question, or of those in `only`. Any may be left blank."""
 
+    leaves_out_withheld = True
+
     currency = forms.CharField(
         label="Currency of the prices",
         help_text="A code such as USD, EUR or JPY.",
@@ -84,6 +85,8 @@ class AnswersForm(Form):
             self.fields[f"withheld-{question.key}"] = forms.BooleanField(
                 label="Will not state", required=False, initial=question.key in answers.withheld
             )
+            number = self.bank.questions.index(question) + 1
+            self.row_names.update({f"answer-{p.key}": f"Question {number}" for p in question.parts})
         spec = purchase.spec
         for part in self.parts:
             field = self.fields[f"answer-{part.key}"] = _field(part)
@@ -110,6 +113,14 @@ class AnswersForm(Form):
         with self.catching_refusals():
             return checked_currency(self.cleaned_data["currency"])
         return ""
+
+    def clean(self) -> None:
+        # What is not sent need not be valid.
+        for question in self.asked if self.leaves_out_withheld else []:
+            if self.cleaned_data.get(f"withheld-{question.key}"):
+                for part in question.parts:
+                    self.errors.pop(f"answer-{part.key}", None)
+                    self.cleaned_data[f"answer-{part.key}"] = None
 
     def add_refusal(self, error: DomainError) -> None:
         """A fault that names a part of a question belongs beside that part's field."""
@@ -139,11 +150,6 @@ class AnswersForm(Form):
         """The value of a hidden number field, readable even while other fields have errors."""
         self.is_valid()
         return self.cleaned_data.get(name) or 0
-
-    def saved_as(self, draft: AnswerDraft) -> None:
-        """Lets a form that is shown again, with its errors, go on saving."""
-        self.data = copy(self.data)
-        cast(MultiValueDict[str, str], self.data)["revision"] = str(draft.revision)
 
     def _drafted(self) -> dict[str, forms.Field]:
         return {
@@ -183,6 +189,9 @@ class CircumstancesForm(Form):
 
 class EntryForm(AnswersForm, CircumstancesForm):
     """The buyer's copy of the form, which can also revise an offer."""
+
+    # A vendor's workbook or letter may withhold only part of a question.
+    leaves_out_withheld = False
 
     confirms_stale = forms.BooleanField(
         label="The vendor stands by the stale answers that I leave as they are",

@@ -1,5 +1,6 @@
 """A vendor's own offer: its files, its seal, and its reconfirming after an amendment."""
 
+from collections.abc import Collection
 from typing import Any
 
 from django.conf import settings
@@ -16,7 +17,7 @@ from procurement.models import Offer, OfferRevision
 from procurement.models.rfp import Attachment, Submission
 from procurement.rules import gates
 from procurement.rules.bids import Bid, Enclosure
-from procurement.rules.questions import Answers
+from procurement.rules.questions import Answers, Bank
 from procurement.selectors import offer_eligibility
 from procurement.services import notices, offers
 from procurement.services.drafts import require_drafting
@@ -55,7 +56,7 @@ def detach(*, offer: Offer, attachment: Attachment) -> None:
 
 
 def bid(offer: Offer, answers: Answers) -> Bid:
-    """What the vendor would submit now."""
+    """What the vendor would submit now: nothing of a question that they will not answer."""
     bank, spec = offer.purchase.bank, offer.purchase.spec
     assert spec is not None
     enclosed = [
@@ -67,8 +68,10 @@ def bid(offer: Offer, answers: Answers) -> Bid:
             question=item.question,
         )
         for item in portal.attachments(offer)
+        if item.question not in answers.withheld
     ]
     answers = offers.with_files(answers, bank, {file.question: file.name for file in enclosed})
+    answers = _without(answers, bank, answers.withheld)
     return Bid(spec_version=spec.number, answers=answers.checked(bank), files=enclosed)
 
 
@@ -163,7 +166,8 @@ def reconfirm(*, offer: Offer, answers: Answers, spec_version: int) -> OfferRevi
         currency=before.currency,
         values={**before.values, **{key: answers.values.get(key, "") for key in retyped}},
         withheld=[*(set(before.withheld) - stale), *(set(answers.withheld) & stale)],
-    ).checked(bank)
+    )
+    merged = _without(merged, bank, stale.intersection(answers.withheld)).checked(bank)
     _require_answered(offer, merged, among=stale)
     revision = offers.put_in_force(
         offer,
@@ -176,6 +180,12 @@ def reconfirm(*, offer: Offer, answers: Answers, spec_version: int) -> OfferRevi
     summary = f"{verb} the answers that an amendment had made stale"
     offers.log_revision(str(offer), revision, "offer.reconfirmed", summary)
     return revision
+
+
+def _without(answers: Answers, bank: Bank, questions: Collection[str]) -> Answers:
+    gone = {part.key for item in bank.questions if item.key in questions for part in item.parts}
+    values = {key: value for key, value in answers.values.items() if key not in gone}
+    return answers.model_copy(update={"values": values})
 
 
 def _require_answered(offer: Offer, answers: Answers, among: set[str] | None = None) -> None:

@@ -30,8 +30,7 @@ def listing(request: HttpRequest, offer: Offer) -> HttpResponse:
     )
     if form.is_valid():
         _attach_each(request, offer, form)
-        if not form.errors:
-            return redirect("portal_evidence", offer.link.token)
+        return redirect("portal_evidence", offer.link.token)
     files: list[Evidence | Attachment] = [
         *(portal.sent_evidence(offer) if offer.current else portal.attachments(offer))
     ]
@@ -58,7 +57,7 @@ def _attach_each(request: HttpRequest, offer: Offer, form: AttachmentForm) -> No
         try:
             submissions.attach(offer=offer, upload=upload, **destination)
         except DomainError as error:
-            form.add_error("uploads", f"{upload.name} was left out. {error.message}")
+            messages.warning(request, f"{upload.name} was left out. {error.message}")
         else:
             messages.success(request, f"{upload.name} is attached to your draft.")
 
