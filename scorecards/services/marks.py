@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.db import transaction
 
 from core import canonical
-from core.errors import DomainError
+from core.errors import DomainError, StaleEdit
 from core.models import User
 from procurement.models import Role
 from procurement.services.transactions import begin, begin_draft, log, require_revision
@@ -60,8 +60,10 @@ def _write(
     for card in cards:
         draft = dict(card.draft)
         for key, given in marks[card.offer_id].items():
-            if key not in card.criteria or not rubric.criterion(key):
+            if key not in card.criteria:
                 raise DomainError(f"“{key}” is not a criterion to mark for {card.offer}.")
+            if not rubric.criterion(key):
+                raise StaleEdit(f"{_last_name(card, key)} is no longer scored. Reload the page.")
             draft[key] = draft.get(key, Mark().to_json()) | given.model_dump(exclude_unset=True)
         if draft != card.draft:
             changed.append((card, draft))
@@ -72,6 +74,11 @@ def _write(
         card.draft, card.revision = draft, card.revision + 1
         card.save(update_fields=["draft", "revision"])
     return marking.revision(cards)
+
+
+def _last_name(card: Scorecard, key: str) -> str:
+    versions = RubricVersion.objects.filter(purchase=card.round.purchase_id).order_by("-pk")
+    return next((item.name for row in versions if (item := row.rubric.criterion(key))), key)
 
 
 @transaction.atomic

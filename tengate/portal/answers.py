@@ -35,12 +35,14 @@ def edit(request: HttpRequest, offer: Offer) -> HttpResponse:
         if is_autosave(request):
             return autosaved(revision=drafts.save_as_vendor(offer=offer, **change).revision)
         with form.catching_refusals():
-            form.saved_as(drafts.save_as_vendor(offer=offer, **change))
-            if form.is_valid():
-                submissions.bid(offer, form.answers())
-                return redirect("portal_submit", offer.link.token)
+            drafts.save_as_vendor(offer=offer, **change)
+            # Even with faults: Back cannot return to a page that answered a POST.
+            return redirect("portal_submit", offer.link.token)
     else:
         drafts.require_drafting(offer)
+        checked, bid = _check_draft(offer)
+        if portal.draft(offer) and not bid:
+            form = checked
     return _edit_page(request, offer, form)
 
 
@@ -59,7 +61,7 @@ def _edit_page(request: HttpRequest, offer: Offer, form: AnswersForm) -> HttpRes
 def submit(request: HttpRequest, offer: Offer) -> HttpResponse:
     if request.method != "POST":
         drafts.require_drafting(offer)
-    bid = _drafted_bid(offer)
+    _, bid = _check_draft(offer)
     if bid is None:
         messages.warning(request, "Your answers need some work before they can be submitted.")
         return redirect("portal_offer", offer.link.token)
@@ -82,19 +84,20 @@ def submit(request: HttpRequest, offer: Offer) -> HttpResponse:
     return render(request, "portal/submit.html", context)
 
 
-def _drafted_bid(offer: Offer) -> Bid | None:
-    """None where there is no draft, or it has a fault."""
+def _check_draft(offer: Offer) -> tuple[AnswersForm, Bid | None]:
+    """The draft as a form that names its faults, and its bid if it has none."""
     draft = portal.draft(offer)
-    form = AnswersForm(MultiValueDict(draft.typed if draft else {}), offer=offer)
-    try:
-        return submissions.bid(offer, form.answers()) if form.is_valid() else None
-    except DomainError:
-        return None
+    typed = {**draft.typed, "revision": [str(draft.revision)]} if draft else {}
+    form = AnswersForm(MultiValueDict(typed), offer=offer)
+    if form.is_valid():
+        with form.catching_refusals():
+            return form, submissions.bid(offer, form.answers())
+    return form, None
 
 
 def differs(offer: Offer, submission: Submission) -> bool:
     """Whether the draft has changes that were not submitted."""
-    bid, sent = _drafted_bid(offer), submission.bid
+    (_, bid), sent = _check_draft(offer), submission.bid
     return bid is None or (bid.answers, bid.files) != (sent.answers, sent.files)
 
 

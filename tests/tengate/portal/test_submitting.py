@@ -38,10 +38,9 @@ def test_a_draft_keeps_gaps_and_slips_and_only_submitting_demands_everything(cas
     other_tab = vendor.post(edit, typed(0, capture_rate="77"))
     assert "The draft was changed elsewhere" in other_tab.text
     assert 'value="77"' in other_tab.text
-    assert (
-        "Give a percentage from 0 to 100." in vendor.post(edit, typed(1, committed_yield=140)).text
-    )
-    assert "is not a currency code" in vendor.post(edit, typed(2, currency="ABC")).text
+    page = vendor.post(edit, typed(1, committed_yield=140), follow=True)
+    assert "Give a percentage from 0 to 100." in page.text
+    assert "is not a currency code" in vendor.post(edit, typed(2, currency="ABC"), follow=True).text
 
     page = vendor.post(edit, typed(3, committed_yield=""), follow=True)
     assert "Submit the offer" not in page.text
