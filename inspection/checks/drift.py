@@ -17,7 +17,7 @@ from inspection.checks import (
 )
 from inspection.checks.camera import why_no_pictures
 from inspection.checks.findings import Finding
-from inspection.checks.pictures import Tears
+from inspection.checks.pictures import Tears, describe
 from inspection.checks.views import View
 from inspection.episodes import Array
 from inspection.vision import alignment
@@ -52,6 +52,8 @@ def _judge(episodes: list[Measured], settings: Settings) -> CheckResult:
     notes = []
     for rig in views.by_rig(episodes):
         for name, seen in views.by_camera(episodes, rig).items():
+            for at in (at for at in seen if (at, name) in mixups):
+                found[at].append(finding("not_checked", describe(name, mixups[at, name])))
             seen = {at: view for at, view in seen.items() if (at, name) not in mixups}
             steadiness = median([view["steadiness"] for view in seen.values()] or [0])
             if views.named_as_moving(name) or steadiness < MIN_STEADINESS:

@@ -11,6 +11,8 @@ IDENTICAL = 1.0
 MIN_JUMP = 3.0
 HELD_SHARE_OF_JUMP = 0.3
 PAUSE_S = 0.4
+# After so many held frames, the frame that follows the jump has under this share of its energy.
+MIN_STALL, CATCH_UP_SHARE = 3, 0.9
 
 
 def pauses(footage: Footage, fps: float) -> list[list[int]]:
@@ -34,6 +36,12 @@ def repeated(footage: Footage, paused: Array) -> Array:
             held[at] = True
         else:
             limit = min(HELD_SHARE_OF_JUMP * change[at], CODEC_NOISE) * (change[at] >= MIN_JUMP)
+    # A camera that stalled then catches up. A scene that starts to move only gets faster.
+    for first, last in runs(held):
+        jump, following = footage.energy[last + 1 : last + 2], footage.energy[last + 2 : last + 3]
+        live = last - first + 1 >= MIN_STALL and min(change[first : last + 1]) > IDENTICAL
+        if live and (following > CATCH_UP_SHARE * jump).any():
+            held[first : last + 1] = False
     return held & footage.decoded
 
 

@@ -150,7 +150,8 @@ def _pair(
         swapped &= _shows_view_of(first, second, 0.3) & _shows_view_of(second, first, 0.3)
     else:
         steadiness = np.array([[view["steadiness"] for view in pair] for pair in views])
-        swapped |= _moves_like_other(steadiness) | _moves_like_other(steadiness[:, ::-1])
+        swapped |= _moves_like_other(steadiness, named=named_as_moving(other))
+        swapped |= _moves_like_other(steadiness[:, ::-1], named=named_as_moving(one))
     yield from ((at, "swapped") for at in np.flatnonzero(swapped & (alike < 0.99)).tolist())
     yield from ((at, "copied") for at in copied)
 
@@ -180,11 +181,12 @@ def _shows_view_of(this: Array, that: Array, margin: float = 0.6) -> Array:
     return outvoted(agree, differ)
 
 
-def _moves_like_other(steadiness: Array) -> Array:
+def _moves_like_other(steadiness: Array, *, named: bool) -> Array:
     """Where the first camera is usually fixed and the second moves, the episodes that are not so.
 
-    This needs no episode to show the same scene as another.
+    This needs no episode to show the same scene as another. Where the second is `named` as one
+    that moves, half of the episodes are enough to show what is usual.
     """
     first, second = steadiness.T
     usual, reverse = (first >= FIXED) & (second <= MOVING), (second >= FIXED) & (first <= MOVING)
-    return reverse & (usual.sum() >= max(2, 0.6 * len(usual)))
+    return reverse & (usual.sum() >= (len(usual) / 2 if named else max(2, 0.6 * len(usual))))

@@ -10,9 +10,9 @@ from typing import cast
 
 from inspection.episodes import Entry, Json, Uninspected
 from inspection.errors import InspectionError, cause
-from inspection.files import VIDEO_SUFFIXES
+from inspection.files import VIDEO_SUFFIXES, walk
 from inspection.readers import Listing, hdf5_records, naming
-from inspection.readers.episode_paths import FORMATS, Owners, place
+from inspection.readers.episode_paths import FORMATS, Owners, named_after, place
 from inspection.readers.sources import SideFiles
 from inspection.readers.stream_roles import role_of, words_of
 
@@ -30,8 +30,28 @@ IMAGES = (".jpg", ".jpeg", ".png", ".webp", ".bmp")
 MIN_IMAGES = 10
 # DROID's and AgiBot's files. Those layouts keep all their pictures in video files.
 FILMED = ("trajectory", "proprio_stats")
+DROID_PARTS = re.compile(r"recordings|metadata_.*\.json")
 ZARR_PARTS = ("data/", "meta/", "zarr.json")
 OUTCOME_FOLDER = re.compile(r"(?:^|/)(success|fail)(?:ful|ed|ure)?s?(?:_episodes)?(?=/)")
+
+
+def files_beside(path: Path) -> list[str]:
+    """What belongs to an HDF5 file that is given alone. Its folder may hold anything else too."""
+    folder, found = path.parent, []
+    try:
+        names = sorted(item.name for item in folder.iterdir() if item != path)
+        others = [name for name in names if splitext(name)[1] == path.suffix]
+        for plain in [name for name in names if PLAIN.fullmatch(name) and (folder / name).is_dir()]:
+            names += [f"{plain}/{item.name}" for item in (folder / plain).iterdir()]
+        for name in (name for name in names if name not in others and not name.startswith(".")):
+            is_droids = path.stem == "trajectory" and DROID_PARTS.fullmatch(name)
+            if not (is_droids or named_after(path.name, others, basename(name))):
+                continue
+            is_folder = (folder / name).is_dir() and not (folder / name).is_symlink()
+            found += [f"{name}/{each}" for each in walk(folder / name)] if is_folder else [name]
+    except OSError:
+        return []
+    return found
 
 
 def attach(root: Path, files: list[str], listing: Listing) -> None:

@@ -99,6 +99,13 @@ class Owners:
         return fitting.pop() if len(fitting) == 1 else None
 
 
+def named_after(recording: str, others: list[str], name: str) -> bool:
+    """Whether `name` carries the name of `recording`, and none longer among the `others`."""
+    own = _key(splitext(recording)[0])
+    known = {own, *(_key(splitext(other)[0]) for other in others)}
+    return next((key for key, _ in _names_in(name, whole=False) if key in known), None) == own
+
+
 def _names_in(name: str, *, whole: bool) -> Iterator[tuple[Key, str]]:
     """Each run of words that could name an episode, longest first, and what is left without it."""
     key = _key(name)
