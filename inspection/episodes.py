@@ -121,6 +121,8 @@ class Camera:
     # Filled in while the pictures are read.
     warnings: list[str] = field(default_factory=list)
     mismatches: list[Mismatch] = field(default_factory=list)
+    # Whether nothing declares its rate but its own file, so that it may be slower than the rows.
+    own_rate: bool = False
 
 
 StreamRole = Literal[

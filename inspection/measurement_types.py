@@ -55,6 +55,8 @@ class ArmLag(TypedDict, total=False):
     activity: float
     # A lag beyond the search that gave `frames`, where one fits far better.
     far_frames: float
+    # The median of the joints' own lags, in a short episode that matches loosely.
+    middle_frames: float
 
 
 class GripperSwings(TypedDict, total=False):
@@ -99,6 +101,8 @@ class CameraMeasurement(TypedDict, total=False):
     width: int
     height: int
     jointless: bool
+    # Set where the rows' rate is no promise of this camera's.
+    own_rate: bool
     # With the number of frames that count against the episode.
     undecoded: list[Span]
     black: list[Span]

@@ -120,6 +120,8 @@ class Check:
     gate_condition: Literal["sync", "frame_drops", "schema"] | None = None
     # Whether its warning means that part of the episode was not checked.
     warning_is_gap: bool = False
+    # Checks that its fault also makes fail, in the same frames. The hours are charged to this one.
+    explains: tuple[str, ...] = ()
 
 
 def stored_as(shape: type[T], measurement: Mapping[str, object]) -> T | None:

@@ -174,4 +174,6 @@ CHECK = Check(
     measure_rows=measure_rows,
     measure_camera=measure_camera,
     judge=judge,
+    # Where a loop restarts, command and state jump in the same row.
+    explains=("desync",),
 )

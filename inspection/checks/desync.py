@@ -32,6 +32,8 @@ MIN_FRAMES = 20
 # Streams with clocks of their own are compared at this rate, which also sets their "frame".
 LOG_FPS = 30.0
 MIN_MATCH = 0.5
+# With fewer rows and a looser match, one push against something can set the whole arm's lag.
+FEW_ROWS, CLOSE_MATCH = 150, 0.97
 # Of the rig's usual speed. An arm that moves less than this cannot be timed.
 MIN_ACTIVITY = 0.15
 MIN_SPEED = 1e-3
@@ -113,9 +115,21 @@ def _arm(state: Array, action: Array, fps: float) -> ArmLag:
         other = _correlate(moved, path[:, span:] - path[:, :-span], fps)
         if other.get("match", 0) > best.get("match", 0):
             best = other | {"kind": "velocity"}
+    loose = MIN_MATCH <= best.get("match", 0) < CLOSE_MATCH and best["kind"] == "position"
+    if loose and state.shape[1] < FEW_ROWS:
+        best |= _middle_joint(moved, action[:, span:] - action[:, :-span], fps)
     if 0 <= best.get("match", -1) < FAR_MATCH:
         best |= _far_lag(state, action, fps, best["match"])
     return best
+
+
+def _middle_joint(moved: Array, asked: Array, fps: float) -> ArmLag:
+    """A fault of timing shifts every joint. Contact or a load holds back only some."""
+    fits = (
+        _correlate(one[None], other[None], fps) for one, other in zip(moved, asked, strict=True)
+    )
+    lags = [fit["frames"] for fit in fits if fit.get("match", 0) >= MIN_MATCH]
+    return {"middle_frames": median(lags)} if len(lags) >= 3 else {}
 
 
 def _far_lag(state: Array, action: Array, fps: float, near_match: float) -> ArmLag:
@@ -278,9 +292,12 @@ def _against(
     if fixed is None and norm[2] == 1:
         return finding("pass", f"{clause}; no other episode gives a baseline")
     clause += f", against the rig's {length(baseline)}"
-    off = abs(lag - baseline)
-    if off <= profile.thresholds.max_desync_frames * frame_ms:
+    off, allowed = abs(lag - baseline), profile.thresholds.max_desync_frames * frame_ms
+    if off <= allowed:
         return finding("pass", clause)
+    middle = arm.get("middle_frames", np.inf) * frame_ms
+    if off <= 2 * allowed and abs(middle - baseline) <= allowed / 2:
+        return finding("warn", f"{clause}, but half of its joints keep the usual lag")
     return finding("fail" if off > 3.5 * norm[1] else "warn", clause)
 
 

@@ -23,6 +23,7 @@ from inspection.signals import stillness
 from inspection.signals.channels import Layout
 from inspection.signals.spans import MAX_SPANS, runs
 from inspection.signals.stillness import MIN_PAUSE_S, Pause
+from inspection.vision.noise import only_noise
 from inspection.vision.pictures import CODEC_NOISE
 
 MOSTLY = 0.5
@@ -79,7 +80,7 @@ def _measure_camera(decoded: DecodedCamera) -> Pauses:
     if camera.depth or footage.error or seen.sum() < shortest:
         return {"pauses": None}
     spans: list[list[int]] = []
-    for first, last in runs(footage.still & seen):
+    for first, last in runs((footage.still | only_noise(footage)) & seen):
         first = max(first - 1, 0)
         if last - first + 1 < shortest:
             continue

@@ -197,4 +197,5 @@ CHECK = Check(
     title="Joint readings",
     measure_rows=_measure,
     judge=_result,
+    explains=("joint_limits", "desync", "gripper", "camera_sync"),
 )

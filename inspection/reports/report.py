@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from inspection.checks.fact_types import Facts
 from inspection.checks.findings import Finding, Lag
 from inspection.checks.findings import Outcome as Outcome
-from inspection.checks.registry import CHECKS
+from inspection.checks.registry import CHECKS, cause_of_loss
 from inspection.copies.pairs import Pair
 from inspection.episodes import Json
 from inspection.profile import Baseline, Profile, Thresholds
@@ -47,8 +47,8 @@ class EpisodeResult:
 
     @property
     def cause(self) -> str | None:
-        """The first check that fails: the one to which the lost hours are charged."""
-        return next((name for name, f in self.checks.items() if f.outcome == "fail"), None)
+        """The check to which the lost hours are charged."""
+        return cause_of_loss(self.checks, self.checks)
 
     def to_json(self) -> Json:
         checks = {name: finding.to_json() for name, finding in self.checks.items()}

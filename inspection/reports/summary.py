@@ -79,6 +79,13 @@ def _headline(report: Report) -> list[str]:
     if copies := sum(e.usable and e.duplicate_of is not None for e in report.episodes):
         left = "" if hours is None else f"{_time(report.distinct_usable_hours or 0)}, "
         lines.append(f"Usable without copies: {left}{count(usable - copies, 'episode')}.")
+    if failed := [e for e in report.episodes if e.usable and _warns(e, "success")]:
+        marked = {e.index for e in failed}
+        kept = [e for e in report.episodes if e.usable and e.duplicate_of is None]
+        kept = [e for e in kept if e.index not in marked]
+        left = "" if hours is None else f"{_time(sum(e.usable_hours or 0 for e in kept))}, "
+        without = "copies and failed attempts" if copies else "failed attempts"
+        lines.append(f"Usable without {without}: {left}{count(len(kept), 'episode')}.")
     if report.partial:
         lines.append("Some files were not inspected, and count for nothing: see the notes.")
     warned = [e for e in report.episodes if e.usable and _warns(e, "completeness")]

@@ -12,7 +12,7 @@ from inspection.files import VIDEO_SUFFIXES, walk
 from inspection.profile import Profile
 from inspection.readers import Claims, Description, Listing, describe_each, unlisted
 from inspection.readers.clip_listing import list_clips
-from inspection.readers.episode_files import attach
+from inspection.readers.episode_files import attach, files_beside
 from inspection.readers.episode_sheet import apply_sheet
 from inspection.readers.expansion import check_episodes
 from inspection.readers.naming import clean
@@ -82,6 +82,8 @@ def list_delivery(path: Path, worker: Worker) -> Delivery:
         parts = detect(files) if path.is_dir() else detect_file(path.resolve())
     except OSError as error:
         raise InspectionError(f"{path} cannot be read: {cause(error)}.") from error
+    if path.is_file() and parts[0].format == "hdf5":
+        files = files_beside(path.resolve())
     listing = _list(worker, parts)
     attach(root, files, listing)
     entries = apply_sheet(root, files, listing)

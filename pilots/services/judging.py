@@ -10,7 +10,7 @@ from django.db.models import F
 
 import inspection
 from core.services.runs import Run
-from inspection.checks.registry import left_unchecked
+from inspection.checks.registry import cause_of_loss, left_unchecked
 from inspection.measurement_types import StreamSummary
 from inspection.signals.channels import is_gripper
 from inspection.steps.unread_files import merged
@@ -151,9 +151,8 @@ def _changed(
 
 
 def _verdict(result: inspection.EpisodeResult, plan: Plan) -> tuple[str, str]:
-    for name, finding in result.checks.items():
-        if finding.outcome == "fail" and name in plan.enforced:
-            return Status.REJECTED, name
+    if cause := cause_of_loss(result.checks, plan.enforced):
+        return Status.REJECTED, cause
     unchecked = any(left_unchecked(name, result.checks[name].outcome) for name in plan.must_run)
     return Status.UNVERIFIED if unchecked else Status.USABLE, ""
 
