@@ -84,6 +84,8 @@ def measure(
         "repeats": int((held & counted).sum()),
         "identical": int((held & counted & (footage.change <= holds.IDENTICAL)).sum()),
     }
+    if camera.own_rate:
+        measurement["own_rate"] = True
     return measurement, held
 
 
@@ -189,7 +191,8 @@ def _episode(episode: Measured, idle: dict[str, str], profile: Profile) -> Findi
         elif camera["depth"]:
             found.append(finding("not_checked", f"camera {name} is a depth stream"))
         else:
-            found += _findings(name, camera, episode.rows["fps"], profile.thresholds)
+            declared = None if camera.get("own_rate") else episode.rows["fps"]
+            found += _findings(name, camera, declared, profile.thresholds)
     return worst(found)
 
 

@@ -123,7 +123,9 @@ def _states(seen: Quality, black: Array, large: Array, comparable: Array) -> dic
     nothing = seen.brightest - seen.darkest <= BLANK
     dark = (seen.high < DARK) & (seen.brightest < 2.5 * DARK)
     hazy = (seen.darkest > PALE) | ((seen.darkest > 90) & (seen.brightest - seen.darkest < 50))
-    washed = hazy | ((seen.white > 40) & (seen.flat < 50))
+    # Thin shapes on white leave no cell dark, and are no less visible for that.
+    drawn = (seen.white > 40) & (seen.flat > 75) & (seen.brightest - seen.darkest > 70)
+    washed = (hazy & ~drawn) | ((seen.white > 40) & (seen.flat < 50))
     blurred = large & (seen.edge_width > BLURRED)
     usable = comparable[:, 0] & ((nothing | black).mean(axis=1) < 0.5)
     if usable.sum() >= MIN_PEERS:
@@ -169,4 +171,5 @@ CHECK = Check(
     measure_camera=_measure,
     judge=_judge,
     gate_condition="frame_drops",
+    explains=("camera", "camera_sync"),
 )

@@ -80,7 +80,7 @@ class Reader:
         episode.uninspected += side.uninspected
         paired = _add_joints(episode, side)
         for at, (view, name) in enumerate(views):
-            camera = Camera(naming.clean(view), file=name, loose=not paired)
+            camera = Camera(naming.clean(view), file=name, loose=not paired, own_rate=True)
             camera.depth = naming.is_depth(view if views[1:] else Path(name).stem)
             episode.cameras.append(camera)
             try:

@@ -190,6 +190,16 @@ def test_a_wrist_camera_may_be_close_to_something_for_longer_than_a_fixed_one(tm
     assert report.episodes[1].checks["picture_quality"].frames[0] == pytest.approx((25, 46), abs=5)
 
 
+def test_the_names_tell_which_of_two_episodes_has_its_cameras_swapped(tmp_path):
+    takes = rig(2, wrist=True)
+    swap(takes[0])
+
+    report = audit_takes(tmp_path, takes)
+
+    assert warned(report, "pictures") == [0]
+    assert "are swapped" in reason(report, "drift")
+
+
 def test_letterbox_bars_are_no_fault_and_hide_none(tmp_path):
     takes = rig(2)
     takes[1].pictures["front"][:] = 255
