@@ -11,6 +11,7 @@ from django.urls import reverse
 
 from core.errors import DomainError
 from core.services import sheet_files
+from inspection.synthetic import write_video
 from pilots import record
 from pilots.rules import tables
 from pilots.rules.review_plan import ReviewAnswer
@@ -19,6 +20,7 @@ from pilots.services import batches, lots, plans, review_verdicts
 from procurement.selectors import comparison
 from procurement.services import specs
 from tests.inspection import deliveries
+from tests.inspection.test_completeness import add_sound
 from tests.pilots import build, review_build
 
 BYSTANDER = "Is anybody other than the operator in view?"
@@ -97,6 +99,19 @@ def test_audio_and_an_inertial_stream_are_found_in_the_delivery(cast, tmp_path):
     found = measured(pilot)
     assert (found["audio_share"].value, found["streams"].meets_limit) == (100, True)
     assert "audio_share" in [each.key for each in pilot.inputs.breaches]
+
+
+def test_a_clips_sound_track_breaches_no_audio(cast, tmp_path):
+    for number in range(2):
+        pictures = deliveries.take(number, frames=30).pictures["front"]
+        write_video(tmp_path / f"batch/take_{number}.mp4", pictures, 30)
+    add_sound(tmp_path / "batch/take_1.mp4")
+
+    pilot = build.planned(cast, build.offer(cast))
+    build.upload(cast, pilot, deliveries.zipped(tmp_path / "batch"))
+
+    found = measured(pilot)["audio_share"]
+    assert (found.value, found.meets_limit) == (50, False)
 
 
 def add_columns(folder, *names):
