@@ -1,4 +1,5 @@
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -31,7 +32,7 @@ def pages_as_read(monkeypatch):
     def text(response):
         found = response.content.decode(response.charset)
         is_page = "html" in response.get("Content-Type", "")
-        return " ".join(found.split()).replace(" >", ">") if is_page else found
+        return re.sub(r"[ \n]+", " ", found).replace(" >", ">") if is_page else found
 
     monkeypatch.setattr(HttpResponse, "text", property(text))
 

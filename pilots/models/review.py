@@ -93,7 +93,7 @@ class ReviewItem(models.Model):
         Delivery, models.PROTECT, related_name="review_items", db_index=False
     )
     episode = models.ForeignKey(Episode, models.PROTECT, related_name="review_items")
-    #: Its public name and its place in the queue. A serial number would mark the gold.
+    #: Its public id and its place in the queue. A serial number would reveal gold items.
     key = models.CharField(max_length=32, unique=True)
     kind = models.CharField(max_length=20, choices=Kind, default=Kind.SAMPLE)
     draw = models.ForeignKey(Draw, models.PROTECT, null=True, related_name="items")

@@ -66,7 +66,7 @@ GUIDANCE = (
 
 
 class ReviewAnswer(Document):
-    """One person's word on one episode. What was not asked is left out."""
+    """One reviewer's answers on one episode. What was not asked is left out."""
 
     usable: bool | None = None
     reason: Reason | None = None

@@ -106,7 +106,7 @@ def grouped(
         if problem := _wrong_times(row):
             faults.append(Fault(row.number, "end_s", problem))
     if faults:
-        raise SheetError.of(faults)
+        raise SheetError.from_faults(faults)
     return rows
 
 

@@ -29,11 +29,11 @@ def spreads(
 
 
 def yes_shares(delivery: Delivery, reviewed: Reviewed | None) -> dict[str, YesShare]:
-    """By question. Only of a whole sample, since stopping at a good moment would flatter it."""
+    """By question. Only once the whole sample is reviewed, since stopping early could bias it."""
     questions = questions_of(delivery.plan.requirements)
     if not questions or reviewed is None or reviewed.stage != "finished":
         return {}
-    judged = review.Sample.of(delivery).judged
+    judged = review.Sample.load(delivery).judged
     if not all(item.answered for item in judged.values()):
         return {}
     answers = {pk: item.answer.questions for pk, item in judged.items()}

@@ -25,7 +25,7 @@ class Sample:
     relabelled: dict[int, ReviewItem]
 
     @classmethod
-    def of(cls, delivery: Delivery) -> "Sample":
+    def load(cls, delivery: Delivery) -> "Sample":
         rows = delivery.review_items.filter(kind=ReviewItem.Kind.SAMPLE).order_by()
         items = list(rows.defer("choices"))
         return cls(
@@ -104,7 +104,7 @@ def with_audit(
 
 
 def _reviewed(delivery: Delivery, draws: list[Draw], audits_here: bool) -> Reviewed:
-    plan, sample = delivery.plan, Sample.of(delivery)
+    plan, sample = delivery.plan, Sample.load(delivery)
     rows = delivery.episodes.order_by().values_list("pk", WORKED, "status")
     length = {pk: microseconds for pk, microseconds, _ in rows}
     usable = {pk for pk, _, status in rows if status == Episode.Status.USABLE}
@@ -165,7 +165,7 @@ def _reviewed(delivery: Delivery, draws: list[Draw], audits_here: bool) -> Revie
 
 
 def _labels(items: list[ReviewItem]) -> Count | None:
-    """Only of a whole sample, since stopping at a good moment would flatter it."""
+    """Only once the whole sample is reviewed, since stopping early could bias it."""
     if items and all(item.answered for item in items):
         return Count(hits=sum(item.label_is_right for item in items), total=len(items))
     return None

@@ -114,7 +114,7 @@ def is_blind(user: User, delivery: Delivery) -> bool:
         return True
     asked = delivery.review_items.filter(~_judged_by(user), asks_label=True).exclude(set_by=user)
     unsettled = asked.exclude(state=State.SETTLED)
-    # Gold is never settled, and comes only while some of the sample waits.
+    # Gold items never close, and are given only while part of the sample is unreviewed.
     return unsettled.filter(~Q(kind=Kind.GOLD) | Exists(waiting(user, delivery))).exists()
 
 

@@ -96,7 +96,7 @@ def draw(*, actor: User, delivery: Delivery) -> Draw:
     """Draw from the usable episodes that no draw covers yet, and up to any raised rate."""
     begin(actor, delivery, *HANDLERS)
     require_inspected(delivery)
-    plan, frame, sample = delivery.plan, EpisodePool(delivery), review.Sample.of(delivery)
+    plan, frame, sample = delivery.plan, EpisodePool(delivery), review.Sample.load(delivery)
     earlier = review.draws(delivery)
     covered = {pk for each in earlier for pk in each.episodes}
     fresh = [pk for pk in frame.usable if pk not in covered]

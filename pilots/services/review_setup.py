@@ -144,7 +144,7 @@ def add_gold(*, actor: User, delivery: Delivery, table: Table) -> int:
         elif classes and row["label"] and folded(row["label"]) not in classes:
             faults.append(Fault(row.number, "label", "The rubric lists no such class."))
     if faults:
-        raise SheetError.of(faults)
+        raise SheetError.from_faults(faults)
     frame = EpisodePool(delivery)
     items = ReviewItem.objects.bulk_create(
         frame.item(

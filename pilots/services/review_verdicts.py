@@ -44,7 +44,7 @@ def give(*, actor: User, delivery: Delivery, key: str, answer: ReviewAnswer) -> 
     rubric = ReviewRubric.in_force(delivery.purchase)
     answer = _complete(item, answer, delivery.plan, review_queue.labels_on_offer(item, rubric))
     [verdict] = _record(actor, [(item, answer)], rubric)
-    # Not even the item is named, which would tell the gold from the rest.
+    # The entry does not name the item, which would reveal the gold ones.
     summary = f"gave a sealed verdict in the review of {delivery.in_words}"
     log(actor, delivery, "review.verdict_given", summary, commitment=verdict.commitment)
     if item.round:
@@ -87,7 +87,7 @@ def read_audit(user: User, delivery: Delivery, table: sheets.Table) -> Answers:
                 column = "audit_label" if "label" in error.fields else "usable"
                 faults.append(sheets.Fault(row.number, column, error.message))
     if faults:
-        raise sheets.SheetError.of(faults)
+        raise sheets.SheetError.from_faults(faults)
     if not found:
         raise DomainError("No row gives a verdict on an episode that waits for yours.")
     return found
