@@ -93,7 +93,7 @@ def _queue_steps(purchase: Purchase, delivery: Delivery, people: list[User]) -> 
             queues[f"{kind}_{person.pk}"] = review_queue.waiting(person, delivery, kind)
     # One query answers for every queue.
     tests = {key: Exists(items) for key, items in queues.items()}
-    has = Delivery.objects.values(**tests).get(pk=delivery.pk)
+    has: dict[str, object] = dict(Delivery.objects.values(**tests).get(pk=delivery.pk))
     calibrating = [each for each in people if has[f"{Kind.CALIBRATION}_{each.pk}"]]
     reviewing = [each for each in people if has[f"{Kind.SAMPLE}_{each.pk}"]]
     ruling = [p for p in people if has["split"] and review_queue.disputes(p, delivery).exists()]
