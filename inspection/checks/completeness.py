@@ -97,7 +97,6 @@ def _judge(episodes: list[Measured], settings: Settings) -> CheckResult:
     return CheckResult(findings, facts=facts)
 
 
-@lru_cache(maxsize=64)
 def _finding(text: str) -> Finding:
     unread = _unpacked(text)
     if gaps := [each for each in unread if each.role in GAPS]:

@@ -54,14 +54,14 @@ def _gripper(state: Array, command: Array, fps: float) -> GripperSwings:
     side = upper[decided]
     if not (turns := (side[1:] != side[:-1]).nonzero()[0].tolist()):
         return {}
-    frame = decided.tolist()
+    frame = decided.item
     response = round(RESPONSE_S * fps)
     swings: list[Span] = []
     windows: list[int] = []
     before = None
     for a, b in pairwise([-1, *turns, len(decided) - 1]):
         # Three quarters of the way through a stretch, the state has settled.
-        start, end, settled = frame[a + 1], frame[b], frame[(a + 3 * b + 3) // 4]
+        start, end, settled = frame(a + 1), frame(b), frame((a + 3 * b + 3) // 4)
         if a >= 0 and min(end, last - settle) - start < hold:
             before = None
             continue

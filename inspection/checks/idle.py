@@ -47,7 +47,7 @@ def _measure_rows(episode: Episode, layout: Layout) -> Pauses:
         return {"pauses": None}
     sampled = stillness.Sampled(episode, stream)
     values, window = sampled.values, sampled.window
-    columns = stillness.position_columns(tuple(stream.names))
+    columns = stillness.position_columns(stream.names)
     if values.shape[1] <= window or not columns:
         return {"pauses": None}
     values = values[columns]

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
 from statistics import median_high
 from typing import TypedDict
 
@@ -42,20 +41,15 @@ class Readings(TypedDict):
     dead: Dead | None
 
 
-@lru_cache(maxsize=64)
-def _positions(names: tuple[str, ...], columns: tuple[int, ...]) -> list[int]:
-    return sorted({*columns} & {*position_columns(names)})
-
-
 def _measure(episode: Episode, layout: Layout) -> Readings:
     state = episode.state
     if state is None or len(state.values) < MIN_FRAMES:
         return {"has_arm": False, "dead": None}
-    names = tuple(state.names)
+    positions = set(position_columns(state.names))
     arms = {
         arm: columns
         for arm, group in layout.groups.items()
-        if (columns := _positions(names, tuple(group)))
+        if (columns := sorted(positions.intersection(group)))
     }
     if not arms:
         return {"has_arm": False, "dead": None}

@@ -18,7 +18,7 @@ class View(NamedTuple):
     tilt: tuple[float, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Sketch:
     """One episode. An `earlier` one is of another delivery: it can be an original, never a copy."""
 

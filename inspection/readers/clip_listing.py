@@ -20,9 +20,10 @@ from inspection.readers.clip_names import split_view, stem, tokens
 from inspection.readers.episode_sheet import SHEET
 from inspection.readers.naming import clean, is_depth, natural
 from inspection.readers.side_files import Owners
-from inspection.readers.side_streams import AUDIO_SUFFIXES, file_role, label_of
+from inspection.readers.side_streams import file_role, label_of
 from inspection.readers.side_tables import TABLE_SUFFIXES
 from inspection.readers.sources import ClipSource
+from inspection.readers.stream_roles import AUDIO_SUFFIXES
 from sheets.words import count, some
 
 Describe = Callable[[str], Description]

@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import pairwise
 from posixpath import dirname, splitext
 from typing import TypeAlias, cast
@@ -22,7 +21,6 @@ def place(entry: Entry) -> str:
     return entry.source.get("folder", "") + entry.source.get("file", "")
 
 
-@lru_cache(maxsize=4096)
 def _key(name: str) -> Key:
     """The same for `Episode_007` and `episode7`."""
     return tuple(word.lstrip("0") or "0" for word in WORD.findall(name.lower()))

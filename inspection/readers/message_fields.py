@@ -17,7 +17,7 @@ class Unsupported(ValueError):
     """The message may be sound, but is written in a way that is not read here."""
 
 
-@dataclass(slots=True)
+@dataclass
 class Joints:
     """`stamp` is in nanoseconds, and 0 where the message has none."""
 
@@ -26,7 +26,7 @@ class Joints:
     positions: tuple[float, ...]
 
 
-@dataclass(slots=True)
+@dataclass
 class ImageMessage:
     """One picture. Only raw pixels have a size and a row length."""
 

@@ -14,10 +14,9 @@ from inspection.readers import naming
 from inspection.readers.clip_names import TAKE, stem
 from inspection.readers.expansion import check_numbers
 from inspection.readers.side_tables import TABLE_SUFFIXES, SideTable, read_table
-from inspection.readers.stream_roles import role_of, words_of
+from inspection.readers.stream_roles import AUDIO_SUFFIXES, SENSORS, role_of, words_of
 
 Kind = StreamRole | Literal["action", "clock", "index"]
-SENSORS: tuple[StreamRole, ...] = ("inertial", "audio", "depth", "force", "hand_pose")
 _CLOCK = re.compile(r"(^| )(t|ts|time|times|timestamps?|stamps?)( (s|sec|seconds|ms|us|ns))?$")
 _INDEX = re.compile(r"(^| )(index|idx|frame|step|seq|(frame|step) (id|number))$")
 _ACTION = re.compile(r"\b(actions?|commands?|cmd|targets?|leader|master|goal|desired)\b")
@@ -28,7 +27,6 @@ _NOT_POSITION = re.compile(
     r"|episode|task|cartesian|eef?|tcp|pose|conf\w*|valid|mode|id|labels?|min|max|mean|std)\b"
 )
 _FILLER = re.compile(rf"{TAKE}|videos?|data|annotations?|frames?|steps?|rows?|records?|samples?")
-AUDIO_SUFFIXES = (".wav", ".mp3", ".flac", ".aac", ".m4a", ".ogg", ".opus")
 # A shorter list, such as a starting pose, is no stream.
 MIN_ROWS = 20
 

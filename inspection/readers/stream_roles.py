@@ -5,6 +5,8 @@ from functools import lru_cache
 
 from inspection.episodes import StreamRole
 
+SENSORS: tuple[StreamRole, ...] = ("inertial", "audio", "depth", "force", "hand_pose")
+AUDIO_SUFFIXES = (".wav", ".mp3", ".flac", ".aac", ".m4a", ".ogg", ".opus")
 # Each is matched against whole words of the name. The first that matches gives the role.
 _RULES: tuple[tuple[StreamRole, str], ...] = (
     # What describes a stream is not the stream.
@@ -31,7 +33,6 @@ _RULES: tuple[tuple[StreamRole, str], ...] = (
     ("inertial", r"acc|accel|linear acceleration"),
     ("camera", r"cameras?|cams?|webcam"),
 )
-_PATTERNS = [(role, re.compile(rf"\b(?:{words})\b")) for role, words in _RULES]
 
 
 def words_of(name: str) -> list[str]:
@@ -44,4 +45,4 @@ def words_of(name: str) -> list[str]:
 def role_of(name: str) -> StreamRole:
     """A guess from the name alone. A reader that knows the type or shape should prefer that."""
     text = " ".join(words_of(name[-300:]))
-    return next((role for role, pattern in _PATTERNS if pattern.search(text)), "other")
+    return next((role for role, words in _RULES if re.search(rf"\b(?:{words})\b", text)), "other")

@@ -1,7 +1,7 @@
 """When do channels stand still, whatever their units?"""
 
 import math
-from functools import lru_cache
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,10 +37,9 @@ class Pause(NamedTuple):
         return self.end_s - self.start_s
 
 
-@lru_cache(maxsize=64)
-def position_columns(names: tuple[str, ...]) -> list[int]:
+def position_columns(names: Sequence[str]) -> list[int]:
     """Speeds and loads are left out, since they flicker at rest and honestly drop to zero."""
-    return [i for i, name in enumerate(names) if not NOT_POSITIONS & set(words(name))]
+    return [i for i, name in enumerate(names) if NOT_POSITIONS.isdisjoint(words(name))]
 
 
 def smallest_moves(channels: Array) -> Array:

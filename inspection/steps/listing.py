@@ -11,7 +11,6 @@ from inspection.errors import InspectionError, cause
 from inspection.files import VIDEO_SUFFIXES, walk
 from inspection.profile import Profile
 from inspection.readers import Claims, Description, Listing, describe_each, unlisted
-from inspection.readers.clip_listing import list_clips
 from inspection.readers.episode_files import attach, files_beside
 from inspection.readers.episode_sheet import apply_sheet
 from inspection.readers.expansion import check_episodes
@@ -133,6 +132,8 @@ def _list_part(worker: Worker, part: Part) -> Listing:
     if part.error:
         raise InspectionError(part.error)
     if part.format == "video" and any(n.lower().endswith(VIDEO_SUFFIXES) for n in part.files):
+        from inspection.readers.clip_listing import list_clips
+
         files = [name for name in part.files if not LIST.search(name)]
         return list_clips(files, worker.profile, partial(_describe, worker, "video", part.folder))
     if part.format in BY_FILE:
@@ -194,5 +195,6 @@ def _numbered(entries: list[Entry]) -> list[Entry]:
     for index, entry in enumerate(entries):
         name = f"{entry.id} ({index})" if entry.id in seen else entry.id
         seen.add(name)
-        numbered.append(replace(entry, id=name, index=index))
+        is_right = (entry.id, entry.index) == (name, index)
+        numbered.append(entry if is_right else replace(entry, id=name, index=index))
     return numbered

@@ -7,7 +7,6 @@ from typing import cast
 from inspection.episodes import Uninspected
 from inspection.files import VIDEO_SUFFIXES
 from inspection.readers import Listing
-from inspection.readers.clip_names import DERIVED, tokens
 from inspection.readers.sources import LeRobotSource
 from inspection.readers.stream_roles import role_of
 
@@ -25,7 +24,7 @@ def mark_stray_cameras(listing: Listing, files: list[str]) -> None:
     strays: dict[int | None, set[str]] = defaultdict(set)
     for name in files:
         match = name.endswith(VIDEO_SUFFIXES) and VIDEO.fullmatch(name)
-        if match and match["camera"] not in known and DERIVED.isdisjoint(tokens(match["camera"])):
+        if match and match["camera"] not in known and not _is_preview(match["camera"]):
             strays[int(match["episode"]) if match["episode"] else None].add(match["camera"])
     for entry in listing.entries if strays else ():
         own = strays[None] | strays[cast(LeRobotSource, entry.source).get("episode")]
@@ -35,3 +34,10 @@ def mark_stray_cameras(listing: Listing, files: list[str]) -> None:
                 Uninspected(name, "depth" if role_of(name) == "depth" else "camera", why)
                 for name in sorted(own)[:MAX_CAMERAS]
             ]
+
+
+def _is_preview(camera: str) -> bool:
+    # Its patterns are slow to compile, and few datasets have a stray camera.
+    from inspection.readers.clip_names import DERIVED, tokens
+
+    return not DERIVED.isdisjoint(tokens(camera))

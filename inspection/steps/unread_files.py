@@ -10,8 +10,7 @@ from inspection.checks.fact_types import UnreadGroup
 from inspection.files import VIDEO_SUFFIXES
 from inspection.files.name_groups import MAX_EXAMPLES, by_pattern
 from inspection.readers.naming import clean, natural
-from inspection.readers.side_streams import AUDIO_SUFFIXES, SENSORS
-from inspection.readers.stream_roles import role_of
+from inspection.readers.stream_roles import AUDIO_SUFFIXES, SENSORS, role_of
 from inspection.steps.detection import UNREAD
 
 MAX_GROUPS = 20
