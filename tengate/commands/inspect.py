@@ -1,4 +1,3 @@
-import atexit
 import gc
 import json
 import os
@@ -52,12 +51,17 @@ def command(
     """
     # The work is spread over processes. Idle BLAS threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Little here is cyclic garbage, and looking for it is a tenth of a run without video.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    # Little here is cyclic garbage. Looking for it among the imports would also copy them into
+    # the forked worker.
+    gc.disable()
     from inspection import InspectionError, Profile, inspect
     from inspection.reports.summary import summary
+    from inspection.worker.memory import keep_freed_memory
 
+    gc.freeze()
+    gc.set_threshold(50_000)
+    gc.enable()
+    keep_freed_memory()
     if write_manifest and no_video:
         raise Unusable("A manifest needs every file to be read. Leave out --no-video.")
     for target in (sheet, write_profile, write_manifest):
