@@ -130,6 +130,7 @@ def test_a_terminal_shows_progress_and_the_command_loads_nothing_heavy(tmp_path)
     script = (
         "import atexit, sys; from tengate.cli import main;"
         "heavy = {'django', 'scipy', 'pandas', 'av', 'pydantic'};"
+        "heavy.add('inspection.readers.clip_names');"
         "atexit.register(lambda: print(heavy & sys.modules.keys())); main()"
     )
     folder = delivery(tmp_path, episodes=2, cameras=())
