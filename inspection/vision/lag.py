@@ -6,7 +6,6 @@ are three, and `checks.camera_sync` trusts those that prove steady across the de
 """
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
@@ -133,7 +132,6 @@ def _smooth(values: Array, sigma: float) -> Array:
     return total
 
 
-@cache
 def _blur(sigma: float) -> Array:
     """The matrix that blurs `BLUR_BLOCK` frames, given those on both sides of them too."""
     reach = int(3 * sigma + 0.5)

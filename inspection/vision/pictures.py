@@ -2,8 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cache
-from typing import Any
 
 import numpy as np
 
@@ -87,16 +85,8 @@ def luma(picture: Picture) -> Array:
         if layout.startswith(("rgb24", "bgr24", "rgba", "bgra")):
             return picture.to_ndarray()[:, :, 1]
         picture = picture.reformat(format="gray")
-    plane = _plane_type()(picture, 0)
+    plane = picture.planes[0]
     return np.ndarray((height, width), np.uint8, plane, strides=(plane.line_size, 1))
-
-
-@cache
-def _plane_type() -> Any:
-    """Making one plane is quicker than `VideoFrame.planes`, which makes them all."""
-    from av.video.plane import VideoPlane
-
-    return VideoPlane
 
 
 class _FrameCollector:

@@ -1,7 +1,7 @@
 """A few frames spread over an episode, kept in enough detail to judge focus and colour."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -50,7 +50,6 @@ def shrink(pictures: Array, shape: tuple[int, int]) -> Array:
     return down @ pictures.astype(np.float32) @ across.T
 
 
-@lru_cache(maxsize=32)
 def _shares(cells: int, pixels: int) -> Array:
     covered = np.clip(np.linspace(0, pixels, cells + 1)[:, None] - np.arange(pixels), 0, 1)
     return (np.diff(covered, axis=0) * (cells / pixels)).astype(np.float32)
