@@ -95,7 +95,7 @@ def measure_camera(decoded: DecodedCamera) -> dict[str, Traced]:
 
 def sketch(name: str, rows: Mapping[str, Any], cameras: list[Any], **standing: bool) -> Sketch:
     """From stored measurements, of which it reads little besides `trace` and `fingerprint`."""
-    traced: Traced = rows.get("trace") or {}
+    traced: Traced = rows.get("trace") or Traced()
     state = rows.get("state")
     return Sketch(
         name,

@@ -96,8 +96,8 @@ def find_takes(clips: list[Clip], grouping: str, take_folders: Collection[str] =
     elif grouping == "separate":
         takes = []
     else:
-        split = {"folder": _by_folder, "name": _by_name}.get(grouping) or _by_pattern(grouping)
-        takes = list(_candidates(clips, split))
+        named: dict[str, Split] = {"folder": _by_folder, "name": _by_name}
+        takes = list(_candidates(clips, named.get(grouping) or _by_pattern(grouping)))
         if not takes:
             raise InspectionError(f"no clip's name fits the pattern {grouping}")
         takes = [take for take in takes if len(take.views) > 1]

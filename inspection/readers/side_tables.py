@@ -127,7 +127,7 @@ def _csv(root: Path, name: str) -> SideTable:
     # Decimal commas split a row too, so a comma is the separator only if nothing else is.
     widths = [(_width(grid.rows), grid) for grid in grids]
     width, grid = max(widths, key=lambda w: (w[0] > 1, w[1].separator != ",", w[0]))
-    rows = [cells for row in grid.rows() if any(cells := [str(c).strip() for c in row])]
+    rows = [texts for row in grid.rows() if any(texts := [str(c).strip() for c in row])]
     beat()
     first = next((at for at, row in enumerate(rows) if _is_data(row, width)), len(rows))
     # A title fills fewer cells than the headings, and a row of units repeats itself.

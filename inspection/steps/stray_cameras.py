@@ -23,7 +23,7 @@ def mark_stray_cameras(listing: Listing, files: list[str]) -> None:
     known |= listing.declared.get("cameras", {}).keys()
     strays: dict[int | None, set[str]] = defaultdict(set)
     for name in files:
-        match = name.endswith(VIDEO_SUFFIXES) and VIDEO.fullmatch(name)
+        match = VIDEO.fullmatch(name) if name.endswith(VIDEO_SUFFIXES) else None
         if match and match["camera"] not in known and not _is_preview(match["camera"]):
             strays[int(match["episode"]) if match["episode"] else None].add(match["camera"])
     for entry in listing.entries if strays else ():

@@ -1,4 +1,3 @@
-import gc
 import json
 import shutil
 
@@ -45,8 +44,6 @@ def command(as_json: bool) -> None:
         with record.file.content.open("rb") as source, sample.open("wb") as copy:
             shutil.copyfileobj(source, copy)
 
-    # The process is about to end, and need not look for cycles among all that it made.
-    gc.freeze()
     accounts = [
         {"role": it.role, "email": it.person.email, "password": it.password, "token": it.token}
         for it in cast.accounts.values()
