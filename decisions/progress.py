@@ -1,7 +1,7 @@
 from django.urls import reverse
 
 from decisions.models import Decision
-from pilots.progress import lot_steps
+from pilots.progress import lot_steps, unfinished
 from procurement.models import Purchase, Role, Stage
 from procurement.progress.steps import Progress, State, Step
 from procurement.selectors import offer_eligibility
@@ -65,14 +65,12 @@ def _signing_steps(purchase: Purchase, decision: Decision, url: str) -> list[Ste
 def _is_due(purchase: Purchase) -> bool:
     """Whether the last stage before the decision is over."""
     offers = offer_eligibility.received(purchase)
+    # A proposal would be refused.
+    if any(offer_eligibility.eligibility(offer).stale for offer in offers):
+        return False
     if purchase.has_stage(Stage.PILOT):
-        deliveries = [each for offer in offers for each in offer.deliveries.all()]
-        pilots = [each for each in deliveries if each.kind == "pilot" and each.state == "open"]
-        unfinished = [each for each in pilots if each.verdict == "incomplete"]
-        # Nobody finishes the pilot of an offer that has dropped out since.
-        return bool(pilots) and all(
-            offer_eligibility.eligibility(each.offer).excluded for each in unfinished
-        )
+        piloted = any(each.kind == "pilot" for offer in offers for each in offer.deliveries.all())
+        return piloted and not unfinished(purchase)
     if purchase.has_stage(Stage.SCORING):
         scored = ranking.scored_offers(purchase)
         return bool(scored) and not any(each.pending and not each.excluded for each in scored)

@@ -22,14 +22,15 @@ def stages(purchase: Purchase) -> list[Progress]:
         if each.kind == Delivery.Kind.PILOT and each.state == Delivery.State.OPEN
     ]
     leads = purchase.holders(Role.LEAD)
-    steps = review_progress.steps(purchase, attempts) + [
+    under_way = unfinished(purchase)
+    steps = review_progress.steps(purchase, [each for each in attempts if _is_wanted(each)]) + [
         Step(text, each.get_absolute_url(), leads)
-        for each in attempts
-        if each.is_open and (text := next_step(each))
+        for each in under_way
+        if (text := next_step(each))
     ]
     if attempts:
         summary = ", ".join(f"{each.offer}: {_state(each)}" for each in attempts)
-        busy = steps or any(each.is_inspecting and each.is_open for each in attempts)
+        busy = steps or under_way
         return [Progress(Stage.PILOT, State.ACTIVE if busy else State.DONE, summary, url, steps)]
     if purchase.is_open and (ready := finalists(purchase)):
         name = f"the pilot of {ready[0]}" if len(ready) == 1 else "a pilot"
@@ -39,6 +40,23 @@ def stages(purchase: Purchase) -> list[Progress]:
         return [Progress(Stage.PILOT, State.LATER, "No pilot was run", url)]
     waits = "the shortlist" if purchase.has_stage(Stage.SCORING) else "the first offer"
     return [Progress(Stage.PILOT, State.LATER, f"After {waits}", url)]
+
+
+def unfinished(purchase: Purchase) -> list[Delivery]:
+    """The pilots that the decision waits for."""
+    return [
+        each
+        for offer in purchase.offers.all()
+        for each in offer.deliveries.all()
+        if each.kind == Delivery.Kind.PILOT and each.is_open and not each.is_finished
+        # An inspection or an overtaken plan blocks a proposal, whoever's pilot it is.
+        if _is_wanted(each) or each.is_inspecting or each.is_stale
+    ]
+
+
+def _is_wanted(delivery: Delivery) -> bool:
+    """Nobody finishes the pilot of an offer that has dropped out since."""
+    return not offer_eligibility.eligibility(delivery.offer).excluded
 
 
 def lot_steps(purchase: Purchase) -> list[Step]:
@@ -69,12 +87,20 @@ def next_step(delivery: Delivery) -> str:
     name = delivery.in_words
     if delivery.is_stale:
         return f"Bring the plan for {name} up to the amended spec"
-    if delivery.verdict != Delivery.Verdict.INCOMPLETE or delivery.is_inspecting:
+    if delivery.is_inspecting:
         return ""
+    if delivery.verdict != Delivery.Verdict.INCOMPLETE:
+        is_due = delivery.is_short and not delivery.is_lot
+        return f"Add the rest of the data of {name}, or amend the planned hours" * is_due
     if not delivery.tally.episodes:
         return f"Add the data of {name}"
     return f"Complete the evidence for {name}"
 
 
 def _state(delivery: Delivery) -> str:
-    return "being inspected" if delivery.is_inspecting else delivery.get_verdict_display().lower()
+    if delivery.is_inspecting:
+        return "being inspected"
+    verdict = delivery.get_verdict_display().lower()
+    if delivery.is_short and delivery.is_open and _is_wanted(delivery):
+        return "in progress" + f" ({verdict} so far)" * (verdict != Delivery.Verdict.INCOMPLETE)
+    return verdict

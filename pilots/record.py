@@ -51,7 +51,7 @@ def _attempts(purchase: Purchase) -> QuerySet[Delivery]:
 
 def _recorded(attempt: Delivery) -> RecordedAttempt:
     files: dict[str, Iterable[Batch | StoredFile]] = {
-        "batch": attempt.batches.all(),
+        "batch": [each for each in attempt.batches.all() if each.state != Batch.State.FAILED],
         "labels": [row.file for row in attempt.label_audits.all()],
         "trials": [row.file for row in attempt.trial_sets.all()],
     }

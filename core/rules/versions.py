@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from core.errors import DomainError
 
 #: Rises when a method changes a result. The method keeps its earlier results for earlier versions.
-LATEST = 1
+LATEST = 2
 
 # Methods lie many calls below whoever knows the version, so it is not passed as an argument.
 _chosen: ContextVar[int] = ContextVar("rules_version")

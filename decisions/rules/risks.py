@@ -9,6 +9,7 @@ from decisions.rules.award import Proposal, listed
 from decisions.rules.basis import Basis, RecordedOffer
 from pilots.rules.metrics import NAMES
 from pilots.rules.plan import NEARLY_ALL
+from pilots.rules.requirement_results import looser_than_spec
 from procurement.rules import checklist, outsourced_qa, rate_card
 from procurement.rules.comparison import FollowThrough
 from procurement.rules.cost import cents
@@ -103,6 +104,8 @@ def _pilot(basis: Basis, offer: RecordedOffer) -> Iterator[str]:
         hours = durations.total_s / 3600
         if hours < pilot.plan.hours * NEARLY_ALL:
             yield f"The pilot held {hours:,.1f} of the {plain(pilot.plan.hours)} hours planned."
+    if pilot.rules >= 2:
+        yield from looser_than_spec(pilot.plan)
     for breach in pilot.inputs.breaches:
         if breach.waiver:
             yield f"Waived in the pilot: {breach.description}"

@@ -8,10 +8,12 @@ from decisions.rules import award
 from decisions.rules.basis import Basis, RecordedGate, RecordedJudgement, RecordedOffer
 from decisions.rules.snapshot import CostedAward
 from pilots.rules.record import RecordedAttempt
+from procurement.models import Offer
 from procurement.rules import checklist, gates, limits
 from procurement.rules.comparison import FollowThrough
 from procurement.rules.flags import FlagState, RaisedFlag
 from procurement.rules.questions import Part, Question
+from procurement.selectors.offer_eligibility import Eligibility, eligibility
 from scorecards.rules.record import AgreedLine, ScoredOffer
 
 SKIPPED = ("off", "Skipped")
@@ -37,14 +39,19 @@ class Candidate:
     pilot: RecordedAttempt | None
     blocks: list[str]
     award: CostedAward | None
+    #: Whether a required gate has to be judged again. Never so in a proposal or a record.
+    is_stale: bool = False
 
     def __str__(self) -> str:
         return self.offer.vendor
 
     @property
     def gates(self) -> Status:
-        verdict = self.offer.verdict
-        return Status(verdict.outcome.tone, verdict.outcome.label) if verdict else Status(*SKIPPED)
+        if self.offer.verdict is None:
+            return Status(*SKIPPED)
+        excluded, held = award.exclusions(self.offer), award.holds(self.offer)
+        outcome = Eligibility(excluded, held, [], self.is_stale).outcome
+        return Status(outcome.tone, outcome.label)
 
     @property
     def piloted(self) -> Status:
@@ -98,8 +105,14 @@ class Candidate:
         return Status("bad" if misses else "", text)
 
 
-def from_basis(basis: Basis, awards: Sequence[CostedAward] = ()) -> list[Candidate]:
-    """The awarded first, then those that could be, by rank and then by cost."""
+def from_basis(
+    basis: Basis, awards: Sequence[CostedAward] = (), offers: Sequence[Offer] = ()
+) -> list[Candidate]:
+    """The awarded first, then those that could be, by rank and then by cost.
+
+    Give the `offers` where the basis is of the purchase as it stands, and may be stale.
+    """
+    stale = {offer.pk for offer in offers if eligibility(offer).rests_on_stale}
     awarded = {each.offer: each for each in awards}
     found = [
         Candidate(
@@ -109,6 +122,7 @@ def from_basis(basis: Basis, awards: Sequence[CostedAward] = ()) -> list[Candida
             basis.pilot(offer),
             award.blocks(basis, offer),
             awarded.get(offer.id),
+            offer.id in stale,
         )
         for offer in basis.offers
     ]

@@ -73,7 +73,7 @@ def _results(offer: Offer, order: Order | None, score: ScoredOffer | None) -> di
     award = next((each for each in order.awards if each.offer == offer.pk), None) if order else None
     return {
         "has_offer": True,
-        "gates": offer_eligibility.gate_verdict(offer),
+        "gates": offer_eligibility.offer_verdict(offer),
         "score": score.total if score else None,
         "rank": score.rank if score else None,
         "claimed_yield": offer.answers.number(claim.key) if claim and offer.answers else None,

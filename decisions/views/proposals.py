@@ -79,7 +79,7 @@ def _decision(request: Request, purchase: Purchase) -> dict[str, Any]:
     else:
         present = decision_content.CurrentPurchase(purchase)
         basis, table = present.basis, present.requirements({})
-        field = candidates.from_basis(basis)
+        field = candidates.from_basis(basis, offers=present.offers)
         gaps = proposals.signer_gaps(request.user, purchase)
         context |= {"blockers": present.blockers(), "signer_gaps": gaps}
     finalists = [each for each in field if each.award or each.pilot] or field[:3]

@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, get_args
 
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
@@ -13,6 +13,7 @@ from pilots.models import Delivery
 from pilots.rules.evidence import PilotInputs
 from pilots.rules.metrics import PilotResult
 from pilots.rules.plan import Plan, resolution
+from pilots.rules.requirement_results import Outcome, RequirementResult
 from pilots.rules.requirements import Measured
 from pilots.rules.tally import Tally
 from pilots.selectors import episodes, inspection_status
@@ -78,12 +79,21 @@ class DeliverySummarySerializer(serializers.ModelSerializer[Delivery]):
         ]
 
 
+class RequirementResultSerializer(serializers.Serializer[RequirementResult]):
+    key = serializers.CharField(source="measured.requirement.key")
+    outcome = serializers.ChoiceField(get_args(Outcome))
+    limit = serializers.CharField(help_text="That it was judged by: for a metric, the plan's.")
+    fails = serializers.BooleanField(help_text="Whether it fails the delivery.")
+    note = serializers.CharField()
+
+
 class DeliverySerializer(DeliverySummarySerializer):
     plan = DocumentField(Plan)
     is_stale = serializers.BooleanField()
     inputs = DocumentField(PilotInputs)
     result = DocumentField(PilotResult)
     measured = serializers.ListField(child=DocumentField(Measured))
+    requirement_results = RequirementResultSerializer(many=True)
     tally = serializers.SerializerMethodField(help_text="Without tasks while you may audit them.")
 
     class Meta(DeliverySummarySerializer.Meta):
@@ -91,6 +101,7 @@ class DeliverySerializer(DeliverySummarySerializer):
             *DeliverySummarySerializer.Meta.fields,
             *("revision", "plan", "profile", "is_stale", "inputs", "result", "measured", "tally"),
             *("report", "shared", "closed_by", "closed_at", "closing_reason"),
+            "requirement_results",
         ]
 
     @extend_schema_field(DocumentField(Tally))

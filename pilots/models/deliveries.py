@@ -17,6 +17,7 @@ from pilots.rules.lot_terms import LotTerm
 from pilots.rules.metrics import PilotResult
 from pilots.rules.pipeline import PipelineGate
 from pilots.rules.plan import NEARLY_ALL, Plan
+from pilots.rules.requirement_results import RequirementResult, judged
 from pilots.rules.requirements import Measured
 from pilots.rules.tally import Tally, hours
 from procurement.models import Contract, Offer, Purchase, SpecVersion
@@ -148,6 +149,10 @@ class Delivery(models.Model):
         return [Measured.model_validate(item) for item in self.computed["measured"]]
 
     @property
+    def requirement_results(self) -> list[RequirementResult]:
+        return judged(self.measured, self.result, self.inputs.breaches)
+
+    @property
     def tally(self) -> Tally:
         return Tally.model_validate(self.computed["tally"])
 
@@ -218,6 +223,12 @@ class Delivery(models.Model):
         return 0 < self.hours < self.plan.hours * NEARLY_ALL
 
     @property
+    def is_finished(self) -> bool:
+        """Whether the planned hours are in, and have a verdict under the spec in force."""
+        unsettled = self.verdict == self.Verdict.INCOMPLETE or self.is_inspecting
+        return not (unsettled or self.is_short or self.is_stale)
+
+    @property
     def usable_hours(self) -> Decimal | None:
         share = self.result.metric("yield").value
         return None if share is None else min(round(self.hours * share, 6), self.hours)
@@ -237,6 +248,7 @@ class Batch(models.Model):
         ARRIVED = "arrived", "Arrived"
         LISTED = "listed", "Opened"
         RETURNED = "returned", "Returned"
+        FAILED = "failed", "Could not be opened"
 
     delivery = models.ForeignKey(Delivery, models.PROTECT, related_name="batches")
     number = models.PositiveIntegerField()

@@ -161,6 +161,12 @@ class Ruling(AppendOnlyModel):
         return self.reason
 
 
+class ChunkQuerySet(models.QuerySet["Chunk"]):
+    def unfinished(self) -> "ChunkQuerySet":
+        """Nothing waits for a batch that could not be opened."""
+        return self.filter(done_at=None).exclude(batch__state=Batch.State.FAILED)
+
+
 class Chunk(models.Model):
     """One job's share of an inspection. It is done in the transaction that holds its results."""
 
@@ -180,6 +186,8 @@ class Chunk(models.Model):
     #: None until its turn comes.
     job = models.OneToOneField(Job, models.PROTECT, null=True, related_name="+")
     done_at = models.DateTimeField(null=True)
+
+    objects = ChunkQuerySet.as_manager()
 
     class Meta:
         ordering = ["step", "pk"]

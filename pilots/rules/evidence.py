@@ -102,6 +102,10 @@ class Reviewed(Document):
     labels_to_draw: bool = False
     #: The drawn labels that were right, also where an imported audit counts in their place.
     labels: Count | None = None
+    #: Usable episodes that no draw covers, since they came or became usable after the last.
+    undrawn: NonNegativeInt = 0
+    #: `labels` is of the earlier draws, and more have yet to be drawn or audited.
+    labels_in_part: bool = False
 
 
 class PilotInputs(Document):
@@ -115,3 +119,5 @@ class PilotInputs(Document):
     breaches: tuple[Breach, ...] = ()
     #: Work that has yet to finish, as sentences. Nothing passes while there is any.
     pending: tuple[str, ...] = ()
+    #: The durations and breaches are those of an inspection that has not finished.
+    provisional: bool = False

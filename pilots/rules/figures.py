@@ -29,6 +29,8 @@ class MetricDisplay:
 
     @property
     def verdict(self) -> str:
+        if self.metric.provisional and self.metric.verdict != "waived":
+            return "Provisional"
         return self.metric.verdict.replace("_", " ").capitalize()
 
     @property
@@ -40,15 +42,21 @@ class MetricDisplay:
         """With as many places as it takes not to read as the threshold when it is not."""
         value, limit = self.metric.value, self.metric.threshold
         if value is None:
-            return "–"
+            return self._range if self.metric.provisional else "–"
         distinct = (n for n in range(1, 9) if self._text(value, n) != self._text(limit, n))
         return self._text(value, 1 if value == limit else next(distinct, 8)) + self._unit(value)
 
     @property
     def interval(self) -> str:
+        return "" if self.metric.provisional else self._range
+
+    @property
+    def _range(self) -> str:
         low, high = self.metric.low, self.metric.high
         if low is None or high is None:
             return ""
+        if self.metric.provisional and low == high:
+            return f"{self._text(high, 1)}{self._unit(high)}"
         return f"{self._text(low, 1)} to {self._text(high, 1)}{self._unit(high)}"
 
     @property

@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Literal
 
 from core.documents import Document, Number, plain
+from core.rules import versions
 from pilots.rules import sampled_yield, statistics
 from pilots.rules.evidence import MetricKey, PairedTrials, PilotInputs, Reviewed, Thresholds
 
@@ -29,6 +30,8 @@ class Metric(Document):
     more_samples: int | None = None
     mid_p: Number | None = None
     note: str = ""
+    #: There is no value yet, and `low` and `high` are what the checks so far leave possible.
+    provisional: bool = False
 
 
 class PilotResult(Document):
@@ -53,11 +56,13 @@ def evaluate(inputs: PilotInputs) -> PilotResult:
     unsettled = [
         f"{NAMES[metric.key]} is {metric.verdict.replace('_', ' ')}."
         for metric in metrics
-        if metric.verdict in ("not_measured", "inconclusive")
+        if metric.verdict in ("not_measured", "inconclusive") and not metric.provisional
     ]
     unsettled += inputs.pending
     if all(metric.verdict == "waived" for metric in metrics):
         unsettled.append("Every metric is waived, so nothing was measured.")
+    if inputs.provisional:
+        return PilotResult(verdict="incomplete", metrics=metrics, reasons=(*failed, *unsettled))
     return PilotResult(
         verdict="fail" if failed else "incomplete" if unsettled else "pass",
         metrics=metrics,
@@ -78,6 +83,9 @@ def _yield(inputs: PilotInputs) -> Metric:
     estimate = sampled_yield.estimate(time, review)
     least = estimate.value
     most = least + Fraction(time.unverified_s) / Fraction(time.total_s)
+    if inputs.provisional:
+        low, high, note = _decimal(least), _decimal(most), "It may move until the inspection ends."
+        return Metric(key="yield", threshold=limit, low=low, high=high, note=note, provisional=True)
     note = f"{time.unverified_s / 3600:.2f} hours are unverified." if time.unverified_s else ""
     if least < Fraction(limit) <= most:
         return Metric(key="yield", threshold=limit, note=f"{note} They could change the verdict.")
@@ -91,7 +99,10 @@ def _yield(inputs: PilotInputs) -> Metric:
         return Metric(key="yield", threshold=limit, note=note)
     if estimate.size:
         drawn = sum(pool.drawn for pool in review.pools)
-        metric = _sampled("yield", inputs.thresholds, least, estimate.interval, drawn, "episodes")
+        left = sum(pool.episodes for pool in review.pools) - drawn
+        metric = _sampled(
+            "yield", inputs.thresholds, least, estimate.interval, drawn, "episodes", left
+        )
         basis = f"Estimated from a random sample of {drawn:,}, reviewed by people."
         return metric.model_copy(update={"note": f"{note} {basis} {metric.note}".strip()})
     verdict: Verdict = "pass" if least >= Fraction(limit) else "fail"
@@ -105,7 +116,9 @@ def _sampled(
     interval: Callable[[float], statistics.Interval],
     size: int,
     unit: str,
+    left: int | None = None,
 ) -> Metric:
+    """`left` is how many more there are to sample, where that is known."""
     limit: Decimal = getattr(plan, "usable_yield" if key == "yield" else key)
     low, high = map(_decimal, interval(1))
     straddles = low < limit <= high
@@ -113,6 +126,8 @@ def _sampled(
     more, note = None, ""
     if straddles:
         more = statistics.more_to_settle(interval, size, float(limit))
+        if more and left and versions.current() >= 2:
+            more = min(more, left)
         advice = f"About {more:,} more {unit}" if more else f"No sensible number of {unit}"
         note = f"The interval straddles the threshold. {advice} would settle it."
     return Metric(

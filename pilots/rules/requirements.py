@@ -12,6 +12,7 @@ from pilots.rules.measured import Measured as Measured
 from pilots.rules.metrics import PilotResult
 from procurement.rules.limits import meets
 from procurement.rules.spec import Comparison, Level, Requirement
+from sheets.words import count
 
 #: A rate within this share of its limit meets it: 29.97 frames a second is sold as 30.
 RATE_TOLERANCE = Decimal("0.02")
@@ -57,12 +58,11 @@ def measure(
 def breaches(
     measured: Sequence[Measured], result: PilotResult, waivers: Mapping[str, tuple[Measured, str]]
 ) -> tuple[Breach, ...]:
-    """`waivers` holds what was waived, and why. A metric that fails is not told a second time."""
-    told = {key for key, metric in METRICS.items() if result.metric(metric).verdict == "fail"}
+    """`waivers` holds what was waived, and why. The metrics are judged by the plan alone."""
     found = []
     for item in measured:
         limit = item.requirement
-        if item.meets_limit is not False or limit.level != Level.REQUIRED or limit.key in told:
+        if item.meets_limit is not False or limit.level != Level.REQUIRED or limit.key in METRICS:
             continue
         text = f"{limit.label}: measured {item.figure}; needs {limit.limit}. {item.note}".strip()
         then, reason = waivers.get(limit.key, (None, ""))
@@ -110,7 +110,7 @@ def _inspected(item: Requirement, report: Mapping[str, Any]) -> Measured | None:
             rates = [rate for each in cameras if (rate := _new_frames(each)) is not None]
             return _rate(item, min(rates, default=None), "fps")
         case "camera_count":
-            return _exact(item, len(cameras), "")
+            return _camera_count(item, report, len(cameras))
         case "camera_height":
             heights = [each["height"]["measured"] for each in cameras]
             return _exact(item, min(filter(None, heights), default=None), "px")
@@ -123,6 +123,15 @@ def _inspected(item: Requirement, report: Mapping[str, Any]) -> Measured | None:
         case "audio_share":
             return stream_requirements.audio(item, facts)
     return None
+
+
+def _camera_count(item: Requirement, report: Mapping[str, Any], names: int) -> Measured | None:
+    """What nine in ten episodes have. A report from before they were counted has only `names`."""
+    counts: list[list[int]] = report.get("camera_counts") or [[names, 1]]
+    each = [cameras for cameras, episodes in counts for _ in range(episodes)]
+    found = _exact(item, each[len(each) // 10], "")
+    spread = ", ".join(f"{cameras} in {count(episodes, 'episode')}" for cameras, episodes in counts)
+    return found and found.model_copy(update={"note": f"It varies: {spread}." * (len(counts) > 1)})
 
 
 def _exact(item: Requirement, number: int | None, unit: str) -> Measured | None:

@@ -49,7 +49,11 @@ _REPLIES = {
     "no": ["n", "false", "0"],
     "unclear": ["cannot tell", "can't tell", "unsure"],
 }
-_REASONS = {folded(text): key for key, words in REASONS.items() for text in (key, words)}
+_REASONS = {
+    folded(text): key
+    for key, words in REASONS.items()
+    for text in (key, key.replace("_", " "), words)
+}
 
 
 def audit_columns(requirements: Sequence[Requirement]) -> tuple[Column, ...]:

@@ -1,6 +1,7 @@
 """The usable time that is left after review: counted where people looked, estimated elsewhere."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 
 from pilots.rules import statistics
@@ -34,6 +35,15 @@ class Estimate:
             for end in statistics.wilson(rate * size, size)
         )
         return max(low, float(self.ceiling - self.unseen)), min(high, float(self.ceiling))
+
+
+def estimated_loss_s(time: Durations | None, review: Reviewed | None) -> Decimal:
+    """Of the time that nobody looked at, what the sample says is not usable."""
+    if not (time and time.total_s and review):
+        return Decimal(0)
+    found = estimate(time, review)
+    lost = (found.ceiling - found.value) * Fraction(time.total_s)
+    return Decimal(round(lost * 10**6)).scaleb(-6)
 
 
 def estimate(time: Durations, review: Reviewed) -> Estimate:

@@ -6,9 +6,13 @@ from fractions import Fraction
 from math import comb, hypot, sqrt
 from statistics import NormalDist
 
+from core.rules import versions
+
 Z = NormalDist().inv_cdf(0.975)
 #: More than this many times the present sample is not sensible advice.
 MAX_GROWTH = 50
+#: A sample of this size is sensible, however small the present one is.
+ALWAYS_SENSIBLE = 1000
 
 Interval = tuple[float, float]
 
@@ -81,6 +85,8 @@ def more_to_settle(interval: Callable[[float], Interval], size: int, limit: floa
         return low >= limit or high < limit
 
     least, most = size, size * MAX_GROWTH
+    if versions.current() >= 2:
+        most = max(most, ALWAYS_SENSIBLE)
     if not settled(most):
         return None
     while least < most:

@@ -8,6 +8,13 @@ from pilots.rules.plan import CHECKS
 CAUSES = CHECKS | {"review": "Rejected in review", "ruling": "Rejected by a person"}
 #: The cause to which pauses beyond the plan's limit are charged.
 PAUSES = "idle"
+#: Hours that are not usable, and that no episode's own cause accounts for.
+UNVERIFIED, ESTIMATED, OTHERS = "(unverified)", "(estimated)", "(others)"
+REMAINDERS = {
+    UNVERIFIED: "Unverified",
+    ESTIMATED: "Estimated from the review, among episodes not reviewed",
+    OTHERS: "Other causes",
+}
 
 
 def hours(seconds: Decimal) -> Decimal:
@@ -15,14 +22,19 @@ def hours(seconds: Decimal) -> Decimal:
 
 
 class Loss(Document):
-    #: A key of `CAUSES`, or the vendor's own words.
+    #: A key of `CAUSES` or `REMAINDERS`, or the vendor's own words.
     cause: str
     episodes: int
     seconds: Number
 
     @property
     def label(self) -> str:
-        return CAUSES.get(self.cause) or self.cause or "No cause given"
+        return (CAUSES | REMAINDERS).get(self.cause) or self.cause or "No cause given"
+
+    @property
+    def is_filter(self) -> bool:
+        """Whether its episodes can be found by their cause."""
+        return bool(self.cause) and self.cause not in REMAINDERS
 
     @property
     def hours(self) -> Decimal:
@@ -60,6 +72,7 @@ class Tally(Document):
     episodes: int = 0
     seconds: Number = Decimal(0)
     repeats: int = 0
+    #: Largest first. With the usable time they add up to `seconds`.
     losses: tuple[Loss, ...] = ()
     #: By "operator", "rig", "site" and "task", largest first.
     slices: dict[str, tuple[Slice, ...]] = {}
@@ -67,6 +80,18 @@ class Tally(Document):
     idle_s: Number | None = None
     #: What pauses beyond the plan's limit take off episodes that are not rejected.
     long_pause_s: Number = Decimal(0)
+
+    @property
+    def lost_hours(self) -> Decimal:
+        return hours(sum((loss.seconds for loss in self.losses), Decimal(0)))
+
+    def with_estimate(self, seconds: Decimal) -> "Tally":
+        """With the time that a sampled review takes off the episodes that nobody looked at."""
+        if not seconds:
+            return self
+        estimated = Loss(cause=ESTIMATED, episodes=0, seconds=seconds)
+        losses = sorted((*self.losses, estimated), key=lambda loss: -loss.seconds)
+        return self.model_copy(update={"losses": tuple(losses)})
 
     @property
     def idle_hours(self) -> Decimal | None:

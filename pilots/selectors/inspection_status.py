@@ -30,6 +30,8 @@ class InspectionStatus:
     failures: list[str]
     #: Rises whenever there are new results to show.
     edition: int
+    #: Those on which a job failed, such as "Batch 2".
+    failed_batches: tuple[str, ...] = ()
 
     @property
     def time_left(self) -> str:
@@ -53,11 +55,8 @@ def status(delivery: Delivery) -> InspectionStatus:
     edition = sum(number for step, _, _, number in sums if step in (Step.OPEN, Step.JUDGE))
     released = delivery.chunks.filter(done_at=None).exclude(job=None).defer("episode_ids")
     jobs = [(chunk, chunk.job) for chunk in released.select_related("job", "batch") if chunk.job]
-    failures = [
-        f"{chunk.batch or chunk}: {job.error}"
-        for chunk, job in jobs
-        if job.state == Job.State.FAILED
-    ]
+    failed = [(chunk, job) for chunk, job in jobs if job.state == Job.State.FAILED]
+    failures = [f"{chunk.batch or chunk}: {job.error}" for chunk, job in failed]
     running = [job.note or str(chunk) for chunk, job in jobs if job.state == Job.State.RUNNING]
     if any(job.is_pending for _, job in jobs):
         state = "running"
@@ -72,6 +71,7 @@ def status(delivery: Delivery) -> InspectionStatus:
         seconds_left=_seconds_left(delivery, video) if state == "running" else None,
         failures=list(dict.fromkeys(failures)),
         edition=edition,
+        failed_batches=tuple(dict.fromkeys(str(chunk.batch) for chunk, _ in failed if chunk.batch)),
     )
 
 

@@ -10,6 +10,7 @@ from pilots.rules.evidence import Count, PilotInputs, Reviewed, SampledPool
 from pilots.rules.plan import Plan
 from pilots.rules.routing import ORDINARY, ROUTED, STATIC
 from pilots.selectors import imported_evidence, review_gates, review_queue
+from sheets import words
 
 PENDING = {
     "to_draw": "The sample for review has yet to be drawn.",
@@ -78,13 +79,21 @@ def apply(delivery: Delivery, inputs: PilotInputs, audits_here: bool) -> PilotIn
         reviewed = Reviewed(stage="to_draw", labels_to_draw=audits_here)
     else:
         return inputs
-    pending = [PENDING[reviewed.stage]] if reviewed.stage in PENDING else []
     changes = {
         "review": reviewed,
         "labels": reviewed.labels,
-        "pending": (*inputs.pending, *pending),
+        "pending": (*inputs.pending, *_pending(reviewed)),
     }
     return inputs.model_copy(update=changes)
+
+
+def _pending(reviewed: Reviewed) -> list[str]:
+    if reviewed.undrawn and (reviewed.stage == "to_draw" or reviewed.labels_to_draw):
+        episodes = words.count(reviewed.undrawn, "more usable episode")
+        return [f"The review so far stands, with {episodes} to draw from."]
+    if reviewed.stage in PENDING:
+        return [PENDING[reviewed.stage]]
+    return ["More labels have yet to be audited."] * reviewed.labels_in_part
 
 
 def with_audit(
@@ -111,7 +120,7 @@ def _reviewed(delivery: Delivery, draws: list[Draw], audits_here: bool) -> Revie
     pools = [(shares(plan)[name], keys) for draw in draws for name, keys in draw.pools.items()]
     settled = {pk: item.answer.usable for pk, item in sample.judged.items() if item.answered}
 
-    undrawn = bool(usable.difference(*(keys for _, keys in pools)))
+    undrawn = len(usable.difference(*(keys for _, keys in pools)))
 
     stage = "finished"
     if is_planned(plan):
@@ -131,12 +140,15 @@ def _reviewed(delivery: Delivery, draws: list[Draw], audits_here: bool) -> Revie
             for draw in draws
             if draw.labelled
         )
-        or (undrawn and any(draw.labelled for draw in draws))
+        or (undrawn > 0 and any(draw.labelled for draw in draws))
     )
 
     estimated, unseen = [], 0
-    for _, keys in pools if stage == "finished" else ():
+    for share, keys in pools:
         drawn = sample.judged.keys() & keys
+        # A whole sample stands while later episodes wait for theirs.
+        if stage != "finished" and len(drawn) < sampling.size(len(keys), share):
+            continue
         # A verdict stays in the estimate if its episode is later ruled out, or a bad sample could
         # be improved by rejecting its worst.
         if drawn and len(drawn) < len(keys) and drawn <= settled.keys():
@@ -149,6 +161,15 @@ def _reviewed(delivery: Delivery, draws: list[Draw], audits_here: bool) -> Revie
                 squares=Decimal(sum(length[pk] ** 2 for pk in drawn)).scaleb(-12),
             )
             estimated.append(pool)
+    audited = _audited(plan, draws, sample, audits_here)
+    right = [item.label_is_right for pk, item in sample.relabelled.items() if pk in audited]
+    labels = Count(hits=sum(right), total=len(right)) if right else None
+    in_part = labels_to_draw or len(right) < len(sample.relabelled)
+    if labels and in_part and audits.share(labels) >= plan.thresholds.label_accuracy:
+        # As with an imported audit, a later batch ends a pass but not a fail.
+        batch_of = dict(delivery.episodes.values_list("pk", "batch"))
+        if {batch_of[pk] for pk in usable} - {batch_of[pk] for pk in audited}:
+            labels = None
     return Reviewed.parse(
         {
             "stage": stage,
@@ -159,16 +180,23 @@ def _reviewed(delivery: Delivery, draws: list[Draw], audits_here: bool) -> Revie
             "unseen_s": _seconds(unseen),
             "pools": estimated,
             "labels_to_draw": labels_to_draw,
-            "labels": None if labels_to_draw else _labels(list(sample.relabelled.values())),
+            "labels": labels,
+            "undrawn": undrawn,
+            "labels_in_part": bool(labels and in_part),
         }
     )
 
 
-def _labels(items: list[ReviewItem]) -> Count | None:
-    """Only once the whole sample is reviewed, since stopping early could bias it."""
-    if items and all(item.answered for item in items):
-        return Count(hits=sum(item.label_is_right for item in items), total=len(items))
-    return None
+def _audited(plan: Plan, draws: list[Draw], sample: Sample, audits_here: bool) -> set[int]:
+    """The episodes of the draws before the first unfinished one: stopping early could bias it."""
+    found: set[int] = set()
+    for draw in draws:
+        items = [sample.relabelled[pk] for pk in sample.relabelled.keys() & draw.episodes]
+        due = sampling.size(len(draw.episodes), plan.label_share) * (audits_here and draw.labelled)
+        if len(items) < due or not all(item.answered for item in items):
+            break
+        found.update(draw.episodes)
+    return found
 
 
 def _seconds(microseconds: int) -> Decimal:

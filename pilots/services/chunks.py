@@ -101,7 +101,7 @@ def finish(chunk: Chunk) -> None:
     chunk.done_at = timezone.now()
     chunk.save(update_fields=["done_at"])
     if batch:
-        left = delivery.chunks.filter(done_at=None).exclude(step=Step.JUDGE)
+        left = delivery.chunks.unfinished().exclude(step=Step.JUDGE)
         rows_read = (
             chunk.step == Step.ROWS and not left.filter(batch=batch, step=Step.ROWS).exists()
         )

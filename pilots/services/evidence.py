@@ -30,7 +30,7 @@ from pilots.rules import trials as trial_rules
 from pilots.rules.trials import TrialResults
 from pilots.selectors import imported_evidence, policy_trials
 from pilots.selectors.copies import may_overrule
-from pilots.services import copies, results
+from pilots.services import copies, results, review_verdicts
 from pilots.services.transactions import begin, log
 from procurement import access
 from procurement.models import Role
@@ -209,24 +209,27 @@ def waive(*, actor: User, delivery: Delivery, requirement: str, reason: str) -> 
 
 @transaction.atomic
 def overrule(*, actor: User, episode: Episode, usable: bool, reason: str) -> Ruling:
-    """Replace the checks' verdict on one episode with a person's."""
+    """Replace the verdict on one episode, be it the checks' or the reviewers', with a person's."""
     delivery = episode.delivery
     begin(actor, delivery, *HANDLERS)
-    episode.refresh_from_db(fields=["checked", "status"])
+    episode.refresh_from_db(fields=["checked", "status", "cause", "rejected_in_review"])
     status = Episode.Status.USABLE if usable else Episode.Status.REJECTED
     is_repeat = episode.checked == Episode.Status.REPEAT
     if is_repeat and not may_overrule(episode):
         raise DomainError("This episode is a repeat, and never counts. Rule on the first copy.")
     if episode.checked == Episode.Status.RETURNED:
         raise DomainError("This episode's batch was returned, so it never counts.")
-    if episode.status == status:
+    if episode.status == episode.outcome == status:
         raise DomainError(f"This episode already counts as {status}.")
     ruling = Ruling.objects.create(
         episode=episode, usable=usable, reason=require_reason(reason), made_by=actor
     )
     if is_repeat:
         copies.clear(episode)
-    Episode.objects.filter(pk=episode.pk).update(ruled=status)
+    if usable and episode.rejected_in_review:
+        review_verdicts.reverse_rejection(actor, episode, ruling.reason)
+    if episode.status != status:
+        Episode.objects.filter(pk=episode.pk).update(ruled=status)
     results.recompute(delivery)
     summary = f"ruled episode {episode.name} of {delivery.in_words} {status}"
     log(actor, delivery, "episode.overruled", summary, episode=episode.pk, reason=ruling.reason)

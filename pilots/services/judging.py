@@ -1,41 +1,27 @@
 """The job that judges all of a delivery's measurements together, whatever order they came in."""
 
-import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from statistics import median
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db.models import F
 
 import inspection
 from core.services.runs import Run
 from inspection.checks.registry import cause_of_loss, left_unchecked
-from inspection.measurement_types import StreamSummary
-from inspection.signals.channels import is_gripper
 from inspection.steps.unread_files import merged
 from pilots.models import Batch, Chunk, Delivery, Episode, Reading
-from pilots.rules import conventions, statistics, timing
+from pilots.rules import timing
 from pilots.rules.plan import Plan
-from pilots.services import chunks, results, stored_readings
+from pilots.selectors.copies import CHECK as COPIES
+from pilots.services import chunks, delivery_summary, results, stored_readings
 from pilots.services.copies import Comparison
+from pilots.services.delivery_summary import Judged as Judged
 from pilots.services.measuring import in_parts, microseconds, save_all
 from pilots.services.stored_readings import StoredReading
 from pilots.services.transactions import log
 
 Status = Episode.Status
-
-
-class Judged(NamedTuple):
-    """The fields of an episode that judging sets."""
-
-    microseconds: int
-    fingerprint: str
-    checked: str
-    failed: str
-    timing: list[int | None] | None
-    idle_microseconds: int | None = None
-    long_pause_microseconds: int = 0
 
 
 def judge(run: Run, chunk: Chunk) -> None:
@@ -46,10 +32,14 @@ def judge(run: Run, chunk: Chunk) -> None:
     summary: dict[str, Any] = {}
     if readings := list(stored_readings.load(delivery)):
         copies = Comparison(delivery)
-        report = _report(delivery, readings, copies)
-        copies.add(readings, report)
-        verdicts = list(_verdicts(delivery, readings, report, copies))
-        for part in in_parts(list(zip(readings, verdicts, report.episodes, strict=True))):
+        batches = list(delivery.batches.filter(state=Batch.State.LISTED))
+        resent = _resent(batches, readings)
+        distinct = [each for each in readings if each.pk not in resent]
+        report, whole = _reports(delivery, batches, readings, distinct, copies)
+        copies.add(readings, whole)
+        sense = delivery_summary.ways(distinct).get("gripper_sense", "")
+        verdicts = list(_verdicts(delivery.plan, readings, whole, copies, resent, sense))
+        for part in in_parts(list(zip(readings, verdicts, whole.episodes, strict=True))):
             changed, pairs = list(_changed(part)), copies.changed(each.pk for each, _, _ in part)
             if changed or pairs:
                 with chunks.writing(run, chunk):
@@ -58,7 +48,8 @@ def judge(run: Run, chunk: Chunk) -> None:
                     save_all([episode for episode, _ in changed], *Judged._fields)
                     save_all([findings for _, findings in changed], "findings")
                     copies.save(pairs)
-        summary = _summary(readings, verdicts, report)
+        judged = list(zip(readings, verdicts, strict=True))
+        summary = delivery_summary.summarise(report, judged, distinct)
     with chunks.writing(run, chunk):
         if delivery.judgement == attempt:
             delivery.report = summary
@@ -71,9 +62,58 @@ def judge(run: Run, chunk: Chunk) -> None:
             log(None, delivery, "inspection.finished", text, manifest=manifest, durations=durations)
 
 
-def _report(
-    delivery: Delivery, readings: Sequence[StoredReading], copies: Comparison
-) -> inspection.Report:
+def _resent(batches: Sequence[Batch], readings: Sequence[StoredReading]) -> set[int]:
+    """The keys of exact repeats. One that cannot be read is known only by its batch's hash."""
+    hashes = {batch.number: batch.sha256 for batch in batches}
+    firsts: dict[object, int] = {}
+    found = set()
+    for each in readings:
+        file = hashes.get(each.batch)
+        mark = each.rows["fingerprint"] or (file and (file, each.entry.index)) or each.pk
+        if firsts.setdefault(mark, each.pk) != each.pk:
+            found.add(each.pk)
+    return found
+
+
+def _reports(
+    delivery: Delivery,
+    batches: Sequence[Batch],
+    readings: Sequence[StoredReading],
+    distinct: Sequence[StoredReading],
+    copies: Comparison,
+) -> tuple[inspection.Report, inspection.Report]:
+    """The report on the `distinct` readings, and one with a result for each of all of them.
+
+    What was sent again is only matched with its original, so that it moves no norm or figure.
+    """
+    for index, each in enumerate(readings):
+        of_batch = f" of batch {each.batch}" * (len(batches) > 1)
+        each.entry = replace(each.entry, index=index, id=each.entry.id + of_batch)
+    declared = _declared(batches, readings, distinct)
+
+    def judged(some: Sequence[StoredReading], checks: Sequence[str]) -> inspection.Report:
+        return inspection.judge(
+            ((each.entry, each.rows, each.video) for each in some),
+            profile=_profile(delivery),
+            urdf=delivery.urdf or None,
+            declared=declared,
+            checks=checks,
+            earlier=copies.earlier,
+        )
+
+    report = judged(distinct, delivery.checks)
+    if len(distinct) == len(readings):
+        return report, report
+    whole = judged(readings, [name for name in delivery.checks if name == COPIES])
+    own = {result.index: result for result in report.episodes}
+    facts = report.facts.copy()
+    facts["duplicates"] = whole.facts["duplicates"]
+    facts["split_overlap"] = whole.facts["split_overlap"]
+    episodes = [own.get(result.index, result) for result in whole.episodes]
+    return replace(report, facts=facts), replace(whole, episodes=episodes)
+
+
+def _profile(delivery: Delivery) -> inspection.Profile:
     profile = inspection.Profile.from_json(delivery.profile)
     if (tolerance := delivery.plan.sync_tolerance_ms) is not None:
         thresholds = replace(profile.thresholds, sync_tolerance_ms=tolerance)
@@ -82,49 +122,45 @@ def _report(
     profile = replace(profile, thresholds=thresholds)
     if delivery.plan.failed_attempts:
         profile = replace(profile, failed_attempts=delivery.plan.failed_attempts)
-    batches = list(delivery.batches.filter(state=Batch.State.LISTED))
-    for index, each in enumerate(readings):
-        of_batch = f" of batch {each.batch}" * (len(batches) > 1)
-        each.entry = replace(each.entry, index=index, id=each.entry.id + of_batch)
-    triples, declared = (
-        ((each.entry, each.rows, each.video) for each in readings),
-        _declared(batches),
-    )
-    return inspection.judge(
-        triples,
-        profile=profile,
-        urdf=delivery.urdf or None,
-        declared=declared,
-        checks=delivery.checks,
-        earlier=copies.earlier,
-    )
+    return profile
 
 
-def _declared(batches: Sequence[Batch]) -> dict[str, Any]:
+def _declared(
+    batches: Sequence[Batch], readings: Sequence[StoredReading], distinct: Sequence[StoredReading]
+) -> dict[str, Any]:
+    """What the batches declare together, less what was sent again."""
+    only_repeats = {each.batch for each in readings} - {each.batch for each in distinct}
+    claims = [batch.declared for batch in batches if batch.number not in only_repeats]
+    kept = {each.pk for each in distinct}
+    again = [each for each in readings if each.pk not in kept and each.batch not in only_repeats]
+    less = {"episodes": len(again), "frames": sum(each.rows["frames"] for each in again)}
     totals: dict[str, Any] = {
-        key: sum(batch.declared.get(key) or 0 for batch in batches) or None
-        for key in ("episodes", "frames")
+        key: max(sum(claim.get(key) or 0 for claim in claims) - number, 0) or None
+        for key, number in less.items()
     }
-    notes = [note for batch in batches for note in batch.declared.get("notes", [])]
-    unread = [group for batch in batches for group in batch.declared.get("files_not_inspected", [])]
-    totals["files_not_inspected"] = merged(unread)
-    return batches[0].declared | totals | {"notes": list(dict.fromkeys(notes))}
+    notes = [note for claim in claims for note in claim.get("notes", [])]
+    unread = [group for claim in claims for group in claim.get("files_not_inspected", [])]
+    return totals | {
+        "fps": min(filter(None, (claim.get("fps") for claim in claims)), default=None),
+        "robot": ", ".join(dict.fromkeys(filter(None, (claim.get("robot") for claim in claims)))),
+        "cameras": {name: size for c in claims for name, size in c.get("cameras", {}).items()},
+        "files_not_inspected": merged(unread),
+        "notes": list(dict.fromkeys(notes)),
+    }
 
 
 def _verdicts(
-    delivery: Delivery,
+    plan: Plan,
     readings: Sequence[StoredReading],
     report: inspection.Report,
     copies: Comparison,
+    resent: Collection[int],
+    sense: str,
 ) -> Iterator[Judged]:
     """Each episode's verdict under the plan."""
-    plan = delivery.plan
-    sense = _conventions(readings).get("gripper_sense", "")
-    # Counted as nothing, an unreadable file of unknown length would cost the vendor no yield.
-    typical = median([result.hours for result in report.episodes if result.hours] or [0])
     for reading, result in zip(readings, report.episodes, strict=True):
-        length = microseconds(typical if result.hours is None else result.hours)
-        repeat = copies.is_repeat(reading.pk, result)
+        length = microseconds(result.hours)
+        repeat = reading.pk in resent or copies.is_repeat(reading.pk, result)
         checked, failed = (Status.REPEAT, "") if repeat else _verdict(result, plan)
         timed = timing.check_recording(reading.rows, sense)
         idle = None if result.idle_hours is None else min(microseconds(result.idle_hours), length)
@@ -155,76 +191,3 @@ def _verdict(result: inspection.EpisodeResult, plan: Plan) -> tuple[str, str]:
         return Status.REJECTED, cause
     unchecked = any(left_unchecked(name, result.checks[name].outcome) for name in plan.must_run)
     return Status.UNVERIFIED if unchecked else Status.USABLE, ""
-
-
-def _summary(
-    readings: Sequence[StoredReading], verdicts: Sequence[Judged], report: inspection.Report
-) -> dict[str, Any]:
-    summary = report.to_json(episodes=False)
-    # `Tally` holds the coverage, as it stands after rulings.
-    summary["facts"].pop("coverage", None)
-    judged = list(zip(readings, verdicts, strict=True))
-    listing = "".join(f"{each.name}\t{verdict.fingerprint}\n" for each, verdict in judged)
-    states = _states(readings)
-    return summary | {
-        "manifest": hashlib.sha256(listing.encode()).hexdigest(),
-        "streams": _streams(readings),
-        "channels": list(dict.fromkeys(name for state in states for name in state["names"])),
-        "conventions": _conventions(readings),
-        "estimate": _estimate(judged),
-    }
-
-
-def _streams(readings: Sequence[StoredReading]) -> list[str]:
-    """Those that most of the readable episodes hold, under the names that specs use."""
-    readable = [(each, each.rows) for each in readings if "error" not in each.rows]
-    counts: dict[str, int] = {}
-    for reading, rows in readable:
-        depths = [camera["depth"] for camera in rows["cameras"] if not camera["absent"]]
-        names = rows["state"]["names"] if rows["state"] else []
-        held = {
-            "RGB video": not all(depths),
-            "Depth": any(depths),
-            "Joint states": bool(rows["state"]),
-            "Actions": bool(rows["action"]),
-            "Gripper state": bool(rows["grippers"]) or any(map(is_gripper, names)),
-            "Language labels": bool(reading.entry.task),
-        }
-        for name, present in held.items():
-            counts[name] = counts.get(name, 0) + present
-    return [name for name, count in counts.items() if 2 * count > len(readable)]
-
-
-def _states(readings: Sequence[StoredReading]) -> list[StreamSummary]:
-    return [state for each in readings if (state := each.rows.get("state"))]
-
-
-def _conventions(readings: Sequence[StoredReading]) -> dict[str, str]:
-    states = _states(readings)
-    alike = [state for state in states[:500] if state["names"] == states[0]["names"]]
-    if not alike:
-        return {}
-    channels = [
-        conventions.Channel(
-            gripper=is_gripper(name),
-            low=min(state["low"][at] for state in alike),
-            high=max(state["high"][at] for state in alike),
-        )
-        for at, name in enumerate(alike[0]["names"])
-    ]
-    grippers = [gripper for each in readings for gripper in each.rows.get("grippers", [])]
-    return conventions.describe(channels, [g["swings"][0][2] for g in grippers if g.get("swings")])
-
-
-def _estimate(judged: Sequence[tuple[StoredReading, Judged]]) -> dict[str, Any] | None:
-    """While video is decoded in random order: the yield of the part that is done."""
-    filmed = [(each, v) for each, v in judged if each.filmed and v.checked != Status.REPEAT]
-    done = [verdict for each, verdict in filmed if each.video is not None]
-    total = sum(episode.microseconds for episode in done)
-    if not total or len(done) == len(filmed):
-        return None
-    usable = [each for each in done if each.checked == Status.USABLE]
-    share = sum(each.microseconds - each.long_pause_microseconds for each in usable) / total
-    size = total**2 / sum(episode.microseconds**2 for episode in done)
-    low, high = statistics.wilson(share * size, size)
-    return {"value": share, "low": low, "high": high, "episodes": len(done)}

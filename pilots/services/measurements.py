@@ -24,7 +24,9 @@ Figures = dict[str, dict[str, Any]]
 
 
 def publish(delivery: Delivery) -> None:
-    """The latest sample or pilot, or all lots together. A figure that may yet move is withheld."""
+    """The latest sample or pilot, or all lots together. They stand while an inspection runs."""
+    if delivery.is_inspecting:
+        return
     alike = delivery.offer.deliveries.filter(kind=delivery.kind).defer("urdf", "report")
     counting = list(alike) if delivery.is_lot else [delivery]
     settled = [each for each in counting if each.hours or not delivery.is_lot]

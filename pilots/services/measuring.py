@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from django.conf import settings
+from django.urls import reverse
 
 import inspection
 from core.documents import UNSTORABLE
@@ -17,6 +18,7 @@ from pilots.models import Batch, Chunk, Episode, Reading
 from pilots.rules import compliance_fields
 from pilots.services import chunks, results, sources
 from pilots.services.transactions import log
+from procurement.services import notices
 
 T = TypeVar("T")
 #: A larger write would hold SQLite's one lock for too long.
@@ -43,11 +45,19 @@ def open_batch(run: Run, chunk: Chunk) -> None:
     if batch.source == Batch.Source.SHEET:
         _open_sheet(run, chunk, batch)
         return
-    if not batch.path:
-        _fetch(run, chunk, batch)
-    run.progress(0, 0, "Listing the episodes")
-    profile = inspection.Profile.from_json(chunk.delivery.profile)
-    opened = inspection.open_delivery(batch.root, profile, fingerprints=False)
+    if batch.state == Batch.State.FAILED:
+        with chunks.writing(run, chunk):
+            _set_state(batch, Batch.State.ARRIVED)
+    try:
+        if not batch.path:
+            _fetch(run, chunk, batch)
+        run.progress(0, 0, "Listing the episodes")
+        profile = inspection.Profile.from_json(chunk.delivery.profile)
+        opened = inspection.open_delivery(batch.root, profile, fingerprints=False)
+    except (DomainError, inspection.InspectionError):
+        with chunks.writing(run, chunk):
+            _not_opened(batch)
+        raise
     stated = compliance_fields.stated(entry.labels for entry in opened.episodes)
     for entries in in_parts(opened.episodes):
         episodes = [
@@ -195,6 +205,35 @@ def _open_sheet(run: Run, chunk: Chunk, batch: Batch) -> None:
             Episode.objects.bulk_create(part, ignore_conflicts=True)
     with chunks.writing(run, chunk):
         _listed(chunk, batch, len(episodes))
+
+
+def _set_state(batch: Batch, state: Batch.State) -> None:
+    batch.state = state
+    batch.save(update_fields=["state"])
+    results.recompute(batch.delivery)
+
+
+def _not_opened(batch: Batch) -> None:
+    """It leaves every figure, and can be tried again. The cause may name a path on the server."""
+    delivery = batch.delivery
+    if batch.episodes.exists():
+        return
+    # The last judging of another batch may have been waiting for this one.
+    if delivery.chunks.filter(done_at__gt=batch.received_at).exists():
+        chunks.judge_again(delivery)
+    chunks.release(delivery)
+    _set_state(batch, Batch.State.FAILED)
+    summary = f"could not open batch {batch.number} ({batch.name}) of {delivery.in_words}"
+    log(None, delivery, "batch.failed", summary, batch=batch.number)
+    if batch.added_by_id is None:
+        place = f"batch {batch.number} of {delivery.title.lower()}"
+        text = (
+            f"We could not open {batch.name}, which you sent as {place}. Check that it is a whole "
+            "zip or tar archive of recordings, and send it again. Other batches are not affected."
+        )
+        notices.tell(delivery.offer, subject=f"We could not open {place}", text=text)
+        event = f"sent {batch.name} as {place}, and it could not be opened"
+        notices.tell_leads(delivery.offer, event, path=reverse("delivery_data", args=[delivery.pk]))
 
 
 def _listed(chunk: Chunk, batch: Batch, count: int) -> None:

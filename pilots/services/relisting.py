@@ -23,7 +23,7 @@ def list_clips_again(delivery: Delivery) -> None:
         raise DomainError(
             f"The clips of {str(gone).lower()} are not on this server. Put them back first."
         )
-    batches = [*listed, *kept.filter(state=Batch.State.ARRIVED)]
+    batches = [*listed, *kept.filter(state__in=[Batch.State.ARRIVED, Batch.State.FAILED])]
     if not batches:
         return
     obsolete = delivery.chunks.filter(batch__in=batches) | delivery.chunks.filter(

@@ -9,13 +9,14 @@ from django.db.models import Count, Q, QuerySet, Sum
 from core.rules import versions
 from pilots.models import Batch, Delivery, Episode, LoaderTime
 from pilots.models.episodes import PAUSED, WORKED
-from pilots.rules import coverage, lot_terms, pipeline, requirements
+from pilots.rules import coverage, lot_terms, pipeline, requirements, sampled_yield
 from pilots.rules.evidence import Breach, Durations, PilotInputs
 from pilots.rules.metrics import PilotResult, evaluate
 from pilots.rules.requirements import Measured
-from pilots.rules.tally import PAUSES, Loss, Slice, Tally
+from pilots.rules.tally import OTHERS, PAUSES, UNVERIFIED, Loss, Slice, Tally
 from pilots.selectors import conditions, imported_evidence, requirement_evidence, review
 from pilots.services import measurements
+from sheets.words import count
 
 Status = Episode.Status
 DIMENSIONS = ("operator", "rig", "site", "task")
@@ -26,10 +27,15 @@ MOST_SLICES = 100
 def recompute(delivery: Delivery) -> None:
     """Call it under the purchase's lock, after any change that could move a figure."""
     plan = delivery.plan
-    batches = list(delivery.batches.exclude(state=Batch.State.RETURNED))
-    inspecting = delivery.chunks.filter(done_at=None).exists()
+    batches = list(delivery.batches.exclude(state__in=[Batch.State.RETURNED, Batch.State.FAILED]))
+    inspecting = delivery.chunks.unfinished().exists()
     pending = ["The inspection has not finished."] if inspecting else []
     pending += [f"{b} is not fully uploaded." for b in batches if b.state == Batch.State.UPLOADING]
+    if untimed := delivery.report.get("without_rate"):
+        pending.append(
+            f"No frame rate is known for {count(untimed, 'episode')}, whose hours are left out. "
+            "Amend the plan to give it."
+        )
     durations, tally = _count(delivery.episodes.kept().order_by())
     audit, (trials, trials_gap) = (
         imported_evidence.audit(delivery),
@@ -43,9 +49,11 @@ def recompute(delivery: Delivery) -> None:
         trials=trials,
         loader_days=sum(logged, Decimal(0)) / LoaderTime.HOURS_A_DAY if logged else None,
         pending=tuple(pending),
+        provisional=inspecting,
     )
     inputs = review.apply(delivery, inputs, audits_here)
     inputs, labels_gap = review.with_audit(inputs, audit, audits_here)
+    tally = tally.with_estimate(sampled_yield.estimated_loss_s(durations, inputs.review))
     gaps = {"label_accuracy": labels_gap, "policy_delta": trials_gap}
     told = [gap for key, gap in gaps.items() if gap and key not in plan.thresholds.waived]
     metrics = evaluate(inputs)
@@ -126,6 +134,9 @@ def _count(episodes: QuerySet[Episode]) -> tuple[Durations | None, Tally]:
         if cause or status == Status.REJECTED:
             lost_numbers[cause] += number
             lost_time[cause] += microseconds
+        elif status == Status.UNVERIFIED and without_pauses:
+            lost_numbers[UNVERIFIED] += number
+            lost_time[UNVERIFIED] += without_pauses
     if not numbers:
         return None, Tally()
     durations = Durations(
@@ -134,6 +145,9 @@ def _count(episodes: QuerySet[Episode]) -> tuple[Durations | None, Tally]:
         unverified_s=_seconds(worked[Status.UNVERIFIED]),
     )
     counted = episodes.exclude(status=Status.REPEAT)
+    for cause, _ in lost_time.most_common()[MOST_SLICES:]:
+        lost_numbers[OTHERS] += lost_numbers.pop(cause)
+        lost_time[OTHERS] += lost_time.pop(cause)
     causes = sorted(lost_time, key=lambda cause: (-lost_time[cause], cause))
     return durations, Tally(
         episodes=numbers.total() - numbers[Status.REPEAT],
@@ -141,7 +155,7 @@ def _count(episodes: QuerySet[Episode]) -> tuple[Durations | None, Tally]:
         repeats=numbers[Status.REPEAT],
         losses=tuple(
             Loss(cause=cause, episodes=lost_numbers[cause], seconds=_seconds(lost_time[cause]))
-            for cause in causes[:MOST_SLICES]
+            for cause in causes
         ),
         slices={name: found for name in DIMENSIONS if (found := _slices(counted, name))},
         idle_s=_seconds(sum(idle)) if idle else None,

@@ -140,6 +140,25 @@ def adjudicate(
     if rule.strip():
         guidance = f"{rubric.guidance}\n\n{rule.strip()}"
         rubric = review_setup.add_rubric(actor, delivery, guidance, rubric.classes, reason)
+    ruling = _rule(actor, item, answer, reason, rubric)
+    _conclude(delivery, [item])
+    return ruling
+
+
+def reverse_rejection(actor: User, episode: Episode, reason: str) -> None:
+    """Inside the caller's transaction. The label and the other answers stay as they were given."""
+    delivery = episode.delivery
+    if not access.is_lead(actor, delivery.purchase):
+        raise DomainError("Reviewers rejected this episode. Only a lead can change their verdict.")
+    item = review_queue.settled(delivery).get(episode=episode, asks_usable=True)
+    answer = item.answer.model_copy(update={"usable": True, "reason": None})
+    _rule(actor, item, answer, reason, ReviewRubric.in_force(delivery.purchase))
+
+
+def _rule(
+    actor: User, item: ReviewItem, answer: ReviewAnswer, reason: str, rubric: ReviewRubric
+) -> Adjudication:
+    delivery, key = item.delivery, item.key
     ruling = Adjudication.objects.create(
         item=item,
         answered=answer.to_json(),
@@ -151,7 +170,6 @@ def adjudicate(
     _settle([(item, answer)])
     summary = f"{act} episode {item.episode.name} of {delivery.in_words}"
     log(actor, delivery, "review.adjudicated", summary, item=key, answer=answer, reason=reason)
-    _conclude(delivery, [item])
     return ruling
 
 

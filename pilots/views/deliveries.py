@@ -52,7 +52,6 @@ def delivery(request: Request, delivery_id: int) -> HttpResponse:
         "returned": delivery.batches.filter(state=Batch.State.RETURNED),
         "inputs": inputs,
         "tally": delivery.tally,
-        "breaches": {breach.key: breach for breach in inputs.breaches},
         "wrong_checksums": [each for each in inputs.breaches if each.key.startswith("checksums-")],
         "claims": _claims(delivery),
         "unmeasured": _unmeasured(delivery),

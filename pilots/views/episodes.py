@@ -27,7 +27,7 @@ def explorer(request: Request, delivery_id: int) -> HttpResponse:
     page = page_of(request, finding.episodes(request.user, delivery, filters))
     choices = {
         "outcome": Episode.Status.choices,
-        "cause": [(loss.cause, loss.label) for loss in tally.losses if loss.cause],
+        "cause": [(loss.cause, loss.label) for loss in tally.losses if loss.is_filter],
         **{
             name: sorted((each.name, each.name) for each in tally.slices.get(name, ()) if each.name)
             for name in ("task", "operator", "rig", "site")
@@ -54,8 +54,9 @@ def episode(request: Request, episode_id: int) -> HttpResponse:
     delivery, form = episode.delivery, RulingForm(posted(request))
     if form.is_valid():
         with form.catching_refusals():
-            evidence.overrule(actor=request.user, episode=episode, **form.cleaned_data)
-            messages.success(request, "The checks are overruled.")
+            ruling = evidence.overrule(actor=request.user, episode=episode, **form.cleaned_data)
+            outcome = "usable" if ruling.usable else "rejected"
+            messages.success(request, f"The episode now counts as {outcome}.")
             return redirect(request.get_full_path())
     among = finding.episodes(request.user, delivery, finding.chosen(request.GET))
     previous, following = finding.neighbours(episode, among)

@@ -10,6 +10,7 @@ from pilots.forms.plans import AmendPlanForm, PlanForm
 from pilots.forms.review import ReviewPlanForm
 from pilots.models import Delivery
 from pilots.rules.plan import EPISODES_AN_HOUR, resolution
+from pilots.rules.requirement_results import looser_than_spec
 from pilots.services import plans
 from procurement import access as procurement_access
 from procurement.models import Role
@@ -30,6 +31,7 @@ def lock(request: Request, offer_id: int, kind: str) -> HttpResponse:
                 form.base = proposed.model_copy(update={"review": review.plan})
             delivery = plans.lock(actor=request.user, offer=offer, kind=kind, **form.arguments())
             messages.success(request, "The plan is locked. The data can come now.")
+            _warn_if_looser(request, delivery)
             return redirect("delivery_data", delivery.pk)
     context = {
         "purchase": offer.purchase,
@@ -57,6 +59,7 @@ def amend(request: Request, delivery_id: int) -> HttpResponse:
         with form.catching_refusals():
             plans.amend(actor=request.user, delivery=delivery, **form.arguments())
             messages.success(request, "The plan is amended.")
+            _warn_if_looser(request, delivery)
             return redirect(delivery)
     context = {"purchase": delivery.purchase, "delivery": delivery, "has_urdf": bool(delivery.urdf)}
     return _render_form(request, "pilots/plan_amend.html", form, context)
@@ -71,6 +74,7 @@ def plan(request: Request, delivery_id: int) -> HttpResponse:
         "plan": delivery.plan,
         "metrics": delivery.result.metrics,
         "resolution": resolution(delivery.plan),
+        "looser": list(looser_than_spec(delivery.plan)),
         "episodes_an_hour": EPISODES_AN_HOUR,
         "may_lead": access.may_lead(request.user, delivery),
     }
@@ -93,6 +97,11 @@ def joints(request: Request, delivery_id: int) -> HttpResponse:
     return render(request, "pilots/joints.html", context)
 
 
+def _warn_if_looser(request: Request, delivery: Delivery) -> None:
+    for sentence in looser_than_spec(delivery.plan):
+        messages.warning(request, sentence)
+
+
 def _is_preview(request: Request) -> bool:
     return "HX-Request" in request.headers
 
@@ -102,9 +111,11 @@ def _render_form(
 ) -> HttpResponse:
     """The whole page, or as the form changes only what its samples can resolve."""
     readable = form.is_bound and not set(form.errors) - {"reason"}
+    plan = form.plan if readable else form.base
     context |= {
         "form": form,
-        "resolution": resolution(form.plan if readable else form.base),
+        "resolution": resolution(plan),
+        "looser": list(looser_than_spec(plan)),
         "episodes_an_hour": EPISODES_AN_HOUR,
     }
     return render(request, "pilots/resolution.html" if _is_preview(request) else template, context)

@@ -11,6 +11,7 @@ from procurement.access import comparison as compared
 from procurement.models import FlagDecision, Role
 from procurement.rules.checklist import Checklist
 from procurement.rules.flags import Flag, FlagState
+from procurement.rules.gates import Outcome
 from procurement.rules.outsourced_qa import QaVerdict
 from procurement.selectors import offer_eligibility, red_flags
 from procurement.services import flags
@@ -38,6 +39,7 @@ class OfferStandingSerializer(serializers.Serializer[Any]):
     excluded = serializers.ListField(child=serializers.CharField(), source="standing.excluded")
     held = serializers.ListField(child=serializers.CharField(), source="standing.held")
     stale = serializers.ListField(child=serializers.CharField(), source="standing.stale")
+    outcome = serializers.ChoiceField([each.value for each in Outcome], source="standing.outcome")
     checklist = DocumentField(Checklist)
     checklist_warns = serializers.BooleanField(source="checklist.warns")
     outsourced_qa = DocumentField(QaVerdict, allow_null=True)

@@ -26,8 +26,7 @@ def stage(purchase: Purchase) -> Progress:
         if verdict is None:
             continue
         stands = offer_eligibility.eligibility(offer)
-        held = Outcome.HOLD if stands.held else Outcome.PROCEED
-        outcomes[Outcome.DO_NOT_PROCEED if stands.excluded else held] += 1
+        outcomes[stands.outcome] += 1
         if purchase.is_open and offer in finalists and not stands.excluded:
             if any(line.state == FlagState.SUGGESTED for line in red_flags.flag_lines(offer)):
                 flagged.append(offer)

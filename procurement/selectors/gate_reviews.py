@@ -44,6 +44,10 @@ class GateReview:
     lines: list[GateLine]
 
     @property
+    def causes(self) -> list[str]:
+        return offer_eligibility.eligibility(self.offer).causes
+
+    @property
     def revision(self) -> int:
         """It rises with every judgement of any gate."""
         return sum(line.revision for line in self.lines)
@@ -52,7 +56,7 @@ class GateReview:
 def gate_review(offer: Offer) -> GateReview:
     """For an offer with answers, in a purchase that has gates."""
     spec, criteria = offer.purchase.spec, offer.purchase.criteria
-    verdict = offer_eligibility.gate_verdict(offer)
+    verdict = offer_eligibility.offer_verdict(offer)
     if not (spec and criteria and verdict):
         raise ValueError("This offer has no gates to review.")
     judged = {item.gate: item for item in offer.judgements.all()}

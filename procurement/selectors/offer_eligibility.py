@@ -9,6 +9,7 @@ from datetime import datetime
 from procurement.models import Offer, Purchase, Stage
 from procurement.rules import gates
 from procurement.rules.flags import FlagState
+from procurement.rules.spec import Level
 from procurement.selectors import red_flags, stale_results
 
 PURCHASE_PREFETCH = ("spec_versions", "criteria_versions", "amendments")
@@ -24,6 +25,19 @@ class Eligibility:
     held: list[str]
     #: Judgements made before an amendment or a revision that affects them. They block signing.
     stale: list[str]
+    #: Whether a required gate is among them, which is then no longer known to be passed.
+    rests_on_stale: bool = False
+
+    @property
+    def outcome(self) -> gates.Outcome:
+        """The offer's one verdict."""
+        if self.excluded:
+            return gates.Outcome.DO_NOT_PROCEED
+        return gates.Outcome.HOLD if self.held or self.rests_on_stale else gates.Outcome.PROCEED
+
+    @property
+    def causes(self) -> list[str]:
+        return self.excluded or [*self.held, *self.stale]
 
 
 def received(purchase: Purchase) -> list[Offer]:
@@ -52,11 +66,19 @@ def eligibility(offer: Offer) -> Eligibility:
     if keys := stale_questions(offer):
         titles = [item.title for item in offer.purchase.bank.questions if item.key in keys]
         stale.append(f"An amendment has overtaken the answers on: {', '.join(titles)}")
-    return Eligibility(excluded, held, stale)
+    criteria = offer.purchase.criteria
+    levels = [criteria.gate_levels[gate] for gate in stale_gates(offer)] if criteria else []
+    return Eligibility(excluded, held, stale, Level.REQUIRED in levels)
+
+
+def offer_verdict(offer: Offer) -> gates.Verdict | None:
+    """The gates' verdict, with the outcome that red flags and stale results leave. Show this."""
+    found = gate_verdict(offer)
+    return found and found.model_copy(update={"outcome": eligibility(offer).outcome})
 
 
 def gate_verdict(offer: Offer) -> gates.Verdict | None:
-    """None where the approach skips the gates, or their levels are not locked yet."""
+    """Of the results alone. None where gates are skipped, or their levels are not locked yet."""
     purchase = offer.purchase
     spec, criteria = purchase.spec, purchase.criteria
     if not (purchase.has_stage(Stage.GATES) and spec and criteria):

@@ -56,7 +56,7 @@ def offer(request: Request, offer_id: int) -> HttpResponse:
         "purchase": offer.purchase,
         "offer": offer,
         "answers": answers.offer_answers(offer),
-        "verdict": offer_eligibility.gate_verdict(offer),
+        "verdict": offer_eligibility.offer_verdict(offer),
         "evidence": offer.evidence.select_related("file"),
         "history": _history(offer),
         "stale": offer_eligibility.stale_questions(offer),

@@ -33,9 +33,11 @@ def deliveries(request: HttpRequest, offer: Offer) -> HttpResponse:
         "offer": offer,
         "deliveries": found,
         # The cause of a failure may name a path on the server, so the vendor is told only that.
-        "failing": [
-            each.pk for each in found if each.is_open and inspection_status.status(each).failures
-        ],
+        "failing": {
+            each.pk: failed
+            for each in found
+            if each.is_open and (failed := inspection_status.status(each).failed_batches)
+        },
         "limit": settings.MAX_DELIVERY_BYTES,
     }
     return render(request, "portal/deliveries.html", context)

@@ -90,6 +90,14 @@ def reported(cast, delivery, *counts, **options):
     return settled(delivery)
 
 
+def from_rows(cast, delivery, rows):
+    """Add a QA sheet whose rows each give an id, seconds, yes or no, a reason and a task."""
+    file = _sheet("episodes.csv", "episode_id,duration_s,usable,reason,task", rows)
+    episodes = batches.reported_episodes(sheet_files.read(file, tables.EPISODES))
+    batches.add_sheet(actor=cast.lead, delivery=delivery, episodes=episodes, file=file)
+    return settled(delivery)
+
+
 def audited(cast, delivery, hits=146, total=150):
     file = labels_sheet(hits, total)
     table = sheet_files.read(file, tables.LABELS)

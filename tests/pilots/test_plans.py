@@ -8,9 +8,11 @@ from core.errors import DomainError
 from pilots import progress, record
 from pilots.rules.record import faults
 from pilots.services import evidence, plans
+from procurement.models import Offer
 from procurement.rules.gates import Result
+from procurement.rules.spec import Spec
 from procurement.selectors import comparison, costs
-from procurement.services import gates
+from procurement.services import gates, specs
 from tests.pilots import build
 from tests.procurement import build as procurement
 
@@ -124,19 +126,30 @@ def test_an_amended_spec_blocks_signing_until_the_plan_follows_it(cast):
     )
 
 
-def test_a_plan_that_asks_less_than_the_spec_needs_a_waiver_which_covers_nothing_worse(cast):
-    pilot = build.planned(cast, build.offer(cast), thresholds={"usable_yield": "0.6"})
-    build.with_evidence(cast, build.reported(cast, pilot, 70, 30))
-    assert pilot.result.reasons == ("Usable-hour yield: measured 70%; needs at least 85%.",)
-    evidence.waive(actor=cast.lead, delivery=pilot, requirement="usable_yield", reason="New rig")
+def test_a_waiver_covers_nothing_worse(cast):
+    offer, key = build.offer(cast), "largest_task_share"
+    draft = offer.purchase.spec_draft
+    content = draft.document.to_json()
+    limits = [each for section in content["sections"] for each in section["requirements"]]
+    next(each for each in limits if each["key"] == key)["level"] = "required"
+    lead = {"actor": cast.lead, "purchase": offer.purchase}
+    draft = specs.save_draft(**lead, spec=Spec.parse(content), revision=draft.revision)
+    specs.publish(**lead, revision=draft.revision, reason="More variety")
+    pilot = build.planned(cast, Offer.objects.get(pk=offer.pk))
+
+    def add(first, picks, pours):
+        tasks = enumerate(["pick"] * picks + ["pour"] * pours, start=first)
+        return build.from_rows(cast, pilot, [f"ep_{n},60,yes,,{task}" for n, task in tasks])
+
+    [reason] = build.with_evidence(cast, add(0, 7, 3)).result.reasons
+    assert reason.startswith("Largest share of one task: measured 70%; needs at most 60%.")
+    evidence.waive(actor=cast.lead, delivery=pilot, requirement=key, reason="New rig")
     assert pilot.verdict == "pass"
 
-    assert build.reported(cast, pilot, 8, 2, first=100).inputs.breaches[0].waiver == "New rig"
-    build.reported(cast, pilot, 2, 8, first=200)
-    assert pilot.result.reasons[0] == (
-        "Usable-hour yield: measured 66.67%; needs at least 85%. "
-        "The waiver was for 70%, against at least 85%."
-    )
+    assert add(10, 1, 1).inputs.breaches[0].waiver == "New rig"
+    worse = add(20, 8, 0).result.reasons[0]
+    assert worse.startswith("Largest share of one task: measured 80%; needs at most 60%.")
+    assert worse.endswith("The waiver was for 70%, against at most 60%.")
     assert build.waive_all(cast, pilot, "Still new").inputs.breaches[0].waiver == "Still new"
 
 

@@ -60,7 +60,8 @@ def test_the_sample_decides_the_yield_and_the_labels_and_the_record_recomputes(c
     assert (metric.value, metric.verdict, metric.high) == (Decimal("0.9"), "pass", Decimal("0.95"))
     assert (delivery.inputs.labels, delivery.inputs.pending) == (Count(hits=9, total=10), ())
     assert [(loss.label, loss.episodes) for loss in delivery.tally.losses] == [
-        ("Rejected in review", 2)
+        ("Rejected in review", 2),
+        ("Estimated from the review, among episodes not reviewed", 0),
     ]
     assert delivery.offer.measurements.get(requirement="usable_yield").value == 90
 
