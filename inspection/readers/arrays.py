@@ -175,7 +175,10 @@ def _kind(name: str, array: Stored, choice: Choice, frames: int) -> tuple[Stream
             return "camera", "it does not hold one picture a row"
         return "other", ""
     if kind == "joints":
-        readings = array.dtype.kind in "fiu" and len(array) > 1 and naming.choose_state([name])
+        # Where no state was found, a table with a row for each frame may well be it.
+        fits = not choice.state and len(array.shape) == 2 and len(array) == frames
+        numbers = array.dtype.kind in "fiu" and len(array) > 1
+        readings = numbers and (fits or naming.choose_state([name]))
         if choice.complete or not readings:
             return "other", ""
         return "joints", "name it in a profile's `state` to have it read"

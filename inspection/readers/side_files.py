@@ -29,6 +29,9 @@ class Owners:
         for at, path in enumerate(paths):
             self._by_key[self._key(path)].append(at)
         self._by_stem = {stem(c.name): at for at, t in enumerate(takes) for c in t.views.values()}
+        self._by_folder: dict[str, set[int]] = defaultdict(set)
+        for name, at in self._by_stem.items():
+            self._by_folder[dirname(name)].add(at)
 
     def _key(self, path: str) -> tuple[str, ...]:
         # The number in `labels_v2` counts no take.
@@ -45,8 +48,11 @@ class Owners:
             return 0
         if path in self._by_stem:
             return self._by_stem[path]
+        neighbours = self._by_folder.get(dirname(path), set())
         path = split_view(path)[0]
         for part in (path, dirname(path), basename(path)):
             if (key := self._key(part)) and len(found := self._by_key.get(key, [])) == 1:
                 return found[0]
-        return None
+        # A name with a number may be that of a take whose clip is lost.
+        is_plain = not re.search("[0-9]", basename(path))
+        return min(neighbours) if len(neighbours) == 1 and dirname(path) and is_plain else None

@@ -30,6 +30,7 @@ _RULES: tuple[tuple[StreamRole, str], ...] = (
     ("other", r"(camera|cam|object|obj) (\w+ )?(pos|poses?|positions?|states?|quat|matrix|k)"),
     ("other", r"joints? (acc|accel|accelerations?)"),
     ("joints", r"joints?|qpos|proprio\w*|(robot|arm) states?|^(observations? |obs )?states?$"),
+    ("joints", r"q (meas|measured|actual|des|desired|cmd|target)|dof pos(itions?)?"),
     ("inertial", r"acc|accel|linear acceleration"),
     ("camera", r"cameras?|cams?|webcam"),
 )
