@@ -26,6 +26,11 @@ DATASETS = {
 LEROBOT_V1 = "meta_data/info.json"
 # A replay buffer is told by its list of episodes, since the files that describe it are hidden.
 ZARR = re.compile(r"(?:(.*)/)?meta/episode_ends/(?:0|c/0|zarr\.json)|(.*\.zarr\.zip)")
+# HDF5 files that describe the recordings beside them, and are no episodes.
+DESCRIPTIVE = re.compile(
+    r"(^|/)((camera|norm|dataset)s?_)?(calib(ration)?|intrinsics|extrinsics|stats)\.(h5|hdf5?)$",
+    re.IGNORECASE,
+)
 KNOWN = "Tengate reads LeRobot, RLDS, HDF5, Zarr, MCAP, ROS bags and folders of video clips"
 # Files that may hold recordings, by how their names end, and what to do about those left unread.
 UNREAD = {
@@ -52,7 +57,7 @@ def detect(files: list[str]) -> list[Part]:
     files = sorted(files)
     parts = [part for format in DATASETS for part in _datasets(format, files)]
     taken = {part.folder + name for part in parts for name in part.files}
-    loose = [name for name in files if name not in taken]
+    loose = [name for name in files if name not in taken and not DESCRIPTIVE.search(name)]
     for format, suffixes in SUFFIXES.items():
         if found := _ending(loose, suffixes):
             parts.append(_loose(format, found, loose if format == "mcap" else found))
@@ -90,7 +95,7 @@ def _unread(files: list[str]) -> Iterator[tuple[list[str], str]]:
     # A Zarr store is a folder of countless pieces, and `meta` holds tables that are no recordings.
     names = {re.sub(r"(?<=\.zarr)/.*", "", name) for name in files if "/meta/" not in f"/{name}"}
     for suffixes, advice in UNREAD.items():
-        if found := _ending(list(names), suffixes):
+        if found := [n for n in _ending(list(names), suffixes) if not DESCRIPTIVE.search(n)]:
             yield found, advice
 
 
