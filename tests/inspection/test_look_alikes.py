@@ -6,7 +6,7 @@ import pytest
 from inspection.synthetic import draw, write_video
 from tests.inspection.audits import audit, audit_takes, blind, outcomes, reason
 from tests.inspection.deliveries import delayed, take
-from tests.inspection.formats import messages, write_mcap
+from tests.inspection.formats import messages, rgb, write_mcap
 from tests.inspection.test_hdf5_layouts import write
 from tests.inspection.test_side_files import put
 
@@ -86,3 +86,30 @@ def test_a_single_file_takes_its_own_videos_and_no_others(tmp_path, recording, v
     report = audit(tmp_path / recording)
 
     assert ([e.cameras for e in report.episodes], report.partial) == ([(camera,)], False)
+
+
+def test_a_calibration_file_is_named_and_is_no_episode(tmp_path):
+    write_video(tmp_path / "take_1.mp4", take(0, frames=30).pictures["front"], 30)
+    write(tmp_path / "calibration.h5", {"K": np.eye(3)})
+
+    report = audit(tmp_path)
+
+    assert ([e.usable for e in report.episodes], report.partial) == ([True], False)
+    assert [group["name"] for group in report.facts["files_not_inspected"]] == ["calibration.h5"]
+
+
+def test_joints_belong_to_the_only_clip_in_their_folder(tmp_path):
+    for number in range(2):
+        each = take(number, frames=30)
+        each.state[5::10] *= 1 - number
+        write_video(tmp_path / f"s{number}/GX01004{number}.MP4", each.pictures["front"], 30)
+        np.savez(tmp_path / f"s{number}/robot.npz", qpos=each.state, action=each.action)
+
+    assert outcomes(audit(tmp_path), "readings") == ["pass", "fail"]
+
+
+def test_joints_under_a_controllers_names_are_not_skipped_in_silence(tmp_path):
+    each = take(0, frames=30)
+    write(tmp_path / "take.h5", {"robot/q_meas": each.state, "rgb": rgb(each.pictures["front"])})
+
+    assert "joint stream robot/q_meas was not inspected" in reason(audit(tmp_path), "completeness")
