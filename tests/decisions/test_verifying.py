@@ -17,6 +17,7 @@ from pypdf.generic import NameObject
 from core import pdf
 from core.errors import DomainError
 from core.models import User
+from core.rules import versions
 from decisions.exports import keys, printing
 from decisions.rules import recompute
 from decisions.rules.snapshot import Snapshot
@@ -153,7 +154,7 @@ ROW = "the row for “Usable-hour yield” does not recompute"
         ("signatures", [], "Not every approver who was asked has signed."),
         ("content.basis.scoring.offers.1.rank", 1, "the rank does not follow"),
         ("content.basis.pilots.attempts.1.result.verdict", "pass", "recomputes as fail"),
-        ("content.rules", 2, "later version of Tengate"),
+        ("content.rules", versions.LATEST + 1, "later version of Tengate"),
         ("signatures.0.signer.id", 999, "The signature of Approver is not in the audit chain."),
         ("signatures", [], "Nobody but the decision's author has signed."),
         ("chain.head", "0" * 64, "The audit chain does not end in the stated hash."),
