@@ -86,7 +86,7 @@ def luma(picture: Picture) -> Array:
             return picture.to_ndarray()[:, :, 1]
         picture = picture.reformat(format="gray")
     plane = picture.planes[0]
-    return np.ndarray((height, width), np.uint8, plane, strides=(plane.line_size, 1))
+    return np.ndarray((height, width), np.uint8, memoryview(plane), strides=(plane.line_size, 1))
 
 
 class _FrameCollector:

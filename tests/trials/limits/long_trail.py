@@ -4,7 +4,7 @@ It runs under a cap on memory, so that a fault ends it and not the machine.
 """
 
 import json
-import resource
+import re
 import sys
 import time
 from pathlib import Path
@@ -29,7 +29,8 @@ def main(count, target):
     taken = {}
 
     def note(name, start):
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+        # Not `ru_maxrss`, which starts at the peak of the parent process.
+        peak = int(re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1]) // 1024
         taken[name] = {"cpu_seconds": round(time.process_time() - start, 1), "peak_mb": peak}
 
     note("before", start := time.process_time())

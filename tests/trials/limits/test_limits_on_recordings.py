@@ -54,7 +54,7 @@ CASES = {
     "16 million constant rows": (lerobot(16 * MB, 6), MEMORY, 300),
     "rows that only the cap stops": (lerobot(9 * MB, 6), MEMORY, 2100),
     "a table of 16 million episodes": (episode_table, "limit of 500,000 records", 300),
-    "41 datasets": (hdf5({f"obs/joint_{n}": (MB, 30) for n in range(41)}), MEMORY, 300),
+    "41 datasets": (hdf5({f"obs/joint_{n}": (MB, 30) for n in range(41)}), "limit of 1,000", 300),
     "unwritten frames": (hdf5({"obs/image": (MB, 48, 64, 3)}, "u1"), "limit of 1,000", 300),
     "unwritten rows": (hdf5({"action": (MB, 7)}), "limit of 1,000", 300),
     "constant frames": (hdf5({"obs/image": (MB, 8, 8)}, "u1", 9), "for that size", 300),
@@ -97,6 +97,7 @@ def test_a_sound_recording_of_eight_hours_passes(tmp_path):
     take = simulate(0, frames=9000, cameras=())
     # Forwards and backwards in turn, so that the joints never jump.
     take.state, take.action = (np.vstack([v, v[::-1]] * 48) for v in (take.state, take.action))
+    take.times = np.arange(len(take.state)) / 30
     write_lerobot(tmp_path / "lot", [take])
 
     done = measured(Workspace(tmp_path), "inspect", tmp_path / "lot", "--json")
