@@ -59,7 +59,7 @@ def _measure_rows(episode: Episode, layout: Layout) -> Pauses:
     if not resting.any():
         return {"pauses": []}
     if episode.state and episode.action and episode.action.values.size:
-        asked = sampled.of(episode.action)
+        asked = sampled.alongside(episode.action)
         tremor = COMMAND_FACTOR * stillness.smallest_moves(asked)
         resting &= stillness.quiet(asked, window, tremor).all(axis=0)
     pauses = []

@@ -49,7 +49,7 @@ class Landmarks:
     shape: Array
     log_size: Array
 
-    def of(self, trace: int) -> slice:
+    def within(self, trace: int) -> slice:
         return slice(self.starts[trace], self.starts[trace + 1])
 
 
@@ -189,7 +189,7 @@ def _cosines(marks: Landmarks, one: Array, other: Array) -> Array:
 
 def alignments(marks: Landmarks, trace: int, source: int) -> list[tuple[float, float]]:
     """Places in `trace`, each with the place in `source` that is most like it. Best first."""
-    mine, theirs = marks.of(trace), marks.of(source)
+    mine, theirs = marks.within(trace), marks.within(source)
     shapes = marks.shape[theirs].astype(np.float32).T / SHAPE_SCALE**2
     found: list[tuple[float, float, float]] = []
     for first in range(mine.start, mine.stop, TRACES_A_PART):

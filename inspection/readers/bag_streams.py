@@ -175,7 +175,7 @@ class Tracks:
                 found.append(track)
         return tracks
 
-    def of(self, role: str) -> list[Track]:
+    def with_role(self, role: str) -> list[Track]:
         """The busiest first, since the others are resampled to it."""
         heard = [track for track in self.by_role[role] if track.stamps and not track.unreadable]
         if role == "cameras" and not self.profile.cameras:
@@ -185,6 +185,8 @@ class Tracks:
             paced = {_node(track) for track in heard if kind_of(track.topic) == CONTROLLER}
             heard = [t for t in heard if _node(t) not in paced or kind_of(t.topic) == CONTROLLER]
         return sorted(heard, key=lambda t: (-len(t.stamps) * (role != "cameras"), t.label))
+
+    of = with_role
 
     def _one_for_each_camera(self, tracks: list[Track]) -> list[Track]:
         """The topic with most pictures, unless the profile requires another."""

@@ -36,7 +36,7 @@ GAPS = ("camera", "joints")
 
 
 def uninspected(tracks: Tracks, declared: set[Topic]) -> list[Uninspected]:
-    used = {role: tracks.of(role) for role in tracks.by_role}
+    used = {role: tracks.with_role(role) for role in tracks.by_role}
     read = {track.topic for found in used.values() for track in found}
     heard = {topic.name for topic in tracks.topics}
     found = [_unread(topic, tracks, used) for topic in tracks.topics if topic not in read]

@@ -81,7 +81,9 @@ class Reader:
         episode.faults, episode.warnings = faults, list(_source(entry)["warnings"])
         self._count(episode, entry, tracks)
         episode.uninspected = bag_topics.uninspected(tracks, declared)
-        states, actions, filmed = (tracks.of(role) for role in ("state", "action", "cameras"))
+        states, actions, filmed = (
+            tracks.with_role(role) for role in ("state", "action", "cameras")
+        )
         if heard := [*states, *actions, *filmed]:
             clock = Clock(heard[0])
             episode.clock_kind = _clock_kind(heard)

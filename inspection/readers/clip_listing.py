@@ -125,7 +125,7 @@ def _add_side_files(
     owned: dict[int | None, list[str]] = defaultdict(list)
     for file, name in others.items():
         if name.lower().endswith(STREAM_SUFFIXES) and not SHEET.search(name):
-            owned[owners.of(stem(name))].append(file)
+            owned[owners.owner(stem(name))].append(file)
     shared = _shared_joints(owned.pop(None, []), describe)
     pictures = _picture_folders(others, owners, takes)
     for at, entry in enumerate(listing.entries):
@@ -193,7 +193,7 @@ def _picture_folders(
     stills = Counter(dirname(n) for n in others.values() if n.lower().endswith(IMAGE_SUFFIXES))
     found: dict[int, list[Uninspected]] = defaultdict(list)
     for folder, number in stills.items():
-        if number <= MAX_BESIDE or (at := owners.of(folder)) is None:
+        if number <= MAX_BESIDE or (at := owners.owner(folder)) is None:
             continue
         filmed = {word for clip in takes[at].views.values() for word in tokens(clip.name)}
         view = {*tokens(split_view(folder)[1])} - {"image", "images", "rgb", "color", "colour"}

@@ -42,7 +42,7 @@ class Owners:
         word = match[1].casefold()
         return match[0] if word in self.words or _TAKE_WORD.fullmatch(word) else word
 
-    def of(self, path: str) -> int | None:
+    def owner(self, path: str) -> int | None:
         """The place of the take. `path` has no suffix."""
         if self._is_alone:
             return 0

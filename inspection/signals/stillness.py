@@ -68,7 +68,7 @@ class Sampled:
             self.rows = latest(stream, self.times)
         self.values = stream.channels[:, self.rows]
 
-    def of(self, other: Stream) -> Array:
+    def alongside(self, other: Stream) -> Array:
         """Another stream's channels at the same moments. Its last value holds after its end."""
         if self.times is not None and other.times is not None:
             return other.channels[:, latest(other, self.times)]

@@ -215,7 +215,8 @@ def _format(item: Requirement, formats: str) -> Measured:
         met.append(None if verdict is False and None in fits.values() else verdict)
         options.append(spellings[0])
     verdict = False if False in met else None if None in met else True
-    note = "" if verdict else f"It opened as {formats}."
+    is_plain = verdict or (verdict is False and formats == ", ".join(options).lower())
+    note = "" if is_plain else f"It opened as {formats}."
     return Measured(
         requirement=item,
         options=tuple(dict.fromkeys(options)),

@@ -60,7 +60,7 @@ def read_mcap(data):
     assert start <= end
     tracks = bag_streams.Tracks(Profile())
     tracks.take(mcap_records.messages(io.BytesIO(data), []))
-    if states := tracks.of("state"):
+    if states := tracks.with_role("state"):
         stream = bag_streams.stream(states, bag_streams.Clock(states[0]), [], {})
         assert stream.values.shape == (len(stream.times), len(stream.names))
 
