@@ -114,8 +114,9 @@ def test_a_rate_that_would_fail_at_the_first_request_is_not_accepted(slip):
 
 
 def test_strangers_cannot_fill_the_database_with_forms(cast):
+    form = {"title": "Kept", "form_author": cast.lead.pk}
     for _ in range(35):
-        assert Client().post("/purchases/start/", {"title": "Kept"}).status_code == 302
+        assert Client().post("/purchases/start/", form).status_code == 302
     assert Session.objects.count() == 30
 
     Session.objects.filter(pk=Session.objects.first().pk).update(expire_date=timezone.now())

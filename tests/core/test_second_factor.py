@@ -130,7 +130,8 @@ def test_where_it_is_required_nothing_else_works_until_it_is_set_up(cast, requir
     for reply in (client.get("/api/v1/me/"), script.get("/api/v1/me/")):
         assert reply.status_code == 403
         assert "needs a second factor" in reply.json()["error"]["message"]
-    detour = client.post("/accounts/", {"name": "Typed before", "days": 1})["Location"]
+    form = {"name": "Typed before", "days": 1, "form_author": cast.lead.pk}
+    detour = client.post("/accounts/", form)["Location"]
     assert cast.lead.api_tokens.count() == 1
 
     code = App(client.get(detour).context["key"]).code()

@@ -183,7 +183,9 @@ def test_a_lead_judges_gates_decides_a_flag_and_converts_a_quote(browse, cast):
     page = browse(cast.lead)
     page.goto(purchase.get_absolute_url())
 
-    gate_steps.clear_gates(page, "Arcline Robotics")
+    gate_steps.judge_gate(page, "Arcline Robotics", 2, evidence=gate_steps.PROBE)
+    gate_steps.pass_remaining(page, "Arcline Robotics")
+    expect(page.get_by_text("On hold until the red flag “No paid pilot”")).to_be_visible()
     page.get_by_role("link", name="Decide on No paid pilot").click()
     page.get_by_role("radio", name="Dismiss").check()
     page.get_by_label("Reason").fill("They have since agreed to one.")

@@ -74,8 +74,8 @@ def submit_after_an_error(second):
     follow(second, "Your offer")
     second.get_by_label("Currency of the prices").fill("JPY")
     offer_steps.fill_answers(second, {"capture_rate": "5000", "committed_yield": "140"})
-    for box in second.get_by_label("Will not state").all()[1:]:
-        box.check()
+    for box in second.get_by_label("Will not state").all():
+        box.set_checked(box.get_attribute("name") not in ("withheld-yield", "withheld-rates"))
     press(second, "Check your offer")
     expect(second.get_by_role("alert")).to_contain_text("Give a percentage from 0 to 100.")
     offer_steps.fill_answers(second, {"committed_yield": "80"})
