@@ -13,8 +13,8 @@ UV := $(shell command -v uv || echo .tools/uv/bin/uv)
 # The tests and the demo choose their own database, broker and mail. They start many processes, which
 # should not each compile the source again, nor keep idle OpenBLAS threads spinning on shared cores.
 CLEAN := env -u DATABASE_URL -u REDIS_URL -u EMAIL_URL -u PYTHONDONTWRITEBYTECODE OPENBLAS_NUM_THREADS=1
-# Two processes a database: browsers, workers and PostgreSQL leave one of them waiting much of the time.
-IN_TWO := pytest -q -n 2 --dist loadfile
+# Three processes on two cores: browsers, workers and PostgreSQL leave one waiting much of the time.
+PYTEST := pytest -q -n 3 --dist loadfile
 FORMAT_CSS := $(BIN)/css-beautify --indent-size 2 --end-with-newline --space-around-combinator
 TRIALS := $(patsubst tests/trials/%/__init__.py,trials-%,$(wildcard tests/trials/*/__init__.py))
 
@@ -28,17 +28,15 @@ demo: setup
 run: setup
 	@exec $(BIN)/tengate serve --host $(HOST) --port $(PORT)
 
-# Each part prints when it ends.
 test: setup-tests
-	@$(MAKE) --no-print-directory -k -j2 $(if $(filter output-sync,$(.FEATURES)),-O) \
-		test-sqlite test-postgres lint
+	@$(MAKE) --no-print-directory -k -j1 lint test-sqlite test-postgres
 
-# Coverage slows a run by a third, so only this one measures it.
+# Coverage slows a run, so only this one measures it.
 test-sqlite:
-	$(CLEAN) $(BIN)/$(IN_TWO) --cov --cov-report=term-missing:skip-covered
+	$(CLEAN) $(BIN)/$(PYTEST) --cov --cov-report=term-missing:skip-covered
 
 test-postgres:
-	$(CLEAN) $(BIN)/python -m tests.servers $(IN_TWO) -m database
+	$(CLEAN) $(BIN)/python -m tests.servers $(PYTEST) -m database
 
 # One part at a time, since each loads the machine.
 trials:

@@ -1,12 +1,13 @@
 """The people and purchases of `benchmarks.serving`, which runs this with each checkout's Python.
 
 `build N` prints what each of N people needs, and `stored` everything that they wrote, as JSON.
+The imports use the paths of the first release, which every checkout has.
 """
 
 import json
 import sys
 
-from tengate.command_helpers.startup import open_workspace
+from tengate.startup import open_workspace
 
 open_workspace(migrate=True)
 
@@ -19,8 +20,7 @@ from procurement.models import Purchase, Role  # noqa: E402
 from procurement.models.specs import SpecComment  # noqa: E402
 from procurement.services import team  # noqa: E402
 from scorecards.models import Scorecard  # noqa: E402
-from tengate import demo  # noqa: E402
-from tengate.dashboard import summaries  # noqa: E402
+from tengate import demo, summaries  # noqa: E402
 from tests import cast as people  # noqa: E402
 from tests.procurement import build as procurement  # noqa: E402
 from tests.scorecards import build as scoring  # noqa: E402

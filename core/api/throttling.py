@@ -13,8 +13,11 @@ class PersonThrottle(UserRateThrottle):
 
     def allow_request(self, request: Request, view: Any) -> bool:
         # Without the lock, requests that come together overwrite each other's count.
-        with cache_lock(self.get_cache_key(request, view)):
-            if super().allow_request(request, view):
-                return True
+        # allauth stops waiting for it after a second, which a busy server can exceed.
+        is_locked = False
+        while not is_locked:
+            with cache_lock(self.get_cache_key(request, view)) as is_locked:
+                if is_locked and super().allow_request(request, view):
+                    return True
         limit = rate_limits.in_words(str(self.rate))
         raise Throttled(self.wait(), f"Too many requests: the limit is {limit}.")

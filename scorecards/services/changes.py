@@ -113,8 +113,9 @@ def _apply(change: RoundChange) -> None:
         else:
             card.state = Scorecard.State.REPLACED
             if change.replacement:
-                # A scorer who comes back finds their draft again.
-                Scorecard.objects.update_or_create(
+                # A scorer who comes back finds their draft again. Without the manager's joins,
+                # whose nullable side PostgreSQL cannot lock.
+                Scorecard.objects.select_related(None).update_or_create(
                     round=card.round,
                     offer=card.offer,
                     scorer=change.replacement,

@@ -1,6 +1,6 @@
 from procurement.services import licences
 from tests.procurement import build
-from tests.procurement.unchanged import refused
+from tests.procurement.refusals import refused
 
 
 def test_a_dataset_cleared_without_conditions_needs_its_mismatch_but_no_note(cast):

@@ -36,7 +36,7 @@ def test_no_slip_in_the_editor_loses_anything(browse, cast):
     rate = page.get_by_role("group", name="Frame rate")
 
     # Enter saves, and presses no Remove button.
-    with page.expect_navigation():
+    with page.expect_event("load"):
         rate.get_by_label("Limit").press("Enter")
     assert saved() == defaults.starter("teleoperated")
 

@@ -32,7 +32,7 @@ from procurement.services import (
     team,
 )
 from tests.procurement import build, vendors
-from tests.procurement.unchanged import refused
+from tests.procurement.refusals import refused
 
 ANSWERS = Answers(currency="USD", values=build.ANSWERS)
 

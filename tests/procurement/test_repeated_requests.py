@@ -4,8 +4,8 @@ from procurement.models import Offer
 from procurement.rules.rate_card import CostAdjustment
 from procurement.selectors import defaults
 from procurement.services import banks, clarifications, costs, drafts, offers, spec_notes, team
+from tests.core.unchanged import unchanged
 from tests.procurement import build, vendors
-from tests.procurement.unchanged import unchanged
 
 
 def twice(service, **given):

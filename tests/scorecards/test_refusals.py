@@ -6,8 +6,9 @@ from procurement.services import team
 from procurement.services.offers import add_vendor
 from scorecards.models import Scorecard
 from scorecards.services import changes, declarations, marks, reconciliation, rounds, rubrics
+from tests.core.unchanged import unchanged
 from tests.procurement import build as early
-from tests.procurement.unchanged import refused, unchanged
+from tests.procurement.refusals import refused
 from tests.scorecards import build
 
 FOURS = [4] * len(build.KEYS)
