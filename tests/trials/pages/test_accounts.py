@@ -46,7 +46,7 @@ def press(page, name):
 
 def fill(page, **values):
     for label, value in values.items():
-        page.get_by_label(re.compile(f"^{label.replace('_', ' ')}$")).fill(value)
+        page.get_by_label(re.compile(rf"^\s*{label.replace('_', ' ')}\s*$")).fill(value)
 
 
 def at_provider(page, subject):

@@ -46,7 +46,7 @@ def test_no_page_has_a_serious_axe_finding_or_is_wider_than_a_phone(
             reply = page.request.get(path)
             assert reply.status < 500, path
             # Downloads and fragments are no pages, and several routes may lead to one page.
-            if b"<!doctype html>" in reply.body()[:100] and (role, reply.url) not in seen:
+            if b"<!DOCTYPE html>" in reply.body()[:100] and (role, reply.url) not in seen:
                 seen.add((role, reply.url))
                 page.goto(path)
                 if route == "api_docs":
