@@ -5,7 +5,6 @@ import socket
 from datetime import timedelta
 
 import pytest
-from aiosmtpd.controller import Controller
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import OperationalError
@@ -16,6 +15,7 @@ from core.models import Job
 from core.services import files, jobs, mail
 from tengate.celery import app
 from tengate.serving import health, liveness
+from tests.mail_server import SmtpServer
 from tests.servers import free_port
 
 
@@ -38,7 +38,7 @@ class Mailbox:
 
 @pytest.fixture
 def mailbox(settings):
-    server = Controller(Mailbox(), hostname="127.0.0.1", port=free_port(), ready_timeout=60)
+    server = SmtpServer(Mailbox(), hostname="127.0.0.1", port=free_port(), ready_timeout=60)
     settings.MAIL_IS_SET_UP = True
     settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
     settings.EMAIL_HOST, settings.EMAIL_PORT = server.hostname, server.port

@@ -6,12 +6,12 @@ from email import message_from_bytes, policy
 
 import pytest
 import trustme
-from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
 from core.models import Job
 from core.services import jobs
 from tengate.configuration.environment import Environment
+from tests.mail_server import SmtpServer
 from tests.servers import free_port
 
 # aiosmtpd warns of its own attribute, and does not count implicit TLS as TLS.
@@ -52,7 +52,7 @@ def server(settings, monkeypatch, tmp_path):
             if scheme == "smtp+tls"
             else {"ssl_context": context, "auth_require_tls": False}
         )
-        controller = Controller(
+        controller = SmtpServer(
             mailbox, "127.0.0.1", port, authenticator=check, auth_required=True, **tls
         )
         controller.start()

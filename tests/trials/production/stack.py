@@ -16,8 +16,8 @@ from pathlib import Path
 
 import boto3
 import psycopg
-from aiosmtpd.controller import Controller
 
+from tests.mail_server import SmtpServer
 from tests.needs import missing
 from tests.servers import QUIET, S3_KEYS, free_port, listens, program, running, s3_server, wait_for
 from tests.system.installation import ROOT, Workspace
@@ -56,7 +56,7 @@ class MailServer:
         return "250 OK"
 
     def start(self):
-        self.server = Controller(self, hostname="127.0.0.1", port=self.port, ready_timeout=60)
+        self.server = SmtpServer(self, hostname="127.0.0.1", port=self.port, ready_timeout=60)
         self.server.start()
 
     def stop(self):
