@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 
 from uv import find_uv_bin
@@ -86,3 +87,10 @@ def test_installed_from_git_it_builds_the_demo_seals_a_record_and_serves_styled_
 
     again = workspace.run("demo")
     assert (again.returncode, "already has people" in again.stderr) == (2, True)
+
+
+def test_every_package_of_the_wheel_enters_the_docker_image():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    wheel = project["tool"]["hatch"]["build"]["targets"]["wheel"]
+    let_in = {line[1:] for line in (ROOT / ".dockerignore").read_text().split() if line[0] == "!"}
+    assert {*wheel["packages"], *wheel["force-include"]} <= let_in
