@@ -65,6 +65,8 @@ if _https:
 INSTALLED_APPS = [
     "tengate",
     "decisions",
+    "billing",
+    "training",
     "scorecards",
     "pilots",
     "procurement",

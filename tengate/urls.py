@@ -29,6 +29,8 @@ urlpatterns = [
     path("", include("procurement.urls")),
     path("", include("scorecards.urls")),
     path("", include("pilots.urls")),
+    path("", include("billing.urls")),
+    path("", include("training.urls")),
     path("", include("decisions.urls")),
     path("vendor/", include([*rfp.patterns, *deliveries.patterns, *debriefs.patterns])),
     path("api/docs/", api_docs.page, name="api_docs"),

@@ -29,7 +29,7 @@ from tengate.recovery import migrating
 
 #: Between the ids of one copy and the next.
 STRIDE = 100_000
-PURCHASE_APPS = ("procurement", "scorecards", "pilots", "decisions")
+PURCHASE_APPS = ("procurement", "scorecards", "pilots", "billing", "training", "decisions")
 #: What migrate fills, and what the product derives.
 LEFT_OUT = ("auth", "contenttypes", "tengate")
 

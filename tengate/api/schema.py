@@ -41,6 +41,8 @@ TAGS = {
     "Decisions": ("Proposals, signatures and debriefs.", ("decisions.",)),
     "Records": ("Sealed records, errata and verification.", ("decisions.api.records",)),
     "Lots": ("Deliveries under a contract.", ("pilots.api.lots",)),
+    "Invoices": ("Invoices, their match against accepted lots, and spend.", ("billing.",)),
+    "Training": ("Training sets, probes and training runs.", ("training.",)),
     "Portfolio": (
         "Spend, and each vendor's track record.",
         ("tengate.api.portfolio",),

@@ -43,5 +43,7 @@ urlpatterns = [
     path("", include("procurement.api.urls")),
     path("", include("scorecards.api.urls")),
     path("", include("pilots.api.urls")),
+    path("", include("billing.api.urls")),
+    path("", include("training.api.urls")),
     path("", include("decisions.api.urls")),
 ]

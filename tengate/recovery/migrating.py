@@ -7,7 +7,16 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
 
-OWN_APPS = ("core", "procurement", "scorecards", "pilots", "decisions", "tengate")
+OWN_APPS = (
+    "core",
+    "procurement",
+    "scorecards",
+    "pilots",
+    "billing",
+    "training",
+    "decisions",
+    "tengate",
+)
 
 
 def migrate() -> None:

@@ -6,7 +6,16 @@ import pkgutil
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-APPS = ("core", "decisions", "pilots", "procurement", "scorecards", "tengate")
+APPS = (
+    "billing",
+    "core",
+    "decisions",
+    "pilots",
+    "procurement",
+    "scorecards",
+    "tengate",
+    "training",
+)
 
 #: By how their names start.
 PAGES_ONLY = {
