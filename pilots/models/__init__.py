@@ -1,3 +1,4 @@
+from pilots.models.appeals import Appeal, AppealRuling, LotAdjustment
 from pilots.models.copies import CopyPair
 from pilots.models.deliveries import Batch, Delivery
 from pilots.models.episodes import Chunk, Episode, Reading, Ruling
@@ -24,6 +25,8 @@ from pilots.models.review import (
 __all__ = [
     "Abstention",
     "Adjudication",
+    "Appeal",
+    "AppealRuling",
     "Attestation",
     "Batch",
     "BatchReturn",
@@ -35,6 +38,7 @@ __all__ = [
     "Episode",
     "LabelAudit",
     "LoaderTime",
+    "LotAdjustment",
     "PreLabelSheet",
     "Reading",
     "ReviewItem",

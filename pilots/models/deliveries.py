@@ -73,6 +73,8 @@ class Delivery(models.Model):
     earliest_check = models.CharField(max_length=20, blank=True)
     #: Whether the vendor may read the report through their link.
     shared = models.BooleanField(default=False)
+    #: None for a lot whose report was shared by deciding on it, at `closed_at`.
+    shared_at = models.DateTimeField(null=True)
     state = models.CharField(max_length=20, choices=State, default=State.OPEN)
     closed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     closed_at = models.DateTimeField(null=True)
@@ -232,6 +234,20 @@ class Delivery(models.Model):
     def usable_hours(self) -> Decimal | None:
         share = self.result.metric("yield").value
         return None if share is None else min(round(self.hours * share, 6), self.hours)
+
+    @property
+    def adjusted_hours(self) -> Decimal:
+        """`hours`, with what appeals added after a lot was accepted. Prefetch `adjustments`."""
+        return self.hours + sum(each.raw_hours for each in self.adjustments.all())
+
+    @property
+    def adjusted_usable_hours(self) -> Decimal | None:
+        """`usable_hours`, likewise."""
+        if (usable := self.usable_hours) is None:
+            return None
+        usable += sum(each.usable_hours for each in self.adjustments.all())
+        # Each adjustment is rounded by itself.
+        return min(usable, self.adjusted_hours)
 
 
 class Batch(models.Model):

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from django.core.files.base import ContentFile
 from django.db import transaction
+from django.utils import timezone
 
 from core.errors import DomainError
 from core.models import User
@@ -25,8 +26,8 @@ def share(*, actor: User, delivery: Delivery) -> Delivery:
     reread(delivery)
     if delivery.shared:
         raise DomainError(f"{delivery.offer} can already read this report.")
-    delivery.shared = True
-    delivery.save(update_fields=["shared"])
+    delivery.shared, delivery.shared_at = True, timezone.now()
+    delivery.save(update_fields=["shared", "shared_at"])
     subject = f"The report on {delivery.title.lower()}"
     text = f"{subject} is under Deliveries, through your link."
     notices.tell(delivery.offer, subject=subject, text=text)
