@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 
 from core.documents import UNSTORABLE
 from core.models import User
-from pilots.models import Delivery, Episode
+from pilots.models import AppealRuling, Delivery, Episode
 from pilots.models.episodes import PAUSED
 from pilots.rules.tally import PAUSES, Tally
 from pilots.selectors import review_queue
@@ -32,6 +32,20 @@ def episodes(user: User, delivery: Delivery, filters: Mapping[str, str]) -> Quer
         rejected = Q(status=Episode.Status.REJECTED) | ~Q(cause="")
         found = found.filter(rejected if outcome == "rejected" else Q(status=outcome, cause=""))
     return found
+
+
+def usable(delivery: Delivery) -> QuerySet[Episode]:
+    """Those that count after the checks, copies, rulings, review and appeals, in recorded order."""
+    return delivery.episodes.filter(is_usable())
+
+
+def is_usable() -> Q:
+    return Q(status=Episode.Status.USABLE, cause="") | is_restored()
+
+
+def is_restored() -> Q:
+    """Upheld on appeal after its lot was accepted. The episode's own row still says rejected."""
+    return Q(pk__in=AppealRuling.objects.exclude(adjustment=None).values("appeal__episode"))
 
 
 def hidden_tasks(user: User, delivery: Delivery, among: Iterable[Episode]) -> set[int]:
