@@ -18,7 +18,7 @@ from decisions.rules import award, proposed_terms
 from decisions.rules.award import Proposal
 from decisions.rules.basis import Basis, RecordedOffer
 from procurement.models import Role
-from procurement.rules.terms import Terms
+from procurement.rules.terms import APPEAL_DAYS, MOST_APPEAL_DAYS, Terms
 
 DAY = forms.DateInput({"type": "date"}, "%Y-%m-%d")
 JUSTIFICATIONS = {
@@ -91,6 +91,8 @@ class ProposalForm(Form):
                 "currency": offer.answers.currency,
                 "conditions": terms["conditions"].splitlines(),
             }
+            if terms["appeal_days"] is None:
+                del terms["appeal_days"]
             awards.append({"offer": offer.id, "terms": terms})
         texts = {name: values[name] for name in ("reason", *self.departures)}
         return Proposal.parse({"awards": awards, **texts})
@@ -149,6 +151,13 @@ def _term_fields(basis: Basis, offer: RecordedOffer) -> dict[str, forms.Field]:
             help_text="One a line. Each is checked on every lot.",
         ),
         "may_reaudit": forms.BooleanField(label="We may re-audit the data", required=False),
+        "appeal_days": forms.IntegerField(
+            label="Appeal period in days",
+            help_text=f"For rejected episodes. 0 for no appeals; blank for {APPEAL_DAYS}.",
+            required=False,
+            min_value=0,
+            max_value=MOST_APPEAL_DAYS,
+        ),
     }
 
 

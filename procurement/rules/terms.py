@@ -10,6 +10,9 @@ from procurement.rules.questions import Currency
 
 Percentage = Annotated[Number, Field(ge=0, le=100)]
 Positive = Annotated[Number, Field(gt=0)]
+#: The appeal period of a pilot, and of a contract that names no other.
+APPEAL_DAYS = 14
+MOST_APPEAL_DAYS = 365
 
 
 class Terms(Document):
@@ -28,3 +31,5 @@ class Terms(Document):
     delivery_format: str = ""
     conditions: list[str] = []
     may_reaudit: bool = True
+    #: How long the vendor has to appeal a lot's rejected episodes. With 0 they cannot.
+    appeal_days: Annotated[int, Field(ge=0, le=MOST_APPEAL_DAYS)] = APPEAL_DAYS

@@ -22,6 +22,7 @@ TERMS = {
     "delivery_format": ("Zarr", "Format Zarr", "Zarr"),
     "conditions": (["Faces are blurred"], "Faces are blurred", "Faces are blurred"),
     "may_reaudit": (False, "Right to re-audit No", "no right to audit again"),
+    "appeal_days": (21, "Appeal period 21 days", "Appeal period: 21 days"),
 }
 AGREED = {name: value for name, (value, _, _) in TERMS.items()}
 

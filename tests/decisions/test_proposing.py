@@ -91,6 +91,7 @@ def test_terms_are_proposed_from_the_pilot_and_carry_the_gates_conditions(cast, 
         "delivery_format": "LeRobot",
         "conditions": ["Gate 5: Three sites"],
         "may_reaudit": True,
+        "appeal_days": 14,
     }
     agreed = terms | {"usable_hours": "900", "price": "36", "conditions": ["Weekly logs"]}
     body = {"awards": [{"offer": offer.pk, "terms": agreed}], "reason": "It passed."}
