@@ -18,6 +18,7 @@ from decisions.rules import award, proposed_terms
 from decisions.rules.award import Proposal
 from decisions.rules.basis import Basis, RecordedOffer
 from procurement.models import Role
+from procurement.rules.contract_rates import LABELS, SETUP_FEE, STORAGE, RateCard
 from procurement.rules.terms import APPEAL_DAYS, MOST_APPEAL_DAYS, Terms
 
 DAY = forms.DateInput({"type": "date"}, "%Y-%m-%d")
@@ -28,7 +29,7 @@ JUSTIFICATIONS = {
 
 
 class ProposalForm(Form):
-    """Each offer's terms are fields named `<offer id>-<term>`."""
+    """Each offer's terms are fields named `<offer id>-<term>` and `rates-<offer id>-<rate>`."""
 
     revision = forms.IntegerField(widget=forms.HiddenInput, initial=0)
     reason = ReasonField(
@@ -65,11 +66,19 @@ class ProposalForm(Form):
                 value = "\n".join(further) if name == "conditions" else terms[name]
                 field.initial = plain(value) if isinstance(value, Decimal) else value
                 self.fields[f"{offer.id}-{name}"] = field
+            rates = terms["rate_card"] or RateCard.offered_in(offer.costing.quote).model_dump()
+            for name, field in _rate_card_fields(offer.answers.currency).items():
+                field.initial = plain(rates[name])
+                self.fields[f"rates-{offer.id}-{name}"] = field
         self.initial |= typed
 
     def typed(self) -> dict[str, str | None]:
         """What was sent. A term left as proposed is None, so it follows later proposals."""
-        sent = {name: self.data.get(name, "") for name in self.fields if name != "revision"}
+        sent = {
+            name: self.data.get(name, "")
+            for name in self.fields
+            if name != "revision" and (name in self.data or not name.startswith("rates-"))
+        }
         return {
             name: text if self.fields[name].has_changed(self._proposed(name), text) else None
             for name, text in sent.items()
@@ -78,6 +87,21 @@ class ProposalForm(Form):
     def groups(self) -> Iterator[tuple[RecordedOffer, list[forms.BoundField]]]:
         for offer in self.offers:
             yield offer, [field for field in self if field.name.startswith(f"{offer.id}-")]
+
+    def rate_cards(self) -> dict[int, list[forms.BoundField]]:
+        return {
+            offer.id: [self[f"rates-{offer.id}-{name}"] for name in RateCard.model_fields]
+            for offer in self.offers
+        }
+
+    def _rate_card(self, offer: RecordedOffer) -> dict[str, Decimal]:
+        """A blank is not charged. A field that was not sent at all stays as proposed."""
+        rates = {}
+        for name, field in zip(RateCard.model_fields, self.rate_cards()[offer.id], strict=True):
+            value = self.cleaned_data[field.name] if field.name in self.data else field.initial
+            if value is not None:
+                rates[name] = Decimal(value)
+        return rates
 
     def reasons(self) -> list[forms.BoundField]:
         return [self[name] for name in ("reason", *self.departures)]
@@ -90,6 +114,7 @@ class ProposalForm(Form):
             terms |= {
                 "currency": offer.answers.currency,
                 "conditions": terms["conditions"].splitlines(),
+                "rate_card": self._rate_card(offer),
             }
             if terms["appeal_days"] is None:
                 del terms["appeal_days"]
@@ -158,6 +183,23 @@ def _term_fields(basis: Basis, offer: RecordedOffer) -> dict[str, forms.Field]:
             min_value=0,
             max_value=MOST_APPEAL_DAYS,
         ),
+    }
+
+
+def _rate_card_fields(currency: str) -> dict[str, forms.Field]:
+    def rate(label: str, unit: str, hint: str, **options: Any) -> NumberField:
+        return NumberField(
+            label=label, unit=unit, help_text=hint, required=False, min_value=0, **options
+        )
+
+    fields: dict[str, forms.Field] = {"qa_rate": rate("QA", currency, "Per raw hour")}
+    for key, name in LABELS.items():
+        fields[f"{key}_rate"] = rate(name, currency, "Per usable hour")
+        fields[f"{key}_share"] = rate(f"{name}: share", "%", "Of the usable hours", max_value=100)
+    return fields | {
+        "storage_share": rate(STORAGE, "%", "Of the charge for capture", max_value=100),
+        "egress_price": rate("Egress", currency, "Per TB read"),
+        "setup_fee": rate(SETUP_FEE, currency, "Once for the contract"),
     }
 
 

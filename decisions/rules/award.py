@@ -92,8 +92,10 @@ def to_justify(basis: Basis, offers: Sequence[RecordedOffer]) -> dict[str, str]:
 
 
 def cost_of(offer: RecordedOffer, terms: Terms) -> cost.Cost:
-    """All in, with the contract's hours, price and recollection clause in place of the offer's."""
+    """All in, with the contract's hours, rates and recollection clause in place of the offer's."""
     quote, assumed = offer.costing.quote, offer.costing.assumptions
+    if terms.rate_card:
+        quote = terms.rate_card.applied_to(quote)
     threshold = terms.recollection_threshold
     agreed: dict[str, object] = {
         "unit": terms.price_per,

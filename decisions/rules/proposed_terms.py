@@ -8,6 +8,7 @@ from typing import Any
 from decisions.rules import award
 from decisions.rules.basis import Basis, RecordedOffer
 from procurement.rules.comparison import Reading
+from procurement.rules.contract_rates import RateCard
 from procurement.rules.terms import Terms
 
 MAX_WEEKS = 520
@@ -32,6 +33,7 @@ def propose(basis: Basis, offer: RecordedOffer, *, today: date, shares: int = 1)
         "label_accuracy": _commitment(*figures(basis, offer, "label_accuracy")),
         "delivery_format": _format(basis, offer),
         "conditions": offer.conditions,
+        "rate_card": RateCard.offered_in(quote).model_dump(),
     }
     return {
         name: found[name] if name in found else term.get_default()

@@ -18,6 +18,7 @@ from decisions.rules.award import Proposal
 from decisions.rules.basis import Basis
 from decisions.selectors import decision_content
 from procurement.models import Purchase, Role
+from procurement.rules.contract_rates import RateCard
 from procurement.services.transactions import begin, log, require_reason
 
 SIGNER_REPLACED = "decision.signer_replaced"
@@ -193,13 +194,14 @@ def _past_end_dates(purchase: Purchase, proposal: Proposal) -> dict[str, str]:
 
 
 def _completed(basis: Basis, proposal: Proposal) -> Proposal:
-    """With the conditions on which gates were passed, which no contract may leave out."""
+    """With the conditions on which gates were passed, and by default the offer's rate card."""
     awards = []
     for each in proposal.awards:
         offer = basis.offer(each.offer)
         assert offer is not None
         conditions = list(dict.fromkeys(filter(None, offer.conditions + each.terms.conditions)))
-        terms = each.terms.model_copy(update={"conditions": conditions})
+        rates = each.terms.rate_card or RateCard.offered_in(offer.costing.quote)
+        terms = each.terms.model_copy(update={"conditions": conditions, "rate_card": rates})
         awards.append(each.model_copy(update={"terms": terms}))
     return proposal.model_copy(update={"awards": awards})
 

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from core.documents import Document, Number
+from procurement.rules.contract_rates import RateCard
 from procurement.rules.questions import Currency
 
 Percentage = Annotated[Number, Field(ge=0, le=100)]
@@ -33,3 +34,10 @@ class Terms(Document):
     may_reaudit: bool = True
     #: How long the vendor has to appeal a lot's rejected episodes. With 0 they cannot.
     appeal_days: Annotated[int, Field(ge=0, le=MOST_APPEAL_DAYS)] = APPEAL_DAYS
+    #: None in terms that fixed the price of capture alone. A proposal without one gets the offer's.
+    rate_card: RateCard | None = None
+
+    @property
+    def other_charges(self) -> list[tuple[str, str]]:
+        """The name and the rate, in words, of each charge besides capture."""
+        return self.rate_card.in_words(self.currency) if self.rate_card else []

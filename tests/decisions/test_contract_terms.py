@@ -4,9 +4,11 @@ from django.urls import reverse
 from django.utils.html import strip_tags
 
 from pilots.services import lots
+from procurement.rules.contract_rates import RateCard
 from procurement.rules.terms import Terms
 from tests.decisions import build, pdfs
 
+RATES = RateCard(qa_rate="6.5", mask_rate=20, mask_share=10, setup_fee=900).to_json()
 # A value that is not the default; its words on the decision's pages and in the record; and its
 # words on the pages of lots.
 TERMS = {
@@ -23,6 +25,7 @@ TERMS = {
     "conditions": (["Faces are blurred"], "Faces are blurred", "Faces are blurred"),
     "may_reaudit": (False, "Right to re-audit No", "no right to audit again"),
     "appeal_days": (21, "Appeal period 21 days", "Appeal period: 21 days"),
+    "rate_card": (RATES, "QA USD 6.50 per raw hour", "QA: USD 6.50 per raw hour"),
 }
 AGREED = {name: value for name, (value, _, _) in TERMS.items()}
 
@@ -49,8 +52,10 @@ def test_every_term_goes_from_the_form_to_the_pages_api_record_and_lots(cast, we
     url = f"{reverse('decision_propose', args=[purchase.pk])}?offer={offer.pk}"
     ((_, fields),) = lead.get(url).context["form"].groups()
     # The currency is the offer's own.
-    assert {field.name.partition("-")[2] for field in fields} == set(TERMS) - {"currency"}
-    typed = {f"{offer.pk}-{name}": value for name, value in AGREED.items()}
+    named = {field.name.partition("-")[2] for field in fields}
+    assert named == set(TERMS) - {"currency", "rate_card"}
+    typed = {f"{offer.pk}-{name}": value for name, value in AGREED.items() if name in named}
+    typed |= {f"rates-{offer.pk}-{name}": value for name, value in RATES.items()}
     lead.post(url, typed | {"reason": build.REASON, "revision": 0})
 
     decision = purchase.decisions.get()

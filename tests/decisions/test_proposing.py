@@ -10,6 +10,7 @@ from decisions.rules import award, recompute
 from decisions.selectors import decision_content
 from decisions.services import proposals
 from procurement.models import Purchase
+from procurement.rules.contract_rates import RateCard
 from procurement.rules.gates import Result
 from procurement.selectors import defaults
 from procurement.services import flags, gates, team
@@ -92,6 +93,7 @@ def test_terms_are_proposed_from_the_pilot_and_carry_the_gates_conditions(cast, 
         "conditions": ["Gate 5: Three sites"],
         "may_reaudit": True,
         "appeal_days": 14,
+        "rate_card": RateCard(qa_rate=5).to_json(),
     }
     agreed = terms | {"usable_hours": "900", "price": "36", "conditions": ["Weekly logs"]}
     body = {"awards": [{"offer": offer.pk, "terms": agreed}], "reason": "It passed."}
