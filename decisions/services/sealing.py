@@ -12,8 +12,8 @@ from decisions.models import Decision, ProposalDraft, Record
 from decisions.rules.snapshot import ChainEnd, GivenSignature, SignedContent, Snapshot, TeamMember
 from decisions.selectors import decision_content
 from decisions.services import proposals, signing
-from procurement.models import Contract, Purchase, Role
-from procurement.services import team
+from procurement.models import Purchase, Role
+from procurement.services import contracts, team
 from procurement.services.transactions import lock, log, require_open
 
 SIGNING_EVENTS = (
@@ -99,17 +99,12 @@ def _put_in_force(decision: Decision, file: StoredFile, stated: Snapshot) -> Non
         supersedes=decision_content.record_in_force(purchase),
         sealed_at=stated.sealed_at,
     )
-    wanted = {each.offer: each.terms for each in decision.order.awards}
-    for contract in Contract.objects.filter(offer__purchase=purchase, ended_at=None):
-        if wanted.get(contract.offer_id) == contract.terms:
-            del wanted[contract.offer_id]
-        else:
-            # Its lots keep pointing at it, and so keep their terms.
-            contract.ended_at = stated.sealed_at
-            contract.end_reason = f"Superseded by record {stated.reference}"
-            contract.save()
-    for offer, terms in wanted.items():
-        Contract.objects.create(offer_id=offer, content=terms.to_json(), starts_at=stated.sealed_at)
+    contracts.apply_record(
+        purchase,
+        {each.offer: each.terms for each in decision.order.awards},
+        reference=stated.reference,
+        at=stated.sealed_at,
+    )
     decision.state = Decision.State.SEALED
     decision.save(update_fields=["state"])
     purchase.state, purchase.closed_at = Purchase.State.DECIDED, stated.sealed_at

@@ -94,20 +94,45 @@ class Measurement(models.Model):
 
 
 class Contract(models.Model):
-    """The terms that a sealed record fixed for one vendor: the baseline for its lots."""
+    """One version of a vendor's contract: the terms that a sealed record fixed for its lots.
+
+    An offer's rows, in order, are the contract's history. A row's terms never change, and one
+    that has ended never runs again. A lot keeps the version under which it was opened.
+    """
+
+    class State(models.TextChoices):
+        RUNNING = "running", "Running"
+        #: A later record changed the terms, so the contract goes on in the next row.
+        AMENDED = "amended", "Amended"
+        #: A later record did not award this vendor.
+        SUPERSEDED = "superseded", "Superseded"
+        #: By a lead.
+        ENDED = "ended", "Ended"
 
     offer = models.ForeignKey(Offer, models.PROTECT, related_name="contracts")
     content = models.JSONField()
     starts_at = models.DateTimeField(default=timezone.now)
     ended_at = models.DateTimeField(null=True)
     end_reason = models.TextField(blank=True)
+    #: The reference of the record that fixed these terms.
+    record = models.CharField(max_length=40, blank=True, default="")
+    #: What a later record did to it. Blank while it runs, and where a lead ended it.
+    replaced = models.CharField(
+        max_length=20,
+        blank=True,
+        default="",
+        choices=[(each.value, each.label) for each in (State.AMENDED, State.SUPERSEDED)],
+    )
 
     class Meta:
         ordering = ["pk"]
         constraints = [
             models.UniqueConstraint(
                 name="one_contract_in_force", fields=["offer"], condition=Q(ended_at=None)
-            )
+            ),
+            models.CheckConstraint(
+                name="replaced_contract_has_ended", condition=Q(replaced="") | ~Q(ended_at=None)
+            ),
         ]
 
     def __str__(self) -> str:
@@ -116,3 +141,9 @@ class Contract(models.Model):
     @property
     def terms(self) -> Terms:
         return Terms.model_validate(self.content)
+
+    @property
+    def state(self) -> "Contract.State":
+        if self.ended_at is None:
+            return self.State.RUNNING
+        return self.State(self.replaced or self.State.ENDED)

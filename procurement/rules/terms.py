@@ -1,6 +1,7 @@
 """The contract terms that a decision fixes for one vendor."""
 
 from datetime import date
+from decimal import Decimal
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -41,3 +42,18 @@ class Terms(Document):
     def other_charges(self) -> list[tuple[str, str]]:
         """The name and the rate, in words, of each charge besides capture."""
         return self.rate_card.in_words(self.currency) if self.rate_card else []
+
+    @property
+    def formats(self) -> list[str]:
+        """Those that `delivery_format` lists. A lot may come in any of them."""
+        names = (" ".join(name.split()) for name in self.delivery_format.split(","))
+        return list(dict.fromkeys(filter(None, names)))
+
+    @property
+    def applied_threshold(self) -> Decimal | None:
+        """The threshold to show. A price per usable hour pays for no rejected hour, so has none."""
+        return self.recollection_threshold if self.price_per == "raw_hour" else None
+
+    @property
+    def schedule(self) -> tuple[Decimal, Decimal | None, date | None]:
+        return self.usable_hours, self.weekly_hours, self.end_date

@@ -9,6 +9,7 @@ from core.models import User
 from core.templatetags.display import when
 from procurement.models import Offer
 from procurement.models.rfp import Rfp, VendorLink
+from procurement.selectors import contracts
 from procurement.services import links, notices
 from procurement.services.offers import begin_on
 from procurement.services.rfps import require_ahead
@@ -73,6 +74,11 @@ def reinstate(*, actor: User, offer: Offer, reason: str) -> None:
 def _drop_out(offer: Offer) -> str:
     if offer.has_left:
         raise DomainError(f"The offer is already {offer.get_state_display().lower()}.")
+    if contracts.running(offer):
+        raise DomainError(
+            f"{offer} has a running contract, so the offer cannot be withdrawn. "
+            "The buyer can end the contract."
+        )
     declines = offer.state == Offer.State.AWAITED
     offer.state = Offer.State.DECLINED if declines else Offer.State.WITHDRAWN
     offer.save()
