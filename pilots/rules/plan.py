@@ -124,12 +124,12 @@ def for_lot(spec: Spec, terms: Terms, pilot: Plan | None) -> Plan:
     for key, value in agreed.items():
         if value is not None and key in limits:
             limits[key] = limits[key].model_copy(update={"value": value, "unit": "%"})
-    if terms.delivery_format:
+    if terms.formats:
         limits["delivery_format"] = Requirement(
             key="delivery_format",
             label="Format",
             comparison=Comparison.ONE_OF,
-            options=[name.strip()[:200] for name in terms.delivery_format.split(",") if name],
+            options=[name[:200] for name in terms.formats],
         )
     return (pilot or proposed).model_copy(
         update={

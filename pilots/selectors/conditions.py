@@ -15,6 +15,7 @@ from pilots.rules.requirements import Measured
 from pilots.rules.tally import hours
 from pilots.rules.timing import Timing
 from pilots.selectors import review
+from procurement.selectors import contracts
 
 
 def gates(
@@ -42,18 +43,25 @@ def terms(
 ) -> list[lot_terms.LotTerm]:
     if (contract := lot.contract) is None:
         return []
-    arrival, share = None, metrics.metric("yield").value
+    agreed, arrival, share = contract.terms, None, metrics.metric("yield").value
     if batches:
-        total = None
+        total, versions = None, contracts.on_same_schedule(contract)
         if inputs.durations and share is not None:
-            accepted = contract.lots.filter(state=Delivery.State.ACCEPTED).defer("urdf", "report")
+            accepted = lot.offer.deliveries.filter(state=Delivery.State.ACCEPTED)
             total = round(hours(inputs.durations.total_s) * share, 6)
-            total += sum((each.usable_hours or 0 for each in accepted), Decimal(0))
-        moments = (contract.starts_at, max(batch.received_at for batch in batches))
+            left = agreed.usable_hours
+            for each in accepted.defer("urdf", "report"):
+                if each.contract_id in [version.pk for version in versions]:
+                    total += each.usable_hours or 0
+                elif each.contract_id and each.contract_id < contract.pk:
+                    # A new schedule is for the hours that were still to come.
+                    left -= each.usable_hours or 0
+            agreed = agreed.model_copy(update={"usable_hours": max(left, Decimal(0))})
+        moments = (versions[0].starts_at, max(batch.received_at for batch in batches))
         started, day = map(timezone.localdate, moments)
         arrival = lot_terms.Arrival(started, day, total)
     findings = _findings(lot, batches)
-    return lot_terms.judge(contract.terms, lot.plan, metrics, measured, arrival, findings)
+    return lot_terms.judge(agreed, lot.plan, metrics, measured, arrival, findings)
 
 
 def checksums(batches: Sequence[Batch]) -> dict[int, Count]:

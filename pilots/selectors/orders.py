@@ -61,7 +61,12 @@ class Order:
 
     @property
     def forecast(self) -> OrderForecast:
-        return rules.forecast(self.contract.terms, self.started, self._arrivals, self.today)
+        found = rules.forecast(self.contract.terms, self.started, self._arrivals, self.today)
+        if self.contract.ended_at and found.share < 1:
+            # No more lots will come, so there is nothing to forecast.
+            unknown = dict.fromkeys(("weekly_hours", "finishes_on", "holds"))
+            return found.model_copy(update=unknown)
+        return found
 
     @property
     def hours_chart(self) -> dict[str, object]:

@@ -88,6 +88,10 @@ class Offer(models.Model):
         return self.state in (self.State.DECLINED, self.State.WITHDRAWN)
 
     @property
+    def is_under_contract(self) -> bool:
+        return any(contract.ended_at is None for contract in self.contracts.all())
+
+    @property
     def answers(self) -> Answers | None:
         return self.current.answers if self.current else None
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Literal
 
 from core.documents import Document, Number, plain
+from core.rules import versions
 from procurement.rules import limits, units
 from procurement.rules.spec import Comparison, Requirement, with_unit
 from procurement.rules.terms import Terms
@@ -122,12 +123,13 @@ def judged(requirement: Requirement, reading: Reading) -> Reading:
 
 def term(requirement: Requirement, terms: Terms) -> Reading:
     """What a contract fixes for a requirement. Where it is silent, the spec's limit binds."""
+    formats = terms.formats if versions.current() >= 2 else filter(None, [terms.delivery_format])
     readings = {
         "usable_hours": Reading(value=terms.usable_hours, unit="hours"),
         "weekly_hours": Reading(value=terms.weekly_hours, unit="hours"),
         "usable_yield": Reading(value=terms.committed_yield, unit="%"),
         "label_accuracy": Reading(value=terms.label_accuracy, unit="%"),
-        "delivery_format": Reading(options=list(filter(None, [terms.delivery_format]))),
+        "delivery_format": Reading(options=list(formats)),
     }
     reading = readings.get(requirement.key)
     if reading and reading.is_stated:
