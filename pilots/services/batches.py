@@ -23,8 +23,8 @@ from inspection.files import archives
 from pilots.access import HANDLERS
 from pilots.models import Batch, Chunk, Delivery, Episode
 from pilots.rules import compliance_fields
+from pilots.rules.readings import short
 from pilots.services import chunks, results, sources
-from pilots.services.measuring import short
 from pilots.services.transactions import begin, log
 from procurement.services import notices
 from sheets import Fault, SheetError, Table
@@ -37,6 +37,12 @@ REPORTED = {
     False: Episode.Status.REJECTED,
     None: Episode.Status.UNVERIFIED,
 }
+
+
+class DamagedPiece(DomainError):
+    """It changed on its way here, so sending it again may succeed."""
+
+    code = "damaged"
 
 
 class Readable(Protocol):
@@ -57,7 +63,7 @@ def start_upload(
         raise DomainError.at(
             "size",
             f"{name} is {size_in_words(size)}, over the limit of {limit} for an upload. "
-            "Send it in several batches, or by folder or S3.",
+            "Send it in several batches, with tengate send, or by folder or S3.",
         )
     same = delivery.batches.filter(name=name, size=size, resume_key=resume_key, added_by=actor)
     if resume_key and (unfinished := same.filter(state=Batch.State.UPLOADING).first()):
@@ -70,11 +76,44 @@ def start_upload(
     return batch
 
 
-def receive(*, actor: User | None, batch: Batch, offset: int, content: Readable) -> Batch:
+@transaction.atomic
+def start_sending(
+    *, delivery: Delivery, name: str, size: int, files: int, sha256: str, resume_key: str
+) -> Batch:
+    """Announce what `tengate send` uploads for the vendor, which may exceed a browser's limit.
+
+    The same content gives the same batch, finished or not. `resume_key` names the sender's folder:
+    an unfinished upload of what it held before is discarded, since nobody could finish it.
+    """
+    begin(None, delivery)
+    name, theirs = _file_name(name), _kept(delivery).filter(added_by=None)
+    if same := theirs.exclude(state=Batch.State.FAILED).filter(sha256=sha256, size=size).first():
+        return same
+    if files > settings.MAX_DELIVERY_FILES:
+        raise DomainError(
+            f"{name} holds {files:,} files, over the limit of {settings.MAX_DELIVERY_FILES:,} for "
+            "one batch. Send it in parts."
+        )
+    for outdated in theirs.filter(state=Batch.State.UPLOADING, resume_key=resume_key):
+        discard(actor=None, batch=outdated)
+    _require_room(delivery, size)
+    fields = {"size": size, "sha256": sha256, "resume_key": resume_key}
+    batch = _create(
+        None, delivery, Batch.Source.UPLOAD, name, state=Batch.State.UPLOADING, **fields
+    )
+    results.recompute(delivery)
+    return batch
+
+
+def receive(
+    *, actor: User | None, batch: Batch, offset: int, content: Readable, sha256: str = ""
+) -> Batch:
     """Take the next piece of an upload. The last one starts the inspection."""
     piece = content.read(PIECE_BYTES + 1)
     if not 0 < len(piece) <= PIECE_BYTES:
         raise DomainError(f"Send from 1 to {PIECE_BYTES:,} bytes at a time.")
+    if sha256 and hashlib.sha256(piece).hexdigest() != sha256:
+        raise DamagedPiece("The piece does not have the SHA-256 that was given. Send it again.")
     _expect(actor, batch, offset, len(piece))
     try:
         batch.folder.mkdir(parents=True, exist_ok=True)
