@@ -3,17 +3,19 @@
 import os
 import queue
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from inspection.episodes import Entry
+from inspection.episodes import Entry, Json
 from inspection.errors import InspectionError, cause
 from inspection.files import decode
 from inspection.files.archives import Limits, is_archive, unpack
+from inspection.measurement_types import Rows, Video
 from inspection.profile import Profile
 from inspection.readers.naming import clean
 from inspection.readers.urdf import read_urdf
@@ -33,6 +35,15 @@ MANY_ROWS = 1_500_000
 MAX_URDF_BYTES = 20 << 20
 
 
+@dataclass(frozen=True)
+class Measurements:
+    """What `judge` takes. `files` is None where they were not hashed."""
+
+    episodes: list[tuple[Entry, Rows, Video | None]]
+    declared: Json
+    files: Json | None
+
+
 def inspect(
     path: Path | str,
     *,
@@ -43,18 +54,51 @@ def inspect(
     limits: Limits | None = None,
     progress: Progress | None = None,
     fork: bool = False,
+    only: Collection[str] = (),
 ) -> Report:
     """Check the delivery in a folder, a zip, a tar or a single recording.
 
     `urdf` is the path of a URDF file. `jobs` is the number of processes, by default one for each
     core. Without `video`, no picture is decoded and no video file is hashed. `fork` saves a
     process's start-up, and suits only a caller that holds little memory and no connections.
+    `only` names the episodes to check, by id or as "last"; no file is then hashed.
     """
-    path, profile = Path(path), profile or Profile()
+    profile = profile or Profile()
     if profile != Profile():
         profile = Profile.from_json(profile.to_json())  # Its constructor checks nothing.
+    description = None if urdf is None else load_urdf(Path(urdf))
+    found = measure(
+        Path(path),
+        profile,
+        video=video,
+        jobs=jobs,
+        limits=limits,
+        progress=progress,
+        fork=fork,
+        only=only,
+    )
+    return judge(
+        found.episodes,
+        profile=profile,
+        urdf=description,
+        declared=found.declared,
+        files=found.files,
+    )
+
+
+def measure(
+    path: Path,
+    profile: Profile,
+    *,
+    video: bool = True,
+    jobs: int | None = None,
+    limits: Limits | None = None,
+    progress: Progress | None = None,
+    fork: bool = False,
+    only: Collection[str] = (),
+) -> Measurements:
+    """All of `inspect` but the judging."""
     jobs, tell = jobs or cores(), progress or (lambda stage, done, total: None)
-    description = None if urdf is None else _read_urdf(Path(urdf))
     damaged: list[str] = []
     with ExitStack() as stack:
         # A zipped replay buffer has a file for each frame, and is read as it is.
@@ -66,7 +110,7 @@ def inspect(
         root = root_of(path)
         first = stack.enter_context(Worker(root, profile, fork=fork))
         delivery = list_delivery(path, first)
-        entries = delivery.episodes
+        entries = _chosen(delivery.episodes, only) if only else delivery.episodes
         others = [stack.enter_context(Worker(root, profile)) for _ in range(jobs - 1)]
         workers = WorkerPool([*others, first])
         light = delivery.format.startswith("lerobot") and sum(e.frames for e in entries) < MANY_ROWS
@@ -81,21 +125,31 @@ def inspect(
         seen = workers.measure(video_by, filmed, partial(tell, "Decoding video")) if video else []
         videos = {entry.index: each for entry, each in zip(filmed, seen, strict=False)}
         files = None
-        if video or not filmed:
+        if (video or not filmed) and not only:
             files = verify_files(path, partial(tell, "Hashing files"), jobs=jobs if filmed else 1)
     measurements = [(e, row, videos.get(e.index)) for e, row in zip(entries, rows, strict=True)]
-    declared = delivery.declared
+    declared = delivery.declared | ({"episodes": None, "frames": None} if only else {})
     if damaged:
         note = f"{NOT_INSPECTED}: {some([clean(n) for n in damaged])}. The zip is damaged there."
         declared = declared | {"notes": [note, *declared["notes"]]}
-    return judge(measurements, profile=profile, urdf=description, declared=declared, files=files)
+    return Measurements(measurements, declared, files)
+
+
+def _chosen(entries: list[Entry], names: Collection[str]) -> list[Entry]:
+    ids = [entry.id for entry in entries]
+    wanted = {ids[-1] if name == "last" and name not in ids else name for name in names}
+    if unknown := sorted(wanted.difference(ids)):
+        raise InspectionError(
+            f"The delivery has no episode {some(unknown)}. Its episodes are {some(ids)}."
+        )
+    return [entry for entry in entries if entry.id in wanted]
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _read_urdf(path: Path) -> str:
+def load_urdf(path: Path) -> str:
     """Read first, so that a mistake in it is told before hours of decoding and not after."""
     try:
         if path.stat().st_size > MAX_URDF_BYTES:

@@ -30,6 +30,11 @@ class UploadInput(serializers.Serializer[Any]):
 
 class PieceQuery(Query):
     offset = serializers.IntegerField(min_value=0, help_text="The batch's `received`.")
+    sha256 = serializers.RegexField(
+        r"^[0-9a-f]{64}$",
+        required=False,
+        help_text="Of this piece, which is refused if it differs.",
+    )
 
 
 class LocationInput(serializers.Serializer[Any]):
@@ -91,9 +96,9 @@ class BatchContent(Endpoint):
     def put(self, request: Request, batch_id: int) -> Response:
         """Send the next piece, of at most `piece_bytes`. The last one starts the inspection."""
         batch = access.batch(self.actor, batch_id, *access.HANDLERS)
-        offset = PieceQuery.read(request.query_params)["offset"]
+        piece = PieceQuery.read(request.query_params)
         content = request.stream or io.BytesIO()
-        batches.receive(actor=self.actor, batch=batch, offset=offset, content=content)
+        batches.receive(actor=self.actor, batch=batch, content=content, **piece)
         return self.one(batch)
 
 

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 
 import inspection
 from pilots.models import CopyPair, Delivery, Episode
+from pilots.rules import judgement
+from pilots.rules.readings import StoredReading
 from pilots.selectors import copies
 from pilots.services import chunks
-from pilots.services.stored_readings import StoredReading
 
 
 class Comparison:
@@ -35,12 +36,8 @@ class Comparison:
                 self._found[reading.pk] = pair
 
     def is_repeat(self, key: int, result: inspection.EpisodeResult) -> bool:
-        if result.fingerprint in self._paid:
-            return True
-        pair = self._found.get(key)
-        altered = pair is not None and not pair.is_exact
-        excused = pair is not None and altered and (pair.cleared or not self._enforced)
-        return result.duplicate_of is not None and not excused
+        cleared = key in self._found and self._found[key].cleared
+        return judgement.is_repeat(result, self._paid, excusable=cleared or not self._enforced)
 
     def changed(self, keys: Iterable[int]) -> list[int]:
         return [

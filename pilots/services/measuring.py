@@ -11,11 +11,11 @@ from django.conf import settings
 from django.urls import reverse
 
 import inspection
-from core.documents import UNSTORABLE
 from core.errors import DomainError
 from core.services.runs import Run
 from pilots.models import Batch, Chunk, Episode, Reading
 from pilots.rules import compliance_fields
+from pilots.rules.readings import microseconds, short
 from pilots.services import chunks, results, sources
 from pilots.services.transactions import log
 from procurement.services import notices
@@ -28,15 +28,6 @@ LABELS = ("task", "site", "operator", "rig")
 
 def in_parts(items: Sequence[T]) -> Iterator[Sequence[T]]:
     return (items[at : at + ROWS_A_WRITE] for at in range(0, len(items), ROWS_A_WRITE))
-
-
-def microseconds(hours: float | None) -> int:
-    # Bounded, so that a damaged file's claim cannot overflow the sum of a delivery.
-    return round(min(max(hours or 0, 0), 10_000) * 3600e6)
-
-
-def short(text: str | None) -> str:
-    return UNSTORABLE.sub("", text or "")[:200]
 
 
 def open_batch(run: Run, chunk: Chunk) -> None:
@@ -156,7 +147,10 @@ def _fetch(run: Run, chunk: Chunk, batch: Batch) -> None:
         # Each attempt has its own folder, because the worker before may still be alive.
         target = batch.folder / f"unpacked-{run.job.attempt}"
         with archive.open("rb") as file:
-            batch.sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        if batch.source == Batch.Source.UPLOAD and batch.sha256 not in ("", digest):
+            raise DomainError(f"{batch.name} does not have the SHA-256 that its sender gave.")
+        batch.sha256 = digest
         _unpack(batch, archive, target)
     with chunks.writing(run, chunk):
         batch.path = target.name
@@ -175,7 +169,9 @@ def _lone_archive(folder: Path) -> Path | None:
 def _unpack(batch: Batch, archive: Path, target: Path) -> None:
     if not inspection.is_archive(archive):
         raise DomainError(f"{batch.name} is not a zip or tar archive.")
-    limits = inspection.Limits(settings.MAX_DELIVERY_BYTES, settings.MAX_DELIVERY_FILES)
+    # What `tengate send` was allowed to upload may be larger than a browser's upload.
+    most = max(settings.MAX_DELIVERY_BYTES, batch.size)
+    limits = inspection.Limits(most, settings.MAX_DELIVERY_FILES)
     try:
         inspection.unpack(archive, target, limits)
     except inspection.InspectionError:

@@ -2,27 +2,15 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 
 from django.db.models import TextField
 from django.db.models.functions import Cast
 
 import inspection
-from inspection.measurement_types import Rows, Video
 from pilots.models import Delivery
+from pilots.rules.readings import StoredReading
 from pilots.services.measuring import ROWS_A_WRITE
-
-
-@dataclass(slots=True)
-class StoredReading:
-    pk: int
-    batch: int
-    name: str
-    entry: inspection.Entry
-    rows: Rows
-    video: Video | None
-    filmed: bool
 
 
 def load(delivery: Delivery) -> Iterator[StoredReading]:

@@ -66,7 +66,9 @@ def _behind_link(view: View) -> View:
         # allauth does not count a GET, and reading must be limited too.
         counted = copy.copy(request)
         counted.method = "POST"
-        if not ratelimit.consume(counted, action="vendor_link", key=token):
+        # An upload's pieces count apart, so that a fast one does not shut colleagues out.
+        key = f"{token} pieces" if request.method == "PUT" else token
+        if not ratelimit.consume(counted, action="vendor_link", key=key):
             return _too_many(request, "vendor_link")
         try:
             response = view(request, offer, **kwargs)
