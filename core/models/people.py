@@ -27,6 +27,11 @@ class User(AbstractBaseUser):
     session_epoch = models.PositiveIntegerField(default=0)
     wants_mail = models.BooleanField(default=True)
 
+    #: Not stored: the limited roles that the route of the current request lets in.
+    admitted_roles: frozenset[str] = frozenset()
+    #: Not stored: the roles held in any purchase, once the current request has read them.
+    held_roles: frozenset[str] | None = None
+
     USERNAME_FIELD = EMAIL_FIELD = "email"
 
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
