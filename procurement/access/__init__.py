@@ -1,6 +1,7 @@
 """Who may read what. An outsider gets 404, and a member without the right 403."""
 
 from collections.abc import Collection
+from operator import attrgetter
 from typing import TypeVar
 
 from django.core.exceptions import PermissionDenied
@@ -11,6 +12,8 @@ from django.shortcuts import get_object_or_404
 from core.access import require_admin
 from core.db.prefetching import fetch, prefetch
 from core.models import Entry, Job, User
+from procurement.access import limited
+from procurement.access.limited import admits as admits
 from procurement.models import (
     Evidence,
     Membership,
@@ -22,19 +25,25 @@ from procurement.models import (
     Stage,
     Vendor,
 )
+from procurement.models.purchases import FULL_ROLES
 from procurement.rules import gates
 
 M = TypeVar("M", bound=Model)
 
 
+def memberships(user: User) -> QuerySet[Membership]:
+    """Without those in a limited role that the route has not admitted."""
+    return Membership.objects.filter(person=user, role__in=sorted(limited.counting(user)))
+
+
 def purchases(user: User) -> QuerySet[Purchase]:
     """An administrator gets no more than anybody else: access comes from a role alone."""
-    return Purchase.objects.filter(pk__in=user.memberships.values("purchase"))
+    return Purchase.objects.filter(pk__in=memberships(user).values("purchase"))
 
 
 def is_member(user: User) -> Exists:
     """Filters rows that have a `purchase`. Unlike `purchases`, it lets a sorted page stop early."""
-    return Exists(Membership.objects.filter(person=user, purchase=OuterRef("purchase")))
+    return Exists(memberships(user).filter(purchase=OuterRef("purchase")))
 
 
 def purchase(user: User, pk: int, *needed: Role) -> Purchase:
@@ -51,6 +60,11 @@ def roles(user: User, purchase: Purchase) -> set[Role]:
     return {Role(item.role) for item in members if item.person == user and item.person.is_active}
 
 
+def is_limited(user: User, purchase: Purchase) -> bool:
+    """Whether a page that admits finance or counsel must leave out all that is not theirs."""
+    return not roles(user, purchase) & FULL_ROLES
+
+
 def is_lead(user: User, purchase: Purchase) -> bool:
     return Role.LEAD in roles(user, purchase)
 
@@ -61,18 +75,20 @@ def may_run(user: User, purchase: Purchase) -> bool:
 
 
 def require(user: User, purchase: Purchase, *needed: Role) -> None:
-    _require_among(roles(user, purchase), needed)
+    _require_among(user, roles(user, purchase), needed)
 
 
 def require_now(user: User, purchase: Purchase, *needed: Role) -> None:
     """As `require`, from the database and not from the team that is loaded."""
     mine = Membership.objects.filter(purchase=purchase, person=user, person__is_active=True)
-    _require_among({Role(role) for role in mine.values_list("role", flat=True)}, needed)
+    _require_among(user, set(map(Role, mine.values_list("role", flat=True))), needed)
 
 
-def _require_among(held: set[Role], needed: Collection[Role]) -> None:
+def _require_among(user: User, held: set[Role], needed: Collection[Role]) -> None:
     if not held:
         raise PermissionDenied("You have no role in this purchase.")
+    if not (needed or held & limited.counting(user)):
+        raise limited.refusal(held)
     if needed and not held.intersection(needed):
         names = " or ".join(role.label.lower() for role in needed)
         raise PermissionDenied(f"This needs the {names} role in this purchase.")
@@ -80,8 +96,10 @@ def _require_among(held: set[Role], needed: Collection[Role]) -> None:
 
 def owned(user: User, rows: QuerySet[M], pk: int, *, path: str) -> M:
     """One row of a purchase that the person is in. `path` leads from the row to the purchase."""
-    mine = rows.filter(**{f"{path}__in": purchases(user)}).select_related(path)
-    return prefetch([get_object_or_404(mine, pk=pk)], f"{path}__memberships")[0]
+    mine = rows.filter(**{f"{path}__in": user.memberships.values("purchase")}).select_related(path)
+    found = prefetch([get_object_or_404(mine, pk=pk)], f"{path}__memberships")[0]
+    require(user, attrgetter(path.replace("__", "."))(found))
+    return found
 
 
 def colleague(user: User, purchase: Purchase, pk: int) -> User:

@@ -46,6 +46,14 @@ class Role(models.TextChoices):
     REVIEWER = "reviewer", "Reviewer"
     APPROVER = "approver", "Approver"
     VIEWER = "viewer", "Viewer"
+    FINANCE = "finance", "Finance"
+    COUNSEL = "counsel", "Counsel"
+
+
+#: These read only what a route admits them to. See `access.limited`.
+LIMITED_ROLES = frozenset({Role.FINANCE, Role.COUNSEL})
+#: These read whatever is not sealed.
+FULL_ROLES = frozenset(Role) - LIMITED_ROLES
 
 
 class Purchase(models.Model):
@@ -123,6 +131,11 @@ class Purchase(models.Model):
                 if item.role == role:
                     team.setdefault(item.person, []).append(role)
         return team
+
+    @property
+    def readers(self) -> list[User]:
+        """The team without those whose roles are all limited. Only they may be told anything."""
+        return [person for person, roles in self.team.items() if FULL_ROLES.intersection(roles)]
 
     def roles_revision(self, person: User) -> int:
         return revision_of(*self.team.get(person, ()))

@@ -29,17 +29,26 @@ ROLES = (
     "approver",
     "lead",
 )
+LIMITED = ("finance", "counsel")
 SECRET_NOTE = "calibration log looks copied"
 
 
 def read_table():
+    """A row that ends in `+finance` or `+counsel` lets that role in. Any other shuts it out."""
     lines = Path(__file__).with_name("table.txt").read_text().splitlines()
     rows = [line.split() for line in lines if line and not line.startswith("#")]
     return [
-        (route, method, scene, dict(zip(ROLES, cells, strict=True)))
+        (route, method, scene, read_cells(cells))
         for route, methods, scene, *cells in rows
         for method in methods.split(",")
     ]
+
+
+def read_cells(cells):
+    found = dict(zip(ROLES, cells[: len(ROLES)], strict=True))
+    marks = set(cells[len(ROLES) :])
+    assert marks <= {f"+{role}" for role in LIMITED}, marks
+    return found | {role: "ok" if f"+{role}" in marks else "403" for role in LIMITED}
 
 
 def read_routes(patterns=None, namespace="", parameters=()):
