@@ -126,7 +126,7 @@ def _absence_steps(purchase: Purchase, reconciling: list[Result]) -> Iterator[St
     for result in reconciling:
         if result.referral:
             referee = result.referral.referee
-            if not (referee.is_active and referee in purchase.team):
+            if not (referee.is_active and referee in purchase.readers):
                 text = f"Ask somebody in place of {referee} to settle {result.offer}"
                 yield Step(text, reverse("deadlock", args=[result.offer.pk]), result.reconcilers)
             continue

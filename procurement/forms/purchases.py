@@ -20,6 +20,8 @@ ROLE_HINTS = {
     Role.REVIEWER: "Reviews pilot episodes and labels.",
     Role.APPROVER: "Signs or refuses the decision.",
     Role.VIEWER: "Reads whatever is no longer sealed.",
+    Role.FINANCE: "Handles invoices and sees spend. Sees no offers or marks.",
+    Role.COUNSEL: "Judges the gates that you assign to them. Sees no prices or marks.",
 }
 
 

@@ -82,5 +82,5 @@ def reset_second_factor(*, actor: User | None, person: User) -> None:
 
 
 def _tell_purchases(actor: User | None, person: User, action: str, summary: str) -> None:
-    for purchase in access.purchases(person).order_by("pk"):
+    for purchase in Purchase.objects.filter(memberships__person=person).distinct().order_by("pk"):
         log(actor or people.OPERATOR, purchase, action, summary, person=person.pk)

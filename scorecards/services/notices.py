@@ -13,7 +13,7 @@ def tell(people: Iterable[User], purchase: Purchase, *, subject: str, text: str)
     url = mail.absolute(reverse("scoring", args=[purchase.pk]))
     context = {"purchase": purchase, "subject": subject, "text": text, "url": url}
     for person in dict.fromkeys(people):
-        if person in purchase.team:
+        if person in purchase.readers:
             notices.tell(
                 person,
                 chain_id=purchase.chain_id,

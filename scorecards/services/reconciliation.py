@@ -110,7 +110,7 @@ def refer(*, actor: User, offer: Offer, referee: User, reason: str) -> None:
 def referees(result: Result) -> list[User]:
     barred = results.conflicted(result.offer)
     barred |= {pk for card in result.cards for pk in (card.scorer_id, card.deputy_id) if pk}
-    return [p for p in result.offer.purchase.team if p.is_active and p.pk not in barred]
+    return [p for p in result.offer.purchase.readers if p.is_active and p.pk not in barred]
 
 
 def _begin(actor: User, offer: Offer) -> Result:

@@ -6,7 +6,7 @@ from rest_framework.response import Response
 from core.api.base import Endpoint, PersonSerializer
 from core.api.queries import Filter, by_id
 from procurement import access
-from procurement.models import Stage
+from procurement.models import Role, Stage
 from procurement.progress.steps import Progress, State, Step
 from tengate.dashboard import summaries
 from tengate.models import Waiting
@@ -46,6 +46,7 @@ class Stages(Endpoint):
         return self.many(overview.stages)
 
 
+@access.admits(Role.FINANCE, Role.COUNSEL)
 class MySteps(Endpoint):
     serializer_class = WaitingSerializer
     query_class = StepFilter

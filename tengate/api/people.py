@@ -10,6 +10,8 @@ from core import access
 from core.api.base import Endpoint, PersonSerializer, RevisionField
 from core.api.queries import Filter, containing
 from core.services import mail, people
+from procurement.access import admits
+from procurement.models import Role
 from procurement.services import team
 
 
@@ -55,6 +57,7 @@ class PersonFilter(Filter):
     is_active = serializers.BooleanField(help_text="Only an administrator sees those who left.")
 
 
+@admits(Role.FINANCE, Role.COUNSEL)
 class Me(Endpoint):
     serializer_class = PersonSerializer
 
@@ -63,6 +66,7 @@ class Me(Endpoint):
         return self.one(self.actor)
 
 
+@admits(Role.FINANCE, Role.COUNSEL)
 class MyMail(Endpoint):
     serializer_class = MailChoiceSerializer
 

@@ -22,6 +22,8 @@ from decisions.access import may_read
 from decisions.models import Decision
 from decisions.rules import track_record
 from decisions.selectors import vendor_history
+from procurement import access
+from procurement.access import limited
 from procurement.models import Membership, Purchase, Stage
 from procurement.models.rfp import Rfp
 from procurement.progress.steps import Progress, State, Step
@@ -52,7 +54,7 @@ class Purchases:
 
     def __init__(self, user: User) -> None:
         self.user = user
-        self.ids = user.memberships.values("purchase")
+        self.ids = access.memberships(user).values("purchase")
         _renew_stale(Membership.objects.filter(person=user), "purchase__")
 
     def all(self) -> QuerySet[Summary]:
@@ -166,7 +168,7 @@ def _renew(ids: Sequence[int]) -> None:
     undeclared = [
         Undeclared(purchase=purchase, person=person)
         for purchase in purchases
-        for person in purchase.team
+        for person in purchase.readers
         if person.is_active and not may_read(person, purchase)
     ]
     with transaction.atomic():
@@ -232,6 +234,8 @@ def _progress(item: dict[str, Any], people: dict[int, User]) -> Progress:
 
 
 def _waiting(overview: Overview) -> list[Waiting]:
+    """A step may name somebody who has since been given a limited role in place of their own."""
+    team = overview.purchase.team
     return [
         Waiting(
             purchase=overview.purchase,
@@ -244,6 +248,7 @@ def _waiting(overview: Overview) -> list[Waiting]:
         for at in overview.stages
         for step in at.steps
         for person in dict.fromkeys(step.holders)
+        if person not in team or limited.opens(team[person], step.url)
     ]
 
 

@@ -2,14 +2,15 @@
 
 from django import forms
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from core import access as core_access
 from core.db.prefetching import prefetch
 from core.http.requests import Request, page_of
 from procurement import access
-from tengate.dashboard import summaries
+from procurement.models import Role
+from tengate.dashboard import own_pages, summaries
 
 OPEN_PURCHASES_SHOWN = 10
 
@@ -18,31 +19,38 @@ class SearchForm(forms.Form):
     search = forms.CharField(label="Title", required=False, max_length=200)
 
 
+@access.admits(Role.FINANCE, Role.COUNSEL)
 @require_safe
 def home(request: Request) -> HttpResponse:
     mine = summaries.Purchases(request.user)
     still_open = mine.all().filter(is_open=True)[:OPEN_PURCHASES_SHOWN]
     context = {
         "waiting": page_of(request, mine.waiting(), size=20),
-        "overviews": summaries.as_overviews(still_open),
+        "overviews": own_pages.listed(request.user, still_open),
         "alone": request.user.is_admin and core_access.people(request.user).count() == 1,
     }
     return render(request, "site/home.html", context)
 
 
+@access.admits(Role.FINANCE, Role.COUNSEL)
 @require_safe
 def purchases(request: Request) -> HttpResponse:
     found, search = summaries.Purchases(request.user).all(), SearchForm(request.GET)
     if search.is_valid() and (words := search.cleaned_data["search"]):
         found = found.filter(purchase__title__icontains=words)
     page = page_of(request, found, size=20)
-    context = {"page": page, "overviews": summaries.as_overviews(page), "search": search}
+    context = {"page": page, "overviews": own_pages.listed(request.user, page), "search": search}
     return render(request, "site/purchases.html", context)
 
 
+@access.admits(Role.FINANCE, Role.COUNSEL)
 @require_safe
 def purchase(request: Request, purchase_id: int) -> HttpResponse:
     purchase = access.purchase(request.user, purchase_id)
+    if access.is_limited(request.user, purchase):
+        if pages := own_pages.of(request.user, purchase):
+            return redirect(pages[0][0], purchase.pk)
+        return render(request, "site/nothing_yours.html", {"purchase": purchase})
     overview = summaries.current(purchase)
     context = {
         "purchase": prefetch([purchase], "created_by")[0],

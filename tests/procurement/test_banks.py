@@ -94,7 +94,7 @@ def test_the_library_lists_only_your_specs_in_a_fixed_number_of_queries(
     for title in ("Project Heron", "Project Ibis"):
         build.published(cast, title=title)
         banks.create(actor=cast.lead, bank=defaults.bank("review"))
-        with django_assert_num_queries(6):
+        with django_assert_num_queries(7):
             assert title in lead.get("/library/").text
 
     assert "Project" not in web(cast.outsider).get("/library/").text
