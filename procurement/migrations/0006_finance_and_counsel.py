@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('procurement', '0004_gate_reconfirmation'),
+        ('procurement', '0005_contract_versions'),
     ]
 
     operations = [
