@@ -21,10 +21,23 @@ class LotDecisionInput(serializers.Serializer[Any]):
     reason = serializers.CharField(default="", allow_blank=True)
 
 
+REPLACEMENT = "It makes up for hours that earlier lots left owed, and clears them once accepted."
+
+
+class NewLotInput(serializers.Serializer[Any]):
+    is_replacement = serializers.BooleanField(default=False, help_text=REPLACEMENT)
+
+
+class ReplacementInput(serializers.Serializer[Any]):
+    is_replacement = serializers.BooleanField(help_text=REPLACEMENT)
+
+
 class OrderLineSerializer(serializers.Serializer[orders.OrderedLot]):
     lot = DeliverySummarySerializer()
     account = DocumentField(LotAccount, allow_null=True)
     drift = serializers.DecimalField(None, 2, allow_null=True, help_text="Points from the pilot.")
+    is_replacement = serializers.BooleanField(source="lot.is_replacement", help_text=REPLACEMENT)
+    cleared_hours = serializers.DecimalField(None, 6, help_text="The owed hours that it replaced.")
 
 
 class OrderAccountSerializer(serializers.Serializer[orders.Order]):
@@ -33,7 +46,11 @@ class OrderAccountSerializer(serializers.Serializer[orders.Order]):
     ended_at = serializers.DateTimeField(source="contract.ended_at", allow_null=True)
     forecast = DocumentField(OrderForecast)
     payable_hours = serializers.DecimalField(None, 6)
-    owed_hours = serializers.DecimalField(None, 6)
+    owed_hours = serializers.DecimalField(None, 6, help_text="After the replacement lots.")
+    totals = serializers.DictField(
+        child=serializers.DecimalField(None, 2),
+        help_text="By currency: what the accepted lots cost, with every line of the rate card.",
+    )
     lots = OrderLineSerializer(many=True, source="lines")
 
 
@@ -51,11 +68,23 @@ class Orders(Endpoint):
 class Lots(Endpoint):
     serializer_class = DeliverySerializer
 
-    @extend_schema(request=None, responses={201: DeliverySerializer})
+    @extend_schema(request=NewLotInput, responses={201: DeliverySerializer})
     def post(self, request: Request, offer_id: int) -> Response:
         """Open the next lot under the contract in force."""
         offer = procurement_access.offer(self.actor, offer_id, Role.LEAD)
-        return self.one(lots.open_lot(actor=self.actor, offer=offer), status=201)
+        lot = lots.open_lot(actor=self.actor, offer=offer, **self.read(NewLotInput))
+        return self.one(lot, status=201)
+
+
+class LotReplacement(Endpoint):
+    serializer_class = OrderLineSerializer
+
+    @extend_schema(request=ReplacementInput)
+    def put(self, request: Request, delivery_id: int) -> Response:
+        """Mark an open or accepted lot as the replacement of hours owed, or unmark it."""
+        lot = access.delivery(self.actor, delivery_id, Role.LEAD)
+        lots.mark_replacement(actor=self.actor, lot=lot, **self.read(ReplacementInput))
+        return self.one(orders.offer_order(lot.offer).line(lot))
 
 
 class LotDecision(Endpoint):

@@ -1,6 +1,6 @@
 """A vendor's lots against its contract. Reads through `.all()`, for `PREFETCH`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
@@ -13,7 +13,7 @@ from pilots.rules import order_charts
 from pilots.rules.lots import LotAccount, OrderForecast
 from procurement.models import Contract, Offer
 
-PREFETCH = ("contracts", "deliveries__contract")
+PREFETCH = ("contracts", "deliveries__contract", "deliveries__adjustments")
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,19 @@ class OrderedLot:
     usable_share: Decimal | None
     #: In points, against the pilot's yield.
     drift: Decimal | None
+    #: By the other accepted lots, when this one was accepted. For an open lot, now.
+    owed_before: Decimal = Decimal(0)
+
+    @property
+    def is_accepted(self) -> bool:
+        return self.lot.state == Delivery.State.ACCEPTED and self.account is not None
+
+    @property
+    def cleared_hours(self) -> Decimal:
+        """The owed hours that it replaced, once it is accepted."""
+        if self.account and self.is_accepted and self.lot.is_replacement:
+            return rules.cleared(self.owed_before, self.account)
+        return Decimal(0)
 
 
 @dataclass(frozen=True)
@@ -49,11 +62,24 @@ class Order:
 
     @property
     def owed_hours(self) -> Decimal:
-        return sum((account.owed_hours for _, account in self.accepted), Decimal(0))
+        """Still to be recollected, after the replacement lots."""
+        owed = sum((account.owed_hours for _, account in self.accepted), Decimal(0))
+        return owed - sum(line.cleared_hours for line in self.lines)
+
+    @property
+    def totals(self) -> dict[str, Decimal]:
+        """As `amounts`, with every line of the rate card."""
+        totals: dict[str, Decimal] = {}
+        for _, account in self.accepted:
+            totals[account.currency] = totals.get(account.currency, 0) + account.total
+        return totals
+
+    def line(self, lot: Delivery) -> OrderedLot:
+        return next(line for line in self.lines if line.lot == lot)
 
     @property
     def amounts(self) -> dict[str, Decimal]:
-        """By currency, since a later record may change it."""
+        """For capture alone. By currency, since a later record may change it."""
         totals: dict[str, Decimal] = {}
         for _, account in self.accepted:
             totals[account.currency] = totals.get(account.currency, 0) + account.amount
@@ -98,15 +124,31 @@ def offer_order(offer: Offer) -> Order:
         drift = None if share is None or piloted is None else (share - piloted) * 100
         lines.append(OrderedLot(lot, account(lot), share, drift))
     started = timezone.localdate(contracts[0].starts_at)
-    return Order(offer, contracts[-1], started, timezone.localdate(), piloted, lines)
+    return Order(offer, contracts[-1], started, timezone.localdate(), piloted, _with_owed(lines))
+
+
+def _with_owed(lines: list[OrderedLot]) -> list[OrderedLot]:
+    """A replacement clears only what was owed when it was accepted."""
+    owed, accepted = Decimal(0), {}
+    in_order = sorted(
+        (line.lot.closed_at, line.lot.number, line) for line in lines if line.is_accepted
+    )
+    for *_, line in in_order:
+        assert line.account is not None
+        accepted[line.lot] = found = replace(line, owed_before=owed)
+        owed += line.account.owed_hours - found.cleared_hours
+    return [accepted.get(line.lot) or replace(line, owed_before=owed) for line in lines]
 
 
 def account(lot: Delivery) -> LotAccount | None:
-    """Under the terms with which the lot was opened. None until its yield is final."""
-    usable = lot.usable_hours
+    """Under the terms with which the lot was opened. None until its yield is final.
+
+    It includes the hours that appeals added after the lot was accepted.
+    """
+    usable = lot.adjusted_usable_hours
     if usable is None or lot.is_inspecting or lot.is_in_review or lot.contract is None:
         return None
-    return rules.account(lot.hours, usable, lot.contract.terms)
+    return rules.account(lot.adjusted_hours, usable, lot.contract.terms)
 
 
 def _share(delivery: Delivery) -> Decimal | None:

@@ -16,7 +16,7 @@ from procurement.services import notices, transactions
 
 
 @transaction.atomic
-def open_lot(*, actor: User, offer: Offer) -> Delivery:
+def open_lot(*, actor: User, offer: Offer, is_replacement: bool = False) -> Delivery:
     """Its plan is the contract's terms, with the checks of the lot or the pilot before it."""
     purchase = offer.purchase
     transactions.begin(actor, purchase, Role.LEAD, after_decision=True)
@@ -37,7 +37,28 @@ def open_lot(*, actor: User, offer: Offer) -> Delivery:
         locked_by=actor,
     )
     plan = rules.for_lot(purchase.spec.document, contract.terms, model.plan if model else None)
-    return plans.open_delivery(actor, lot, plan)
+    opened = plans.open_delivery(actor, lot, plan)
+    return mark_replacement(actor=actor, lot=opened) if is_replacement else opened
+
+
+@transaction.atomic
+def mark_replacement(*, actor: User, lot: Delivery, is_replacement: bool = True) -> Delivery:
+    """A replacement clears hours owed, and is paid like any lot. An accepted lot can be marked."""
+    transactions.begin(actor, lot.purchase, Role.LEAD, after_decision=True)
+    lot.refresh_from_db()
+    if not lot.is_lot or lot.state == Delivery.State.SENT_BACK:
+        raise DomainError("Only an open or an accepted lot can replace hours that are owed.")
+    if lot.is_replacement == is_replacement:
+        return lot
+    if is_replacement and not orders.offer_order(lot.offer).line(lot).owed_before:
+        message = f"{lot.offer} owed no hours before this lot, so it has none to replace."
+        raise DomainError.at("is_replacement", message)
+    lot.is_replacement = is_replacement
+    lot.save(update_fields=["is_replacement"])
+    kind = "a replacement for hours owed" if is_replacement else "no replacement"
+    summary = f"marked {lot.in_words} as {kind}"
+    log(actor, lot, "lot.marked", summary, is_replacement=is_replacement)
+    return lot
 
 
 @transaction.atomic

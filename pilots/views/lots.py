@@ -27,9 +27,20 @@ def lots(request: Request, purchase_id: int) -> HttpResponse:
 @require_POST
 def open_lot(request: Request, offer_id: int) -> HttpResponse:
     offer = procurement_access.offer(request.user, offer_id, Role.LEAD)
-    lot = services.open_lot(actor=request.user, offer=offer)
+    is_replacement = "replacement" in request.POST
+    lot = services.open_lot(actor=request.user, offer=offer, is_replacement=is_replacement)
     messages.success(request, f"{lot.title} is open, on the contract’s terms.")
     return redirect("delivery_data", lot.pk)
+
+
+@require_POST
+def mark_replacement(request: Request, delivery_id: int) -> HttpResponse:
+    lot = access.delivery(request.user, delivery_id, Role.LEAD)
+    is_replacement = "replacement" in request.POST
+    services.mark_replacement(actor=request.user, lot=lot, is_replacement=is_replacement)
+    kind = "a replacement for hours owed" if is_replacement else "no longer a replacement"
+    messages.success(request, f"{lot.title} is {kind}.")
+    return redirect(lot)
 
 
 @require_form_methods

@@ -62,6 +62,17 @@ def test_lots_are_paid_by_the_contract_and_add_up_to_the_order(cast, api, web):
         "owed_hours": "20",
         "amount": "3200",
         "currency": "USD",
+        "lines": [
+            {
+                "key": "capture",
+                "name": "Capture",
+                "hours": "80",
+                "rate": "40",
+                "basis": "80 payable hours at USD\N{NO-BREAK SPACE}40.00",
+                "amount": "3200",
+            }
+        ],
+        "total": "3200",
     }
     assert [line["drift"] for line in order["lots"]] == ["-2.00", "-22.00", "-36.00", None]
     assert (D(order["payable_hours"]), order["forecast"]["accepted_hours"]) == (180, "156")
