@@ -23,6 +23,7 @@ of_a_delivery = [
     path("breakdown/", stages.DeliveryBreakdown.as_view(), name="delivery_breakdown"),
     path("clips/", clip_grouping.ClipGrouping.as_view(), name="delivery_clips"),
     path("decision/", lots.LotDecision.as_view(), name="lot_decision"),
+    path("replacement/", lots.LotReplacement.as_view(), name="lot_replacement"),
     path("copies/", copies.Copies.as_view(), name="copies"),
     path("episodes/", episodes.Episodes.as_view(), name="episodes"),
     path("evaluations/", evidence.Evaluations.as_view(), name="evaluations"),

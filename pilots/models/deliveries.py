@@ -47,6 +47,8 @@ class Delivery(models.Model):
     number = models.PositiveIntegerField()
     #: For a lot: the terms that it keeps, whatever record comes later.
     contract = models.ForeignKey(Contract, models.PROTECT, null=True, related_name="lots")
+    #: For a lot: whether it makes up for hours that earlier lots left owed.
+    is_replacement = models.BooleanField(default=False)
 
     spec = models.ForeignKey(SpecVersion, models.PROTECT, related_name="+")
     planned = models.JSONField()

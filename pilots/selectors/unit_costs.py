@@ -60,7 +60,7 @@ def _spend(delivery: Delivery) -> tuple[Decimal | None, str]:
     """What a lot is paid; for a pilot or a sample, its hours at the offer's all-in cost."""
     if delivery.is_lot:
         account = orders.account(delivery)
-        return (account.amount, account.currency) if account else (None, "")
+        return (account.total, account.currency) if account else (None, "")
     cost = costs.offer_costing(delivery.offer).cost
     if cost.total is None or not cost.raw_hours:
         return None, cost.currency

@@ -24,6 +24,7 @@ of_a_delivery = [
     path("data/clips/", clip_grouping.regroup, name="delivery_clips"),
     path("data/sheet/", batches.sheet, name="delivery_sheet"),
     path("decision/", lots.decide, name="lot_decision"),
+    path("replacement/", lots.mark_replacement, name="lot_replacement"),
     path("episodes/", episodes.explorer, name="episodes"),
     path("findings/<slug:key>/", stages.attest, name="delivery_finding"),
     path("inspection/", deliveries.progress, name="inspection"),
