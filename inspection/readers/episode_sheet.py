@@ -53,18 +53,22 @@ def apply_sheet(root: Path, files: list[str], listing: Listing) -> list[Entry]:
         return listing.entries
     listing.files.add(names[0])
     entries, views = list(listing.entries), _places_of_views(listing.entries)
-    previews = {key for name in listing.set_aside for key in _keys(name)[:4]}
+    previews = {key for name in listing.set_aside for key in spellings(name)[:4]}
     places: dict[str, list[int]] = {}
     for at, entry in enumerate(entries):
-        for key in dict.fromkeys(_keys(entry.id)):
+        for key in dict.fromkeys(spellings(entry.id)):
             places.setdefault(key, []).append(at)
     strays: list[Entry] = []
     for row in table.rows:
         said: dict[str, Any] = dict(row.values)
         name = said.pop("episode")
-        found = next((places[key] for key in _keys(name) if len(places.get(key, ())) == 1), None)
-        found = next((views[key] for key in _keys(name)[:2] if len(views.get(key, ())) == 1), found)
-        if _keys(name)[0] in previews and (not found or "/" in name):
+        found = next(
+            (places[key] for key in spellings(name) if len(places.get(key, ())) == 1), None
+        )
+        found = next(
+            (views[key] for key in spellings(name)[:2] if len(views.get(key, ())) == 1), found
+        )
+        if spellings(name)[0] in previews and (not found or "/" in name):
             continue
         fields = provenance(said)
         if found:
@@ -76,7 +80,7 @@ def apply_sheet(root: Path, files: list[str], listing: Listing) -> list[Entry]:
             entries[found[0]] = replace(
                 entry, **fields | {"labels": entry.labels | fields["labels"]}
             )
-        elif entries[0].format == "video" and not any(key in places for key in _keys(name)):
+        elif entries[0].format == "video" and not any(key in places for key in spellings(name)):
             lost = unlisted(name, "video", f"{names[0]} lists {name}, which is missing", **fields)
             strays.append(replace(lost, index=len(entries) + len(strays)))
         else:
@@ -96,13 +100,13 @@ def _places_of_views(entries: list[Entry]) -> dict[str, list[int]]:
         source: Any = entry.source
         for _, file in source.get("views", []):
             parts = file.split("/")
-            ends = (key for n in range(len(parts)) for key in _keys("/".join(parts[n:]))[:2])
+            ends = (key for n in range(len(parts)) for key in spellings("/".join(parts[n:]))[:2])
             for key in {key for key in ends if not key.isdigit()}:
                 places.setdefault(key, []).append(at)
     return places
 
 
-def _keys(name: str) -> list[str]:
+def spellings(name: str) -> list[str]:
     """Ways to write an episode's name, from the most exact to the least."""
     path = PurePosixPath(name.replace("\\", "/").casefold())
     number = re.fullmatch(r"(?:episode|ep|demo)?[_ -]?0*([0-9]+)", path.stem)

@@ -92,7 +92,7 @@ class Reader:
         for entry in entries:
             beat()
             try:
-                rows, start, stop = self._open(cast(LeRobotSource, entry.source))
+                rows, start, stop = self.open(cast(LeRobotSource, entry.source))
                 found = rows.extremes(self.meta.success_columns, start, stop)
             except (InspectionError, ValueError):
                 continue  # Reading the episode will say why.
@@ -196,7 +196,7 @@ class Reader:
 
     def read(self, entry: Entry) -> Episode:
         source = cast(LeRobotSource, entry.source)
-        rows, start, stop = self._open(source)
+        rows, start, stop = self.open(source)
         episode = Episode(frames=stop - start, fps=self.fps)
         if source["length"] not in (None, episode.frames):
             episode.faults.append(
@@ -218,7 +218,7 @@ class Reader:
         episode.digest = partial(self._digest, source)
         return episode
 
-    def _open(self, source: LeRobotSource) -> tuple[Rows, int, int]:
+    def open(self, source: LeRobotSource) -> tuple[Rows, int, int]:
         """The episode's table, its first row there and the row after its last."""
         if isinstance(self.meta, MetaV1):
             self._rows = self.meta.table

@@ -65,7 +65,7 @@ def preview(episode: Episode, name: str, target: str) -> None:
             beat()
             if picture is None:
                 continue
-            frame = _frame(picture) if isinstance(picture, np.ndarray) else picture
+            frame = as_frame(picture) if isinstance(picture, np.ndarray) else picture
             if stamp < 0:
                 scale = min(PREVIEW_WIDTH / frame.width, 1)
                 sides = (frame.width, frame.height)
@@ -80,7 +80,7 @@ def preview(episode: Episode, name: str, target: str) -> None:
         container.mux(stream.encode(None))
 
 
-def _frame(pixels: Array) -> "av.VideoFrame":
+def as_frame(pixels: Array) -> "av.VideoFrame":
     import av
 
     colour = pixels.ndim == 3 and pixels.shape[2] >= 3

@@ -36,6 +36,13 @@ class Source:
             self._open = (format, folder, reader_for(format, self.root / folder, self.profile))
         return self._open[2]
 
+    def reader_of(self, entry: Entry) -> Reader:
+        return self._reader(entry.format, entry.source.get("folder", ""))
+
+    def apply(self, entry: Entry, function: Callable[..., Any], **arguments: Any) -> Any:
+        """For the packages above this one, whose work on an episode needs the same isolation."""
+        return function(self, entry, **arguments)
+
     def listing(self, format: str, folder: str, files: list[str]) -> Listing:
         # A reader's notes are those of its listing, so one that has been used is not kept.
         return reader_for(format, self.root / folder, self.profile).listing(files)
@@ -48,7 +55,7 @@ class Source:
         if "error" in entry.source:
             raise InspectionError(entry.source["error"])
         try:
-            episode = self._reader(entry.format, entry.source.get("folder", "")).read(entry)
+            episode = self.reader_of(entry).read(entry)
         except Exception as error:  # A library may raise anything at all on a damaged file.
             if is_out_of_memory(error):
                 raise MemoryError from error

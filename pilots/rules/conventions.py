@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from inspection.measurement_types import Rows
+from inspection.signals.channels import is_gripper
 from pilots.rules.requirements import RATE_TOLERANCE, row_rate
 
 #: A quick first movement of the gripper can be missed, so several episodes are needed.
@@ -40,6 +42,23 @@ def describe(channels: Sequence[Channel], first_swings: Sequence[float]) -> dict
         if not 0.25 < rising < 0.75:
             found["gripper_sense"] = "rises to close" if rising > 0.5 else "falls to close"
     return found
+
+
+def from_rows(episodes: Sequence[Rows]) -> dict[str, str]:
+    states = [state for rows in episodes if (state := rows.get("state"))]
+    alike = [state for state in states[:500] if state["names"] == states[0]["names"]]
+    if not alike:
+        return {}
+    channels = [
+        Channel(
+            gripper=is_gripper(name),
+            low=min(state["low"][at] for state in alike),
+            high=max(state["high"][at] for state in alike),
+        )
+        for at, name in enumerate(alike[0]["names"])
+    ]
+    grippers = [gripper for rows in episodes for gripper in rows.get("grippers", [])]
+    return describe(channels, [g["swings"][0][2] for g in grippers if g.get("swings")])
 
 
 def from_report(report: Mapping[str, Any]) -> dict[str, str]:

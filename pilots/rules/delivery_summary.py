@@ -77,20 +77,7 @@ def _states(readings: Sequence[StoredReading]) -> list[StreamSummary]:
 
 def ways(readings: Sequence[StoredReading]) -> dict[str, str]:
     """The delivery's conventions."""
-    states = _states(readings)
-    alike = [state for state in states[:500] if state["names"] == states[0]["names"]]
-    if not alike:
-        return {}
-    channels = [
-        conventions.Channel(
-            gripper=is_gripper(name),
-            low=min(state["low"][at] for state in alike),
-            high=max(state["high"][at] for state in alike),
-        )
-        for at, name in enumerate(alike[0]["names"])
-    ]
-    grippers = [gripper for each in readings for gripper in each.rows.get("grippers", [])]
-    return conventions.describe(channels, [g["swings"][0][2] for g in grippers if g.get("swings")])
+    return conventions.from_rows([each.rows for each in readings])
 
 
 def _estimate(judged: Sequence[tuple[StoredReading, Judged]]) -> dict[str, Any] | None:
