@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from pilots.models import Batch, Delivery, TrialSet
-from pilots.rules import trials
+from pilots.rules import effects, trials
 from pilots.rules.evidence import Trials
 from pilots.rules.metrics import Metric
 
@@ -30,6 +30,14 @@ class TrialComparison:
         return trials.delta(self.imported.results.overall, limits)
 
     @property
+    def effect(self) -> effects.Effect | None:
+        return effects.effect(self.delta)
+
+    @property
+    def sentence(self) -> str:
+        return effects.sentence(self.delta, self.arms)
+
+    @property
     def tasks(self) -> list[Row]:
         limits = self.delivery.plan.thresholds.model_copy(update={"waived": ()})
         found = self.imported.results.tasks
@@ -43,6 +51,12 @@ def comparisons(deliveries: Iterable[Delivery]) -> list[TrialComparison]:
         latest = {(row.source, row.batch_id or 0): row for row in delivery.trial_sets.all()}
         found += [TrialComparison(delivery, latest[scope]) for scope in sorted(latest)]
     return found
+
+
+def of_whole(delivery: Delivery) -> TrialComparison | None:
+    """The latest trials of all its data, also if they came after its acceptance."""
+    rows = [row for row in delivery.trial_sets.all() if not (row.source or row.batch_id)]
+    return TrialComparison(delivery, rows[-1]) if rows else None
 
 
 def sources(delivery: Delivery) -> dict[str, str]:

@@ -1,0 +1,37 @@
+"""The effect on the policy, for the overview and the track record."""
+
+from collections.abc import Iterable
+
+from core.db.prefetching import prefetch
+from pilots.models import Delivery
+from pilots.selectors import policy_trials
+from training.rules.effects import PolicyEffect
+
+#: What a caller with many purchases prefetches on their deliveries.
+PREFETCH = ("trial_sets",)
+COUNTED = (Delivery.State.OPEN, Delivery.State.ACCEPTED)
+
+
+def policy_effects(deliveries: Iterable[Delivery]) -> list[PolicyEffect]:
+    """The latest finding of each kind on each whole delivery that still counts, oldest first."""
+    counted = prefetch([each for each in deliveries if each.state in COUNTED], *PREFETCH)
+    found = []
+    for delivery in sorted(counted, key=lambda each: each.pk):
+        if (tried := policy_trials.of_whole(delivery)) and tried.effect:
+            found.append(
+                PolicyEffect(
+                    delivery=delivery.pk,
+                    title=delivery.title,
+                    measure="trials",
+                    verdict=tried.effect,
+                    sentence=tried.sentence,
+                    link=tried.imported.link,
+                )
+            )
+    return found
+
+
+def effect_on_policy(deliveries: Iterable[Delivery]) -> PolicyEffect | None:
+    """The one to show: the newest delivery's trials, or a probe where there are no trials."""
+    found = policy_effects(deliveries)
+    return max(found, key=lambda each: (each.measure == "trials", each.delivery), default=None)
