@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from core.documents import Document, Number
 from decisions.rules.snapshot import CostedAward
 from procurement.rules.gates import Verdict
+from training.rules.effects import PolicyEffect
 
 
 class Outlay(NamedTuple):
@@ -45,6 +46,8 @@ class Dealing(Document):
     #: Under the record in force.
     award: CostedAward | None = None
     contract_ended: bool = False
+    #: What trials and probes found, on pilots and on lots.
+    policy_effects: list[PolicyEffect] = []
 
     @property
     def yields(self) -> dict[str, Decimal | None]:

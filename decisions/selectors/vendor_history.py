@@ -12,6 +12,7 @@ from procurement.models import Offer, Purchase
 from procurement.selectors import offer_eligibility
 from scorecards.rules.record import ScoredOffer
 from scorecards.selectors import ranking
+from training.selectors import effects
 
 PREFETCH = (
     *offer_eligibility.PREFETCH,
@@ -21,6 +22,7 @@ PREFETCH = (
     "offers__declarations",
     "offers__measurements",
     "offers__deliveries",
+    *(f"offers__deliveries__{name}" for name in effects.PREFETCH),
     "offers__contracts",
 )
 YIELDS = {"pilot": "Piloted", "lots": "Delivered"}
@@ -84,6 +86,7 @@ def _results(offer: Offer, order: Order | None, score: ScoredOffer | None) -> di
         "lots_accepted": len(accepted),
         "lots_sent_back": sum(each.state == Delivery.State.SENT_BACK for each in deliveries),
         "accepted_hours": sum((each.usable_hours or Decimal(0) for each in accepted), Decimal(0)),
+        "policy_effects": effects.policy_effects(deliveries),
         "award": award,
         "contract_ended": bool(award) and _has_ended(offer),
     }

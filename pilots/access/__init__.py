@@ -58,6 +58,14 @@ def may_handle(user: User, delivery: Delivery) -> bool:
     return delivery.is_open and bool(access.roles(user, delivery.purchase) & set(HANDLERS))
 
 
+def may_add_trials(user: User, delivery: Delivery) -> bool:
+    """Teams train on a lot after they have accepted it, so it still takes trials."""
+    is_cancelled = delivery.purchase.state == Purchase.State.CANCELLED
+    if delivery.state == Delivery.State.ACCEPTED and not is_cancelled:
+        return bool(access.roles(user, delivery.purchase) & set(HANDLERS))
+    return may_handle(user, delivery)
+
+
 def may_lead(user: User, delivery: Delivery) -> bool:
     return delivery.is_open and access.is_lead(user, delivery.purchase)
 

@@ -46,6 +46,8 @@ class ProbeSerializer(serializers.Serializer[policy_trials.TrialComparison]):
     scope = serializers.CharField(source="imported.scope", help_text="Blank for all its data.")
     results = DocumentField(TrialResults, source="imported.results")
     delta = DocumentField(Metric)
+    sentence = serializers.CharField(help_text="The effect in plain words.")
+    link = serializers.CharField(source="imported.link")
 
 
 class LotTerms(Endpoint):

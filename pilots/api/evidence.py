@@ -28,6 +28,9 @@ class ProbeInput(serializers.Serializer[Any]):
         default="",
         help_text="For a probe of one source, as `site:NAME`, `rig:NAME` or `operator:NAME`.",
     )
+    link = serializers.CharField(
+        default="", allow_blank=True, help_text="The web address of the training run."
+    )
 
 
 class TrialSheetInput(SheetInput, ProbeInput):
@@ -63,7 +66,7 @@ class TrialSetSerializer(serializers.ModelSerializer[TrialSet]):
 
     class Meta:
         model = TrialSet
-        fields = [*IMPORTED, "batch", "source", "results"]
+        fields = [*IMPORTED, "batch", "source", "results", "link", "after_acceptance"]
 
 
 class LoaderTimeSerializer(serializers.ModelSerializer[LoaderTime]):
@@ -128,6 +131,7 @@ class TrialSets(Endpoint):
         scope = {
             "batch": probed_batch(delivery, body.pop("batch", None)),
             "source": body.pop("source"),
+            "link": body.pop("link"),
         }
         results = trials.from_table(sheet_files.read(columns=tables.TRIALS, **body))
         added = evidence.add_trials(

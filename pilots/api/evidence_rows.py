@@ -56,6 +56,11 @@ class TrialRuns(Endpoint):
             faults = {f"trials.{f.row - 2}.{f.column}": f.message for f in error.faults[:100]}
             raise serializers.ValidationError(faults or error.message) from error
         added = evidence.add_trials(
-            actor=self.actor, delivery=delivery, trials=results, file=file, **scope
+            actor=self.actor,
+            delivery=delivery,
+            trials=results,
+            file=file,
+            link=body["link"],
+            **scope,
         )
         return self.one(added, status=201)

@@ -18,6 +18,7 @@ from core.http.requests import attachment
 from inspection.checks.registry import left_unchecked
 from pilots.models import Delivery, Episode, Ruling
 from pilots.models.episodes import PAUSED
+from pilots.rules import effects
 from pilots.rules.figures import MetricDisplay
 from pilots.rules.tally import PAUSES
 from pilots.selectors import copies, orders
@@ -102,6 +103,9 @@ def as_sheet(delivery: Delivery) -> bytes:
         (shown.name, shown.value, shown.interval, shown.threshold, shown.verdict)
         for shown in map(MetricDisplay, delivery.result.metrics)
     ]
+    effect = effects.sentence(delivery.result.metric("policy_delta"), delivery.inputs.trials)
+    if effect:
+        metrics.append(("Effect on the policy", effect, "", "", ""))
     return sheets.write_xlsx(
         sheets.Tab(
             "Episodes that do not count",

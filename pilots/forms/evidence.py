@@ -16,7 +16,18 @@ class LoaderTimeForm(Form):
     note = TextField(label="What took the time", required=False, rows=2)
 
 
-class EvaluationsForm(Form):
+class RunLinkForm(Form):
+    link = forms.CharField(
+        label="Link to the run",
+        required=False,
+        widget=forms.URLInput,
+        help_text="Such as its page in your experiment tracker. The vendor does not see it.",
+    )
+
+
+class EvaluationsForm(RunLinkForm):
+    field_order = ["candidate", "baseline", "same_seed", "link"]
+
     candidate = forms.FileField(label="Candidate's eval_info.json")
     baseline = forms.FileField(label="Baseline's eval_info.json")
     same_seed = forms.BooleanField(

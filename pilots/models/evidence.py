@@ -45,6 +45,10 @@ class TrialSet(Imported):
     #: A site, rig or operator, such as "site:Leeds".
     source = models.CharField(max_length=220, blank=True)
     content = models.JSONField()
+    #: The address of the training run, such as its page in an experiment tracker.
+    link = models.URLField(max_length=1000, blank=True, default="", db_default="")
+    #: Added to a lot that was already accepted, so no part of its verdict or its payment.
+    after_acceptance = models.BooleanField(default=False, db_default=False)
 
     @property
     def scope(self) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
 
 from core.documents import plain
+from pilots.rules import effects
 from pilots.rules.metrics import NAMES, Metric
 from sheets.words import plural
 
@@ -35,7 +36,11 @@ class MetricDisplay:
 
     @property
     def tone(self) -> str:
-        return TONES[self.metric.verdict]
+        """A policy delta that passes is green only if the policy clearly got better."""
+        is_unclear = effects.effect(self.metric) not in (None, "helps")
+        return (
+            "warn" if is_unclear and self.metric.verdict == "pass" else TONES[self.metric.verdict]
+        )
 
     @property
     def value(self) -> str:

@@ -55,7 +55,7 @@ def weigh(delivery: Delivery, count: Count, names: Sequence[audits.Name]) -> Aud
 
 def policy_trials(delivery: Delivery) -> tuple[Trials | PairedTrials | None, str]:
     """Those of the whole delivery that count, and else why the latest do not."""
-    row = delivery.trial_sets.filter(batch=None, source="").last()
+    row = delivery.trial_sets.filter(batch=None, source="", after_acceptance=False).last()
     if row is None:
         return None, ""
     plan, found = delivery.plan, row.results.overall

@@ -5,9 +5,10 @@ from decimal import Decimal
 from typing import Any
 
 from django.conf import settings
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.files import File
 from django.core.files.base import ContentFile
+from django.core.validators import URLValidator
 from django.db import transaction
 
 from core.documents import plain
@@ -31,13 +32,14 @@ from pilots.rules.trials import TrialResults
 from pilots.selectors import imported_evidence, policy_trials
 from pilots.selectors.copies import may_overrule
 from pilots.services import copies, results, review_verdicts
-from pilots.services.transactions import begin, log
+from pilots.services.transactions import begin, begin_trials, log
 from procurement import access
 from procurement.models import Role
 from procurement.services.transactions import require_reason
 from sheets import Table
 
 MOST_LOADER_HOURS = 1000
+LONGEST_LINK = 1000
 
 
 def read_label_audit(delivery: Delivery, table: Table) -> imported_evidence.Audit:
@@ -85,17 +87,24 @@ def add_trials(
     file: File[Any],
     batch: Batch | None = None,
     source: str = "",
+    link: str = "",
 ) -> TrialSet:
-    """With a batch or a source they are a probe of it. They replace those of the same scope."""
+    """With a batch or a source they are of that alone. They replace those of the same scope.
+
+    On an accepted lot they change neither its verdict nor its payment.
+    """
     trial_rules.require_both_policies(trials.overall)
+    link = _checked_link(link)
     with stored(file) as kept, transaction.atomic():
-        begin(actor, delivery, *HANDLERS)
+        begin_trials(actor, delivery, *HANDLERS)
+        is_late = delivery.state == Delivery.State.ACCEPTED
         latest = delivery.trial_sets.filter(batch=batch, source=source).last()
         if latest and latest.file.sha256 == kept.sha256 and latest.results == trials:
-            if not latest.scope:
+            if not (latest.scope or is_late):
                 _require_current(latest)
-            kept.content.delete(save=False)
-            return latest
+            if link in ("", latest.link):
+                kept.content.delete(save=False)
+                return latest
         if batch and not delivery.episodes.kept().filter(batch=batch).exists():
             raise DomainError.at("batch", f"Choose a batch of {delivery.in_words} that is open.")
         if batch and source:
@@ -111,12 +120,28 @@ def add_trials(
             content=trials.to_json(),
             file=kept,
             added_by=actor,
+            link=link,
+            after_acceptance=is_late,
         )
-        results.recompute(delivery)
+        if not is_late:
+            results.recompute(delivery)
         scope = f"{added.scope[0].lower()}{added.scope[1:]} of " if added.scope else ""
         summary = f"imported policy trials for {scope}{delivery.in_words}"
-        log(actor, delivery, "trials.imported", summary, sha256=kept.sha256, trials=trials.overall)
+        facts = {"sha256": kept.sha256, "trials": trials.overall, "link": link}
+        log(actor, delivery, "trials.imported", summary, **facts)
         return added
+
+
+def _checked_link(link: str) -> str:
+    if len(link := link.strip()) > LONGEST_LINK:
+        raise DomainError.at("link", f"The link to the run is over {LONGEST_LINK:,} characters.")
+    try:
+        if link:
+            URLValidator(["http", "https"])(link)
+    except ValidationError as error:
+        message = "The link to the run must be a whole web address, such as https://example.com/1."
+        raise DomainError.at("link", message) from error
+    return link
 
 
 def _require_current(row: LabelAudit | TrialSet) -> None:
@@ -134,6 +159,7 @@ def add_evaluations(
     batch: Batch | None = None,
     source: str = "",
     same_seed: bool = False,
+    link: str = "",
 ) -> TrialSet:
     """Trials from the `eval_info.json` of each policy. The two are kept as one file."""
     contents = {}
@@ -149,7 +175,13 @@ def add_evaluations(
     trials = trial_rules.from_rollouts(*arms, same_seed=same_seed)
     file = ContentFile(both.encode(), "evaluations.json")
     return add_trials(
-        actor=actor, delivery=delivery, trials=trials, file=file, batch=batch, source=source
+        actor=actor,
+        delivery=delivery,
+        trials=trials,
+        file=file,
+        batch=batch,
+        source=source,
+        link=link,
     )
 
 

@@ -24,6 +24,18 @@ def begin(actor: User | None, delivery: Delivery, *needed: Role) -> None:
     else:
         links.begin_as_vendor(delivery.offer, after_decision=delivery.is_lot)
     reread(delivery)
+    _require_open(delivery)
+
+
+def begin_trials(actor: User, delivery: Delivery, *needed: Role) -> None:
+    """As `begin`, but an accepted lot is let through."""
+    transactions.begin(actor, delivery.purchase, *needed, after_decision=delivery.is_lot)
+    reread(delivery)
+    if delivery.state != Delivery.State.ACCEPTED:
+        _require_open(delivery)
+
+
+def _require_open(delivery: Delivery) -> None:
     if delivery.state != Delivery.State.OPEN:
         cause = CLOSED[Delivery.State(delivery.state)]
         raise DomainError(f"{delivery} can no longer change. {cause}.")

@@ -3,11 +3,12 @@ from decimal import Decimal
 
 from django import template
 
-from pilots.models import Episode
-from pilots.rules import figures
+from pilots.models import Delivery, Episode
+from pilots.rules import effects, figures
+from pilots.rules.evidence import PairedTrials, Trials
 from pilots.rules.metrics import Metric
 from pilots.rules.plan import CHECKS
-from pilots.selectors import playback
+from pilots.selectors import playback, policy_trials
 
 register = template.Library()
 
@@ -27,6 +28,18 @@ TONES = figures.TONES | {
 @register.filter
 def shown(metric: Metric) -> figures.MetricDisplay:
     return figures.MetricDisplay(metric)
+
+
+@register.filter
+def effect(metric: Metric, trials: Trials | PairedTrials | None = None) -> str:
+    """The policy delta in plain words. Empty for any other metric."""
+    return effects.sentence(metric, trials)
+
+
+@register.filter
+def trials_after_acceptance(lot: Delivery) -> policy_trials.TrialComparison | None:
+    tried = policy_trials.of_whole(lot) if lot.state == Delivery.State.ACCEPTED else None
+    return tried if tried and tried.imported.after_acceptance else None
 
 
 @register.simple_tag

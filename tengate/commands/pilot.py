@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from pilots.rules import tables
+from pilots.rules import effects, tables
 from pilots.rules.evidence import PilotInputs
 from pilots.rules.metrics import NAMES, Metric, evaluate
 from sheets import Column, Table
@@ -41,19 +41,22 @@ def command(
     ) -> T | None:
         return load(path, columns, reduce, answers) if path else None
 
-    result = evaluate(
-        PilotInputs(
-            durations=read(episodes, tables.EPISODES, tables.durations),
-            labels=read(labels, tables.LABELS, tables.labels),
-            trials=read(trials, tables.TRIALS, tables.trials),
-            loader_days=loader_days,
-        )
+    inputs = PilotInputs(
+        durations=read(episodes, tables.EPISODES, tables.durations),
+        labels=read(labels, tables.LABELS, tables.labels),
+        trials=read(trials, tables.TRIALS, tables.trials),
+        loader_days=loader_days,
     )
+    result = evaluate(inputs)
+    effect = effects.sentence(result.metric("policy_delta"), inputs.trials)
     if as_json:
         metrics = {metric.key: _json(metric) for metric in result.metrics}
+        metrics["policy_delta"]["sentence"] = effect
         click.echo(json.dumps({"verdict": result.verdict, **metrics}, indent=2, default=float))
     else:
         click.echo("\n".join(map(_line, result.metrics)))
+        if effect:
+            click.echo(f"\nEffect on the policy. {effect}.")
         click.echo(" ".join([f"\nPilot: {result.verdict}.", *result.reasons]))
     if result.verdict != "pass":
         raise SystemExit(FALLS_SHORT)

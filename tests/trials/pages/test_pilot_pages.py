@@ -62,7 +62,7 @@ def import_trials_by_source(cast, offer, page, look, follow, pilot):
     look("results")
     steps.tab(page, "Trials")
     page.get_by_label("Trained on").select_option("Rig rig_1")
-    follow("Import a probe", "button")
+    follow("Import its trials", "button")
     content = b"".join(build.trials_sheet(22).chunks())
     sheet = {"name": "rig.csv", "mimeType": "text/csv", "buffer": content}
     page.get_by_label("Sheet").set_input_files(sheet)
