@@ -21,7 +21,7 @@ def summarise(
     """`distinct` leaves out what was sent again."""
     summary = report.to_json(episodes=False)
     # `Tally` holds the coverage, as it stands after rulings.
-    summary["facts"].pop("coverage", None)
+    summary["facts"] = {key: it for key, it in report.facts.items() if key != "coverage"}
     listing = "".join(f"{each.name}\t{verdict.fingerprint}\n" for each, verdict in judged)
     readable = [each for each in distinct if "error" not in each.rows]
     names = (name for state in _states(distinct) for name in state["names"])

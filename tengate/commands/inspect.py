@@ -2,18 +2,18 @@ import gc
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from tengate.command_helpers.exits import FALLS_SHORT, Unusable
+from tengate.command_helpers.progress import progress_bar
 
 if TYPE_CHECKING:
-    from inspection import Report
+    from inspection import Profile, Report
+    from pilots.rules.precheck import Precheck
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 PROFILE_HEADER = (
@@ -32,6 +32,14 @@ PROFILE_HEADER = (
 @click.option("--sheet", type=FILE, help="Write a row for each episode, as .csv or .xlsx.")
 @click.option("--write-profile", type=FILE, help="Write the proposed profile, to check and reuse.")
 @click.option("--write-manifest", type=FILE, help="Write the SHA-256 of every file.")
+@click.option("--spec", type=FILE, help="Judge by an acceptance file, or an exported spec.")
+@click.option(
+    "--episode",
+    "episodes",
+    metavar="ID",
+    multiple=True,
+    help="Check only this episode, or `last`. Can be repeated.",
+)
 def command(
     path: Path,
     urdf: Path | None,
@@ -43,11 +51,16 @@ def command(
     sheet: Path | None,
     write_profile: Path | None,
     write_manifest: Path | None,
+    spec: Path | None = None,
+    episodes: tuple[str, ...] = (),
 ) -> None:
     """Check the delivery at PATH: a folder, a zip, a tar or one recording.
 
     Reads LeRobot, RLDS, HDF5, Zarr, MCAP, ROS bags and folders of clips. Exits 1 if an episode is
     unusable, a camera's lag misses the tolerance, or a file fails the vendor's checksum.
+
+    With --spec it exits 1 if the delivery would not pass: it misses a required limit or the
+    yield, or a file fails its checksum.
     """
     # The work is spread over processes. Idle BLAS threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -55,68 +68,94 @@ def command(
     # the forked worker.
     gc.disable()
     from inspection import InspectionError, Profile, inspect
-    from inspection.reports.summary import summary
     from inspection.worker.memory import keep_freed_memory
 
     gc.freeze()
     gc.set_threshold(50_000)
     gc.enable()
     keep_freed_memory()
-    if write_manifest and no_video:
-        raise Unusable("A manifest needs every file to be read. Leave out --no-video.")
+    if write_manifest and (no_video or episodes):
+        option = "--no-video" if no_video else "--episode"
+        raise Unusable(f"A manifest needs every file to be read. Leave out {option}.")
+    if fps is not None and not 0.01 <= fps <= 100_000:
+        raise Unusable("--fps must be a rate between 0.01 and 100,000.")
     for target in (sheet, write_profile, write_manifest):
         if target and not target.absolute().parent.is_dir():
             raise Unusable(f"{target} cannot be written: its folder does not exist.")
+    options: dict[str, Any] = {"video": not no_video, "jobs": jobs, "only": episodes, "fork": True}
+    check = None
     try:
-        settings = Profile.load(profile) if profile else Profile()
-        if fps is not None:
-            if not 0.01 <= fps <= 100_000:
-                raise Unusable("--fps must be a rate between 0.01 and 100,000.")
-            settings = replace(settings, fps=fps)
-        with _progress() as progress:
-            report = inspect(
-                path,
-                profile=settings,
-                urdf=urdf,
-                video=not no_video,
-                jobs=jobs,
-                progress=progress,
-                fork=True,
-            )
+        with progress_bar() as progress:
+            options["progress"] = progress
+            if spec:
+                check = _precheck(path, spec, profile=profile, fps=fps, urdf=urdf, **options)
+                report = check.report
+            else:
+                settings = _with_rate(Profile.load(profile) if profile else Profile(), fps)
+                report = inspect(path, profile=settings, urdf=urdf, **options)
     except InspectionError as error:
         raise Unusable(str(error)) from error
-    click.echo(json.dumps(report.to_json()) if as_json else summary(report, path.absolute().name))
+    _print(report, check, path.absolute().name, as_json=as_json)
     if sheet:
         _write(sheet, _sheet(report, excel=sheet.suffix.lower() == ".xlsx"))
     if write_profile:
         _write(write_profile, _profile(report, as_json=write_profile.suffix.lower() == ".json"))
     if write_manifest:
         _write(write_manifest, report.manifest.encode())
-    if report.falls_short:
+    if (check or report).falls_short:
         sys.exit(FALLS_SHORT)
 
 
-@contextmanager
-def _progress() -> Iterator[Callable[[str, int, int], None] | None]:
-    """A bar on a terminal. It goes to standard error, and vanishes when the work is done."""
-    if not sys.stderr.isatty():
-        yield None
+def _precheck(
+    path: Path,
+    spec: Path,
+    *,
+    profile: Path | None,
+    fps: float | None,
+    urdf: Path | None,
+    **options: Any,
+) -> "Precheck":
+    from importlib.metadata import version
+
+    from core.errors import DomainError
+    from inspection import Profile
+    from inspection.steps.running import load_urdf, measure
+    from pilots.rules import acceptance, precheck
+
+    try:
+        agreed = acceptance.load(spec)
+    except DomainError as error:
+        raise Unusable(f"{spec} cannot be used. {error.message}") from error
+    if agreed.tengate_version and (profile or urdf or fps):
+        _warn("Your options replace the acceptance file's, so the buyer's verdict may differ.")
+    if agreed.tengate_version not in ("", own := version("tengate")):
+        _warn(f"The buyer runs Tengate {agreed.tengate_version} and this is {own}.")
+    given = Profile.load(profile) if profile else Profile.from_json(agreed.profile)
+    settings = _with_rate(given, fps)
+    changes = {"profile": settings.to_json(), "urdf": load_urdf(urdf) if urdf else agreed.urdf}
+    return precheck.judge(measure(path, settings, **options), agreed.model_copy(update=changes))
+
+
+def _with_rate(profile: "Profile", fps: float | None) -> "Profile":
+    return profile if fps is None else replace(profile, fps=fps)
+
+
+def _warn(text: str) -> None:
+    click.echo(f"Warning: {text}", err=True)
+
+
+def _print(report: "Report", check: "Precheck | None", name: str, *, as_json: bool) -> None:
+    from inspection.reports.summary import summary
+
+    if check is None:
+        click.echo(json.dumps(report.to_json()) if as_json else summary(report, name))
         return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+    from tengate.command_helpers import precheck_output
 
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task, current = bar.add_task(""), ""
-
-        def show(stage: str, done: int, total: int) -> None:
-            nonlocal current
-            if stage != current:
-                current = stage
-                bar.reset(task, description=stage)
-            bar.update(task, completed=done, total=total)
-
-        yield show
+    if as_json:
+        click.echo(json.dumps(report.to_json() | precheck_output.as_json(check)))
+    else:
+        click.echo(f"{summary(report, name)}\n\n{precheck_output.as_text(check)}")
 
 
 def _sheet(report: "Report", *, excel: bool) -> bytes:

@@ -1,16 +1,14 @@
 """A vendor's own deliveries: sending batches, and reading the reports that were shared."""
 
-import json
-from collections.abc import Callable
-from typing import Any, Literal
+from typing import Literal
 
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import URLPattern, URLResolver, include, path, reverse
+from django.urls import URLPattern, URLResolver, include, path
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from core.errors import DomainError, StaleEdit, shape
+from core.errors import DomainError
 from pilots import access
 from pilots.api.batches import PieceQuery, UploadInput
 from pilots.exports import vendor_report
@@ -18,6 +16,7 @@ from pilots.models import Batch, Delivery
 from pilots.selectors import inspection_status
 from pilots.services import batches
 from procurement.models import Offer
+from tengate.portal import command_line, uploads
 from tengate.portal.authentication import vendor_page
 
 
@@ -49,15 +48,12 @@ def announce(request: HttpRequest, offer: Offer, kind: str, number: int) -> Json
     delivery = access.for_vendor(offer, kind, number)
 
     def start() -> Batch:
-        try:
-            body = UploadInput(data=json.loads(request.body))
-        except (ValueError, RecursionError) as error:
-            raise DomainError("The body is not valid JSON.") from error
+        body = UploadInput(data=uploads.json_body(request))
         if not body.is_valid():
             raise DomainError("Give the file's name and size.")
         return batches.start_upload(actor=None, delivery=delivery, **body.validated_data)
 
-    return _reply(start)
+    return uploads.reply(start)
 
 
 @vendor_page
@@ -71,7 +67,7 @@ def content(request: HttpRequest, offer: Offer, kind: str, number: int, batch: i
             raise DomainError("Give the offset at which this piece starts.")
         return batches.receive(actor=None, batch=own, content=request, **query.validated_data)
 
-    return _reply(receive if request.method == "PUT" else lambda: own)
+    return uploads.reply(receive if request.method == "PUT" else lambda: own)
 
 
 @vendor_page
@@ -96,22 +92,6 @@ def _own_batch(delivery: Delivery, number: int) -> Batch:
     return get_object_or_404(delivery.batches.all(), number=number, added_by=None)
 
 
-def _reply(act: Callable[[], Batch]) -> JsonResponse:
-    """In the shape of the API's replies, which the upload script also reads."""
-    try:
-        batch = act()
-    except DomainError as error:
-        status = 409 if isinstance(error, StaleEdit) else 400
-        return JsonResponse(shape(error.code, error.message, error.fields), status=status)
-    delivery = batch.delivery
-    place: list[Any] = [delivery.offer.link.token, delivery.kind, delivery.number, batch.number]
-    url = reverse("portal_batch", args=place)
-    size = batches.PIECE_BYTES
-    return JsonResponse(
-        {"received": batch.received, "url": url, "upload_url": url, "piece_bytes": size}
-    )
-
-
 _of_a_delivery = [
     path("batches/", announce, name="portal_batches"),
     path("batches/<int:batch>/", content, name="portal_batch"),
@@ -122,4 +102,5 @@ _of_a_delivery = [
 patterns: list[URLPattern | URLResolver] = [
     path("<str:token>/deliveries/", deliveries, name="portal_deliveries"),
     path("<str:token>/deliveries/<slug:kind>/<int:number>/", include(_of_a_delivery)),
+    *command_line.patterns,
 ]
