@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from pilots.api import (
+    acceptance,
     batches,
     clip_grouping,
     conditions,
@@ -18,6 +19,7 @@ from pilots.api import (
 of_a_delivery = [
     path("", deliveries.OneDelivery.as_view(), name="delivery"),
     path("abstentions/", conditions.Abstentions.as_view(), name="abstentions"),
+    path("acceptance/", acceptance.AcceptanceFile.as_view(), name="delivery_acceptance"),
     path("amendments/", deliveries.PlanAmendments.as_view(), name="plan_amendments"),
     path("batches/", batches.Batches.as_view(), name="batches"),
     path("breakdown/", stages.DeliveryBreakdown.as_view(), name="delivery_breakdown"),
