@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from django.db.models import Count, Q, QuerySet, Sum
+from django.utils import timezone
 
 from core.rules import versions
 from pilots.models import Batch, Delivery, Episode, LoaderTime
 from pilots.models.episodes import PAUSED, WORKED
-from pilots.rules import coverage, lot_terms, pipeline, requirements, sampled_yield
+from pilots.rules import appeals, coverage, lot_terms, pipeline, requirements, sampled_yield
 from pilots.rules.evidence import Breach, Durations, PilotInputs
 from pilots.rules.metrics import PilotResult, evaluate
 from pilots.rules.requirements import Measured
@@ -74,6 +75,7 @@ def recompute(delivery: Delivery) -> None:
     inputs = lot_terms.held_to(pipeline.held_to(inputs, gates), terms)
     result = evaluate(inputs)
     undrawn = inputs.review.labels_to_draw if inputs.review else durations and durations.usable_s
+    restart = _appeal_period_restart(delivery, tally, inputs)
     delivery.verdict = result.verdict
     delivery.computed = {
         "rules": versions.current(),
@@ -88,9 +90,21 @@ def recompute(delivery: Delivery) -> None:
         "labels_to_draw": audits_here and bool(undrawn or inspecting),
         "inspecting": inspecting,
         "self_reported": any(batch.source == Batch.Source.SHEET for batch in batches),
+        **restart,
     }
     delivery.save(update_fields=["verdict", "computed"])
     measurements.publish(delivery)
+
+
+def _appeal_period_restart(delivery: Delivery, tally: Tally, inputs: PilotInputs) -> dict[str, str]:
+    """When a shared report last rejected more episodes. The vendor has a whole period from then."""
+    if not delivery.shared:
+        return {}
+    before = appeals.rejections_shown(delivery.tally, delivery.inputs)
+    now = appeals.rejections_shown(tally, inputs)
+    grew = any(number > before.get(cause, 0) for cause, number in now.items())
+    moment = timezone.now().isoformat() if grew else delivery.computed.get("rejected_more_at")
+    return {"rejected_more_at": moment} if moment else {}
 
 
 def _breaches(

@@ -1,0 +1,29 @@
+"""What the templates of an episode's signals draw. Each function raises `InspectionError`."""
+
+from typing import Any
+
+from pilots.models import CopyPair, Episode
+from pilots.models.episodes import StoredFindings
+from pilots.rules import pair_plots, plots
+from pilots.selectors import playback
+
+
+def alone(episode: Episode, findings: StoredFindings) -> dict[str, Any]:
+    """With a band over each stretch that one of the findings names."""
+    found = playback.signals(episode)
+    return {
+        "plots": plots.plots(found),
+        "bands": plots.bands(found, findings),
+        "seconds": max(found["seconds"], default=0),
+    }
+
+
+def over_original(pair: CopyPair) -> dict[str, Any]:
+    own, theirs = playback.signals(pair.episode), playback.signals(pair.original)
+    has_state = any(channel["state"] for channel in own["channels"])
+    kind = "state" if has_state and pair.found["evidence"] != "actions" else "action"
+    return {
+        "plots": pair_plots.overlaid(own, theirs, pair.stretches, kind),
+        "kind": kind,
+        "seconds": max(own["seconds"], default=0),
+    }
