@@ -54,10 +54,11 @@ class Explainer:
             return Explanation(LABELS[UNVERIFIED], " ".join(dict.fromkeys(reasons)))
         if episode.cause == "review":
             return Explanation(episode.cause_label, episode.rejected_in_review)
-        if episode.cause == "ruling":
-            return Explanation(episode.cause_label, self._ruled.get(episode.pk, ""))
-        failed = findings.get(episode.cause)
-        return Explanation(episode.cause_label, failed["reason"] if failed else "")
+        reasons = [failed["reason"]] if (failed := findings.get(episode.cause)) else []
+        # A failed check stays the cause when a person rejects the episode too.
+        if episode.ruled == Status.REJECTED:
+            reasons.append(self._ruled.get(episode.pk, ""))
+        return Explanation(episode.cause_label, " ".join(reasons))
 
 
 @dataclass(frozen=True)
