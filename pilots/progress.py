@@ -1,7 +1,7 @@
 from django.urls import reverse
 
 from pilots.models import Delivery
-from pilots.selectors import review_progress
+from pilots.selectors import appeals, review_progress
 from procurement.models import Offer, Purchase, Role, Stage
 from procurement.progress.steps import Progress, State, Step
 from procurement.selectors import offer_eligibility
@@ -28,6 +28,7 @@ def stages(purchase: Purchase) -> list[Progress]:
         for each in under_way
         if (text := next_step(each))
     ]
+    steps += appeals.steps(purchase, attempts)
     if attempts:
         summary = ", ".join(f"{each.offer}: {_state(each)}" for each in attempts)
         busy = steps or under_way
@@ -62,7 +63,8 @@ def _is_wanted(delivery: Delivery) -> bool:
 def lot_steps(purchase: Purchase) -> list[Step]:
     """For the decision's stage, which no approach skips."""
     lots = [lot for offer in purchase.offers.all() for lot in offer.deliveries.all() if lot.is_lot]
-    return review_progress.steps(purchase, lots) + [
+    waiting = [*review_progress.steps(purchase, lots), *appeals.steps(purchase, lots)]
+    return waiting + [
         Step(text, lot.get_absolute_url(), purchase.holders(Role.LEAD))
         for offer in purchase.offers.all()
         for lot in offer.deliveries.all()

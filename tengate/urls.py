@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from tengate.portal import debriefs, deliveries, rfp
+from tengate.portal import appeals, debriefs, deliveries, rfp
 from tengate.views import api_docs, demo, health, home, people, portfolio
 
 urlpatterns = [
@@ -32,7 +32,10 @@ urlpatterns = [
     path("", include("billing.urls")),
     path("", include("training.urls")),
     path("", include("decisions.urls")),
-    path("vendor/", include([*rfp.patterns, *deliveries.patterns, *debriefs.patterns])),
+    path(
+        "vendor/",
+        include([*rfp.patterns, *deliveries.patterns, *appeals.patterns, *debriefs.patterns]),
+    ),
     path("api/docs/", api_docs.page, name="api_docs"),
     path("api/v1/", include("tengate.api.urls")),
 ]

@@ -18,6 +18,7 @@ PREFETCH = (
     *offer_eligibility.PREFETCH,
     *ranking.PREFETCH,
     "memberships",
+    "offers__deliveries__adjustments",
     "decisions",
     "offers__declarations",
     "offers__measurements",
@@ -85,8 +86,10 @@ def _results(offer: Offer, order: Order | None, score: ScoredOffer | None) -> di
         "pilots": [each.verdict for each in deliveries if each.kind == Delivery.Kind.PILOT],
         "lots_accepted": len(accepted),
         "lots_sent_back": sum(each.state == Delivery.State.SENT_BACK for each in deliveries),
-        "accepted_hours": sum((each.usable_hours or Decimal(0) for each in accepted), Decimal(0)),
         "policy_effects": effects.policy_effects(deliveries),
+        "accepted_hours": sum(
+            (each.adjusted_usable_hours or Decimal(0) for each in accepted), Decimal(0)
+        ),
         "award": award,
         "contract_ended": bool(award) and _has_ended(offer),
     }

@@ -2,6 +2,7 @@ from django.urls import include, path
 
 from pilots.api import (
     acceptance,
+    appeals,
     batches,
     clip_grouping,
     conditions,
@@ -21,6 +22,11 @@ of_a_delivery = [
     path("abstentions/", conditions.Abstentions.as_view(), name="abstentions"),
     path("acceptance/", acceptance.AcceptanceFile.as_view(), name="delivery_acceptance"),
     path("amendments/", deliveries.PlanAmendments.as_view(), name="plan_amendments"),
+    path("appeals/", appeals.Appeals.as_view(), name="appeals"),
+    path("appeals/adjustments/", appeals.Adjustments.as_view(), name="lot_adjustments"),
+    path("appeals/episodes/", appeals.RejectedEpisodes.as_view(), name="rejected_episodes"),
+    path("appeals/period/", appeals.Period.as_view(), name="appeal_period"),
+    path("appeals/rulings/", appeals.AppealRulings.as_view(), name="appeal_rulings"),
     path("batches/", batches.Batches.as_view(), name="batches"),
     path("breakdown/", stages.DeliveryBreakdown.as_view(), name="delivery_breakdown"),
     path("clips/", clip_grouping.ClipGrouping.as_view(), name="delivery_clips"),
@@ -74,6 +80,11 @@ urlpatterns = [
     ),
     path("deliveries/<int:delivery_id>/", include(of_a_delivery)),
     path("deliveries/<int:delivery_id>/review/", include("pilots.api.review_urls")),
+    path(
+        "purchases/<int:purchase_id>/appeals/",
+        appeals.PurchaseAppeals.as_view(),
+        name="purchase_appeals",
+    ),
     path("purchases/<int:purchase_id>/orders/", lots.Orders.as_view(), name="orders"),
     path("purchases/<int:purchase_id>/trials/", conditions.TrialsBySource.as_view(), name="trials"),
     path("offers/<int:offer_id>/lots/", lots.Lots.as_view(), name="lots"),

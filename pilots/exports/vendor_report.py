@@ -15,13 +15,14 @@ from django.utils.text import slugify
 import sheets
 from core import pdf
 from core.http.requests import attachment
-from inspection.checks.registry import left_unchecked
-from pilots.models import Delivery, Episode, Ruling
+from pilots.models import Delivery, Episode
 from pilots.models.episodes import PAUSED
 from pilots.rules import effects
 from pilots.rules.figures import MetricDisplay
 from pilots.rules.tally import PAUSES
-from pilots.selectors import copies, orders
+from pilots.selectors import orders
+from pilots.selectors.episodes import is_restored
+from pilots.selectors.rejections import UNREAD, Explainer, in_running_review
 
 #: Past this the PDF lists ids by cause, and leaves each episode's own reason to the sheet.
 MOST_PDF_ROWS = 200
@@ -37,31 +38,18 @@ class Rejection(NamedTuple):
 
 
 def rejections(delivery: Delivery) -> Iterator[Rejection]:
-    rulings = Ruling.objects.filter(episode__delivery=delivery, usable=False)
-    ruled = dict(rulings.values_list("episode", "reason"))
+    explainer = Explainer(delivery)
+    upheld = set(delivery.episodes.filter(is_restored()).values_list("pk", flat=True))
     lost = delivery.episodes.filter(~Q(status=Episode.Status.USABLE) | ~Q(cause="") | PAUSED)
-    unread = ("reading__entry", "reading__rows", "reading__video")
-    must_run = delivery.plan.must_run
-    for episode in lost.select_related("batch", "reading").defer(*unread).iterator():
-        findings = episode.reading.findings if hasattr(episode, "reading") else {}
-        failed = findings.get(episode.cause)
-        cause, reason = episode.cause_label, failed["reason"] if failed else ""
-        if episode.status == Episode.Status.REPEAT:
-            cause, reason = "Repeat", "It was delivered before."
-            if (copied := findings.get(copies.CHECK)) and copied["outcome"] == "warn":
-                reason = copied["reason"]
-        elif episode.status == Episode.Status.RETURNED:
-            cause, reason = "Returned", "Its batch failed a pipeline gate."
-        elif episode.outcome == Episode.Status.UNVERIFIED:
-            ran = [(name, findings[name]) for name in must_run if name in findings]
-            reasons = [f["reason"] for name, f in ran if left_unchecked(name, f["outcome"])]
-            cause, reason = "Not checked", " ".join(dict.fromkeys(reasons))
-        elif episode.cause in ("ruling", "review"):
-            reason = episode.rejected_in_review or ruled.get(episode.pk, "")
-        elif episode.outcome == Episode.Status.USABLE:
-            yield _long_pauses(episode, findings[PAUSES]["reason"])
+    lost = lost.exclude(in_running_review(delivery))
+    for episode in lost.select_related("batch", "reading").defer(*UNREAD).iterator():
+        if episode.outcome == Episode.Status.USABLE:
+            yield _long_pauses(episode, episode.reading.findings[PAUSES]["reason"])
             continue
-        outcome = Episode.Status(episode.outcome).label
+        outcome, (cause, reason) = Episode.Status(episode.outcome).label, explainer.explain(episode)
+        if episode.pk in upheld:
+            outcome = "Upheld on appeal"
+            reason = f"{reason} Upheld on appeal, so its hours were added to the lot.".strip()
         yield Rejection(episode.batch.number, episode.name, episode.seconds, outcome, cause, reason)
 
 

@@ -50,12 +50,12 @@ def terms(
             accepted = lot.offer.deliveries.filter(state=Delivery.State.ACCEPTED)
             total = round(hours(inputs.durations.total_s) * share, 6)
             left = agreed.usable_hours
-            for each in accepted.defer("urdf", "report"):
+            for each in accepted.defer("urdf", "report").prefetch_related("adjustments"):
                 if each.contract_id in [version.pk for version in versions]:
-                    total += each.usable_hours or 0
+                    total += each.adjusted_usable_hours or 0
                 elif each.contract_id and each.contract_id < contract.pk:
                     # A new schedule is for the hours that were still to come.
-                    left -= each.usable_hours or 0
+                    left -= each.adjusted_usable_hours or 0
             agreed = agreed.model_copy(update={"usable_hours": max(left, Decimal(0))})
         moments = (versions[0].starts_at, max(batch.received_at for batch in batches))
         started, day = map(timezone.localdate, moments)

@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 from inspection.checks import copies as check
 from inspection.copies.pairs import Sketch
 from pilots.models import CopyPair, Delivery, Episode
+from pilots.selectors.episodes import is_restored
 
 CHECK = check.CHECK.name
 Status = Episode.Status
@@ -40,7 +41,8 @@ def paid_for(delivery: Delivery) -> QuerySet[Episode]:
     if not delivery.is_lot:
         return Episode.objects.none()
     earlier = Q(delivery__state=Delivery.State.OPEN, delivery__number__lt=delivery.number)
-    accepted = Q(delivery__state=Delivery.State.ACCEPTED) & ~Q(checked=Status.REPEAT)
+    counted = ~Q(checked=Status.REPEAT) | is_restored()
+    accepted = Q(delivery__state=Delivery.State.ACCEPTED) & counted
     in_lots = Q(delivery__kind=Delivery.Kind.LOT) & (earlier | accepted)
     theirs = Episode.objects.kept().filter(delivery__offer=delivery.offer)
     return theirs.filter(in_lots | Q(delivery__kind=Delivery.Kind.PILOT))

@@ -152,4 +152,6 @@ def account(lot: Delivery) -> LotAccount | None:
 
 
 def _share(delivery: Delivery) -> Decimal | None:
+    if delivery.adjustments.all():
+        return (delivery.adjusted_usable_hours or 0) / delivery.adjusted_hours
     return None if delivery.is_inspecting else delivery.result.metric("yield").value

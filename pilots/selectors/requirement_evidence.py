@@ -9,7 +9,7 @@ from pilots.rules import coverage, review_questions
 from pilots.rules.coverage import Spread
 from pilots.rules.evidence import Reviewed
 from pilots.rules.review_questions import AnsweredPool, YesShare
-from pilots.selectors import review
+from pilots.selectors import episodes, review
 from procurement.rules.spec import Requirement, questions_of
 
 
@@ -17,9 +17,7 @@ def spreads(
     deliveries: Sequence[Delivery], requirements: Sequence[Requirement]
 ) -> dict[str, Spread]:
     """By dimension, over the usable episodes of all the deliveries."""
-    usable = Episode.objects.kept().filter(
-        delivery__in=deliveries, status=Episode.Status.USABLE, cause=""
-    )
+    usable = Episode.objects.kept().filter(episodes.is_usable(), delivery__in=deliveries)
     found = {}
     for name in {coverage.DIMENSIONS.get(item.key, "") for item in requirements} - {""}:
         groups = usable.order_by().values_list(name).annotate(Count("pk"), Sum("microseconds"))

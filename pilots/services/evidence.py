@@ -31,7 +31,7 @@ from pilots.rules import trials as trial_rules
 from pilots.rules.trials import TrialResults
 from pilots.selectors import imported_evidence, policy_trials
 from pilots.selectors.copies import may_overrule
-from pilots.services import copies, results, review_verdicts
+from pilots.services import results, rulings
 from pilots.services.transactions import begin, begin_trials, log
 from procurement import access
 from procurement.models import Role
@@ -253,15 +253,7 @@ def overrule(*, actor: User, episode: Episode, usable: bool, reason: str) -> Rul
         raise DomainError("This episode's batch was returned, so it never counts.")
     if episode.status == episode.outcome == status:
         raise DomainError(f"This episode already counts as {status}.")
-    ruling = Ruling.objects.create(
-        episode=episode, usable=usable, reason=require_reason(reason), made_by=actor
-    )
-    if is_repeat:
-        copies.clear(episode)
-    if usable and episode.rejected_in_review:
-        review_verdicts.reverse_rejection(actor, episode, ruling.reason)
-    if episode.status != status:
-        Episode.objects.filter(pk=episode.pk).update(ruled=status)
+    [ruling] = rulings.record(actor, [episode], usable, require_reason(reason))
     results.recompute(delivery)
     summary = f"ruled episode {episode.name} of {delivery.in_words} {status}"
     log(actor, delivery, "episode.overruled", summary, episode=episode.pk, reason=ruling.reason)

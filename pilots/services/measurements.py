@@ -28,7 +28,7 @@ def publish(delivery: Delivery) -> None:
     if delivery.is_inspecting:
         return
     alike = delivery.offer.deliveries.filter(kind=delivery.kind).defer("urdf", "report")
-    counting = list(alike) if delivery.is_lot else [delivery]
+    counting = list(alike.prefetch_related("adjustments")) if delivery.is_lot else [delivery]
     settled = [each for each in counting if each.hours or not delivery.is_lot]
     settled = [each for each in settled if not each.is_inspecting]
     figures: Figures = {}
@@ -68,12 +68,12 @@ def _figures(measured: Sequence[Measured], result: PilotResult) -> Figures:
 def _of_lots(lots: Sequence[Delivery]) -> Figures:
     """Yield, accuracy and coverage over the lots, the hours accepted, and the latest's others."""
     plan = lots[-1].plan
-    usable = [(lot, hours) for lot in lots if (hours := lot.usable_hours) is not None]
+    usable = [(lot, hours) for lot in lots if (hours := lot.adjusted_usable_hours) is not None]
     audits = [count for lot in lots if (count := lot.inputs.labels)]
     pooled = evaluate(
         PilotInputs(
             durations=Durations(
-                total_s=sum((lot.hours for lot, _ in usable), Decimal(0)) * 3600,
+                total_s=sum((lot.adjusted_hours for lot, _ in usable), Decimal(0)) * 3600,
                 usable_s=sum((hours for _, hours in usable), Decimal(0)) * 3600,
             ),
             labels=Count(hits=sum(a.hits for a in audits), total=sum(a.total for a in audits)),

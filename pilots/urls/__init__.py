@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from pilots.views import (
+    appeals,
     batches,
     clip_grouping,
     copies,
@@ -16,6 +17,8 @@ from pilots.views import (
 
 of_a_delivery = [
     path("", deliveries.delivery, name="delivery"),
+    path("appeals/", appeals.listing, name="appeals"),
+    path("appeals/enter/", appeals.enter, name="appeal_enter"),
     path("breakdown/", stages.breakdown, name="delivery_breakdown"),
     path("breakdown/counts/", stages.counts, name="stage_counts"),
     path("breakdown/counts/import/", stages.import_counts, name="stage_counts_import"),
@@ -56,6 +59,7 @@ urlpatterns = [
     path("offers/<int:offer_id>/lots/open/", lots.open_lot, name="lot_open"),
     path("offers/<int:offer_id>/contract/end/", lots.end_contract, name="contract_end"),
     path("episodes/<int:episode_id>/", episodes.episode, name="episode"),
+    path("episodes/<int:episode_id>/appeal/", appeals.of_episode, name="episode_appeal"),
     path("episodes/<int:episode_id>/pair/", copies.pair, name="episode_pair"),
     path("episodes/<int:episode_id>/pair/signals/", copies.signals, name="episode_pair_signals"),
     path("episodes/<int:episode_id>/signals/", episodes.signals, name="episode_signals"),

@@ -7,8 +7,7 @@ from core.http.requests import Request, page_of, posted, require_form_methods
 from inspection import InspectionError
 from pilots import access
 from pilots.forms.evidence import RulingForm
-from pilots.rules import pair_plots
-from pilots.selectors import copies, playback
+from pilots.selectors import copies, episode_plots, playback
 from pilots.services import evidence
 
 
@@ -52,12 +51,7 @@ def signals(request: Request, episode_id: int) -> HttpResponse:
     context: dict[str, object] = {}
     if found := copies.pair_of(episode):
         try:
-            own, theirs = playback.signals(episode), playback.signals(found.original)
+            context = episode_plots.over_original(found)
         except InspectionError as error:
             context["problem"] = str(error)
-        else:
-            has_state = any(channel["state"] for channel in own["channels"])
-            kind = "state" if has_state and found.found["evidence"] != "actions" else "action"
-            plots = pair_plots.overlaid(own, theirs, found.stretches, kind)
-            context = {"plots": plots, "kind": kind, "seconds": max(own["seconds"], default=0)}
     return render(request, "pilots/pair_signals.html", context)

@@ -9,9 +9,9 @@ from inspection import InspectionError
 from pilots import access
 from pilots.forms.evidence import RulingForm
 from pilots.models import Episode
-from pilots.rules import compliance_fields, plots
+from pilots.rules import compliance_fields
 from pilots.rules.plan import CHECKS
-from pilots.selectors import copies, playback
+from pilots.selectors import copies, episode_plots, playback
 from pilots.selectors import episodes as finding
 from pilots.services import evidence
 from sheets.columns import fold
@@ -91,14 +91,9 @@ def signals(request: Request, episode_id: int) -> HttpResponse:
         problem = "This episode comes from a sheet, so there is no recording to show."
         return render(request, "pilots/signals.html", {"problem": problem})
     try:
-        found = playback.signals(episode)
+        context = episode_plots.alone(episode, reading.findings)
     except InspectionError as error:
         return render(request, "pilots/signals.html", {"problem": str(error)})
-    context = {
-        "plots": plots.plots(found),
-        "bands": plots.bands(found, reading.findings),
-        "seconds": max(found["seconds"], default=0),
-    }
     return render(request, "pilots/signals.html", context)
 
 

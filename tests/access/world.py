@@ -9,8 +9,9 @@ from core.models import Job
 from core.services import jobs, people
 from decisions.exports import keys
 from decisions.services import debriefs, statements
-from pilots.models import Episode
-from pilots.services import batches, evidence, reports
+from pilots.models import Delivery, Episode
+from pilots.selectors import episodes
+from pilots.services import appeals, batches, evidence, reports
 from procurement.models import Purchase
 from procurement.selectors import defaults
 from procurement.services import (
@@ -52,6 +53,7 @@ class World:
             "people": self._people(),
         }
         self.scenes["attest"] = self.scenes["pilot"] | {"key": "consent"}
+        self.scenes["appeal"] = self._appeal(self.scenes["pilot"])
         summaries.renew(Purchase.objects.all())
 
     def _basics(self, key):
@@ -117,6 +119,16 @@ class World:
             "key": "camera_height",
             "token": token,
         }
+
+    def _appeal(self, ids):
+        delivery = Delivery.objects.get(pk=ids["delivery_id"])
+        episode = episodes.usable(delivery).filter(reading__filmed=True).last()
+        evidence.overrule(actor=self.cast.lead, episode=episode, usable=False, reason="Blurred")
+        appeals.appeal(
+            actor=self.cast.lead, delivery=delivery, episodes=[episode.pk], reason="Fine"
+        )
+        place = {"batch": episode.batch.number, "index": episode.index, "camera": 0}
+        return ids | place | {"episode_id": episode.pk}
 
     def _scoring(self):
         purchase, offer, ids = self._basics("scoring")
