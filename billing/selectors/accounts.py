@@ -1,0 +1,233 @@
+"""A vendor's invoices, matched against its contract. Reads through `.all()`, for `PREFETCH`."""
+
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import cached_property
+
+from billing.models import Invoice, InvoiceLine, PurchaseOrder
+from billing.rules import matching
+from billing.rules.invoices import comparable
+from billing.rules.matching import ZERO, Agreed, Ledger, LineMatch, Unbilled, Verdict
+from core.db.prefetching import prefetch
+from pilots.models import Delivery
+from pilots.selectors import orders
+from procurement.models import Offer, Purchase
+from procurement.rules import rate_card
+from procurement.rules.cost import cents
+from procurement.rules.questions import Kind
+
+OFFER_PREFETCH = (*orders.PREFETCH, "purchase_order", "invoices__lines")
+PREFETCH = tuple(f"offers__{name}" for name in OFFER_PREFETCH)
+
+
+@dataclass(frozen=True)
+class MatchedLine:
+    line: InvoiceLine
+    title: str
+    #: What credit notes have left of it. Never negative.
+    left: Decimal
+    #: None on a credit note, and on a void invoice.
+    match: LineMatch | None
+
+    @property
+    def credited(self) -> Decimal:
+        return abs(self.line.amount) - self.left
+
+    @property
+    def excess(self) -> Decimal:
+        """What a credit note would have to take off, for the line to match."""
+        if not (self.match and self.match.is_wrong):
+            return ZERO
+        return self.left - (self.match.expected or ZERO)
+
+
+@dataclass(frozen=True)
+class MatchedInvoice:
+    invoice: Invoice
+    lines: list[MatchedLine]
+    #: For a credit note: the invoice that it lowers.
+    credits: Invoice | None
+    #: Those that are not void.
+    credit_notes: list[Invoice]
+    #: What a person has to check besides the lines.
+    warnings: list[str]
+
+    @property
+    def net_total(self) -> Decimal:
+        return self.invoice.total + sum(each.total for each in self.credit_notes)
+
+    @property
+    def to_pay(self) -> Decimal:
+        return ZERO if self.invoice.is_void or self.invoice.paid_on else self.net_total
+
+    @property
+    def verdict(self) -> Verdict | None:
+        if self.invoice.is_void:
+            return None
+        found = matching.verdict([each.match for each in self.lines if each.match])
+        return "unchecked" if found == "matched" and self.warnings else found
+
+    @property
+    def verdict_label(self) -> str:
+        return matching.SHOWN[self.verdict][0] if self.verdict else ""
+
+    @property
+    def verdict_tone(self) -> str:
+        return matching.SHOWN[self.verdict][1] if self.verdict else ""
+
+    @property
+    def follows_its_invoice(self) -> bool:
+        """A credit note for an unpaid invoice is settled by paying that invoice less."""
+        return self.credits is not None and self.credits.paid_on is None
+
+    @property
+    def may_be_approved(self) -> bool:
+        return self.invoice.is_undecided and self.verdict in ("matched", "unchecked")
+
+    def problems(self, *, only_blocking: bool = False) -> list[str]:
+        passed = ("matched", "unchecked") if only_blocking else ("matched",)
+        found = [
+            f"{each.title}. {each.match.note}"
+            for each in self.lines
+            if each.match and each.match.status not in passed
+        ]
+        return found if only_blocking else found + self.warnings
+
+
+class Account:
+    """All that one vendor bills in one purchase."""
+
+    def __init__(self, offer: Offer) -> None:
+        self.offer = offer
+        self.contracts = list(offer.contracts.all())
+        self.purchase_order = PurchaseOrder.of(offer)
+        self.has_pilot = any(each.kind == Delivery.Kind.PILOT for each in offer.deliveries.all())
+
+    @property
+    def may_bill(self) -> bool:
+        """A vendor who lost may still bill for their pilot."""
+        return bool(self.contracts) or self.has_pilot
+
+    @cached_property
+    def order(self) -> orders.Order | None:
+        return orders.offer_order(self.offer) if self.contracts else None
+
+    @cached_property
+    def currencies(self) -> list[str]:
+        """The one in force first. A later record may have changed it."""
+        agreed = [each.terms.currency for each in reversed(self.contracts)]
+        offered = self.offer.answers.currency if self.offer.answers else None
+        billed = [each.currency for each in self.offer.invoices.all() if not each.is_void]
+        return list(
+            dict.fromkeys([*(agreed or [offered or self.offer.purchase.currency]), *billed])
+        )
+
+    @cached_property
+    def offered_pilot_fee(self) -> Decimal | None:
+        answers = self.offer.answers
+        if not (self.has_pilot and answers and answers.currency == self.currencies[0]):
+            return None
+        fee = rate_card.stated(self.offer.purchase.bank, answers, Kind.MONEY).get("pilot_price")
+        return None if fee is None else cents(fee)
+
+    @cached_property
+    def agreed(self) -> Agreed:
+        fee = self.purchase_order.pilot_fee
+        return Agreed(
+            currency=self.currencies[0],
+            rate_card=self.contracts[-1].terms.rate_card if self.contracts else None,
+            deposit=self.purchase_order.deposit,
+            pilot_fee=self.offered_pilot_fee if fee is None else fee,
+        )
+
+    @cached_property
+    def lots(self) -> dict[int, matching.Lot]:
+        found = {}
+        for line in self.order.lines if self.order else ():
+            assert line.lot.contract is not None
+            terms = line.lot.contract.terms
+            found[line.lot.pk] = matching.Lot(
+                title=line.lot.title,
+                state=line.lot.state,
+                currency=terms.currency,
+                account=line.account if line.is_accepted else None,
+                has_rate_card=terms.rate_card is not None,
+            )
+        return found
+
+    @property
+    def invoices(self) -> list[MatchedInvoice]:
+        """In the order in which they were entered."""
+        return [self._matched[0][each.pk] for each in self.offer.invoices.all()]
+
+    def matched(self, invoice: Invoice) -> MatchedInvoice:
+        return self._matched[0][invoice.pk]
+
+    @property
+    def undeducted_deposit(self) -> Decimal:
+        return self._matched[1].undeducted
+
+    @cached_property
+    def unbilled(self) -> list[Unbilled]:
+        """The lines of the next invoice. It takes as much of the deposit off as the lots cover."""
+        lines = list(self._matched[1].unbilled())
+        for_lots = sum((line.amount for line in lines if line.lot), ZERO)
+        if deduction := min(for_lots, self.undeducted_deposit):
+            lines.append(Unbilled(None, "deposit_deduction", -deduction, ""))
+        return lines
+
+    def currency_of(self, lot: int | None) -> str:
+        return self.lots[lot].currency if lot else self.agreed.currency
+
+    def title(self, kind: str, lot: int | None) -> str:
+        return matching.title(kind, self.lots[lot].title if lot else "")
+
+    @cached_property
+    def _matched(self) -> tuple[dict[int, MatchedInvoice], Ledger]:
+        """Of two invoices for one thing, the approved one is right, and otherwise the earlier."""
+        rows = {each.pk: each for each in self.offer.invoices.all()}
+        standing = [each for each in rows.values() if not each.is_void]
+        lines = [line for each in standing for line in each.lines.all()]
+        deposits = sum((line.amount for line in lines if line.kind == "deposit"), ZERO)
+        ledger, found = Ledger(self.lots, self.agreed, deposits), {}
+        for invoice in sorted(rows.values(), key=lambda each: (not each.is_approved, each.pk)):
+            notes = [each for each in standing if each.credits_id == invoice.pk]
+            found[invoice.pk] = MatchedInvoice(
+                invoice=invoice,
+                lines=self._lines(invoice, notes, ledger),
+                credits=rows[invoice.credits_id] if invoice.credits_id else None,
+                credit_notes=notes,
+                warnings=self._warnings(invoice) if invoice.is_undecided else [],
+            )
+        return found, ledger
+
+    def _lines(self, invoice: Invoice, notes: list[Invoice], ledger: Ledger) -> list[MatchedLine]:
+        rows, found = list(invoice.lines.all()), []
+        credits = [line.billed for note in notes for line in note.lines.all()]
+        left = matching.less_credits([row.billed for row in rows], credits)
+        for row, billed in zip(rows, left, strict=True):
+            match = None
+            if not (invoice.is_void or invoice.is_credit_note):
+                match = ledger.enter(billed, invoice.number, invoice.currency)
+                # A later change to what was agreed does not undo an approval.
+                if invoice.is_approved and match.status != "matched":
+                    match = replace(match, status="matched", expected=None, note="Approved.")
+            found.append(MatchedLine(row, self.title(row.kind, row.lot_id), billed.amount, match))
+        return found
+
+    def _warnings(self, invoice: Invoice) -> list[str]:
+        quoted, ours = invoice.po_number, self.purchase_order.number
+        if quoted and ours and comparable(quoted) != comparable(ours):
+            return [f"It quotes purchase order {quoted}, not {ours}."]
+        return []
+
+
+def of_offer(offer: Offer) -> Account:
+    """It loads what it needs. After a change, pass an offer that has been read again."""
+    return Account(prefetch([offer], *OFFER_PREFETCH)[0])
+
+
+def of_purchase(purchase: Purchase) -> list[Account]:
+    """Of the vendors that have a contract or a pilot."""
+    prefetch([purchase], *PREFETCH)
+    return [each for each in map(Account, purchase.offers.all()) if each.may_bill]
