@@ -8,7 +8,7 @@ from core.db.prefetching import prefetch
 from core.http.requests import Request, posted, require_form_methods
 from core.views.sheet_import import SheetImport
 from pilots import access
-from pilots.forms.evidence import EvaluationsForm
+from pilots.forms.evidence import EvaluationsForm, RunLinkForm
 from pilots.rules import audits, tables
 from pilots.rules import trials as rules
 from pilots.selectors import policy_trials
@@ -30,12 +30,14 @@ def trials(request: Request, delivery_id: int) -> HttpResponse:
         "purchase": delivery.purchase,
         "delivery": delivery,
         "whole": whole and whole.imported,
+        "sentence": whole and whole.sentence,
+        "links": [each.imported for each in found if each.imported.link],
         "tasks": tasks,
         "probes": probed,
         "probes_by_task": by_task,
         "deltas": [delta for _, _, delta in drawn],
         "scopes": policy_trials.scopes(delivery),
-        "may_handle": access.may_handle(request.user, delivery),
+        "may_handle": access.may_add_trials(request.user, delivery),
     }
     return render(request, "pilots/trials.html", context)
 
@@ -75,11 +77,13 @@ def import_trials(request: Request, delivery_id: int) -> HttpResponse:
                 return redirect("delivery_trials", delivery.pk)
         return render(request, "pilots/trials_import.html", context | {"form": form})
     sheet = SheetImport(request, tables.TRIALS, rules.from_table)
-    if sheet.confirmed:
-        with sheet.catching_refusals():
-            evidence.add_trials(**common, trials=sheet.result, file=sheet.file)
+    run = RunLinkForm(request.POST if sheet.confirmed else None)
+    if sheet.confirmed and run.is_valid():
+        with run.catching_refusals():
+            evidence.add_trials(**common, trials=sheet.result, file=sheet.file, **run.cleaned_data)
             return redirect("delivery_trials", delivery.pk)
     arms = rules.arms(sheet.result.overall) if sheet.is_read else None
-    too_few = arms and not chosen and audits.too_few(arms, delivery.plan.trials_per_policy)
-    read = {"sheet": sheet, "arms": arms, "too_few": too_few}
+    decides = not chosen and delivery.is_open
+    too_few = arms and decides and audits.too_few(arms, delivery.plan.trials_per_policy)
+    read = {"sheet": sheet, "arms": arms, "too_few": too_few, "run": run}
     return render(request, "pilots/trials_import.html", context | read)
