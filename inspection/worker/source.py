@@ -1,6 +1,8 @@
 """What a worker does for each request: reads an episode, and measures or shows it."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -19,6 +21,7 @@ from inspection.signals.channels import Layout, layout
 from inspection.signals.movement import Body
 from inspection.vision import pictures
 from inspection.worker import previews
+from inspection.worker.examples import Examples, examples, scene_columns
 
 MEASUREMENT_VERSION = 1
 UNMEASURABLE = (InspectionError, ValueError, LookupError, ArithmeticError, OSError)
@@ -30,6 +33,7 @@ class Source:
     def __init__(self, root: Path, profile: Profile) -> None:
         self.root, self.profile = root.resolve(), profile
         self._open: tuple[str, str, Reader] | None = None
+        self._scene: Source | None = None
 
     def _reader(self, format: str, folder: str) -> Reader:
         if self._open is None or self._open[:2] != (format, folder):
@@ -119,6 +123,17 @@ class Source:
     def signals(self, entry: Entry, points: int) -> Json:
         episode = self.read(entry)
         return previews.signals(episode, self.layout(episode), points)
+
+    @np.errstate(all="ignore")
+    def examples(self, entry: Entry, step_s: float | None, camera: str) -> Examples:
+        episode, scene = self.read(entry), None
+        if names := scene_columns(episode):
+            # A reader gives any columns as the state when its profile names them.
+            if self._scene is None or self._scene.profile.state != names:
+                self._scene = Source(self.root, replace(self.profile, state=names, state_names=[]))
+            with suppress(InspectionError):
+                scene = self._scene.read(entry).state
+        return examples(episode, scene, step_s, camera)
 
     def preview(self, entry: Entry, camera: str, target: str) -> None:
         previews.preview(self.read(entry), camera, target)
