@@ -1,3 +1,4 @@
+from pilots.models.annexes import AnnexAcknowledgement, AnnexSending
 from pilots.models.appeals import Appeal, AppealRuling, LotAdjustment
 from pilots.models.copies import CopyPair
 from pilots.models.deliveries import Batch, Delivery
@@ -25,6 +26,8 @@ from pilots.models.review import (
 __all__ = [
     "Abstention",
     "Adjudication",
+    "AnnexAcknowledgement",
+    "AnnexSending",
     "Appeal",
     "AppealRuling",
     "Attestation",
