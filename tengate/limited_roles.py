@@ -37,5 +37,6 @@ class LimitedRolesMiddleware(MiddlewareMixin):
 class IsAdmitted(IsAuthenticated):
     def has_permission(self, request: Any, view: Any) -> bool:
         if signed_in := super().has_permission(request, view):
-            limited.enter(request.user, type(view))
+            method = getattr(view, request.method.lower(), None)
+            limited.enter(request.user, type(view), method)
         return signed_in

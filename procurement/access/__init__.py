@@ -15,7 +15,9 @@ from core.models import Entry, Job, User
 from procurement.access import limited
 from procurement.access.limited import admits as admits
 from procurement.models import (
+    Declaration,
     Evidence,
+    GateAssignment,
     Membership,
     Offer,
     OfferRevision,
@@ -25,10 +27,12 @@ from procurement.models import (
     Stage,
     Vendor,
 )
-from procurement.models.purchases import FULL_ROLES
+from procurement.models.purchases import FULL_ROLES, SKIPPED_STAGES
 from procurement.rules import gates
 
 M = TypeVar("M", bound=Model)
+#: Whoever can be given a gate.
+GATE_ROLES = tuple(role for role in Role if role in FULL_ROLES or role == Role.COUNSEL)
 
 
 def memberships(user: User) -> QuerySet[Membership]:
@@ -149,6 +153,27 @@ def must_declare(user: User, purchase: Purchase) -> bool:
     return Role.SCORER in held and Role.LEAD not in held and purchase.has_stage(Stage.SCORING)
 
 
+def offers_in_reach(user: User) -> QuerySet[Offer]:
+    """Across purchases, those that `offer` gives on a route that admits no limited role."""
+    mine = user.memberships.values("purchase")
+    unscored = [key for key, skipped in SKIPPED_STAGES.items() if Stage.SCORING in skipped]
+    return Offer.objects.filter(
+        ~Q(purchase__in=mine.filter(role=Role.SCORER))
+        | Q(purchase__in=mine.filter(role=Role.LEAD))
+        | Q(purchase__approach__in=unscored)
+        | Q(pk__in=Declaration.objects.filter(person=user).values("offer")),
+        purchase__in=limited.read_in_full(user),
+    )
+
+
+def offers_to_counsel(user: User) -> QuerySet[Offer]:
+    """Across purchases, those of which the person reads some gates as counsel, and no more."""
+    given = GateAssignment.objects.filter(person=user).values("purchase")
+    mine = user.memberships.filter(role=Role.COUNSEL, purchase__in=given)
+    alone = mine.exclude(purchase__in=limited.read_in_full(user)).values("purchase")
+    return Offer.objects.filter(purchase__in=alone, state=Offer.State.RECEIVED)
+
+
 def offer(user: User, pk: int, *needed: Role) -> Offer:
     """One offer, in any state, with the right to read `offer.current` and its evidence."""
     found = owned(user, Offer.objects.all(), pk, path="purchase")
@@ -174,6 +199,8 @@ def revisions(offer: Offer) -> QuerySet[OfferRevision]:
 def evidence(user: User, pk: int) -> Evidence:
     found = owned(user, Evidence.objects.select_related("file"), pk, path="offer__purchase")
     require_declared(user, found.offer)
+    if is_limited(user, found.offer.purchase):
+        require_readable_gates(user, found.offer.purchase, [found.gate])
     return found
 
 
@@ -184,6 +211,8 @@ def gated_offer(user: User, pk: int, *, judging: Collection[int] = ()) -> Offer:
         raise Http404
     if not set(judging) <= set(gates.NUMBERS):
         raise Http404
+    if is_limited(user, found.purchase):
+        require_any_gate(user, found.purchase)
     require_judge(user, found.purchase, judging)
     return found
 
@@ -197,6 +226,19 @@ def judgeable_gates(user: User, purchase: Purchase) -> set[int]:
     if is_lead(user, purchase):
         return set(gates.NUMBERS)
     return {item.gate for item in purchase.gate_assignments.all() if item.person_id == user.pk}
+
+
+def readable_gates(user: User, purchase: Purchase) -> set[int]:
+    return judgeable_gates(user, purchase) if is_limited(user, purchase) else set(gates.NUMBERS)
+
+
+def require_readable_gates(user: User, purchase: Purchase, numbers: Collection[int | None]) -> None:
+    if not readable_gates(user, purchase).issuperset(numbers):
+        raise limited.refusal([Role.COUNSEL])
+
+
+def may_hold_gates(person: User, purchase: Purchase) -> bool:
+    return not roles(person, purchase).isdisjoint(GATE_ROLES)
 
 
 def entries(user: User, purchase: Purchase) -> QuerySet[Entry]:

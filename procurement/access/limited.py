@@ -9,10 +9,11 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.urls import resolve
 
 from core.models import User
-from procurement.models.purchases import FULL_ROLES, LIMITED_ROLES, Role
+from procurement.models.purchases import FULL_ROLES, LIMITED_ROLES, Membership, Role
 
 V = TypeVar("V")
 
@@ -23,7 +24,7 @@ REACH = {
 
 
 def admits(*roles: Role) -> Callable[[V], V]:
-    """Lets limited roles into a page's view or an `Endpoint`. Put it above other decorators.
+    """Lets limited roles into a view, an `Endpoint` or one of its methods. It goes on top.
 
     They then pass wherever `access` asks for any member. Where it names roles, name them too.
     """
@@ -40,9 +41,9 @@ def admitted_by(view: object) -> frozenset[Role]:
     return vars(getattr(view, "view_class", view)).get("admitted_roles", frozenset())
 
 
-def enter(user: User, view: object) -> None:
+def enter(user: User, view: object, method: object = None) -> None:
     """At the start of a request. It refuses somebody whose roles are all limited and shut out."""
-    admitted = admitted_by(view)
+    admitted = admitted_by(view) | getattr(method, "admitted_roles", frozenset())
     user.admitted_roles, user.held_roles = admitted, None
     if admitted != LIMITED_ROLES and (only := only_roles(user)) and not only & admitted:
         raise refusal(only)
@@ -64,6 +65,19 @@ def held(user: User) -> set[Role]:
 def only_roles(user: User) -> set[Role]:
     """The person's roles if every one is limited. Otherwise, and for an administrator, empty."""
     return set() if user.is_admin or held(user) & FULL_ROLES else held(user)
+
+
+def read_in_full(user: User) -> QuerySet[Membership, Any]:
+    """The ids of the purchases in which the person has more than limited roles."""
+    return user.memberships.filter(role__in=sorted(FULL_ROLES)).values("purchase")
+
+
+def confined_in(user: User) -> set[int]:
+    """The ids of the purchases in which the person has limited roles alone."""
+    if not held(user) & LIMITED_ROLES:
+        return set()
+    mine = user.memberships.exclude(purchase__in=read_in_full(user))
+    return set(mine.values_list("purchase", flat=True))
 
 
 def opens(roles: Collection[Role], url: str) -> bool:
