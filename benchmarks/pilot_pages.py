@@ -90,6 +90,10 @@ def main(count: int) -> int:
         "Explorer, by cause and rig": page(f"{explorer}?cause=length&rig=rig_3&page={count}"),
         "Explorer, by task": page(f"{explorer}?task={pilot.tally.slices['task'][0].name}"),
         "Explorer, by name": page(f"{explorer}?name={count - 1}"),
+        "Search, one episode": page(f"/search/?q=episode_{count - 1:06}"),
+        "Search, every episode": page("/search/?q=episode"),
+        "Search, no match": page("/search/?q=nowhere"),
+        "Search, five words": page("/search/?q=arcline+pilot+1+rig_3+operator_7"),
         "Episode page": page(f"{last}?cause=length"),
     }
     print(f"{f'{count:,} episodes':<30}{'clock':>10}{'processor':>12}{'target':>10}")

@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from tengate.portal import appeals, debriefs, deliveries, rfp
-from tengate.views import api_docs, demo, health, home, people, portfolio
+from tengate.views import api_docs, demo, health, home, people, portfolio, search
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -9,6 +9,7 @@ urlpatterns = [
     path("demo/switch/", demo.switch, name="demo_switch"),
     path("purchases/", home.purchases, name="purchases"),
     path("purchases/<int:purchase_id>/", home.purchase, name="purchase"),
+    path("search/", search.results, name="search"),
     path("portfolio/", portfolio.portfolio, name="portfolio"),
     path("portfolio/vendors/<int:vendor_id>/", portfolio.vendor, name="track_record"),
     path("people/", people.everybody, name="people"),

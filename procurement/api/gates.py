@@ -119,6 +119,7 @@ class EvidenceFilter(Filter):
     question = serializers.CharField(help_text="The key of the question that the file answers.")
 
 
+@access.admits(Role.COUNSEL)
 class GateCatalogue(Endpoint):
     serializer_class = GateCatalogueSerializer
 
@@ -135,6 +136,7 @@ class Review(Endpoint):
         return self.one(gate_reviews.gate_review(access.gated_offer(self.actor, offer_id)))
 
 
+@access.admits(Role.COUNSEL)
 class Judgement(Endpoint):
     serializer_class = JudgementSerializer
 
@@ -158,17 +160,24 @@ class Passes(Endpoint):
         return self.one(gate_reviews.gate_review(offer))
 
 
+@access.admits(Role.COUNSEL)
 class Reconfirmation(Endpoint):
     serializer_class = GateReviewSerializer
 
-    @extend_schema(request=None)
+    @extend_schema(request=None, responses={200: GateReviewSerializer, 204: None})
     def post(self, request: Request, offer_id: int) -> Response:
-        """Say that your gates' stale results stand, despite an amendment or a changed answer."""
+        """Say that your gates' stale results stand, despite an amendment or a changed answer.
+
+        Counsel gets 204, since the review holds every gate.
+        """
         offer = access.gated_offer(self.actor, offer_id)
         gates.reconfirm(actor=self.actor, offer=offer)
+        if access.is_limited(self.actor, offer.purchase):
+            return Response(status=204)
         return self.one(gate_reviews.gate_review(offer))
 
 
+@access.admits(Role.COUNSEL)
 class GateEvidence(Endpoint):
     serializer_class = EvidenceSerializer
     parser_classes = [MultiPartParser]
@@ -192,12 +201,14 @@ class OfferEvidence(Endpoint):
         return self.many(access.offer(self.actor, offer_id).evidence.select_related("file"))
 
 
+@access.admits(Role.COUNSEL)
 class EvidenceFile(Download):
     def get(self, request: Request, evidence_id: int) -> HttpResponseBase:
         """Download a file of evidence."""
         return download(access.evidence(self.actor, evidence_id).file)
 
 
+@access.admits(Role.COUNSEL)
 class EvidenceRemoval(Endpoint):
     @extend_schema(request=ReasonInput, responses={204: None})
     def post(self, request: Request, evidence_id: int) -> Response:

@@ -10,6 +10,7 @@ from core.api.entries import EntryFilter, EntrySerializer
 from core.api.queries import Filter, containing
 from core.models import Job, User
 from procurement import access
+from procurement.access import limited
 from procurement.models import Amendment, Approach, Purchase, Role
 from procurement.rules.spec import Spec
 from procurement.selectors import defaults
@@ -102,10 +103,12 @@ class Purchases(Endpoint):
     serializer_class = PurchaseSerializer
     query_class = PurchaseFilter
 
+    @access.admits(Role.FINANCE, Role.COUNSEL)
     @extend_schema(responses=PurchaseSerializer(many=True))
     def get(self, request: Request) -> Response:
         """List the purchases in which you hold a role, newest first."""
-        return self.many(access.purchases(self.actor))
+        confined = limited.confined_in(self.actor)
+        return self.many(access.purchases(self.actor), lambda each: _shown(each, confined))
 
     @extend_schema(request=StartInput, responses={201: PurchaseSerializer})
     def post(self, request: Request) -> Response:
@@ -118,9 +121,11 @@ class Purchases(Endpoint):
 class OnePurchase(Endpoint):
     serializer_class = PurchaseSerializer
 
+    @access.admits(Role.FINANCE, Role.COUNSEL)
     def get(self, request: Request, purchase_id: int) -> Response:
         """Read a purchase."""
-        return self.one(access.purchase(self.actor, purchase_id))
+        purchase = access.purchase(self.actor, purchase_id)
+        return self.one(_shown(purchase, limited.confined_in(self.actor)))
 
     @extend_schema(request=SettingsInput)
     def patch(self, request: Request, purchase_id: int) -> Response:
@@ -207,6 +212,13 @@ class JobRetry(Endpoint):
         purchases.retry_job(actor=self.actor, job=job)
         job.refresh_from_db()
         return self.one(job)
+
+
+def _shown(purchase: Purchase, confined: set[int]) -> Purchase:
+    """The reason for a cancellation may tell of prices or marks."""
+    if purchase.pk in confined:
+        purchase.cancellation_reason = ""
+    return purchase
 
 
 def _member(purchase: Purchase, person: User) -> dict[str, object]:

@@ -228,6 +228,7 @@ class ClarificationAside(Endpoint):
         return self.one(asked)
 
 
+@access.admits(Role.COUNSEL)
 class EvidenceRequests(Endpoint):
     serializer_class = EvidenceRequestSerializer
     query_class = EvidenceRequestFilter
@@ -235,7 +236,11 @@ class EvidenceRequests(Endpoint):
     @extend_schema(responses=EvidenceRequestSerializer(many=True))
     def get(self, request: Request, offer_id: int) -> Response:
         """List the requests for evidence, with their replies."""
-        return self.many(access.offer(self.actor, offer_id).evidence_requests.all())
+        offer = access.offer(self.actor, offer_id)
+        readable = access.readable_gates(self.actor, offer.purchase)
+        if not readable:
+            access.require_any_gate(self.actor, offer.purchase)
+        return self.many(offer.evidence_requests.filter(gate__in=readable))
 
     @extend_schema(request=EvidenceRequestInput, responses={201: VendorLinkSerializer})
     def post(self, request: Request, offer_id: int) -> Response:

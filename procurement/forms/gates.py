@@ -5,6 +5,7 @@ from django.http import QueryDict
 from core.errors import DomainError
 from core.forms import Form, RevisionField, TextField, explained
 from core.services import files
+from procurement import access
 from procurement.models import GateJudgement, Purchase
 from procurement.rules.gate_file import GateFile
 from procurement.rules.gates import NUMBERS, Result, allowed_results
@@ -73,7 +74,7 @@ class AssignmentForm(Form):
     def __init__(self, data: QueryDict | None, *, purchase: Purchase) -> None:
         assigned = {str(item.gate): item.person_id for item in purchase.gate_assignments.all()}
         super().__init__(data, initial=assigned | {"revision": purchase.assignments_revision})
-        people = {str(person.pk): person for person in purchase.team if person.is_active}
+        people = {str(it.pk): it for it in purchase.team if access.may_hold_gates(it, purchase)}
         for gate in defaults.gates():
             self.fields[str(gate.number)] = forms.TypedChoiceField(
                 label=f"{gate.number}. {gate.title}",

@@ -28,7 +28,7 @@ def request(*, actor: User, offer: Offer, gates: Collection[int], message: str) 
     """Only `message` reaches the vendor, never the team's results or notes."""
     numbers = sorted(set(gates))
     with transaction.atomic():
-        begin(actor, offer.purchase)
+        begin(actor, offer.purchase, *access.GATE_ROLES)
         offer.refresh_from_db()
         access.require_any_gate(actor, offer.purchase)
         access.require_declared(actor, offer)
@@ -75,7 +75,7 @@ def reply(*, offer: Offer, gate: int, note: str, uploads: Sequence[File[Any]]) -
         asked.save()
         summary = f"{verb} the request for evidence on gate {gate}"
         people = [*gate_holders.holders(offer.purchase, gate)]
-        if access.roles(asked.requested_by, offer.purchase):
+        if asked.requested_by.is_active and asked.requested_by in offer.purchase.readers:
             people.append(asked.requested_by)
         path = reverse("gate", args=[offer.pk, gate])
         notices.tell_members(people, offer, f"has {summary}", path=path)

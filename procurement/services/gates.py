@@ -204,6 +204,8 @@ def assign(*, actor: User, purchase: Purchase, gate: int, person: User | None) -
     _require_gates([gate])
     if person and not access.roles(person, purchase):
         raise DomainError(f"{person} has no role in this purchase. Add them to the team first.")
+    if person and not access.may_hold_gates(person, purchase):
+        raise DomainError(f"{person} is finance, and sees no gates. Make them counsel too.")
     current = purchase.gate_assignments.filter(gate=gate).first()
     if (current.person if current else None) == person:
         return
@@ -215,7 +217,7 @@ def assign(*, actor: User, purchase: Purchase, gate: int, person: User | None) -
 
 
 def _begin(actor: User, offer: Offer, gates: Collection[int]) -> None:
-    begin(actor, offer.purchase, stage=Stage.GATES)
+    begin(actor, offer.purchase, *access.GATE_ROLES, stage=Stage.GATES)
     offer.refresh_from_db()
     _require_gates(gates)
     access.require_any_gate(actor, offer.purchase)

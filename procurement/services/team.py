@@ -43,11 +43,12 @@ def set_roles(
     for role in wanted:
         if role not in held:
             purchase.memberships.create(person=person, role=role)
+    if not set(wanted).intersection(access.GATE_ROLES):
+        purchase.gate_assignments.filter(person=person).delete()
     if wanted:
         names = " and ".join(role.label.lower() for role in wanted)
         summary = f"gave {person} the role of {names}"
     else:
-        purchase.gate_assignments.filter(person=person).delete()
         summary = f"removed {person} from the team"
     log(actor, purchase, "team.roles_set", summary, person=person.pk, roles=wanted)
 

@@ -1,6 +1,8 @@
 from django.contrib import messages
+from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from core.db.prefetching import prefetch
@@ -14,6 +16,7 @@ from procurement.rules.gates import NUMBERS, in_words
 from procurement.selectors import (
     answers,
     comparison,
+    counsel,
     defaults,
     gate_holders,
     gate_reviews,
@@ -22,13 +25,17 @@ from procurement.selectors import (
     stale_results,
 )
 from procurement.services import gates
+from procurement.views.counsel import own_gates
 
 
+@access.admits(Role.COUNSEL)
 @require_safe
 def grid(request: Request, purchase_id: int) -> HttpResponse:
     purchase = access.purchase(request.user, purchase_id)
     if not purchase.has_stage(Stage.GATES):
         raise Http404
+    if access.is_limited(request.user, purchase):
+        return own_gates(request, purchase)
     prefetch([purchase], *offer_eligibility.PURCHASE_PREFETCH, "gate_assignments__person")
     offers = access.loaded_offers(request.user, purchase, *gate_reviews.PREFETCH, "flag_decisions")
     reviews = [gate_reviews.gate_review(offer) for offer in offers]
@@ -45,12 +52,17 @@ def grid(request: Request, purchase_id: int) -> HttpResponse:
     return render(request, "procurement/gates/grid.html", context)
 
 
+@access.admits(Role.COUNSEL)
 @require_form_methods
 def review(request: Request, offer_id: int) -> HttpResponse:
     """One offer's ten gates, of which several can be passed at once."""
     offer = access.gated_offer(request.user, offer_id)
     if request.method == "POST":
         access.require_any_gate(request.user, offer.purchase)
+    if access.is_limited(request.user, offer.purchase):
+        if request.method == "POST":
+            raise PermissionDenied("As counsel, you judge each gate on its own page.")
+        return redirect(reverse("gates", args=[offer.purchase_id], fragment=f"offer-{offer.pk}"))
     form = PassForm(posted(request))
     if form.is_valid():
         with form.catching_refusals():
@@ -78,6 +90,7 @@ def review(request: Request, offer_id: int) -> HttpResponse:
     return render(request, "procurement/gates/review.html", context)
 
 
+@access.admits(Role.COUNSEL)
 @require_form_methods
 def gate(request: Request, offer_id: int, number: int) -> HttpResponse:
     """One gate of one offer, with its evidence beside the judgement."""
@@ -85,6 +98,7 @@ def gate(request: Request, offer_id: int, number: int) -> HttpResponse:
         raise Http404
     judging = [number] if request.method == "POST" else []
     offer = access.gated_offer(request.user, offer_id, judging=judging)
+    access.require_readable_gates(request.user, offer.purchase, [number])
     current = offer.judgements.filter(gate=number).first()
     only_uploading = "upload" in request.POST
     form = JudgementForm(None if only_uploading else posted(request), gate=number, current=current)
@@ -102,9 +116,12 @@ def gate(request: Request, offer_id: int, number: int) -> HttpResponse:
             if later := [each for each in left if each > number]:
                 return redirect("gate", offer.pk, min(later))
             return redirect("gate_review", offer.pk)
+    readable = access.readable_gates(request.user, offer.purchase)
     context = {
         "purchase": offer.purchase,
         "offer": offer,
+        "previous": max((each for each in readable if each < number), default=None),
+        "next": min((each for each in readable if each > number), default=None),
         "line": _review(offer).lines[number - 1],
         "stale": stale_results.causes(offer).get(number),
         "answers": answers.offer_answers(offer, gate=number),
@@ -116,9 +133,12 @@ def gate(request: Request, offer_id: int, number: int) -> HttpResponse:
         "form": form,
         "upload": upload or EvidenceForm(),
     }
+    if access.is_limited(request.user, offer.purchase):
+        context |= {"answers": counsel.unpriced_answers(offer, number), "measured": None}
     return render(request, "procurement/gates/gate.html", context)
 
 
+@access.admits(Role.COUNSEL)
 @require_form_methods
 def remove_evidence(request: Request, evidence_id: int) -> HttpResponse:
     evidence = judged_evidence(request.user, evidence_id)
@@ -132,6 +152,7 @@ def remove_evidence(request: Request, evidence_id: int) -> HttpResponse:
     return render(request, "procurement/gates/remove.html", context)
 
 
+@access.admits(Role.COUNSEL)
 @require_POST
 def reconfirm(request: Request, offer_id: int) -> HttpResponse:
     gates.reconfirm(actor=request.user, offer=access.gated_offer(request.user, offer_id))

@@ -111,6 +111,7 @@ def remove(request: Request, offer_id: int) -> HttpResponse:
     return redirect("offers", offer.purchase_id)
 
 
+@access.admits(Role.COUNSEL)
 @require_safe
 def evidence(request: Request, evidence_id: int) -> HttpResponseBase:
     return download(access.evidence(request.user, evidence_id).file)

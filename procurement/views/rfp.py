@@ -108,6 +108,7 @@ def set_aside(request: Request, clarification_id: int) -> HttpResponse:
     return redirect("clarifications", asked.offer.purchase_id)
 
 
+@access.admits(Role.COUNSEL)
 @require_form_methods
 def request_evidence(request: Request, offer_id: int) -> HttpResponse:
     offer = rfp_access.offer_to_ask(request.user, offer_id)

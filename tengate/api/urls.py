@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from tengate.api import administration, overview, people, portfolio, schema, second_factor
+from tengate.api import administration, overview, people, portfolio, schema, search, second_factor
 
 app_name = "api"
 urlpatterns = [
@@ -8,6 +8,7 @@ urlpatterns = [
     path("me/", people.Me.as_view(), name="me"),
     path("me/mail/", people.MyMail.as_view(), name="my_mail"),
     path("me/steps/", overview.MySteps.as_view(), name="my_steps"),
+    path("search/", search.Search.as_view(), name="search"),
     path("people/", people.People.as_view(), name="people"),
     path("people/activity/", administration.Activity.as_view(), name="people_activity"),
     path("leaderless-purchases/", administration.Leaderless.as_view(), name="leaderless_purchases"),

@@ -9,8 +9,7 @@ from core.db.prefetching import prefetch
 from core.models import User
 from procurement import access
 from procurement.access import limited
-from procurement.models import Purchase
-from procurement.models.purchases import LIMITED_ROLES
+from procurement.models import Purchase, Stage
 from tengate.dashboard import summaries
 from tengate.dashboard.overview import Overview
 from tengate.models import Summary
@@ -32,22 +31,20 @@ class Title:
     roles: list[str]
 
 
-def of(user: User, purchase: Purchase) -> list[tuple[str, str]]:
+def side_bar(user: User, purchase: Purchase) -> list[tuple[str, str]]:
     """The pages under the stages that would let this person in."""
-    held = access.roles(user, purchase)
-    return [
-        page for page in OTHER_PAGES if limited.opens(held, reverse(page[0], args=[purchase.pk]))
-    ]
+    held, pages = access.roles(user, purchase), list(OTHER_PAGES)
+    if access.is_limited(user, purchase) and purchase.has_stage(Stage.GATES):
+        pages.insert(0, ("gates", "Your gates"))
+    return [page for page in pages if limited.opens(held, reverse(page[0], args=[purchase.pk]))]
 
 
 def listed(user: User, rows: Iterable[Summary]) -> list[Overview | Title]:
-    overviews = summaries.as_overviews(rows)
-    if not overviews or not limited.held(user) & LIMITED_ROLES:
-        return list(overviews)
-    prefetch([each.purchase for each in overviews], "memberships")
+    overviews, confined = summaries.as_overviews(rows), limited.confined_in(user)
+    prefetch([each.purchase for each in overviews if each.purchase.pk in confined], "memberships")
     return [
         Title(each.purchase, [role.label for role in each.purchase.team.get(user, [])])
-        if access.is_limited(user, each.purchase)
+        if each.purchase.pk in confined
         else each
         for each in overviews
     ]

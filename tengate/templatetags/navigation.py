@@ -27,10 +27,13 @@ def sidebar(context: template.Context, content: str) -> str:
         {
             "purchase": purchase,
             "stages": [replace(item, summary="", steps=()) for item in stages],
-            "others": own_pages.of(user, purchase),
+            "others": own_pages.side_bar(user, purchase),
             "place": content.strip(),
         },
     )
+
+
+register.filter(access.is_limited)
 
 
 @register.filter

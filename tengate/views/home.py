@@ -48,7 +48,7 @@ def purchases(request: Request) -> HttpResponse:
 def purchase(request: Request, purchase_id: int) -> HttpResponse:
     purchase = access.purchase(request.user, purchase_id)
     if access.is_limited(request.user, purchase):
-        if pages := own_pages.of(request.user, purchase):
+        if pages := own_pages.side_bar(request.user, purchase):
             return redirect(pages[0][0], purchase.pk)
         return render(request, "site/nothing_yours.html", {"purchase": purchase})
     overview = summaries.current(purchase)

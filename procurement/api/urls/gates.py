@@ -1,6 +1,6 @@
 from django.urls import path
 
-from procurement.api import flags, gates
+from procurement.api import counsel, flags, gates
 
 patterns = [
     path("gates/", gates.GateCatalogue.as_view(), name="gate_catalogue"),
@@ -9,6 +9,12 @@ patterns = [
         gates.Assignments.as_view(),
         name="gate_assignments",
     ),
+    path(
+        "purchases/<int:purchase_id>/counsel-gates/",
+        counsel.CounselGates.as_view(),
+        name="counsel_gates",
+    ),
+    path("purchases/<int:purchase_id>/gates/packet/", counsel.Packet.as_view(), name="gate_packet"),
     path("offers/<int:offer_id>/gates/", gates.Review.as_view(), name="gate_review"),
     path(
         "offers/<int:offer_id>/gates/reconfirmation/",
