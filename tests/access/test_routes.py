@@ -1,16 +1,19 @@
 """Every role on every route with every method, against table.txt."""
 
 import copy
+import html
+import re
 from pathlib import Path
 
 import pytest
 from django.core.cache import cache
 from django.db import transaction
 from django.test import Client
-from django.urls import URLResolver, get_resolver, reverse
+from django.urls import URLResolver, get_resolver, resolve, reverse
 
 from core import pdf
 from tengate.dashboard.overview import overviews
+from tengate.limited_roles import OWN_ACCOUNT
 from tests.access import guards
 from tests.api import contract
 
@@ -74,8 +77,8 @@ def person_of(world, role):
 class Visitor:
     """One role's browser and API token. Each request is undone afterwards."""
 
-    def __init__(self, world, role):
-        self.world, self.role, self.account = world, role, person_of(world, role)
+    def __init__(self, world, role, account=None):
+        self.world, self.role, self.account = world, role, account or person_of(world, role)
         self.client = Client()
         if self.account:
             self.client.force_login(self.account.person)
@@ -152,6 +155,66 @@ def test_each_role_gets_what_the_table_says(world, role):
         if SECRET_NOTE.encode() in response.body:
             wrong.append(f"{route} {method} ({scene}) shows the first scorer's sealed note")
 
+    assert not wrong, "\n".join(wrong)
+
+
+def is_everybodys(world, route, scene, cells):
+    """Whether the route needs no sign-in, or is about the person's own account."""
+    if route.startswith("api:"):
+        return cells["nobody"] == "ok"
+    values = world.scenes.get(scene, {})
+    view = resolve(reverse(route, kwargs={name: values[name] for name in ROUTES[route]})).func
+    return route in OWN_ACCOUNT or not getattr(view, "login_required", True)
+
+
+@pytest.mark.parametrize("leads_another", [False, True])
+def test_finance_and_counsel_are_shut_out_unless_the_table_lets_them_in(world, leads_another):
+    """One visitor holds all the roles that a row shuts out, so most rows take one request."""
+    visitors, wrong = {}, []
+    for route, method, scene, cells in TABLE:
+        shut_out = tuple(role for role in LIMITED if cells[role] != "ok")
+        if not shut_out or is_everybodys(world, route, scene, cells):
+            continue
+        if shut_out not in visitors:
+            account = world.limited(shut_out, leads_another=leads_another)
+            visitors[shut_out] = Visitor(world, "limited", account)
+        expected = {"403"}
+        if leads_another:
+            # Outside these purchases they are a colleague like any other.
+            expected = {"403", "404"} if cells["outsider"] == "404" else {cells["outsider"]}
+        response = visitors[shut_out].send(route, method, scene)
+        if outcome(response) not in expected:
+            wrong.append(f"{route} {method} ({scene}): {outcome(response)} for {shut_out}")
+        elif leads_another and any(title.encode() in response.body for title in world.titles):
+            wrong.append(f"{route} {method} ({scene}) names a purchase to {shut_out}")
+
+    assert not wrong, "\n".join(wrong)
+
+
+@pytest.mark.parametrize("role", LIMITED)
+def test_a_limited_role_gets_what_the_table_lets_it_have_and_no_dead_link(world, role):
+    visitor, wrong, links = Visitor(world, role, world.limited([role])), [], {}
+    for route, method, scene, cells in TABLE:
+        if cells[role] != "ok":
+            continue
+        response = visitor.send(route, method, scene)
+        if outcome(response) != "ok":
+            wrong.append(f"{route} {method} ({scene}): {outcome(response)}, not ok")
+        wrong += [f"{route} {method} {fault}" for fault in guards.faults(response, route, role)]
+        if SECRET_NOTE.encode() in response.body:
+            wrong.append(f"{route} {method} ({scene}) shows the first scorer's sealed note")
+        if route.startswith("api:") and method == "GET":
+            wrong += [f"{route}: {fault}" for fault in contract.faults(response)]
+        elif response.get("Content-Type", "").startswith("text/html"):
+            found = re.findall(r'<a\s[^>]*?href="(/[^"#]*)', response.body.decode())
+            links |= dict.fromkeys(map(html.unescape, found), route)
+    for link, route in links.items():
+        response = visitor.client.get(link, follow=True)
+        response.getvalue()
+        if response.status_code >= 400:
+            wrong.append(f"{route} links to {link}, which gives {response.status_code}")
+
+    assert len(links) > 8
     assert not wrong, "\n".join(wrong)
 
 

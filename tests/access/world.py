@@ -5,14 +5,14 @@ from decimal import Decimal
 from django.core.files.base import ContentFile
 from django.test import Client
 
-from core.models import Job
-from core.services import jobs, people
+from core.models import Job, User
+from core.services import jobs, people, tokens
 from decisions.exports import keys
 from decisions.services import debriefs, statements
 from pilots.models import Delivery, Episode
 from pilots.selectors import episodes
 from pilots.services import appeals, batches, evidence, reports
-from procurement.models import Purchase
+from procurement.models import Evidence, Purchase
 from procurement.selectors import defaults
 from procurement.services import (
     banks,
@@ -28,7 +28,7 @@ from scorecards.models import Round
 from scorecards.services import changes, rubrics
 from tengate.dashboard import summaries
 from tengate.demo import purchases as demo
-from tengate.demo.cast import Cast
+from tengate.demo.cast import Account, Cast
 from tests.procurement.vendors import PASSPHRASE
 
 
@@ -55,6 +55,27 @@ class World:
         self.scenes["attest"] = self.scenes["pilot"] | {"key": "consent"}
         self.scenes["appeal"] = self._appeal(self.scenes["pilot"])
         summaries.renew(Purchase.objects.all())
+
+    @property
+    def titles(self):
+        return [purchase.title for purchase in self.purchases.values()]
+
+    def limited(self, roles, *, leads_another=False):
+        """A new account with these roles in every purchase. Counsel has gates in "decision"."""
+        name = " and ".join(roles)
+        person = User.objects.create(name=name, email=f"{'.'.join(roles)}@example.com")
+        for purchase in self.purchases.values():
+            for role in roles:
+                purchase.memberships.create(person=person, role=role)
+        if "counsel" in roles:
+            scene = self.scenes["decision"]
+            for gate in {scene["number"], Evidence.objects.get(pk=scene["evidence_id"]).gate}:
+                self.purchases["decision"].gate_assignments.update_or_create(
+                    gate=gate, defaults={"person": person}
+                )
+        if leads_another:
+            purchases.start(actor=person, title="Their own", spec=defaults.starter("annotation"))
+        return Account(name, person, "", tokens.create(actor=person, name="Tests", days=1))
 
     def _basics(self, key):
         purchase = self.purchases[key]

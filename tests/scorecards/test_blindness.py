@@ -63,6 +63,14 @@ def addresses(values, naming=()):
     return found
 
 
+def searches(*texts):
+    return {
+        reverse(name, query={"q": text}): name
+        for name in ("search", "api:search")
+        for text in texts
+    }
+
+
 def content(reply):
     body = reply.getvalue()
     if zipfile.is_zipfile(io.BytesIO(body)):
@@ -154,6 +162,7 @@ def test_nothing_that_others_get_depends_on_sealed_marks(
     for offer, round in ((drafted, two), (dropped, three)):
         more = addresses(values | {"offer_id": offer.pk, "round_id": round.pk})
         everywhere |= {url: name for url, name in more.items() if name in ours}
+    everywhere |= searches("Arcline", "Flawless", "copied", "5")
     clients = {person: (web(person), api(person)) for person in (cast.lead, second, cast.admin)}
     for browser, _ in clients.values():
         # Its key is drawn at the first visit, which has to come before the worlds part.
@@ -188,6 +197,7 @@ def test_nothing_that_others_get_depends_on_sealed_marks(
 
     assert "Flawless in every way" in own_high
     assert "The log looks copied" in own_low
+    assert "Arcline" in high["Second scorer", "/api/v1/search/?q=Arcline"]
     assert len(high["mail"]) == 5
     assert "for you in Tengate" in high["mail"][-1][2]
     assert sum(str(reply).startswith("200") for reply in high.values()) > 150
@@ -223,6 +233,7 @@ def test_no_pilot_decision_record_or_vendor_page_depends_on_sealed_marks(
         with undone():
             build.submit(cast.scorer1, round, {sealed: [mark] * 10}, note=note)
             seen = look("blind", team, addresses(values, ["delivery_id", "vendor_id"]))
+            seen |= look("blind", team, searches("Borealis", "Borealis ep_1", "Flawless", "copied"))
 
             changes.decide(actor=cast.approver, change=drop, confirm=True)
             decision = decisions.proposed(cast, purchase, [winner])
