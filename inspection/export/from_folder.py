@@ -14,8 +14,7 @@ from inspection.checks import Measured
 from inspection.checks.registry import REGISTRY
 from inspection.episodes import Entry, Json
 from inspection.errors import InspectionError
-from inspection.export import manifest
-from inspection.export.output_folder import MANIFEST, OutputFolder
+from inspection.export.output_folder import OutputFolder
 from inspection.export.plan import Candidate, Options, Origin
 from inspection.export.planning import make_plan
 from inspection.export.preparing import Conventions, prepare
@@ -67,10 +66,8 @@ def export(
     stamp = _hash(_stamp(path), profile.reading(), MEASUREMENT_VERSION)
     request = _hash(asdict(options), keep, profile.to_json(), description)
     about = {"source_stamp": stamp, "request": request}
-    with suppress(OSError, ValueError):
-        summary = manifest.read_summary(folder.path / MANIFEST) if folder.is_finished else {}
-        if summary.get("about") == about:
-            return summary
+    if (summary := folder.finished()).get("about") == about:
+        return summary
     with folder.claimed(), Workers(jobs) as workers:
         source = _unpacked(path, folder.work / stamp, tell)
         origin = Origin(clean(path.name), root_of(source), profile, {"path": str(path)})

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from inspection.episodes import Json
 from inspection.export.plan import HELD_OUT, TRAIN, Item
@@ -166,18 +166,19 @@ def write(path: Path, head: Json, lists: Iterable[Iterable[Json]]) -> None:
         file.write("}\n")
 
 
-def read_summary(path: Path) -> Json:
-    with path.open(encoding="utf-8") as file:
-        return json.loads(file.readline() + "}")
+def read_summary(file: IO[bytes]) -> Json:
+    file.seek(0)
+    return json.loads(file.readline() + b"}")
 
 
-def read_rows(path: Path, name: str) -> Iterator[Json]:
+def read_rows(file: IO[bytes], name: str) -> Iterator[Json]:
     """One of `LISTS`, a row at a time."""
-    with path.open(encoding="utf-8") as file:
-        for line in file:
-            if line == f',"{name}": [\n':
-                break
-        for line in file:
-            if line.startswith("]"):
-                return
-            yield json.loads(line.removeprefix(","))
+    file.seek(0)
+    lines = iter(file.readline, b"")
+    for line in lines:
+        if line == f',"{name}": [\n'.encode():
+            break
+    for line in lines:
+        if line.startswith(b"]"):
+            return
+        yield json.loads(line.removeprefix(b","))

@@ -1,8 +1,7 @@
 """A manifest as a sheet, with a row for each episode, also for those that were left out."""
 
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import sheets
 from inspection.episodes import Json
@@ -14,21 +13,21 @@ OF_ORIGIN = ("vendor", "delivery", "record", "rights", "path")
 OF_VIDEO = ("file", "from_timestamp", "shift_ms", "sha256")
 
 
-def sheet(path: Path, *, excel: bool = False) -> bytes:
-    summary = manifest.read_summary(path)
+def sheet(file: IO[bytes], *, excel: bool = False) -> bytes:
+    summary = manifest.read_summary(file)
     headings = ["episode_id", "origin", "included", "reason", "duration_s", "task", *OWN]
     headings += [*OF_ORIGIN, "source_files", "source_sha256", "first_row", "last_row"]
     headings += [f"{key} {name}" for key in summary["cameras"] for name in OF_VIDEO]
-    rows = ([row.get(name) for name in headings] for row in _rows(path, summary))
+    rows = ([row.get(name) for name in headings] for row in _rows(file, summary))
     if excel:
         return sheets.write_xlsx(sheets.Tab("Episodes", headings, list(rows)))
     return sheets.write_csv(headings, rows)
 
 
-def _rows(path: Path, summary: Json) -> Iterator[dict[str, Any]]:
+def _rows(file: IO[bytes], summary: Json) -> Iterator[dict[str, Any]]:
     origins = {each["name"]: {n: each.get(n) for n in OF_ORIGIN} for each in summary["origins"]}
     for name in manifest.LISTS:
-        for row in manifest.read_rows(path, name):
+        for row in manifest.read_rows(file, name):
             row |= {"episode_id": row["id"], "duration_s": row["seconds"]}
             row |= origins[row["origin"]] | {"included": "reason" not in row}
             if row["included"]:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from inspection.episodes import Json
 from inspection.errors import InspectionError, cause
+from inspection.export import manifest
 
 CHUNK_FILES = 1000
 DATA_PATH = "data/chunk-{chunk_index:03d}/file-{file_index:03d}.parquet"
@@ -38,9 +39,12 @@ class OutputFolder:
     def work(self) -> Path:
         return self.path / UNFINISHED
 
-    @property
-    def is_finished(self) -> bool:
-        return (self.path / MANIFEST).is_file() and not self.work.exists()
+    def finished(self) -> Json:
+        """The summary of the finished dataset that it holds, or nothing."""
+        with suppress(OSError, ValueError), (self.path / MANIFEST).open("rb") as file:
+            if not self.work.exists():
+                return manifest.read_summary(file)
+        return {}
 
     @contextmanager
     def claimed(self) -> Iterator[None]:

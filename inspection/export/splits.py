@@ -16,8 +16,8 @@ def hold_out(items: Sequence[Item], wanted: HoldOut, notes: list[str]) -> list[s
     spelled: dict[str, str] = {}
     for item in kept:
         name = getattr(item.entry, wanted.by)
-        seconds[_folded(name)] += item.seconds
-        spelled.setdefault(_folded(name), name)
+        seconds[folded(name)] += item.seconds
+        spelled.setdefault(folded(name), name)
     seconds.pop("", None)
     if len(seconds) < 2:
         found = f"only {spelled[next(iter(seconds))]}" if seconds else "none"
@@ -25,15 +25,15 @@ def hold_out(items: Sequence[Item], wanted: HoldOut, notes: list[str]) -> list[s
             f"Holding out by {wanted.by} needs at least two {wanted.by}s, and the episodes "
             f"name {found}."
         )
-    if unknown := [name for name in wanted.names if _folded(name) not in seconds]:
+    if unknown := [name for name in wanted.names if folded(name) not in seconds]:
         known = some(sorted(spelled[name] for name in seconds), 10)
         raise InspectionError(f"No episode has the {wanted.by} {some(unknown)}. There are {known}.")
-    names = set(map(_folded, wanted.names)) or _by_share(seconds, wanted.share)
+    names = set(map(folded, wanted.names)) or _by_share(seconds, wanted.share)
     if len(names) == len(seconds):
         raise InspectionError(f"That would hold out every {wanted.by}. Leave one to train on.")
     for item in kept:
-        item.split = HELD_OUT if _folded(getattr(item.entry, wanted.by)) in names else TRAIN
-    if unnamed := sum(not _folded(getattr(item.entry, wanted.by)) for item in kept):
+        item.split = HELD_OUT if folded(getattr(item.entry, wanted.by)) in names else TRAIN
+    if unnamed := sum(not folded(getattr(item.entry, wanted.by)) for item in kept):
         notes.append(
             f"The {wanted.by} of {count(unnamed, 'training episode')} is unknown, and may be one "
             "that is held out."
@@ -44,7 +44,7 @@ def hold_out(items: Sequence[Item], wanted: HoldOut, notes: list[str]) -> list[s
     return sorted(spelled[name] for name in names)
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     return " ".join(name.split()).casefold()
 
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -114,16 +115,18 @@ def _write_episodes(
     for origin, numbers in waiting.items():
         # In recorded order, in which a shared file is read only once.
         ordered = [numbers[index] for index in sorted(numbers)]
-        reasons = workers.pool(origin).measure(
-            _task(out, plan, numbers),
-            [plan.items[number].entry for number in ordered],
-            lambda more, _, done=done: tell("Writing episodes", done + more, len(plan.items)),  # type: ignore[misc]
-        )
+        entries = [plan.items[number].entry for number in ordered]
+        told = partial(_tell, tell, done, len(plan.items))
+        reasons = workers.pool(origin).measure(_task(out, plan, numbers), entries, told)
         done += len(numbers)
         for number, why in zip(ordered, reasons, strict=True):
             if why:
                 failed[number] = replace(plan.items[number], left_out=f"{NOT_WRITTEN}: {why}")
     return failed
+
+
+def _tell(tell: Progress, before: int, total: int, done: int, _: int) -> None:
+    tell("Writing episodes", before + done, total)
 
 
 def _task(out: OutputFolder, plan: Plan, numbers: dict[int, int]) -> Callable[[Worker, Entry], str]:
