@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from inspection.checks import Measured
-from inspection.checks.registry import REGISTRY
 from inspection.episodes import Entry, Json
 from inspection.errors import InspectionError
+from inspection.export.manifest import title_of
 from inspection.export.output_folder import OutputFolder
 from inspection.export.plan import Candidate, Options, Origin
 from inspection.export.planning import make_plan
@@ -34,7 +34,6 @@ from sheets.words import some
 
 #: From an episode's labels: what the manifest says of its rights, and why they bar it, if they do.
 Rights = Callable[[Mapping[str, str]], tuple[Json, str]]
-TITLES = {check.name: check.title.lower() for check in REGISTRY}
 
 
 def export(
@@ -168,11 +167,12 @@ def _candidate(
     rights: Rights,
 ) -> Candidate:
     about, barred = rights(episode.entry.labels)
+    about["warnings"] = {n: f.reason for n, f in result.checks.items() if f.outcome == "warn"}
     ruled = None if keep is None else keep.get(result.id, False)
     failed = ""
     if not result.usable:
         cause = result.cause or "structure"
-        failed = f"it fails the {TITLES[cause]} check: {result.checks[cause].reason.rstrip('.')}"
+        failed = f"it fails the {title_of(cause)} check: {result.checks[cause].reason.rstrip('.')}"
     original = result.duplicate_of
     if ruled is False:
         left_out = "it is not among the episodes to keep"

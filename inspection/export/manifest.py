@@ -8,9 +8,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
+from inspection.checks.registry import REGISTRY
 from inspection.episodes import Json
 from inspection.export.plan import HELD_OUT, TRAIN, Item
-from sheets.words import some
+from sheets.words import count, some
 
 if TYPE_CHECKING:
     from inspection.export.lerobot_files import Dataset
@@ -117,6 +118,12 @@ def _notes(dataset: "Dataset", loose: list[str]) -> Iterator[str]:
         yield f"Streams with clocks of their own were resampled to {kind.rate:g} Hz."
     if not kind.action:
         yield "The episodes hold no actions, so no policy can be trained on them alone."
+    items = [dataset.plan.items[number] for number in dataset.numbers]
+    if failed := sum(item.entry.success is False for item in items):
+        yield f"The vendor marks {count(failed, 'episode')} in it as failed attempts."
+    if warned := Counter(name for item in items for name in item.about.get("warnings", ())):
+        checks = [f"{title_of(name)} ({number:,})" for name, number in warned.most_common()]
+        yield f"Episodes in it have warnings from these checks: {some(checks, 20)}."
     if loose:
         yield f"Camera {some(loose)} has a clock of its own, taken to start with the joints."
     if dataset.not_exported:
@@ -125,6 +132,10 @@ def _notes(dataset: "Dataset", loose: list[str]) -> Iterator[str]:
         yield "The videos have more than one codec. LeRobot reads them, but cannot join them."
     if max(dataset.lengths) / kind.rate > LONG_EPISODE_S:
         yield "An episode lasts over 34 minutes. Load the dataset with tolerance_s=0.001."
+
+
+def title_of(check: str) -> str:
+    return next((each.title.lower() for each in REGISTRY if each.name == check), check)
 
 
 def _source(item: Item) -> Json:

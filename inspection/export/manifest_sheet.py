@@ -8,7 +8,7 @@ from inspection.episodes import Json
 from inspection.export import manifest
 
 OWN = ("episode_index", "split", "site", "operator", "rig", "frames", "trimmed_s", "fingerprint")
-OWN += ("rows_sha256", "data_file", "consent", "licence", "note")
+OWN += ("rows_sha256", "data_file", "consent", "licence", "note", "warnings")
 OF_ORIGIN = ("vendor", "delivery", "record", "rights", "path")
 OF_VIDEO = ("file", "from_timestamp", "shift_ms", "sha256")
 
@@ -31,6 +31,7 @@ def _rows(file: IO[bytes], summary: Json) -> Iterator[dict[str, Any]]:
             row |= {"episode_id": row["id"], "duration_s": row["seconds"]}
             row |= origins[row["origin"]] | {"included": "reason" not in row}
             if row["included"]:
+                row["warnings"] = " ".join(row.get("warnings", {}).values())
                 files = row["source_files"]
                 row["task"] = "; ".join(row["tasks"])
                 row["source_files"] = "; ".join(each["path"] for each in files)

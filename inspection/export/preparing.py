@@ -72,8 +72,11 @@ def _obstacle(episode: Measured) -> str:
 
 
 def _shows_something(camera: CameraMeasurement) -> bool:
-    """Depth is left out, since video of eight bits would spoil it."""
-    if camera["absent"] or camera["depth"] or camera["placeholder"] or not camera.get("width"):
+    """Told from the pictures, since datasets mark real cameras as placeholders.
+
+    Depth is left out, since video of eight bits would spoil it.
+    """
+    if camera["absent"] or camera["depth"] or not camera.get("width"):
         return False
     return camera["black_frames"] < camera["frames"]
 
