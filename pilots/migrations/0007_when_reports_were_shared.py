@@ -1,9 +1,11 @@
 import json
 
+from django.apps.registry import Apps
 from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
-def from_the_audit_chain(apps, schema_editor):
+def from_the_audit_chain(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     database = schema_editor.connection.alias
     deliveries = apps.get_model("pilots", "Delivery").objects.using(database)
     entries = apps.get_model("core", "Entry").objects.using(database)

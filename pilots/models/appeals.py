@@ -57,10 +57,13 @@ class AppealQuerySet(models.QuerySet["Appeal"]):
             When(lapsed, then=Value(AppealState.LAPSED.value)),
             default=Value(AppealState.WAITING.value),
         )
-        return self.annotate(state=state)
+        return self.annotate(state=state)  # type: ignore[no-redef]
+
+    def in_state(self, *states: str) -> "AppealQuerySet":
+        return self.with_state().filter(Q(state__in=states))
 
     def waiting(self) -> "AppealQuerySet":
-        return self.with_state().filter(state=AppealState.WAITING)
+        return self.in_state(AppealState.WAITING)
 
 
 class Appeal(AppendOnlyModel):
@@ -79,6 +82,7 @@ class Appeal(AppendOnlyModel):
     made_at = models.DateTimeField(default=timezone.now)
 
     objects = AppealQuerySet.as_manager()
+    #: An `AppealState`, on the rows of `with_state`.
     state: str
 
     class Meta:

@@ -84,11 +84,12 @@ def listed(appeals: AppealQuerySet) -> QuerySet[Appeal]:
 
 
 def counts(deliveries: Sequence[Delivery]) -> dict[int, dict[str, int]]:
-    """By each delivery's id: the number of its appeals in each state."""
-    found = {each.pk: dict.fromkeys(AppealState.values, 0) for each in deliveries}
-    appeals = Appeal.objects.with_state().filter(delivery__in=deliveries).order_by()
-    for pk, state, number in appeals.values_list("delivery", "state").annotate(Count("pk")):
-        found[pk][state] = number
+    """By each delivery's id: the number of its appeals in each state that any has."""
+    found: dict[int, dict[str, int]] = {each.pk: {} for each in deliveries}
+    for state in AppealState.values:
+        appeals = Appeal.objects.in_state(state).filter(delivery__in=deliveries).order_by()
+        for pk, number in appeals.values_list("delivery").annotate(Count("pk")):
+            found[pk][state] = number
     return found
 
 

@@ -125,8 +125,7 @@ def filtered(delivery: Delivery, filters: Mapping[str, str]) -> QuerySet[Episode
     if (state := filters.get("appeal")) == NOT_APPEALED:
         return found.exclude(pk__in=delivery.appeals.values("episode"))
     if state:
-        appeals = delivery.appeals.with_state().filter(state=state)
-        return found.filter(pk__in=appeals.values("episode"))
+        return found.filter(pk__in=delivery.appeals.in_state(state).values("episode"))
     return found
 
 

@@ -8,7 +8,6 @@ from core.http.requests import Request, page_of, posted, require_form_methods
 from pilots import access
 from pilots.forms.appeals import AppealForm, AppealRulingForm, AppealsRulingForm, MailedAppealForm
 from pilots.models import Delivery
-from pilots.models.appeals import AppealState
 from pilots.rules.plan import CHECKS
 from pilots.selectors import appeals as finding
 from pilots.selectors import copies, playback, rejections
@@ -31,12 +30,12 @@ def listing(request: Request, delivery_id: int) -> HttpResponse:
     form = AppealsRulingForm(
         posted(request), delivery=delivery, initial={"latest": max(keys, default=0)}
     )
-    form.fields["everything"].label = f"Rule on all {len(keys):,} in this list, ticked or not"
+    form.fields["everything"].label = f"Rule on every appeal in this list ({len(keys):,})"
     if form.is_valid():
         with form.catching_refusals():
             _rule(request, delivery, form, form.chosen(keys))
             return redirect("appeals", delivery.pk)
-    settled = finding.listed(delivery.appeals.all()).exclude(state=AppealState.WAITING)
+    settled = finding.listed(delivery.appeals.all()).exclude(pk__in=delivery.appeals.waiting())
     context = {
         "purchase": delivery.purchase,
         "delivery": delivery,
@@ -111,7 +110,7 @@ def rejected_episodes(request: HttpRequest, delivery: Delivery, form: AppealForm
     listed = rejections.filtered(delivery, filters)
     page = page_of(request, rejections.with_details(listed))
     appealable = rejections.appealable(delivery).filter(pk__in=listed.values("pk")).count()
-    form.fields["everything"].label = f"Appeal all {appealable:,} in this list, ticked or not"
+    form.fields["everything"].label = f"Take all in this list that can be appealed ({appealable:,})"
     return {
         "delivery": delivery,
         "period": finding.period(delivery),

@@ -1,7 +1,9 @@
 from datetime import timedelta
 from decimal import Decimal as D
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.core import mail
 from django.core.exceptions import PermissionDenied
 from django.db import connection, transaction
@@ -9,6 +11,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from core.errors import DomainError, StaleEdit
+from core.models import Entry
 from decisions.selectors import vendor_history
 from pilots import record
 from pilots.exports import vendor_report
@@ -159,6 +162,15 @@ def test_the_period_runs_from_the_sharing_and_a_mail_counts_from_its_day(cast, w
     assert [each.entered_by for each in lot.appeals.all()] == [None, cast.lead]
     ruled(cast, lot, [each.pk for each in lot.appeals.all()])
     assert build.settled(lot).adjusted_usable_hours == 70
+
+
+def test_an_upgrade_finds_when_a_report_was_shared_on_the_chain(pilot):
+    Delivery.objects.update(shared_at=None)
+    migration = import_module("pilots.migrations.0007_when_reports_were_shared")
+
+    migration.from_the_audit_chain(apps, connection.schema_editor())
+
+    assert build.settled(pilot).shared_at == Entry.objects.get(action="report.shared").at
 
 
 def test_the_period_starts_again_only_when_more_is_rejected(cast, pilot):

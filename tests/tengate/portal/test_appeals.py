@@ -117,6 +117,8 @@ def test_a_copy_that_is_upheld_counts_once_though_it_came_in_two_lots(cast, send
     hours = round(copy.seconds / D(3600), 6)
     assert (ruling.adjustment.raw_hours, ruling.adjustment.usable_hours) == (hours, hours)
     assert copy in episodes.usable(first)
+    printed = " ".join(build.pdf_text(vendor_report.as_pdf(first)).split())
+    assert "After acceptance, appeals added 12.0 s" in printed
     for _ in ("before it is judged again", "and after"):
         with pytest.raises(DomainError, match="counted elsewhere, so dismiss episode 1"):
             ruled(cast, second, again)
@@ -151,7 +153,7 @@ def test_a_vendor_plays_a_rejected_episode_and_appeals_and_the_lead_upholds(
 
     lead = browse(cast.lead)
     lead.get_by_role("link", name="Rule on 2 appeals").click()
-    lead.get_by_label("Rule on all 2").check()
+    lead.get_by_label("Rule on every appeal").check()
     lead.get_by_role("radio", name="Uphold").check()
     lead.get_by_label("Reason").fill("It does")
     faults += looks.faults(lead, "appeals")
