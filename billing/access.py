@@ -49,7 +49,7 @@ def may_handle(user: User, purchase: Purchase) -> bool:
 def for_vendor(offer: Offer) -> Account:
     """Of an offer that came through the vendor's link."""
     found = accounts.of_offer(offer)
-    if not found.may_bill:
+    if not accounts.may_bill(offer):
         raise Http404
     return found
 

@@ -7,94 +7,250 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('core', '0004_encrypt_secrets'),
-        ('pilots', '0008_replacement_lots'),
-        ('procurement', '0006_finance_and_counsel'),
+        ("core", "0004_encrypt_secrets"),
+        ("pilots", "0008_replacement_lots"),
+        ("procurement", "0006_finance_and_counsel"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Budget',
+            name="Budget",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('amount', models.DecimalField(decimal_places=2, max_digits=14, null=True)),
-                ('currency', models.CharField(max_length=3)),
-                ('purchase', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='budget', to='procurement.purchase')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("amount", models.DecimalField(decimal_places=2, max_digits=14, null=True)),
+                ("currency", models.CharField(max_length=3)),
+                (
+                    "purchase",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="budget",
+                        to="procurement.purchase",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Invoice',
+            name="Invoice",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('number', models.CharField(max_length=60)),
-                ('number_key', models.TextField()),
-                ('date', models.DateField()),
-                ('due_date', models.DateField(null=True)),
-                ('currency', models.CharField(max_length=3)),
-                ('po_number', models.CharField(blank=True, max_length=60)),
-                ('note', models.TextField(blank=True)),
-                ('state', models.CharField(choices=[('received', 'Received'), ('queried', 'Queried'), ('approved', 'Approved'), ('paid', 'Paid'), ('void', 'Void')], default='received', max_length=20)),
-                ('paid_on', models.DateField(null=True)),
-                ('entered_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('credits', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='credit_notes', to='billing.invoice')),
-                ('entered_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('file', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='core.storedfile')),
-                ('offer', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='invoices', to='procurement.offer')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.CharField(max_length=60)),
+                ("number_key", models.TextField()),
+                ("date", models.DateField()),
+                ("due_date", models.DateField(null=True)),
+                ("currency", models.CharField(max_length=3)),
+                ("po_number", models.CharField(blank=True, max_length=60)),
+                ("note", models.TextField(blank=True)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("received", "Received"),
+                            ("queried", "Queried"),
+                            ("approved", "Approved"),
+                            ("paid", "Paid"),
+                            ("void", "Void"),
+                        ],
+                        default="received",
+                        max_length=20,
+                    ),
+                ),
+                ("paid_on", models.DateField(null=True)),
+                ("entered_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "credits",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="credit_notes",
+                        to="billing.invoice",
+                    ),
+                ),
+                (
+                    "entered_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "file",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="core.storedfile",
+                    ),
+                ),
+                (
+                    "offer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="invoices",
+                        to="procurement.offer",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['pk'],
+                "ordering": ["pk"],
             },
         ),
         migrations.CreateModel(
-            name='InvoiceEvent',
+            name="InvoiceEvent",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('action', models.CharField(choices=[('queried', 'Queried'), ('answered', 'Answered'), ('approved', 'Approved'), ('paid', 'Marked as paid'), ('voided', 'Made void'), ('reopened', 'To be approved again')], max_length=20)),
-                ('note', models.TextField(blank=True)),
-                ('made_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('invoice', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='events', to='billing.invoice')),
-                ('made_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "action",
+                    models.CharField(
+                        choices=[
+                            ("queried", "Queried"),
+                            ("answered", "Answered"),
+                            ("approved", "Approved"),
+                            ("paid", "Marked as paid"),
+                            ("voided", "Made void"),
+                            ("reopened", "To be approved again"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("note", models.TextField(blank=True)),
+                ("made_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "invoice",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="events",
+                        to="billing.invoice",
+                    ),
+                ),
+                (
+                    "made_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
             options={
-                'ordering': ['pk'],
+                "ordering": ["pk"],
             },
         ),
         migrations.CreateModel(
-            name='InvoiceLine',
+            name="InvoiceLine",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('lot', 'Whole lot'), ('capture', 'Capture'), ('qa', 'QA'), ('language', 'Language labels'), ('subtask', 'Subtask segments'), ('mask', 'Masks and contact'), ('storage', 'Storage and versioning'), ('setup_fee', 'One-off fees'), ('egress', 'Egress'), ('pilot_fee', 'Pilot’s fee'), ('deposit', 'Deposit'), ('deposit_deduction', 'Deposit deducted'), ('other', 'Other')], max_length=20)),
-                ('description', models.CharField(blank=True, max_length=200)),
-                ('quantity', models.DecimalField(decimal_places=6, max_digits=15, null=True)),
-                ('amount', models.DecimalField(decimal_places=2, max_digits=14)),
-                ('invoice', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='lines', to='billing.invoice')),
-                ('lot', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='pilots.delivery')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("lot", "Whole lot"),
+                            ("capture", "Capture"),
+                            ("qa", "QA"),
+                            ("language", "Language labels"),
+                            ("subtask", "Subtask segments"),
+                            ("mask", "Masks and contact"),
+                            ("storage", "Storage and versioning"),
+                            ("setup_fee", "One-off fees"),
+                            ("egress", "Egress"),
+                            ("pilot_fee", "Pilot’s fee"),
+                            ("deposit", "Deposit"),
+                            ("deposit_deduction", "Deposit deducted"),
+                            ("other", "Other"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("description", models.CharField(blank=True, max_length=200)),
+                ("quantity", models.DecimalField(decimal_places=6, max_digits=15, null=True)),
+                ("amount", models.DecimalField(decimal_places=2, max_digits=14)),
+                (
+                    "invoice",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="lines",
+                        to="billing.invoice",
+                    ),
+                ),
+                (
+                    "lot",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="pilots.delivery",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['pk'],
+                "ordering": ["pk"],
             },
         ),
         migrations.CreateModel(
-            name='PurchaseOrder',
+            name="PurchaseOrder",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('number', models.CharField(blank=True, max_length=60)),
-                ('deposit', models.DecimalField(decimal_places=2, max_digits=14, null=True)),
-                ('pilot_fee', models.DecimalField(decimal_places=2, max_digits=14, null=True)),
-                ('offer', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='purchase_order', to='procurement.offer')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.CharField(blank=True, max_length=60)),
+                ("deposit", models.DecimalField(decimal_places=2, max_digits=14, null=True)),
+                ("pilot_fee", models.DecimalField(decimal_places=2, max_digits=14, null=True)),
+                (
+                    "offer",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="purchase_order",
+                        to="procurement.offer",
+                    ),
+                ),
             ],
         ),
         migrations.AddConstraint(
-            model_name='invoice',
-            constraint=models.UniqueConstraint(condition=models.Q(('state', 'void'), _negated=True), fields=('offer', 'number_key'), name='invoice_number_once'),
+            model_name="invoice",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("state", "void"), _negated=True),
+                fields=("offer", "number_key"),
+                name="invoice_number_once",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='invoice',
-            constraint=models.CheckConstraint(condition=models.Q(models.Q(('state', 'paid'), models.Q(('paid_on', None), _negated=True)), models.Q(models.Q(('state', 'paid'), _negated=True), ('paid_on', None)), _connector='OR'), name='paid_invoice_has_its_day'),
+            model_name="invoice",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("state", "paid"), models.Q(("paid_on", None), _negated=True)),
+                    models.Q(models.Q(("state", "paid"), _negated=True), ("paid_on", None)),
+                    _connector="OR",
+                ),
+                name="paid_invoice_has_its_day",
+            ),
         ),
     ]

@@ -70,7 +70,7 @@ class NewInvoiceLine(Document):
         description="Before tax, with at most two decimal places. A `deposit_deduction` and the "
         "lines of a credit note are subtracted, whichever sign you give them."
     )
-    quantity: Annotated[Number, Field(ge=0, lt=10**9)] | None = Field(
+    quantity: Annotated[Number, Field(ge=0, lt=10**8)] | None = Field(
         None, description="The hours that the line bills, or the terabytes for `egress`."
     )
     description: str = Field("", max_length=200, description="Needed for `other`.")

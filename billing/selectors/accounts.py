@@ -76,6 +76,15 @@ class MatchedInvoice:
         return matching.SHOWN[self.verdict][1] if self.verdict else ""
 
     @property
+    def subjects(self) -> list[str]:
+        """The lots and the fees that it bills."""
+        return list(dict.fromkeys(each.title.partition(":")[0] for each in self.lines))
+
+    @property
+    def bills_lots(self) -> bool:
+        return not self.credits and any(each.line.lot_id for each in self.lines)
+
+    @property
     def follows_its_invoice(self) -> bool:
         """A credit note for an unpaid invoice is settled by paying that invoice less."""
         return self.credits is not None and self.credits.paid_on is None
@@ -101,12 +110,6 @@ class Account:
         self.offer = offer
         self.contracts = list(offer.contracts.all())
         self.purchase_order = PurchaseOrder.of(offer)
-        self.has_pilot = any(each.kind == Delivery.Kind.PILOT for each in offer.deliveries.all())
-
-    @property
-    def may_bill(self) -> bool:
-        """A vendor who lost may still bill for their pilot."""
-        return bool(self.contracts) or self.has_pilot
 
     @cached_property
     def order(self) -> orders.Order | None:
@@ -125,7 +128,7 @@ class Account:
     @cached_property
     def offered_pilot_fee(self) -> Decimal | None:
         answers = self.offer.answers
-        if not (self.has_pilot and answers and answers.currency == self.currencies[0]):
+        if not (_has_pilot(self.offer) and answers and answers.currency == self.currencies[0]):
             return None
         fee = rate_card.stated(self.offer.purchase.bank, answers, Kind.MONEY).get("pilot_price")
         return None if fee is None else cents(fee)
@@ -176,6 +179,10 @@ class Account:
             lines.append(Unbilled(None, "deposit_deduction", -deduction, ""))
         return lines
 
+    @property
+    def unbilled_lots(self) -> list[str]:
+        return list(dict.fromkeys(self.lots[each.lot].title for each in self.unbilled if each.lot))
+
     def currency_of(self, lot: int | None) -> str:
         return self.lots[lot].currency if lot else self.agreed.currency
 
@@ -222,6 +229,15 @@ class Account:
         return []
 
 
+def may_bill(offer: Offer) -> bool:
+    """A vendor who lost may still bill for their pilot."""
+    return bool(offer.contracts.all()) or _has_pilot(offer)
+
+
+def _has_pilot(offer: Offer) -> bool:
+    return any(each.kind == Delivery.Kind.PILOT for each in offer.deliveries.all())
+
+
 def of_offer(offer: Offer) -> Account:
     """It loads what it needs. After a change, pass an offer that has been read again."""
     return Account(prefetch([offer], *OFFER_PREFETCH)[0])
@@ -230,4 +246,4 @@ def of_offer(offer: Offer) -> Account:
 def of_purchase(purchase: Purchase) -> list[Account]:
     """Of the vendors that have a contract or a pilot."""
     prefetch([purchase], *PREFETCH)
-    return [each for each in map(Account, purchase.offers.all()) if each.may_bill]
+    return [Account(offer) for offer in purchase.offers.all() if may_bill(offer)]

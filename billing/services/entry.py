@@ -13,7 +13,7 @@ from django.db import transaction
 from billing.models import Invoice, InvoiceEvent, InvoiceLine
 from billing.rules.invoices import LOT_KINDS, NewInvoice, NewInvoiceLine, comparable, signed
 from billing.rules.matching import Key
-from billing.selectors.accounts import Account, MatchedInvoice
+from billing.selectors.accounts import Account, MatchedInvoice, may_bill
 from billing.services.transactions import begin, log
 from core.errors import DomainError
 from core.models import User
@@ -30,7 +30,7 @@ def enter(
     storing = files.stored(upload, max_bytes=limit) if upload else nullcontext()
     with storing as file, transaction.atomic():
         account = begin(actor, offer)
-        if not account.may_bill:
+        if not may_bill(account.offer):
             raise DomainError(f"{offer} has no contract and no pilot, so has nothing to bill.")
         credited = _credited(account, entry)
         currency = _currency(account, entry, credited)
@@ -136,6 +136,8 @@ def _faults(
     total = sum((signed(line, is_credit=credited is not None) for line in entry.lines), Decimal(0))
     if total < 0 and not credited:
         yield "lines", "More of the deposit is deducted than the other lines bill."
+    if total > 0 and credited:
+        yield "lines", "A credit note cannot raise an invoice. Credit less of the deposit."
     if entry.total is not None and abs(entry.total) != abs(total):
         sums = f"{money(abs(total), currency)}, not {money(abs(entry.total), currency)}"
         yield "total", f"The lines add up to {sums}. Leave out any tax."
