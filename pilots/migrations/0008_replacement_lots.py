@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('pilots', '0007_when_reports_were_shared'),
+        ("pilots", "0007_when_reports_were_shared"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='delivery',
-            name='is_replacement',
+            model_name="delivery",
+            name="is_replacement",
             field=models.BooleanField(default=False),
         ),
     ]

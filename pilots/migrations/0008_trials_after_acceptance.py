@@ -4,20 +4,19 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('pilots', '0007_when_reports_were_shared'),
+        ("pilots", "0007_when_reports_were_shared"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='trialset',
-            name='after_acceptance',
+            model_name="trialset",
+            name="after_acceptance",
             field=models.BooleanField(db_default=False, default=False),
         ),
         migrations.AddField(
-            model_name='trialset',
-            name='link',
-            field=models.URLField(blank=True, db_default='', default='', max_length=1000),
+            model_name="trialset",
+            name="link",
+            field=models.URLField(blank=True, db_default="", default="", max_length=1000),
         ),
     ]
