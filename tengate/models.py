@@ -2,6 +2,7 @@
 
 from django.db import models
 
+from billing.rules.spend import Spending
 from core.models import Chain, User
 from decisions.rules import track_record
 from procurement.models import Purchase, Stage, Vendor
@@ -94,3 +95,22 @@ class Dealing(models.Model):
     @property
     def document(self) -> track_record.Dealing:
         return track_record.Dealing.model_validate(self.content)
+
+
+class Spend(models.Model):
+    """What one vendor charges in one purchase and currency, or the whole of the purchase."""
+
+    purchase = models.ForeignKey(Purchase, models.CASCADE, related_name="+")
+    #: None for the whole purchase.
+    vendor = models.ForeignKey(Vendor, models.CASCADE, null=True, related_name="+")
+    content = models.JSONField()
+
+    class Meta:
+        ordering = ["-purchase_id", "pk"]
+
+    def __str__(self) -> str:
+        return f"Spend on {self.purchase}"
+
+    @property
+    def document(self) -> Spending:
+        return Spending.model_validate(self.content)

@@ -15,8 +15,9 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
+from billing.selectors import spend
 from core import canonical
-from core.db.prefetching import fetch
+from core.db.prefetching import fetch, prefetch
 from core.models import Chain, User
 from decisions.access import may_read
 from decisions.models import Decision
@@ -28,10 +29,10 @@ from procurement.models import Membership, Purchase, Stage
 from procurement.models.rfp import Rfp
 from procurement.progress.steps import Progress, State, Step
 from tengate.dashboard.overview import Overview, overviews
-from tengate.models import Dealing, Summary, Undeclared, Waiting
+from tengate.models import Dealing, Spend, Summary, Undeclared, Waiting
 
 #: Raise it with any change to what a summary holds; tests/tengate/test_summary_version.py checks.
-VERSION = 3
+VERSION = 4
 #: From a purchase to each person whom its summary reads, who may have left the team.
 PEOPLE = (
     "memberships__person",
@@ -165,6 +166,7 @@ def _renew(ids: Sequence[int]) -> None:
     steps = [row for each in found for row in _waiting(each)]
     purchases = [each.purchase for each in found]
     dealt = [_dealing(each) for each in vendor_history.dealings(purchases)]
+    spent = [row for each in prefetch(purchases, *spend.PREFETCH) for row in _spend(each)]
     undeclared = [
         Undeclared(purchase=purchase, person=person)
         for purchase in purchases
@@ -185,6 +187,7 @@ def _renew(ids: Sequence[int]) -> None:
         )
         _replace(Waiting, steps, latest)
         _replace(Dealing, dealt, latest)
+        _replace(Spend, spent, latest)
         _replace(Undeclared, undeclared, latest)
 
 
@@ -249,6 +252,16 @@ def _waiting(overview: Overview) -> list[Waiting]:
         for step in at.steps
         for person in dict.fromkeys(step.holders)
         if person not in team or limited.opens(team[person], step.url)
+    ]
+
+
+def _spend(purchase: Purchase) -> list[Spend]:
+    found = spend.of_purchase(purchase)
+    parts = [(each.account.offer.vendor_id, each.spending) for each in found.vendors]
+    return [
+        Spend(purchase=purchase, vendor_id=vendor, content=spending.to_json())
+        for vendor, spending in [(None, found.total), *parts]
+        if not spending.is_empty
     ]
 
 
