@@ -1,12 +1,14 @@
 """For leadership: spend, yield and what is waiting, over the purchases that a person is in."""
 
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from core.http.requests import Request, page_of
 from decisions import access
-from tengate.dashboard import summaries
+from procurement.access import admits
+from procurement.models import Role, Vendor
+from tengate.dashboard import spend_export, summaries
 from tengate.dashboard.portfolio import Portfolio
 
 
@@ -25,6 +27,7 @@ def portfolio(request: Request) -> HttpResponse:
         "spend": mine.spend(),
         "awards": mine.read(pages["awards"]),
         "vendors": mine.summaries(pages["vendors"]),
+        **_spend(request, mine, size=10),
         "overviews": summaries.as_overviews(pages["waiting"]),
     }
     return render(request, "site/portfolio.html", context)
@@ -40,5 +43,32 @@ def vendor(request: Request, vendor_id: int) -> HttpResponse:
         "page": page,
         "dealings": mine.read(page),
         "summary": mine.summaries([vendor])[0],
+        **_spend(request, mine, vendor, size=20),
     }
     return render(request, "site/vendor.html", context)
+
+
+@admits(Role.FINANCE)
+@require_safe
+def spend(request: Request) -> HttpResponse:
+    """The portfolio's spend alone, which is all of it that finance may read."""
+    mine = Portfolio(summaries.Purchases(request.user))
+    return render(request, "site/spend.html", _spend(request, mine, size=50))
+
+
+@admits(Role.FINANCE)
+@require_safe
+def sheet(request: Request) -> HttpResponseBase:
+    mine = Portfolio(summaries.Purchases(request.user))
+    try:
+        pk = int(request.GET["vendor"]) if "vendor" in request.GET else None
+    except ValueError as error:
+        raise Http404 from error
+    return spend_export.download(mine, mine.billing_vendor(pk))
+
+
+def _spend(
+    request: Request, mine: Portfolio, vendor: Vendor | None = None, *, size: int
+) -> dict[str, object]:
+    rows = page_of(request, mine.spend_rows(vendor), size=size, name="spend")
+    return {"totals": mine.spend_totals(vendor), "rows": rows}
