@@ -1,5 +1,6 @@
 from django.urls import reverse
 
+from billing import progress as billing
 from decisions.models import Decision
 from pilots.progress import lot_steps, unfinished
 from procurement.models import Purchase, Role, Stage
@@ -10,6 +11,7 @@ from scorecards.selectors import ranking
 PREFETCH = (
     *offer_eligibility.PREFETCH,
     *ranking.PREFETCH,
+    *billing.PREFETCH,
     "chain",
     "decisions__signers",
     "decisions__approvals",
@@ -21,6 +23,7 @@ PREFETCH = (
 def stages(purchase: Purchase) -> list[Progress]:
     url = reverse("decision", args=[purchase.pk])
     state, summary, steps = _where(purchase, url)
+    steps = steps + billing.invoice_steps(purchase)
     return [Progress(Stage.DECISION, state, summary, url, steps + lot_steps(purchase))]
 
 

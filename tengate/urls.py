@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from tengate.portal import appeals, debriefs, deliveries, rfp
+from tengate.portal import appeals, debriefs, deliveries, invoices, rfp
 from tengate.views import api_docs, demo, health, home, people, portfolio, search
 
 urlpatterns = [
@@ -11,6 +11,8 @@ urlpatterns = [
     path("purchases/<int:purchase_id>/", home.purchase, name="purchase"),
     path("search/", search.results, name="search"),
     path("portfolio/", portfolio.portfolio, name="portfolio"),
+    path("portfolio/spend/", portfolio.spend, name="portfolio_spend"),
+    path("portfolio/spend/sheet/", portfolio.sheet, name="portfolio_sheet"),
     path("portfolio/vendors/<int:vendor_id>/", portfolio.vendor, name="track_record"),
     path("people/", people.everybody, name="people"),
     path("people/activity/", people.activity, name="people_activity"),
@@ -37,6 +39,7 @@ urlpatterns = [
         "vendor/",
         include([*rfp.patterns, *deliveries.patterns, *appeals.patterns, *debriefs.patterns]),
     ),
+    path("vendor/", include(invoices.patterns)),
     path("api/docs/", api_docs.page, name="api_docs"),
     path("api/v1/", include("tengate.api.urls")),
 ]

@@ -30,6 +30,7 @@ TOPICS = {
         "lot",
         "contract",
     ),
+    "Invoices and budget": ("invoice", "budget"),
     "Decision and records": ("decision", "record", "debrief", "trail"),
 }
 HEADINGS = ("Entry", "Time", "Time (UTC)", "Who", "What", "Reason", "Action", "SHA-256")

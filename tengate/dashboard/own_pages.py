@@ -18,6 +18,7 @@ from tengate.models import Summary
 OTHER_PAGES = (
     ("comparison", "Comparison"),
     ("lots", "Lots"),
+    ("invoices", "Invoices"),
     ("team", "Team"),
     ("activity", "Activity"),
 )

@@ -29,6 +29,7 @@ from scorecards.services import changes, rubrics
 from tengate.dashboard import summaries
 from tengate.demo import purchases as demo
 from tengate.demo.cast import Account, Cast
+from tests.billing import build as billing
 from tests.procurement.vendors import PASSPHRASE
 
 
@@ -116,6 +117,7 @@ class World:
         lot = offer.deliveries.filter(kind="lot").last()
         return ids | {
             "delivery_id": lot.pk,
+            "invoice_id": billing.entered(self.cast.lead, offer, with_file=True).pk,
             "record_id": self.record.pk,
             "statement_id": erratum.pk,
             "token": token,
