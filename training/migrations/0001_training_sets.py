@@ -8,86 +8,240 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('core', '0004_encrypt_secrets'),
-        ('pilots', '0009_merge'),
-        ('procurement', '0006_finance_and_counsel'),
+        ("core", "0004_encrypt_secrets"),
+        ("pilots", "0009_merge"),
+        ("procurement", "0006_finance_and_counsel"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='TrainingSet',
+            name="TrainingSet",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('number', models.PositiveIntegerField()),
-                ('uuid', models.UUIDField(default=uuid.uuid4, unique=True)),
-                ('chosen', models.JSONField()),
-                ('state', models.CharField(choices=[('writing', 'Being written'), ('mixed', 'Needs a choice'), ('ready', 'Ready'), ('deleted', 'Deleted')], default='writing', max_length=20)),
-                ('mixed', models.JSONField(default=dict)),
-                ('group', models.PositiveIntegerField(null=True)),
-                ('merge', models.BooleanField(default=False)),
-                ('summary', models.JSONField(default=dict)),
-                ('size', models.PositiveBigIntegerField(default=0)),
-                ('made_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('deleted_at', models.DateTimeField(null=True)),
-                ('deleted_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('deliveries', models.ManyToManyField(related_name='training_sets', to='pilots.delivery')),
-                ('job', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='core.job')),
-                ('made_by', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('manifest', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='core.storedfile')),
-                ('offer', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='training_sets', to='procurement.offer')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("uuid", models.UUIDField(default=uuid.uuid4, unique=True)),
+                ("chosen", models.JSONField()),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("writing", "Being written"),
+                            ("mixed", "Needs a choice"),
+                            ("ready", "Ready"),
+                            ("deleted", "Deleted"),
+                        ],
+                        default="writing",
+                        max_length=20,
+                    ),
+                ),
+                ("mixed", models.JSONField(default=dict)),
+                ("group", models.PositiveIntegerField(null=True)),
+                ("merge", models.BooleanField(default=False)),
+                ("summary", models.JSONField(default=dict)),
+                ("size", models.PositiveBigIntegerField(default=0)),
+                ("made_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("deleted_at", models.DateTimeField(null=True)),
+                (
+                    "deleted_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "deliveries",
+                    models.ManyToManyField(related_name="training_sets", to="pilots.delivery"),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="core.job",
+                    ),
+                ),
+                (
+                    "made_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "manifest",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="core.storedfile",
+                    ),
+                ),
+                (
+                    "offer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="training_sets",
+                        to="procurement.offer",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['-pk'],
+                "ordering": ["-pk"],
             },
         ),
         migrations.CreateModel(
-            name='SetEpisode',
+            name="SetEpisode",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('index', models.PositiveIntegerField()),
-                ('name', models.CharField(max_length=200)),
-                ('site', models.CharField(blank=True, max_length=200)),
-                ('operator', models.CharField(blank=True, max_length=200)),
-                ('fingerprint', models.CharField(blank=True, max_length=64)),
-                ('delivery', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='pilots.delivery')),
-                ('training_set', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='episodes', to='training.trainingset')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("index", models.PositiveIntegerField()),
+                ("name", models.CharField(max_length=200)),
+                ("site", models.CharField(blank=True, max_length=200)),
+                ("operator", models.CharField(blank=True, max_length=200)),
+                ("fingerprint", models.CharField(blank=True, max_length=64)),
+                (
+                    "delivery",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="pilots.delivery",
+                    ),
+                ),
+                (
+                    "training_set",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="episodes",
+                        to="training.trainingset",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['training_set_id', 'index'],
+                "ordering": ["training_set_id", "index"],
             },
         ),
         migrations.CreateModel(
-            name='ConsentWithdrawal',
+            name="ConsentWithdrawal",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('by', models.CharField(choices=[('operator', 'Operator'), ('site', 'Site'), ('episodes', 'Episodes')], max_length=20)),
-                ('name', models.CharField(blank=True, max_length=200)),
-                ('episodes', models.JSONField(default=list)),
-                ('reason', models.TextField()),
-                ('made_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('lifted_at', models.DateTimeField(null=True)),
-                ('lifting_reason', models.TextField(blank=True)),
-                ('delivery', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='pilots.delivery')),
-                ('lifted_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('made_by', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('offer', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='consent_withdrawals', to='procurement.offer')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "by",
+                    models.CharField(
+                        choices=[
+                            ("operator", "Operator"),
+                            ("site", "Site"),
+                            ("episodes", "Episodes"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("name", models.CharField(blank=True, max_length=200)),
+                ("episodes", models.JSONField(default=list)),
+                ("reason", models.TextField()),
+                ("made_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("lifted_at", models.DateTimeField(null=True)),
+                ("lifting_reason", models.TextField(blank=True)),
+                (
+                    "delivery",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="pilots.delivery",
+                    ),
+                ),
+                (
+                    "lifted_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "made_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "offer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="consent_withdrawals",
+                        to="procurement.offer",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['-pk'],
-                'constraints': [models.CheckConstraint(condition=models.Q(models.Q(('by', 'episodes'), ('name', ''), models.Q(('delivery', None), _negated=True)), models.Q(models.Q(('by', 'episodes'), _negated=True), models.Q(('name', ''), _negated=True), ('delivery', None)), _connector='OR'), name='withdrawal_names_its_subject'), models.CheckConstraint(condition=models.Q(models.Q(('lifted_at', None), ('lifted_by', None)), models.Q(models.Q(('lifted_at', None), _negated=True), models.Q(('lifted_by', None), _negated=True)), _connector='OR'), name='withdrawal_lifted_by_somebody')],
+                "ordering": ["-pk"],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(
+                                ("by", "episodes"),
+                                ("name", ""),
+                                models.Q(("delivery", None), _negated=True),
+                            ),
+                            models.Q(
+                                models.Q(("by", "episodes"), _negated=True),
+                                models.Q(("name", ""), _negated=True),
+                                ("delivery", None),
+                            ),
+                            _connector="OR",
+                        ),
+                        name="withdrawal_names_its_subject",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("lifted_at", None), ("lifted_by", None)),
+                            models.Q(
+                                models.Q(("lifted_at", None), _negated=True),
+                                models.Q(("lifted_by", None), _negated=True),
+                            ),
+                            _connector="OR",
+                        ),
+                        name="withdrawal_lifted_by_somebody",
+                    ),
+                ],
             },
         ),
         migrations.AddConstraint(
-            model_name='trainingset',
-            constraint=models.UniqueConstraint(fields=('offer', 'number'), name='training_set_number'),
+            model_name="trainingset",
+            constraint=models.UniqueConstraint(
+                fields=("offer", "number"), name="training_set_number"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='setepisode',
-            constraint=models.UniqueConstraint(fields=('training_set', 'index'), name='set_episode_index'),
+            model_name="setepisode",
+            constraint=models.UniqueConstraint(
+                fields=("training_set", "index"), name="set_episode_index"
+            ),
         ),
     ]
