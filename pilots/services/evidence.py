@@ -94,7 +94,7 @@ def add_trials(
     On an accepted lot they change neither its verdict nor its payment.
     """
     trial_rules.require_both_policies(trials.overall)
-    link = _checked_link(link)
+    link = checked_link(link)
     with stored(file) as kept, transaction.atomic():
         begin_trials(actor, delivery, *HANDLERS)
         is_late = delivery.state == Delivery.State.ACCEPTED
@@ -132,7 +132,7 @@ def add_trials(
         return added
 
 
-def _checked_link(link: str) -> str:
+def checked_link(link: str) -> str:
     if len(link := link.strip()) > LONGEST_LINK:
         raise DomainError.at("link", f"The link to the run is over {LONGEST_LINK:,} characters.")
     try:

@@ -1,8 +1,11 @@
+from training.models.probes import Probe, ProbeDataset
 from training.models.sets import SetEpisode, TrainingSet
 from training.models.withdrawals import ConsentWithdrawal
 
 __all__ = [
     "ConsentWithdrawal",
+    "Probe",
+    "ProbeDataset",
     "SetEpisode",
     "TrainingSet",
 ]
