@@ -40,6 +40,8 @@ class Measured:
     duplicate_of: str | None = None
     # The streams that most similar episodes have and this one lacks.
     lacks: list[StreamKind] = field(default_factory=list)
+    # Whether it is a copy that tells nothing new of the rig.
+    copied: bool = False
     cameras: dict[str, CameraMeasurement] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -122,6 +124,8 @@ class Check:
     warning_is_gap: bool = False
     # Checks that its fault also makes fail, in the same frames. The hours are charged to this one.
     explains: tuple[str, ...] = ()
+    # Whether its result has `pairs`. It then runs first, and sets `Measured.copied` for the rest.
+    finds_copies: bool = False
 
 
 def stored_as(shape: type[T], measurement: Mapping[str, object]) -> T | None:

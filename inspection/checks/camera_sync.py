@@ -71,7 +71,8 @@ def judge(episodes: list[Measured], profile: Profile) -> Judged:
     judged = Judged(lags={name: None for episode in episodes for name in episode.cameras})
     mixups = views.mixups(episodes)
     for at, (episode, rig) in enumerate(zip(episodes, groups, strict=True)):
-        for name, camera in episode.cameras.items():
+        # A copy repeats its original's error, and would only narrow the interval.
+        for name, camera in () if episode.copied else episode.cameras.items():
             mixup = mixups.get((at, name))
             if camera.get("lag") and camera["fps"] and not (mixup and mixup.kind == "swapped"):
                 for group in rig.informs:

@@ -176,4 +176,5 @@ CHECK = Check(
     judge=judge,
     # Where a loop restarts, command and state jump in the same row.
     explains=("desync",),
+    finds_copies=True,
 )

@@ -36,6 +36,7 @@ OPEN_SCENES = 4
 MAX_NOTES = 5
 MOVES = finding("not_checked", "no camera is known to be fixed")
 ALONE = finding("not_checked", "no other episode of the rig shows the same scene")
+COPIED = finding("not_checked", "a copy does not show where the camera stood")
 
 
 @dataclass
@@ -43,7 +44,13 @@ class Stay:
     """Consecutive episodes of one scene in which the camera is in one place."""
 
     pattern: Array
+    latest: Array
     episodes: list[int]
+
+    @property
+    def ends(self) -> list[Array]:
+        """The patterns of its first and last episodes."""
+        return [self.pattern, self.latest][: len(self.episodes)]
 
 
 def _judge(episodes: list[Measured], settings: Settings) -> CheckResult:
@@ -54,7 +61,11 @@ def _judge(episodes: list[Measured], settings: Settings) -> CheckResult:
         for name, seen in views.by_camera(episodes, rig).items():
             for at in (at for at in seen if (at, name) in mixups):
                 found[at].append(finding("not_checked", describe(name, mixups[at, name])))
-            seen = {at: view for at, view in seen.items() if (at, name) not in mixups}
+            seen = {
+                at: view
+                for at, view in seen.items()
+                if (at, name) not in mixups and not episodes[at].copied
+            }
             steadiness = median([view["steadiness"] for view in seen.values()] or [0])
             if views.named_as_moving(name) or steadiness < MIN_STEADINESS:
                 continue
@@ -72,6 +83,8 @@ def _judge(episodes: list[Measured], settings: Settings) -> CheckResult:
 
 
 def _why_not(episode: Measured) -> Finding:
+    if episode.copied and episode.video:
+        return COPIED
     decoded = [camera for camera in episode.cameras.values() if camera.get("width")]
     if decoded and not any(stored_as(Tears, camera) for camera in decoded):
         return NOT_MEASURED
@@ -84,18 +97,39 @@ def _scenes(seen: dict[int, View]) -> list[list[Stay]]:
     for at, view in seen.items():
         pattern = alignment.detail(views.unpack([view["background"]], *GRID)[0])
         for age, stays in enumerate(scenes[: -OPEN_SCENES - 1 : -1], start=1):
-            # Against the stay's first episode, so that a slow creep adds up.
-            if (shift := alignment.shift(stays[-1].pattern, pattern)) is None:
+            if (moved := _has_moved(stays, pattern)) is None:
                 continue
-            if shift < MIN_SHIFT:
-                stays[-1].episodes.append(at)
+            if moved:
+                stays.append(Stay(pattern, pattern, [at]))
             else:
-                stays.append(Stay(pattern, [at]))
+                stays[-1].latest = pattern
+                stays[-1].episodes.append(at)
             scenes.append(scenes.pop(-age))
             break
         else:
-            scenes.append([Stay(pattern, [at])])
+            scenes.append([Stay(pattern, pattern, [at])])
     return scenes
+
+
+def _has_moved(stays: list[Stay], pattern: Array) -> bool | None:
+    """Whether the camera has left the last of `stays`. None for another scene.
+
+    A resting arm can hide most of what two episodes share, so several are tried.
+    """
+    stay = stays[-1]
+    # The stay's first episode comes first, so that a slow creep adds up.
+    if (shift := _first_shift(stay.ends, [pattern])) is not None:
+        return shift >= MIN_SHIFT
+    for earlier in stays[-2:-1]:
+        if (shift := _first_shift(earlier.ends, [pattern])) is not None:
+            known = _first_shift(earlier.ends, stay.ends)
+            return known is None or abs(shift - known) >= MIN_SHIFT
+    return None
+
+
+def _first_shift(before: list[Array], after: list[Array]) -> float | None:
+    shifts = (alignment.shift(one, other) for one in before for other in after)
+    return next((shift for shift in shifts if shift is not None), None)
 
 
 def _report(
@@ -114,7 +148,7 @@ def _report(
         return []
     notes, origin = [], episodes[home.episodes[0]].entry
     for stay in stays:
-        shift = 0.0 if stay is home else alignment.shift(home.pattern, stay.pattern)
+        shift = 0.0 if stay is home else _first_shift(home.ends, stay.ends)
         if shift is not None and shift < MIN_SHIFT:
             result = finding("pass", "the fixed cameras have not shifted")
         else:

@@ -42,9 +42,12 @@ def judge(
     if unknown := [name for name in checks if name not in CHECKS]:
         raise InspectionError(f"This version of Tengate has no check named {some(unknown)}.")
     episodes, settings = _in_order(measurements), Settings(profile, urdf, earlier)
-    judged = {c.name: c.judge(episodes, settings) for c in REGISTRY if c.name in checks}
+    chosen = [check for check in REGISTRY if check.name in checks]
+    first = {c.name: c.judge(episodes, settings) for c in chosen if c.finds_copies}
+    pairs = {at: pair for result in first.values() for at, pair in result.pairs.items()}
+    _mark_copies(episodes, pairs)
+    judged = {c.name: first.get(c.name) or c.judge(episodes, settings) for c in chosen}
     idle = next((result.idle for result in judged.values() if result.idle), [None] * len(episodes))
-    pairs = {at: pair for result in judged.values() for at, pair in result.pairs.items()}
     results = [
         _result(
             episode,
@@ -91,6 +94,15 @@ def _in_order(measurements: Iterable[tuple[Entry, Rows, Video | None]]) -> list[
     _estimate_lost_lengths(episodes)
     _mark_lost_streams(episodes)
     return episodes
+
+
+def _mark_copies(episodes: list[Measured], pairs: dict[int, Pair]) -> None:
+    """A replay is a new recording. So, among these, is the first copy of an earlier delivery's."""
+    present = {episode.entry.id for episode in episodes}
+    for at, pair in sorted(pairs.items()):
+        if pair.certain and pair.original is not None and pair.kind != "replayed":
+            episodes[at].copied = pair.original in present or pair.kind == "mirrored"
+            present.add(pair.original)
 
 
 def _mark_lost_streams(episodes: list[Measured]) -> None:
