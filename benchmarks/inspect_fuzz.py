@@ -5,14 +5,19 @@
 A target is one of our parsers, which is given the bytes directly, or a layout and a file, which is
 replaced in a small healthy delivery before the whole inspection is run. Only an `InspectionError`
 may come of it. Each distinct other failure is printed once, with its input, and the run goes on.
+
+For the targets in `QUICK`, most inputs go through one episode's rows alone, which is far faster.
 """
 
 import json
 import random
+import re
 import sys
 import tempfile
 import traceback
 import warnings
+import zlib
+from contextlib import suppress
 from pathlib import Path
 
 import atheris
@@ -26,15 +31,19 @@ with atheris.instrument_imports(include=["inspection", "tarfile", "zipfile"]):
 from mcap.writer import CompressionType
 from tfrecord.writer import TFRecordWriter
 
+from inspection.files import walk
 from inspection.synthetic import write_lerobot
+from inspection.worker.source import Source
 from tests.inspection import formats
-from tests.inspection.audits import audit
+from tests.inspection.audits import measure
 from tests.inspection.deliveries import take
 from tests.inspection.lerobot_v1 import write_lerobot_v1
 from tests.inspection.parsing import PARSERS
 from tests.inspection.test_joint_limits import ARM
 from tests.inspection.test_side_files import WRITERS, film
 
+QUICK = r"clips:|v1:|.*stats\.json"
+WHOLE_EVERY = 64
 ODD = [
     None,
     True,
@@ -71,10 +80,11 @@ def seed_file(target, folder):
         line = json.dumps({"episode_index": 0, "stats": figures})
         (folder / "meta/episodes_stats.jsonl").write_text(line)
     elif kind == "v1":
-        write_lerobot_v1(folder, takes())
+        write_lerobot_v1(folder, takes(), "parquet" if name.endswith(".parquet") else "arrow")
     elif kind == "clips":
         film(folder, "take_1.mp4")
         writer = next(key for key in WRITERS if key.endswith(name))
+        (folder / name).parent.mkdir(exist_ok=True)
         WRITERS[writer](folder / name)
     elif kind == "rlds":
         formats.write_rlds(folder, {"train": [takes(1, 3)]}, "zlib")
@@ -91,7 +101,7 @@ def seed_file(target, folder):
         folder.mkdir()
         (folder / "profile").write_text("fps: 30\njoints: {a: {joint: b}}")
         return folder / "profile"
-    return next(folder.rglob(name))
+    return min(folder.rglob(name))
 
 
 def with_odd_values(text, chance):
@@ -108,12 +118,39 @@ def with_odd_values(text, chance):
     return "\n".join(json.dumps(swap(json.loads(each))) for each in documents).encode()
 
 
+def check_storable(document):
+    """What PostgreSQL can store, and a terminal can print."""
+    text = json.dumps(document, allow_nan=False, ensure_ascii=False)
+    assert b"\\u0000" not in text.encode().replace(b"\\\\", b"")
+
+
+def first_episode(target, folder, path):
+    """A function that reads the file again, and measures one episode's rows with it."""
+    [(listed, _, _), *_], _ = measure(folder, video=False)
+
+    def read():
+        source, entry, said = Source(folder, inspection.Profile()), listed, None
+        if target.startswith("v1:"):
+            entries = source.listing("lerobot", "", list(walk(folder))).entries
+            entry, said = [*entries, listed][0], [each.to_json() for each in entries[:2]]
+        elif target.startswith("clips:"):
+            # A table that cannot be described is still named by the episode.
+            with suppress(inspection.InspectionError):
+                said = source.describe("video", path.relative_to(folder).as_posix())
+        rows = source.rows(entry)
+        judged = inspection.judge([(entry, rows, None)], checks=["structure", "metadata"])
+        return [said, rows, judged.episodes[0].to_json(), judged.notes]
+
+    return read
+
+
 def whole_inspection(target, folder):
     """A function of one file's bytes, and the bytes to start from."""
     path = seed_file(target, folder)
     original = path.read_bytes()
     # A record is framed afresh each time, or its checksum would turn every input away.
     framed = "tfrecord" in path.name
+    quick = first_episode(target, folder, path) if re.match(QUICK, target) else None
 
     def read(data):
         if framed:
@@ -121,18 +158,20 @@ def whole_inspection(target, folder):
             data = b"".join(part + TFRecordWriter.masked_crc(part) for part in parts)
         elif ".json" in path.suffix and sum(data) % 2:
             data = with_odd_values(original.decode(), random.Random(data))
+        # A file that is emptied and written again is flushed to the disk.
+        path.unlink()
         path.write_bytes(data)
         if target == "profile":
             inspection.Profile.load(path)
         elif path.name == "SHA256SUMS":
             inspection.verify_files(folder)
+        elif quick and zlib.crc32(data) % WHOLE_EVERY:
+            check_storable(quick())
         else:
-            report = audit(folder, urdf=ARM)
-            entries = [entry.to_json() for entry in inspection.open_delivery(folder).episodes]
-            # What PostgreSQL can store, and a terminal can print.
-            shown = [report.to_json(), entries, summary(report, ""), sheet(report)]
-            text = json.dumps(shown, allow_nan=False, ensure_ascii=False)
-            assert b"\\u0000" not in text.encode().replace(b"\\\\", b"")
+            measured, declared = measure(folder)
+            report = inspection.judge(measured, urdf=ARM, declared=declared)
+            entries = [entry.to_json() for entry, _, _ in measured]
+            check_storable([report.to_json(), entries, summary(report, ""), sheet(report)])
 
     return read, lambda: [original[12:-4] if framed else original]
 

@@ -32,8 +32,8 @@ def plant(rates, source, random, trials=8):
                 rates.count("before a shift: warn", result.checks["drift"].outcome == "warn")
 
 
-def main():
-    rates, random = Rates("drift"), np.random.default_rng(0)
+def main(seed=0):
+    rates, random = Rates("drift"), np.random.default_rng(seed)
     for rig in single_cameras():
         rates.sound(rig.judge())
     plant(rates, clips("droid", 8), random, trials=16)

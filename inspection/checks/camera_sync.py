@@ -68,15 +68,17 @@ class Judged:
 def judge(episodes: list[Measured], profile: Profile) -> Judged:
     groups, profile = rigs.comparison_groups(episodes), rigs.with_own_baselines(profile, episodes)
     seen: dict[tuple[str, str], list[CameraMeasurement]] = defaultdict(list)
+    copied: dict[tuple[str, str], list[CameraMeasurement]] = defaultdict(list)
     judged = Judged(lags={name: None for episode in episodes for name in episode.cameras})
     mixups = views.mixups(episodes)
     for at, (episode, rig) in enumerate(zip(episodes, groups, strict=True)):
-        # A copy repeats its original's error, and would only narrow the interval.
-        for name, camera in () if episode.copied else episode.cameras.items():
+        for name, camera in episode.cameras.items():
             mixup = mixups.get((at, name))
             if camera.get("lag") and camera["fps"] and not (mixup and mixup.kind == "swapped"):
                 for group in rig.informs:
-                    seen[group, name].append(camera)
+                    (copied if episode.copied else seen)[group, name].append(camera)
+    # A copy repeats its original's error, so it counts only for a rig that has nothing else.
+    seen = copied | seen
     calibrated = {
         key: CameraCalibration([camera["lag"] for camera in seen[key]]) for key in sorted(seen)
     }

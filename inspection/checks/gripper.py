@@ -3,7 +3,6 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
-from operator import itemgetter
 from statistics import median
 
 import numpy as np
@@ -23,6 +22,8 @@ RESPONSE_S = 0.7
 STUCK_SHARE = 0.03
 # Of a long episode's swings, those with the least travel are stored.
 MAX_SWINGS = 10
+# A held command's first and last sample, and the one at which the state is read.
+_Stretch = tuple[int, int, int]
 
 
 def measure(episode: Episode, layout: Layout) -> list[GripperSwings]:
@@ -55,28 +56,31 @@ def _gripper(state: Array, command: Array, fps: float) -> GripperSwings:
     if not (turns := (side[1:] != side[:-1]).nonzero()[0].tolist()):
         return {}
     frame = decided.item
-    response = round(RESPONSE_S * fps)
-    swings: list[Span] = []
+    response, latest = round(RESPONSE_S * fps), last - settle
+    changes: list[tuple[_Stretch, _Stretch]] = []
     windows: list[int] = []
     before = None
     for a, b in pairwise([-1, *turns, len(decided) - 1]):
-        # Three quarters of the way through a stretch, the state has settled.
-        start, end, settled = frame(a + 1), frame(b), frame((a + 3 * b + 3) // 4)
-        if a >= 0 and min(end, last - settle) - start < hold:
+        start, end = frame(a + 1), frame(b)
+        if a >= 0 and (end - start < hold or latest - start < hold):
             before = None
             continue
-        now = (start, end, command.item(settled), state.item(min(settled + settle, end + 1, last)))
+        # Three quarters of the way through a stretch, the state has settled.
+        now = (start, end, frame((a + 3 * b + 3) // 4))
         if before:
-            swings.append([before[1], end, now[2] - before[2], now[3] - before[3]])
-            windows += ((before[0] + before[1]) // 2, min(end + response, last))
+            changes.append((before, now))
+            windows += ((before[0] + before[1]) // 2, end + response)
         before = now
-    if swings:
-        edges = np.array(windows)
-        travels = np.maximum.reduceat(state, edges) - np.minimum.reduceat(state, edges)
-        for swing, travel in zip(swings, travels[::2].tolist(), strict=True):
-            swing.append(travel)
-    if len(swings) > MAX_SWINGS:
-        swings = sorted(sorted(swings, key=itemgetter(4))[:MAX_SWINGS])
+    swings: list[Span] = []
+    if changes:
+        edges = np.minimum(windows, last)
+        travels = (np.maximum.reduceat(state, edges) - np.minimum.reduceat(state, edges))[::2]
+        asked, reached = command.item, state.item
+        for at in sorted(travels.argsort(kind="stable")[:MAX_SWINGS].tolist()):
+            (_, first, one), (_, end, other) = changes[at]
+            moved = reached(min(other + settle, end + 1, last))
+            moved -= reached(min(one + settle, first + 1, last))
+            swings.append([first, end, asked(other) - asked(one), moved, travels.item(at)])
     steps = state[1:] - state[:-1]
     jitter = np.abs(steps[1:] - steps[:-1])
     jitter.sort()

@@ -7,6 +7,7 @@ grouped by the motion around them, and each is compared only with its neighbours
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -22,12 +23,16 @@ SHAPE_SCALE = 127
 MIN_SPREAD = 0.035 * SHAPE_SCALE
 GROUP_SIZE = 2
 NEIGHBOURS = 3
+# So many landmarks in a row that keep their intervals to within this, in samples, are no chance.
+RUN, MAX_SLIP = 4, 0.15
 # Two shapes are alike above this cosine, if the logarithms of their sizes are this close.
 MIN_COSINE = 0.96
 MAX_LOG_SIZE = 0.3
 # A pair of landmarks counts if it is this alike, or if another is as many samples apart.
 SURE_COSINE = 0.99
 MAX_SHIFT_ERROR = 0.3
+# A pair of traces and its shift sort as one number, with so many ticks to a sample, and in all.
+TICKS, SHIFTS = 32, 1 << 20
 # A trace shorter than this has so few peaks that more of its samples are landmarks.
 SHORT = 30
 # Of the landmarks of the trace that has fewer.
@@ -130,22 +135,33 @@ def candidates(marks: Landmarks) -> dict[int, list[int]]:
     count = len(marks.starts) - 1
     earlier, later = _shared(marks)
     pair = marks.owner[later].astype(int) * count + marks.owner[earlier]
-    shift = marks.place[earlier] - marks.place[later]
-    # A task that is done again has like moments too, but not at like intervals.
-    order = np.lexsort((shift, pair))
-    agree = (np.diff(pair[order]) == 0) & (np.diff(shift[order]) < MAX_SHIFT_ERROR)
     voting = _cosines(marks, earlier, later) > SURE_COSINE
-    voting[order[1:][agree]] = voting[order[:-1][agree]] = True
+    # Among many episodes, noise may put all but one of a copy's landmarks in other groups.
+    with_run = pair[voting][_begin_runs(marks, earlier[voting], later[voting])]
+    # A task that is done again has like moments too, but not at like intervals.
+    voting[_seconded(pair, marks.place[earlier] - marks.place[later])] = True
     pair, votes = np.unique(pair[voting], return_counts=True)
     later, earlier = np.divmod(pair, count)
     sizes = np.diff(marks.starts)
-    enough = np.flatnonzero(votes >= MIN_SHARED * np.minimum(sizes[later], sizes[earlier]))
+    is_enough = votes >= MIN_SHARED * np.minimum(sizes[later], sizes[earlier])
+    is_enough[np.searchsorted(pair, with_run)] = True
+    enough = np.flatnonzero(is_enough)
     best_first = enough[np.argsort(-votes[enough], kind="stable")]
     found: dict[int, list[int]] = defaultdict(list)
     for trace, source in zip(later[best_first].tolist(), earlier[best_first].tolist(), strict=True):
         if len(found[trace]) < MOST_CANDIDATES:
             found[trace].append(source)
     return found
+
+
+def _seconded(pair: Array, shift: Array) -> Array:
+    """The places of the pairs of landmarks whose shift another pair of the same traces has too."""
+    keys = pair * SHIFTS
+    keys += ((shift * TICKS).astype(np.int32) + SHIFTS // 2) % SHIFTS
+    order = np.argsort(keys)
+    keys.sort()
+    at = np.flatnonzero(np.diff(keys) < MAX_SHIFT_ERROR * TICKS)
+    return order[np.concatenate([at, at + 1])]
 
 
 def _shared(marks: Landmarks) -> tuple[Array, Array]:
@@ -168,6 +184,23 @@ def _shared(marks: Landmarks) -> tuple[Array, Array]:
             pairs += [_numbered(marks, earliest, order[sure + side]) for side in (0, 1)]
     numbers = np.sort(np.concatenate(pairs))
     return np.divmod(numbers[np.diff(numbers, prepend=-1) > 0], len(order) or 1)
+
+
+def _begin_runs(marks: Landmarks, one: Array, other: Array) -> Array:
+    """Which of these like pairs have `RUN` more, in step with them, before or after."""
+    found = np.zeros(len(one), bool)
+    for first, step in product(range(0, len(one), PAIRS_A_PART), (-1, 1)):
+        at = np.arange(first, min(first + PAIRS_A_PART, len(one)))
+        for ahead in range(step, step * (RUN + 1), step):
+            a, b = one[at], other[at]
+            c, d = ((side + ahead) % len(marks.place) for side in (a, b))
+            slip = marks.place[c] - marks.place[a] - marks.place[d] + marks.place[b]
+            kept = (marks.owner[c] == marks.owner[a]) & (marks.owner[d] == marks.owner[b])
+            kept &= np.abs(slip) < MAX_SLIP
+            kept[kept] = _cosines(marks, c[kept], d[kept]) > SURE_COSINE
+            at = at[kept]
+        found[at] = True
+    return found
 
 
 def _numbered(marks: Landmarks, one: Array, other: Array) -> Array:

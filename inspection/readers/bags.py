@@ -146,8 +146,11 @@ class Reader:
         return camera
 
     def _digest(self, entry: Entry) -> bytes:
+        """With the videos beside it, which may be all that tells two recordings apart."""
+        source = _source(entry)
+        videos = [clip["file"] for clip in source["videos"] if not clip.get("error")]
         try:
-            paths = [inside(self.root, name) for name in _source(entry)["files"]]
+            paths = [inside(self.root, name) for name in [*source["files"], *videos]]
         except InspectionError:
             return b""
         return hashlib.sha256(b"".join(map(sample_digest, paths))).digest()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +40,12 @@ class Pause(NamedTuple):
 
 def position_columns(names: Sequence[str]) -> list[int]:
     """Speeds and loads are left out, since they flicker at rest and honestly drop to zero."""
-    return [i for i, name in enumerate(names) if NOT_POSITIONS.isdisjoint(words(name))]
+    return list(_position_columns(tuple(names)))
+
+
+@lru_cache(maxsize=16)
+def _position_columns(names: tuple[str, ...]) -> tuple[int, ...]:
+    return tuple(i for i, name in enumerate(names) if NOT_POSITIONS.isdisjoint(words(name)))
 
 
 def smallest_moves(channels: Array) -> Array:

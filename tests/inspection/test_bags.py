@@ -250,6 +250,19 @@ def test_a_video_beside_the_recording_is_its_camera(tmp_path):
     assert outcomes(report, "camera") == ["pass", "fail"]
 
 
+def test_equal_bags_without_joints_are_told_apart_by_their_videos(tmp_path):
+    for at, seed in enumerate((0, 1, 0)):
+        with (tmp_path / f"ep_{at}.mcap").open("wb") as file, Ros2Writer(file) as writer:
+            schema = writer.register_msgdef("std_msgs/msg/String", "string data")
+            for second in range(5):
+                writer.write_message("/note", schema, {"data": "go"}, START_NS + second * 10**9)
+        write_video(tmp_path / f"ep_{at}.mp4", take(seed).pictures["front"], 30)
+
+    report = audit(tmp_path)
+
+    assert [e.duplicate_of for e in report.episodes] == [None, None, report.episodes[0].id]
+
+
 def test_a_profile_names_the_fields_of_a_vendors_own_message(tmp_path):
     (each,) = blind(1)
     with (tmp_path / "run.mcap").open("wb") as file, Ros2Writer(file) as writer:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from inspection import Profile, judge
+from inspection.checks import copies
 from inspection.checks.lag_calibration import CameraCalibration
 from inspection.synthetic import write_lerobot
 from tests.inspection.audits import audit_takes, measure, outcomes, reason
@@ -47,6 +48,37 @@ def test_a_healthy_delivery_passes_and_pixels_do_not_claim_a_tight_tolerance():
     assert outcomes(report, "camera_sync") == ["pass"] * EPISODES
     lag = report.camera_lag[FRONT]
     assert (lag.low < 0 < lag.high, lag.verdict, report.falls_short) == (True, "unproven", False)
+
+
+def other_actions(rows):
+    return rows["trace"] | {"actions": ""}
+
+
+@pytest.mark.parametrize("exact", [True, False])
+def test_copies_do_not_narrow_the_interval(exact):
+    again = [
+        (
+            replace(entry, id=f"copy of {entry.id}", index=entry.index + EPISODES),
+            rows if exact else rows | {"fingerprint": entry.id, "trace": other_actions(rows)},
+            video,
+        )
+        for entry, rows, video in measured()
+    ]
+
+    report = judge([*measured(), *again])
+
+    assert [e.duplicate_of for e in report.episodes[EPISODES:]] == [*map(str, range(EPISODES))]
+    assert report.camera_lag == judge(measured()).camera_lag
+    assert outcomes(report, "camera_sync") == ["pass"] * 2 * EPISODES
+
+
+def test_copies_of_another_deliverys_episodes_still_give_a_lag():
+    earlier = [copies.sketch(f"old {e.id}", rows, [], earlier=True) for e, rows, _ in measured()]
+
+    report = judge(measured(), earlier=earlier)
+
+    assert report.episodes[0].duplicate_of == "old 0"
+    assert report.camera_lag == judge(measured()).camera_lag
 
 
 def test_a_loose_tolerance_can_be_shown_to_be_met():

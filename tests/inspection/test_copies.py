@@ -3,6 +3,7 @@ import pytest
 
 from inspection import judge
 from inspection.checks import copies
+from inspection.copies import index, traces
 from inspection.reports.summary import summary
 from inspection.synthetic import write_lerobot, write_video
 from tests.inspection.audits import audit, audit_takes, measure, outcomes, reason
@@ -73,6 +74,18 @@ def test_every_one_of_many_copies_is_found(tmp_path):
     takes = [noisy(long(0), 0.005, seed) for seed in range(60)]
 
     assert originals(audit_takes(tmp_path, takes)) == [None] + ["0"] * 59
+
+
+def test_one_shared_landmark_leads_to_the_rest(monkeypatch):
+    packed = traces.pack(traces.thinned(take(0, frames=900, cameras=()).state, 6), 0)
+    marks = index.landmarks([packed, packed])
+    each = len(marks.place) // 2
+    groups = np.arange(2 * each)
+    groups[each + each // 2] = each // 2
+    monkeypatch.setattr(index, "_groups", lambda shapes: groups)
+
+    assert index.MIN_SHARED * each > 1
+    assert index.candidates(marks) == {1: [0]}
 
 
 def test_an_episode_that_loops_on_itself_fails(tmp_path):

@@ -243,6 +243,39 @@ def test_a_shifted_camera_is_reported_with_when_and_how_far(tmp_path, shift, pix
     assert "from episode 2 to 5" in " ".join(summary(report, "lot").split())
 
 
+def test_a_shifted_camera_stays_shifted_while_other_parts_of_its_view_are_hidden(tmp_path):
+    takes = [filmed(seed, shift=(4, 0) if seed >= 2 else (0, 0)) for seed in range(6)]
+    for at, each in enumerate(takes[2:]):
+        hidden = slice(0, 36) if at < 2 else slice(60, 96)
+        each.pictures["front"][:, :, hidden] = room(7 + at // 2)[:72, :36]
+
+    report = audit_takes(tmp_path, takes)
+
+    assert outcomes(report, "drift") == ["pass"] * 2 + ["warn"] * 4
+    assert reason(report, "drift", 5).endswith("from episode 2 to 5, compared with episode 0.")
+
+
+@pytest.mark.parametrize("same_joints", [True, False])
+def test_a_mirrored_copy_is_no_drift(tmp_path, same_joints):
+    takes = [filmed(seed) for seed in (0, 1, 2, 1)]
+    # The room is alike to the left and right of a line beside the middle.
+    behind = np.hstack([room(0)[:72, :51], room(0)[:72, 50:5:-1]])
+    for each, seed in zip(takes, (0, 1, 2, 1), strict=True):
+        arm = take(seed, frames=FRAMES, size=(96, 72)).pictures["front"]
+        each.pictures["front"] = np.where((arm > 150) | (arm < 40), arm, behind)
+    takes[3].pictures["front"] = takes[3].pictures["front"][:, :, ::-1]
+    if not same_joints:
+        takes[3].state[:, :5] *= -1
+        takes[3].action[:, :5] *= -1
+    measurements, _ = measure(write_lerobot(tmp_path, takes))
+
+    report = judge(measurements)
+
+    assert report.episodes[3].duplicate_of == "1"
+    assert outcomes(report, "drift") == ["pass"] * 3 + ["not_checked"]
+    assert outcomes(judge(measurements, checks=["drift"]), "drift")[3] == "warn"
+
+
 def test_moved_objects_and_new_lighting_are_no_drift(tmp_path):
     takes = rig()
     for at, each in enumerate(takes):
