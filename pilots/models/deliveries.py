@@ -240,13 +240,15 @@ class Delivery(models.Model):
     @property
     def adjusted_hours(self) -> Decimal:
         """`hours`, with what appeals added after a lot was accepted. Prefetch `adjustments`."""
+        if self.state != self.State.ACCEPTED:
+            return self.hours
         return self.hours + sum(each.raw_hours for each in self.adjustments.all())
 
     @property
     def adjusted_usable_hours(self) -> Decimal | None:
         """`usable_hours`, likewise."""
-        if (usable := self.usable_hours) is None:
-            return None
+        if (usable := self.usable_hours) is None or self.state != self.State.ACCEPTED:
+            return usable
         usable += sum(each.usable_hours for each in self.adjustments.all())
         # Each adjustment is rounded by itself.
         return min(usable, self.adjusted_hours)
