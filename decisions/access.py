@@ -7,9 +7,9 @@ from django.shortcuts import get_object_or_404
 
 from core.errors import DomainError
 from core.models import StoredFile, User
-from decisions.models import Debrief, Decision, Record, Statement
+from decisions.models import Debrief, Decision, EarlierEvidence, EarlierJudgement, Record, Statement
 from procurement import access
-from procurement.models import Offer, Purchase, Role, Stage, Vendor
+from procurement.models import Contract, Offer, Purchase, Role, Stage, Vendor
 from procurement.selectors import offer_eligibility
 
 
@@ -23,6 +23,18 @@ def decision(user: User, pk: int, *needed: Role) -> Decision:
     access.require(user, found.purchase, *needed)
     require_reader(user, found.purchase)
     return found
+
+
+def further_order(user: User, pk: int) -> Decision:
+    found = decision(user, pk)
+    if not found.is_further_order:
+        raise Http404
+    return found
+
+
+def contracts(user: User, purchase: Purchase) -> QuerySet[Contract]:
+    require_reader(user, purchase)
+    return Contract.objects.filter(offer__purchase=purchase).select_related("offer__vendor")
 
 
 def decision_to_sign(user: User, pk: int) -> Decision:
@@ -73,6 +85,10 @@ def record_with_hash(sha256: str) -> Record | None:
     return _records().filter(file__sha256=sha256).first()
 
 
+def statement_with_hash(sha256: str) -> Statement | None:
+    return Statement.objects.filter(file__sha256=sha256).first()
+
+
 def statements(user: User, purchase: Purchase) -> QuerySet[Statement]:
     access.require(user, purchase)
     return purchase.statements.select_related("job", "file", "issued_by")
@@ -100,6 +116,23 @@ def debriefed_offer(user: User, pk: int, *needed: Role) -> Offer:
 def released_debrief(offer: Offer) -> Debrief | None:
     """For the team, or for the vendor whose link led to the offer."""
     return offer.debriefs.last()
+
+
+def earlier_judgements(user: User, offer: Offer) -> QuerySet[EarlierJudgement]:
+    """For an offer that came through `gated_offer`. Counsel gets their own gates alone."""
+    rows = offer.earlier_judgements.select_related("judged_by").prefetch_related("evidence__file")
+    if access.is_limited(user, offer.purchase):
+        return rows.filter(gate__in=access.judgeable_gates(user, offer.purchase))
+    return rows
+
+
+def earlier_evidence(user: User, pk: int) -> StoredFile:
+    rows = EarlierEvidence.objects.select_related("file")
+    found = access.owned(user, rows, pk, path="judgement__offer__purchase")
+    offer = access.gated_offer(user, found.judgement.offer_id)
+    if access.is_limited(user, offer.purchase):
+        access.require_judge(user, offer.purchase, [found.judgement.gate])
+    return found.file
 
 
 def vendor(user: User, pk: int) -> Vendor:

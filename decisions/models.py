@@ -8,8 +8,10 @@ from django.utils import timezone
 
 from core.models import AppendOnlyModel, Job, StoredFile, User
 from decisions.rules.debrief import DebriefLetter, outcome
+from decisions.rules.further_orders import FurtherOrderContent
 from decisions.rules.snapshot import DecisionContent, Order
 from procurement.models import Offer, Purchase
+from procurement.rules.gates import Result, effect
 
 
 class ProposalDraft(models.Model):
@@ -41,15 +43,20 @@ class Decision(models.Model):
         WITHDRAWN = "withdrawn", "Withdrawn"
         VOID = "void", "Void"
 
+    class Kind(models.TextChoices):
+        AWARD = "award", "Proposal"
+        #: More hours on a running contract. The purchase stays signed meanwhile.
+        FURTHER_ORDER = "further_order", "Further order"
+
     LIVE = (State.PROPOSED, State.SEALING)
 
     purchase = models.ForeignKey(Purchase, models.PROTECT, related_name="decisions")
     number = models.PositiveIntegerField()
     state = models.CharField(max_length=20, choices=State, default=State.PROPOSED)
-    #: A `DecisionContent` in canonical JSON: exactly what `content_hash` is the hash of.
+    #: Its `content` or `further_order` in canonical JSON: what `content_hash` is the hash of.
     text = models.TextField()
     content_hash = models.CharField(max_length=64)
-    #: Repeats the content's `Order`, for lists.
+    #: The purchase's whole `Order` once this is sealed, for lists.
     ordered = models.JSONField()
     #: The length of the chain when the content was last found unchanged.
     checked_length = models.PositiveIntegerField(default=0)
@@ -61,6 +68,9 @@ class Decision(models.Model):
     job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
     #: Why it was refused, withdrawn or voided.
     end_reason = models.TextField(blank=True)
+    kind = models.CharField(max_length=20, choices=Kind, default=Kind.AWARD)
+    #: Of what a superseding proposal rests on, less the lots, which go on while it waits.
+    evidence_hash = models.CharField(max_length=64, blank=True, default="")
 
     objects = DecisionManager()
 
@@ -76,10 +86,24 @@ class Decision(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"Proposal {self.number}"
+        return f"{self.get_kind_display()} {self.number}"
 
     def get_absolute_url(self) -> str:
+        if self.is_further_order:
+            return reverse("further_order", args=[self.pk])
         return reverse("decision", args=[self.purchase_id])
+
+    @property
+    def is_further_order(self) -> bool:
+        return self.kind == self.Kind.FURTHER_ORDER
+
+    @cached_property
+    def further_order(self) -> FurtherOrderContent:
+        return FurtherOrderContent.model_validate(json.loads(self.text))
+
+    @property
+    def headline(self) -> str:
+        return self.further_order.headline if self.is_further_order else self.order.headline
 
     @cached_property
     def content(self) -> DecisionContent:
@@ -155,6 +179,14 @@ class Record(AppendOnlyModel):
     def get_absolute_url(self) -> str:
         return reverse("record_pdf", args=[self.pk])
 
+    @cached_property
+    def successor(self) -> "Record | None":
+        """The record that took its place. A further order goes with the record that it adds to."""
+        if not self.decision.is_further_order:
+            return getattr(self, "superseded_by", None)
+        later = Record.objects.filter(decision__purchase=self.decision.purchase_id, pk__gt=self.pk)
+        return later.exclude(supersedes=None).first()
+
 
 class Statement(models.Model):
     """A sealed PDF that needs no approver: an erratum to a record, or else the audit trail."""
@@ -198,3 +230,47 @@ class Debrief(AppendOnlyModel):
     @property
     def letter(self) -> DebriefLetter:
         return DebriefLetter.model_validate(self.content)
+
+
+class EarlierJudgement(models.Model):
+    """A gate's result in the purchase that this one was started from. It decides nothing here."""
+
+    offer = models.ForeignKey(Offer, models.CASCADE, related_name="earlier_judgements")
+    #: The earlier purchase's title. This one's members may have no role in it.
+    source = models.CharField(max_length=200)
+    gate = models.PositiveSmallIntegerField()
+    result = models.CharField(max_length=20, choices=[(r.value, r.label) for r in Result])
+    note = models.TextField(blank=True)
+    is_condition = models.BooleanField(default=False)
+    judged_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    judged_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["offer_id", "gate"]
+        constraints = [
+            models.UniqueConstraint(name="one_earlier_result_a_gate", fields=["offer", "gate"])
+        ]
+
+    def __str__(self) -> str:
+        return f"Gate {self.gate} in {self.source}"
+
+    @property
+    def tone(self) -> str:
+        return effect(Result(self.result), needs_actions=False).tone
+
+
+class EarlierEvidence(models.Model):
+    """A file on which an earlier result rested."""
+
+    judgement = models.ForeignKey(EarlierJudgement, models.CASCADE, related_name="evidence")
+    file = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
+    added_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.file.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("earlier_evidence", args=[self.pk])

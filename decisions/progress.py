@@ -29,13 +29,16 @@ def stages(purchase: Purchase) -> list[Progress]:
 
 def _where(purchase: Purchase, url: str) -> tuple[State, str, list[Step]]:
     leads = purchase.holders(Role.LEAD)
-    latest = max(purchase.decisions.all(), key=lambda each: each.number, default=None)
+    made = [each for each in purchase.decisions.all() if each.is_live or not each.is_further_order]
+    latest = max(made, key=lambda each: each.number, default=None)
     if purchase.state == Purchase.State.DECIDED:
         sealed = [each for each in purchase.decisions.all() if each.state == Decision.State.SEALED]
         untold = sealed and not all(
             map(sealed[-1].is_told_to, offer_eligibility.received(purchase))
         )
         steps = [Step("Debrief the vendors", f"{url}#debriefs", leads)] if untold else []
+        if latest and latest.is_live:
+            steps += _signing_steps(purchase, latest, latest.get_absolute_url())
         return State.DONE, sealed[-1].order.headline if sealed else "Signed", steps
     if purchase.state == Purchase.State.CANCELLED:
         return State.LATER, "The purchase was cancelled", []
@@ -56,11 +59,12 @@ def _signing_steps(purchase: Purchase, decision: Decision, url: str) -> list[Ste
     if decision.job and decision.job.state == "failed":
         return [Step("Seal the record again", url, leads)]
     able = [person for person in decision.awaited if person in purchase.holders(Role.APPROVER)]
-    steps = [Step("Sign or refuse the decision", url, able)] if able else []
+    what = "further order" if decision.is_further_order else "decision"
+    steps = [Step(f"Sign or refuse the {what}", url, able)] if able else []
     if len(able) < len(decision.awaited):
         steps.append(Step("Replace an approver who cannot sign", url, leads))
     # Telling for certain takes many queries, which the decision's own page makes.
-    elif purchase.chain.length > decision.checked_length:
+    elif purchase.chain.length > decision.checked_length and not decision.is_further_order:
         steps.append(Step("Check that the proposal still stands", url, leads))
     return steps
 

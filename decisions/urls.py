@@ -1,17 +1,19 @@
 from django.urls import include, path
 
-from decisions.views import debriefs, proposals, records, trail
+from decisions.views import debriefs, further_orders, proposals, records, repeat_purchases, trail
 
 of_purchase = [
     path("decision/", proposals.overview, name="decision"),
     path("decision/propose/", proposals.propose, name="decision_propose"),
     path("decision/reopen/", proposals.reopen, name="decision_reopen"),
     path("decision/keep/", proposals.keep_record, name="decision_keep"),
+    path("repeat/", repeat_purchases.start, name="purchase_repeat"),
     path("activity/", trail.activity, name="activity"),
     path("activity/sheet/", trail.sheet, name="trail_sheet"),
     path("activity/export/", trail.export, name="trail_export"),
 ]
 of_decision = [
+    path("further-order/", further_orders.show, name="further_order"),
     path("sign/", proposals.sign, name="decision_sign"),
     path("withdraw/", proposals.withdraw, name="decision_withdraw"),
     path("replace-signer/", proposals.replace_signer, name="decision_replace_signer"),
@@ -26,6 +28,15 @@ urlpatterns = [
     path("statements/<int:statement_id>/pdf/", records.statement, name="statement_pdf"),
     path("offers/<int:offer_id>/debrief/", debriefs.write, name="debrief"),
     path("offers/<int:offer_id>/debrief/pdf/", debriefs.pdf, name="debrief_pdf"),
+    path("offers/<int:offer_id>/order-more/", further_orders.propose, name="order_more"),
+    path(
+        "offers/<int:offer_id>/gates/earlier/", repeat_purchases.earlier_gates, name="earlier_gates"
+    ),
+    path(
+        "earlier-evidence/<int:earlier_evidence_id>/",
+        repeat_purchases.earlier_evidence,
+        name="earlier_evidence",
+    ),
     path("verify/", records.verify, name="verify"),
     path("verify/certificates/", records.certificates, name="certificates"),
 ]

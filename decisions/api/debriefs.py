@@ -21,12 +21,18 @@ class DebriefDraftInput(serializers.Serializer[Any]):
 
 class DebriefInput(DebriefDraftInput):
     revision = RevisionField(default=0)
+    record = serializers.IntegerField(
+        required=False, help_text="The record in force when you previewed. A later one gives 409."
+    )
 
 
 class DebriefSerializer(serializers.Serializer[Any]):
     letter = DocumentField(DebriefLetter)
     released_at = serializers.DateTimeField(allow_null=True)
     revision = RevisionField()
+    outdated = serializers.BooleanField(
+        help_text="The released letter rests on a superseded record. Preview the next one."
+    )
 
 
 class OneDebrief(Endpoint):
@@ -45,7 +51,7 @@ class OneDebrief(Endpoint):
 
     def latest(self, offer: Offer, status: int = 200) -> Response:
         shown = debriefs.latest(offer)._asdict() | {"revision": offer.debriefs.count()}
-        return self.one(shown, status=status)
+        return self.one(shown | {"outdated": debriefs.is_outdated(offer)}, status=status)
 
 
 class DebriefPreview(Endpoint):

@@ -1,3 +1,4 @@
+import json
 from typing import Any
 
 from django.utils import timezone
@@ -16,7 +17,7 @@ from decisions.models import Approval, Decision
 from decisions.rules import award, proposed_terms
 from decisions.rules.award import Proposal
 from decisions.rules.snapshot import Order
-from decisions.selectors import decision_content
+from decisions.selectors import decision_content, starting_terms
 from decisions.services import proposals, sealing, signing
 from procurement import access as purchases
 from procurement.models import Role
@@ -61,6 +62,7 @@ class UnprintableSerializer(serializers.Serializer[unprintable.Character]):
 
 
 class DecisionSerializer(serializers.ModelSerializer[Decision]):
+    kind = serializers.CharField(help_text="award, or further_order for more on a contract.")
     order = DocumentField(Order)
     approvals = ApprovalSerializer(many=True)
     record = serializers.IntegerField(source="record.pk", allow_null=True)
@@ -80,18 +82,29 @@ class DecisionSerializer(serializers.ModelSerializer[Decision]):
             "end_reason",
             "job",
             "record",
+            "kind",
         ]
 
 
-class WholeDecisionSerializer(DecisionSerializer):
+class ProposedDecisionSerializer(DecisionSerializer):
+    risks = serializers.SerializerMethodField(help_text="As signed, money and dates first.")
+
+    class Meta(DecisionSerializer.Meta):
+        fields = [*DecisionSerializer.Meta.fields, "risks"]
+
+    def get_risks(self, decision: Decision) -> list[str]:
+        return json.loads(decision.text)["risks"]
+
+
+class WholeDecisionSerializer(ProposedDecisionSerializer):
     unprintable = serializers.SerializerMethodField(
         help_text="Until it is sealed: the record's characters that no font on the server has."
     )
     text = serializers.CharField(help_text="The frozen JSON. `content_hash` is its SHA-256.")
     overtaken = serializers.SerializerMethodField(help_text="What has changed, and so voids it.")
 
-    class Meta(DecisionSerializer.Meta):
-        fields = [*DecisionSerializer.Meta.fields, "overtaken", "text", "unprintable"]
+    class Meta(ProposedDecisionSerializer.Meta):
+        fields = [*ProposedDecisionSerializer.Meta.fields, "overtaken", "text", "unprintable"]
 
     @extend_schema_field(UnprintableSerializer(many=True))
     def get_unprintable(self, decision: Decision) -> Any:
@@ -109,6 +122,10 @@ class CandidateSerializer(serializers.Serializer[Any]):
     to_justify = serializers.DictField(child=serializers.CharField())
     proposed_terms = serializers.DictField(
         help_text="The fields of `Terms`, but `price` is null if the offer states none."
+    )
+    starting_terms = serializers.DictField(
+        help_text="For a superseding proposal: the contract's terms, with what the vendor has "
+        "revised since. Without a contract, those proposed, less the hours accepted from others."
     )
 
 
@@ -139,6 +156,7 @@ class Readiness(Endpoint):
                 "blocks": award.blocks(basis, offer),
                 "to_justify": award.to_justify(basis, [offer]),
                 "proposed_terms": jsonable(proposed_terms.propose(basis, offer, today=today)),
+                "starting_terms": jsonable(starting_terms.by_offer(present, [offer])[offer.id]),
             }
             for offer in basis.offers
         ]
@@ -154,13 +172,13 @@ class Decisions(Endpoint):
         """List a purchase's proposals."""
         return self.many(access.decisions(self.actor, purchases.purchase(self.actor, purchase_id)))
 
-    @extend_schema(request=Proposal, responses={201: DecisionSerializer})
+    @extend_schema(request=Proposal, responses={201: ProposedDecisionSerializer})
     def post(self, request: Request, purchase_id: int) -> Response:
         """Freeze a proposal, and ask every approver to sign it."""
         purchase = purchases.purchase(self.actor, purchase_id, Role.LEAD)
         proposal = self.read_document(Proposal)
         made = proposals.propose(actor=self.actor, purchase=purchase, proposal=proposal)
-        return self.one(made, status=201)
+        return Response(ProposedDecisionSerializer(made).data, status=201)
 
 
 class OneDecision(Endpoint):

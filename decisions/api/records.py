@@ -49,7 +49,12 @@ class StatementSerializer(serializers.ModelSerializer[Statement]):
 
 class VerificationSerializer(serializers.Serializer[verification.CheckedPdf]):
     findings = DocumentField(Findings)
-    superseded = serializers.BooleanField(allow_null=True, help_text="Null: not a record of ours.")
+    superseded = serializers.BooleanField(
+        allow_null=True, help_text="Of an erratum, its record. Null: no record of ours."
+    )
+    kind = serializers.CharField(
+        allow_null=True, help_text="record, erratum or audit_trail. Null: not sealed here."
+    )
     errata = serializers.IntegerField(allow_null=True)
 
 

@@ -1,11 +1,13 @@
 from django.urls import include, path
 
-from decisions.api import debriefs, decisions, records
+from decisions.api import contracts, debriefs, decisions, records
 
 of_purchase = [
     path("decision-readiness/", decisions.Readiness.as_view(), name="decision_readiness"),
     path("decisions/", decisions.Decisions.as_view(), name="decisions"),
     path("reopening/", decisions.Reopening.as_view(), name="reopening"),
+    path("contracts/", contracts.Contracts.as_view(), name="contracts"),
+    path("repeats/", contracts.RepeatPurchase.as_view(), name="purchase_repeat"),
     path("records/", records.Records.as_view(), name="records"),
     path("statements/", records.Statements.as_view(), name="statements"),
     path("activity/exports/", records.TrailExport.as_view(), name="trail_export"),
@@ -36,6 +38,21 @@ urlpatterns = [
         name="debrief_preview",
     ),
     path("offers/<int:offer_id>/debrief/pdf/", debriefs.DebriefPdf.as_view(), name="debrief_pdf"),
+    path(
+        "offers/<int:offer_id>/further-orders/",
+        contracts.FurtherOrders.as_view(),
+        name="further_order",
+    ),
+    path(
+        "offers/<int:offer_id>/gates/earlier/",
+        contracts.EarlierGates.as_view(),
+        name="earlier_gates",
+    ),
+    path(
+        "earlier-evidence/<int:earlier_evidence_id>/",
+        contracts.EarlierEvidenceFile.as_view(),
+        name="earlier_evidence",
+    ),
     path("verification/", records.Verification.as_view(), name="verification"),
     path("certificates/", records.Certificates.as_view(), name="certificates"),
 ]

@@ -13,7 +13,7 @@ import pilots.record
 from core.models import StoredFile
 from decisions.exports import keys
 from decisions.models import Record
-from decisions.rules.basis import Basis, RecordedEvidence
+from decisions.rules.basis import RecordedEvidence
 from pilots.rules.record import RecordedFile
 from procurement.models import Evidence
 
@@ -38,7 +38,7 @@ def bundle_file(record: Record) -> tuple[IO[bytes], str]:
             "files": [{"path": path, "sha256": sha256} for path, sha256 in hashes.items()],
             "not_included": [
                 {"vendor": vendor, "name": file.name, "sha256": file.sha256}
-                for vendor, file in _printed(record.decision.content.basis)
+                for vendor, file in _printed(record)
                 if file.sha256 not in hashes.values()
             ],
         }
@@ -50,7 +50,7 @@ def bundle_file(record: Record) -> tuple[IO[bytes], str]:
 
 def _files(record: Record) -> Iterator[tuple[str, StoredFile]]:
     """Recordings stay out, since one delivery can run to many gigabytes."""
-    basis, purchase = record.decision.content.basis, record.decision.purchase
+    purchase = record.decision.purchase
     yield record.file.name, record.file
     for erratum in record.errata.select_related("file"):
         if erratum.file:
@@ -58,13 +58,16 @@ def _files(record: Record) -> Iterator[tuple[str, StoredFile]]:
     rows = Evidence.objects.filter(offer__purchase=purchase).select_related("file")
     stored = [row.file for row in rows] + pilots.record.files(purchase)
     kept = {file.sha256: file for file in stored}
-    for vendor, file in _printed(basis):
+    for vendor, file in _printed(record):
         if file.sha256 in kept:
             path = f"evidence/{_safe(vendor)}/{file.sha256[:8]}-{_safe(file.name)}"
             yield path, kept[file.sha256]
 
 
-def _printed(basis: Basis) -> list[tuple[str, RecordedEvidence | RecordedFile]]:
+def _printed(record: Record) -> list[tuple[str, RecordedEvidence | RecordedFile]]:
+    if record.decision.is_further_order:
+        return []
+    basis = record.decision.content.basis
     return [
         *((offer.vendor, file) for offer in basis.offers for file in offer.evidence),
         *((each.vendor, file) for each in basis.pilots.attempts for file in each.files),

@@ -18,6 +18,7 @@ from decisions.rules import award
 from decisions.rules.basis import Basis
 from decisions.rules.debrief import DebriefLetter
 from decisions.rules.findings import LIMITS
+from decisions.rules.further_orders import FurtherOrderSnapshot
 from decisions.rules.snapshot import (
     CHAIN_FILE,
     SNAPSHOT_FILE,
@@ -30,6 +31,7 @@ from decisions.selectors.candidates import Candidate
 
 RECORD = "decisions/pdf/record.html"
 PAGE_ONE = "decisions/pdf/summary_alone.html"
+FURTHER_ORDER = "decisions/pdf/further_order.html"
 #: More vendors than this cannot stand side by side on a page.
 COLUMNS = 4
 #: A longer answer is cut short in the table, and printed in full below it.
@@ -59,20 +61,31 @@ FIRST_PAGE_LIMITS = (
 )
 
 
-def record(stated: Snapshot, chain: list[str], *, preview: bool = False) -> bytes:
-    context = _record_context(stated) | {"watermark": "Preview" if preview else ""}
+def record(
+    stated: Snapshot | FurtherOrderSnapshot, chain: list[str], *, preview: bool = False
+) -> bytes:
+    attached = () if preview else _attachments(stated, chain)
+    watermark = {"watermark": "Preview" if preview else ""}
+    if isinstance(stated, FurtherOrderSnapshot):
+        return pdf.render(FURTHER_ORDER, _order_context(stated) | watermark, attachments=attached)
+    context = _record_context(stated) | watermark
     for limits in FIRST_PAGE_LIMITS:
         context |= _page_one(context, limits)
         if limits is FIRST_PAGE_LIMITS[-1] or pdf.count_pages(PAGE_ONE, context) == 1:
             break
-    attached = () if preview else _attachments(stated, chain)
     return pdf.render(RECORD, context, attachments=attached)
 
 
-def record_html(stated: Snapshot) -> str:
+def record_html(stated: Snapshot | FurtherOrderSnapshot) -> str:
     """All the text of the record, without the seconds that laying it out takes."""
+    if isinstance(stated, FurtherOrderSnapshot):
+        return pdf.html(FURTHER_ORDER, _order_context(stated))
     context = _record_context(stated)
     return pdf.html(RECORD, context | _page_one(context, FIRST_PAGE_LIMITS[0]))
+
+
+def _order_context(stated: FurtherOrderSnapshot) -> dict[str, Any]:
+    return {"snapshot": stated, "content": stated.content, "limits": LIMITS}
 
 
 def _record_context(stated: Snapshot) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from django.conf import settings
 from core.errors import DomainError
 from core.pdf import fonts
 from decisions.exports import printing
+from decisions.rules.further_orders import FurtherOrderSnapshot
 from decisions.rules.snapshot import Snapshot
 
 PLACES = 3
@@ -44,7 +45,7 @@ def in_text(text: str) -> list[Character]:
         return []
 
 
-def in_record(stated: Snapshot) -> list[Character]:
+def in_record(stated: Snapshot | FurtherOrderSnapshot) -> list[Character]:
     """The template is filled in only if the content has any, which is rare."""
     found = in_text(settings.ORGANISATION + "".join(_strings(stated.to_json())))
     if not found:

@@ -1,6 +1,6 @@
 """Who may be awarded, what has to be justified, and what an award costs."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from decimal import Decimal
 from typing import Self
 
@@ -19,6 +19,8 @@ VOLUMES = ("usable_hours", "weekly_hours")
 class Award(Document):
     offer: int
     terms: Terms
+    #: A contract that a lead has ended stays ended without this.
+    restarts: bool = False
 
 
 class Proposal(Document):
@@ -122,14 +124,22 @@ def offered_price(offer: RecordedOffer) -> Decimal | None:
     return round(found.lines[0].per_usable_hour, 4) if found.lines else None
 
 
-def pooled(table: FollowThrough) -> FollowThrough:
-    """In a split, the spec's volume is met by all of the contracts together."""
+def pooled(
+    table: FollowThrough, ended: Collection[int] = (), accepted: Decimal = Decimal(0)
+) -> FollowThrough:
+    """In a split, the spec's volume is met by all of the contracts together.
+
+    Those of the `ended` offers count only for the hours that were `accepted` under them.
+    """
     rows = []
     for row in table.rows:
-        terms = [t.contract for t in row.traces if t.contract and t.contract.value is not None]
-        if row.requirement.key in VOLUMES and len(terms) > 1:
-            total = sum((each.value or Decimal(0) for each in terms), Decimal(0))
-            met = {"meets": limits.meets(row.requirement, total, terms[0].unit)}
+        terms = {
+            t.offer: t.contract for t in row.traces if t.contract and t.contract.value is not None
+        }
+        if row.requirement.key in VOLUMES and terms and (len(terms) > 1 or ended):
+            total = accepted if row.requirement.key == "usable_hours" else Decimal(0)
+            total += sum(each.value or 0 for offer, each in terms.items() if offer not in ended)
+            met = {"meets": limits.meets(row.requirement, total, next(iter(terms.values())).unit)}
             traces = [
                 t.model_copy(update={"contract": t.contract.model_copy(update=met)})
                 if t.contract

@@ -9,6 +9,8 @@ from decisions.rules.snapshot import DecisionContent, Order
 from pilots.rules.metrics import PilotResult
 
 Outcome = Literal["awarded", "not_awarded", "no_award"]
+#: A shorter first word, such as "Data" or "Tote", is too likely to be an ordinary one.
+SHORTEST_NAME = 5
 
 
 class DebriefLine(Document):
@@ -74,20 +76,20 @@ def held_back(basis: Basis, offer: RecordedOffer) -> list[str]:
 
 
 def rival_in(text: str, basis: Basis, offer: RecordedOffer) -> str | None:
-    """A rival that the text names in full, or by a first word that it writes as a name."""
+    """A rival that the text names in full, or by a distinctive first word, in any case."""
     rivals = [each.vendor for each in basis.offers if each.id != offer.id]
     for rival in rivals + [name for name, _ in basis.absent]:
         rest = text
         if rival.casefold() in offer.vendor.casefold():
             rest = re.sub(re.escape(offer.vendor), "", text, flags=re.IGNORECASE)
         first = rival.split()[0]
-        distinctive = len(first) >= 5 and first not in offer.vendor
-        short = any(_names(rest, word, re.NOFLAG) for word in (first, first.upper()))
-        if _names(rest, rival, re.IGNORECASE) or (distinctive and short):
+        distinctive = len(first) >= SHORTEST_NAME and not _names(offer.vendor, first)
+        if _names(rest, rival) or (distinctive and _names(rest, first)):
             return rival
     return None
 
 
-def _names(text: str, name: str, flags: re.RegexFlag) -> bool:
+def _names(text: str, name: str) -> bool:
+    words = r"[\s_-]*".join(map(re.escape, name.split()))
     # Not \b: Japanese puts no space around a name.
-    return bool(re.search(rf"(?<![A-Za-z0-9]){re.escape(name)}(?![A-Za-z0-9])", text, flags))
+    return bool(re.search(rf"(?<![A-Za-z0-9]){words}(?![A-Za-z0-9])", text, re.IGNORECASE))

@@ -10,6 +10,10 @@ LIMITS = (
     "not prove that the evidence is true or the choice wise. The approvals are vouched for by the "
     "installation, and are not personal digital signatures."
 )
+OFFLINE = (
+    "Not checked. A file cannot show whether a later record supersedes it, or an erratum "
+    "corrects it. The Verify page of the installation that sealed it can."
+)
 
 
 class FindingLine(NamedTuple):

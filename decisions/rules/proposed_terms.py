@@ -1,30 +1,42 @@
 """The contract terms that the evidence suggests. The lead may change each."""
 
-from datetime import date, timedelta
+from datetime import date
 from decimal import Decimal
-from math import ceil, floor
+from math import floor
 from typing import Any
 
-from decisions.rules import award
+from decisions.rules import award, schedule
 from decisions.rules.basis import Basis, RecordedOffer
 from procurement.rules.comparison import Reading
 from procurement.rules.contract_rates import RateCard
 from procurement.rules.terms import Terms
 
-MAX_WEEKS = 520
+MAX_WEEKS = schedule.MAX_WEEKS
+#: These follow from the spec and the day, and not from the offer's prices and promises.
+KEPT_ON_REVISION = ("usable_hours", "end_date", "conditions")
 
 
-def propose(basis: Basis, offer: RecordedOffer, *, today: date, shares: int = 1) -> dict[str, Any]:
-    """The fields of `Terms`, of which the price is None if the offer states none."""
+def propose(
+    basis: Basis,
+    offer: RecordedOffer,
+    *,
+    today: date,
+    shares: int = 1,
+    covered: Decimal = Decimal(0),
+) -> dict[str, Any]:
+    """The fields of `Terms`, of which the price is None if the offer states none.
+
+    `covered` is the hours of the spec that other contracts have delivered or will deliver.
+    """
     quote = offer.costing.quote
-    hours = round(offer.costing.assumptions.usable_hours / shares, 2)
+    needed = offer.costing.assumptions.usable_hours
+    hours = round((needed - covered if covered < needed else needed) / shares, 2)
     limit, claim, _ = figures(basis, offer, "weekly_hours")
     weekly = claim or limit
-    weeks = ceil(hours / weekly) if weekly else None
     found = {
         "usable_hours": hours,
         "weekly_hours": weekly or None,
-        "end_date": today + timedelta(weeks=weeks) if weeks and weeks <= MAX_WEEKS else None,
+        "end_date": schedule.end_date(hours, weekly, today),
         "price": award.offered_price(offer),
         "price_per": "usable_hour" if quote.is_for_usable else "raw_hour",
         "currency": quote.currency,
@@ -38,6 +50,25 @@ def propose(basis: Basis, offer: RecordedOffer, *, today: date, shares: int = 1)
     return {
         name: found[name] if name in found else term.get_default()
         for name, term in Terms.model_fields.items()
+    }
+
+
+def carried_over(
+    terms: Terms, then: Basis, basis: Basis, offer: RecordedOffer, *, today: date
+) -> dict[str, Any]:
+    """A contract's terms, with what the vendor has revised in its offer since the record."""
+    agreed, earlier = terms.model_dump(), then.offer(offer.id)
+    if earlier is None or earlier.revision == offer.revision:
+        return agreed
+    old, new = propose(then, earlier, today=today), propose(basis, offer, today=today)
+    return _revised(agreed, old, {k: v for k, v in new.items() if k not in KEPT_ON_REVISION})
+
+
+def _revised(agreed: dict[str, Any], old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    return agreed | {
+        name: _revised(agreed[name], old[name], value) if isinstance(agreed[name], dict) else value
+        for name, value in new.items()
+        if value != old[name]
     }
 
 

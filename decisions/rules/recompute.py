@@ -10,8 +10,9 @@ from pydantic import ValidationError
 from core import canonical
 from core.errors import DomainError
 from core.rules import chain, versions
-from decisions.rules import award, recompute_table
+from decisions.rules import award, further_orders, recompute_table
 from decisions.rules.basis import Basis, RecordedOffer
+from decisions.rules.further_orders import FurtherOrderSnapshot
 from decisions.rules.snapshot import (
     CHAIN_FILE,
     SNAPSHOT_FILE,
@@ -25,9 +26,10 @@ from pilots.rules import record as pilots
 from procurement.rules import cost, gates, rate_card
 from scorecards.rules import record as scoring
 
-FORMATS: dict[str, type[Snapshot | StatementSnapshot]] = {
+FORMATS: dict[str, type[Snapshot | StatementSnapshot | FurtherOrderSnapshot]] = {
     "tengate-record/1": Snapshot,
     "tengate-statement/1": StatementSnapshot,
+    "tengate-further-order/1": FurtherOrderSnapshot,
 }
 #: A measured yield is handed to the cost model with eight decimal places.
 ROUNDING = Decimal("1e-7")
@@ -54,7 +56,11 @@ def faults(attachments: Mapping[str, bytes]) -> list[str]:
             return []
         # Of the JSON as it stands, since parsing may tidy a value.
         signed = canonical.digest(stated["content"])
-        return [*_signing(snapshot, signed, texts), *results(snapshot.content)]
+        entries = [json.loads(text) for text in texts]
+        found = list(_signing(snapshot, signed, entries))
+        if isinstance(snapshot, FurtherOrderSnapshot):
+            return found + further_orders.faults(snapshot.content, entries)
+        return [*found, *_marks(snapshot.content, texts), *results(snapshot.content)]
     except versions.UnknownVersion as error:
         return [error.message]
     except (DomainError, ArithmeticError, LookupError, TypeError, ValueError) as error:
@@ -69,9 +75,10 @@ def _has_only_unknown_fields(cause: BaseException | None) -> bool:
     )
 
 
-def _signing(snapshot: Snapshot, signed: str, texts: list[str]) -> Iterator[str]:
+def _signing(
+    snapshot: Snapshot | FurtherOrderSnapshot, signed: str, entries: list[dict[str, Any]]
+) -> Iterator[str]:
     content = snapshot.content
-    entries: list[dict[str, Any]] = [json.loads(text) for text in texts]
     if signed != snapshot.content_hash:
         yield "The content is not what the approvers signed."
     if any(entry["chain"] != content.purchase for entry in entries):
@@ -90,6 +97,9 @@ def _signing(snapshot: Snapshot, signed: str, texts: list[str]) -> Iterator[str]
         yield "Not every approver who was asked has signed."
     if all(each.signer.id == content.author.id for each in snapshot.signatures):
         yield "Nobody but the decision's author has signed."
+
+
+def _marks(content: DecisionContent, texts: list[str]) -> Iterator[str]:
     whole, scores = "".join(texts), content.basis.scoring
     if scores.rubric_hash not in whole:
         yield "The audit chain does not show the rubric being locked."
@@ -126,7 +136,7 @@ def _results(content: DecisionContent) -> Iterator[str]:
     if content.departures.keys() != award.to_justify(basis, awarded).keys():
         yield "The stated departures from the rank and the pilots are not those of the award."
     yield from recompute_table.faults(content)
-    if content.order != Order.from_proposal(basis, content.proposal):
+    if content.order != Order.from_proposal(basis, content.proposal, content.contracts):
         yield "The total of the award does not follow from its terms."
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from decisions.rules import award
+from decisions.rules import earlier_contracts
 from decisions.rules.basis import Basis, RecordedOffer
 from decisions.rules.snapshot import DecisionContent
 from pilots.rules import requirements
@@ -33,7 +33,8 @@ def faults(content: DecisionContent) -> Iterator[str]:
         )
         for row in stated
     ]
-    for row, again in zip(stated, award.pooled(FollowThrough(rows=rows)).rows, strict=True):
+    table = earlier_contracts.pooled(FollowThrough(rows=rows), content.closed_contracts)
+    for row, again in zip(stated, table.rows, strict=True):
         limit = row.requirement
         for offer, trace, judged in zip(basis.offers, row.traces, again.traces, strict=True):
             if not (

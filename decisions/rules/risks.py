@@ -1,12 +1,14 @@
 """The risks and exceptions that a signer should know, as sentences, the gravest first."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import date
 from decimal import Decimal
 
 from core.documents import plain
-from decisions.rules import award
+from decisions.rules import award, earlier_contracts, schedule
 from decisions.rules.award import Proposal, listed
 from decisions.rules.basis import Basis, RecordedOffer
+from decisions.rules.earlier_contracts import EarlierContract
 from pilots.rules.metrics import NAMES
 from pilots.rules.plan import NEARLY_ALL
 from pilots.rules.requirement_results import looser_than_spec
@@ -25,32 +27,85 @@ NAME_LENGTH = 40
 SKIPPED = {"gates": "the ten gates", "scoring": "scoring", "pilot": "the pilot"}
 
 
-def list_risks(basis: Basis, proposal: Proposal, table: FollowThrough) -> list[str]:
-    found = []
-    if skipped := [words for stage, words in SKIPPED.items() if stage in basis.skipped]:
-        found.append(f"This approach skips {listed(skipped)}. What is skipped was not passed.")
-    awarded = [
-        (offer, each.terms) for each in proposal.awards if (offer := basis.offer(each.offer))
-    ]
-    for offer, terms in awarded:
-        causes = [
-            *_requirements(offer, table),
-            *_gates_and_flags(basis, offer),
-            *_pilot(basis, offer),
-            *_terms(basis, offer, terms),
+def list_risks(
+    basis: Basis,
+    proposal: Proposal,
+    table: FollowThrough,
+    contracts: Sequence[EarlierContract] = (),
+    today: date | None = None,
+) -> list[str]:
+    """Page one holds only the first few, so money and dates lead, and routine notes come last."""
+    running = earlier_contracts.running_awards(contracts, proposal)
+    awarded = [(offer, each.terms) for each in running if (offer := basis.offer(each.offer))]
+    offers = [offer for offer, _ in awarded]
+
+    def of_each(causes: Callable[[RecordedOffer, Terms], Iterable[str]]) -> list[str]:
+        return [
+            f"{_name(offer.vendor)}: {cause}" if len(proposal.awards) > 1 else cause
+            for offer, terms in awarded
+            for cause in causes(offer, terms)
         ]
-        name = (
-            offer.vendor if len(offer.vendor) <= NAME_LENGTH else f"{offer.vendor[:NAME_LENGTH]}…"
-        )
-        found += [f"{name}: {cause}" if len(awarded) > 1 else cause for cause in causes]
-    if awarded:
-        found += _choice(basis, [offer for offer, _ in awarded])
-        ordered = sum((terms.usable_hours for _, terms in awarded), Decimal(0))
-        if (needed := rate_card.ordered_hours(basis.spec)) and ordered < needed:
-            found.append(f"The spec needs {needed:,f} usable hours; {plain(ordered)} are ordered.")
-    if count := len(basis.amendments):
-        found.append(f"The rules were amended {'once' if count == 1 else f'{count} times'}.")
+
+    skipped = [words for stage, words in SKIPPED.items() if stage in basis.skipped]
+    amended = len(basis.amendments)
+    found = [
+        *(schedule_warnings(basis, proposal, contracts, today) if today else []),
+        *_contracts(contracts, proposal),
+        *(_volume(basis, proposal, contracts) if proposal.awards else []),
+        *of_each(_terms),
+        *(_cheaper(basis, offers) if offers else []),
+        *of_each(lambda offer, _: _requirements(offer, table)),
+        *of_each(lambda offer, _: _flags(offer)),
+        *of_each(lambda offer, terms: _cost(basis, offer, terms)),
+    ]
+    if skipped:
+        found.append(f"This approach skips {listed(skipped)}. What is skipped was not passed.")
+    found += _narrow_win(basis) if offers else []
+    found += of_each(lambda offer, _: [*_gates(basis, offer), *_pilot(basis, offer)])
+    if amended:
+        found.append(f"The rules were amended {'once' if amended == 1 else f'{amended} times'}.")
     return found + basis.scoring.events
+
+
+def schedule_warnings(
+    basis: Basis, proposal: Proposal, contracts: Sequence[EarlierContract], today: date
+) -> list[str]:
+    accepted = {each.offer: each.accepted_hours for each in contracts}
+    return [
+        f"{_name(offer.vendor)}: {text}" if len(proposal.awards) > 1 else text
+        for each in earlier_contracts.running_awards(contracts, proposal)
+        if (offer := basis.offer(each.offer))
+        and (text := schedule.warning(each.terms, today, accepted.get(each.offer, Decimal(0))))
+    ]
+
+
+def _name(vendor: str) -> str:
+    return vendor if len(vendor) <= NAME_LENGTH else f"{vendor[:NAME_LENGTH]}…"
+
+
+def _contracts(contracts: Sequence[EarlierContract], proposal: Proposal) -> Iterator[str]:
+    closed = earlier_contracts.closed(contracts, proposal)
+    named = {each.offer for each in proposal.awards}
+    for each in contracts:
+        subject = f"contract with {_name(each.vendor)}"
+        if each.ended_on is None:
+            if each in closed:
+                yield f"This ends the {subject}."
+        elif each not in closed:
+            yield f"This restarts the {subject}, which ended on {schedule.day(each.ended_on)}."
+        elif each.offer in named:
+            yield f"The {subject} ended on {schedule.day(each.ended_on)}, and stays ended."
+
+
+def _volume(
+    basis: Basis, proposal: Proposal, contracts: Sequence[EarlierContract]
+) -> Iterator[str]:
+    running = earlier_contracts.running_awards(contracts, proposal)
+    ordered = sum((each.terms.usable_hours for each in running), Decimal(0))
+    kept = earlier_contracts.accepted_hours(earlier_contracts.closed(contracts, proposal))
+    if (needed := rate_card.ordered_hours(basis.spec)) and ordered + kept < needed:
+        earlier = f", and {schedule.hours(kept)} were accepted earlier" if kept else ""
+        yield f"The spec needs {needed:,f} usable hours; {plain(ordered)} are ordered{earlier}."
 
 
 def _requirements(offer: RecordedOffer, table: FollowThrough) -> Iterator[str]:
@@ -74,11 +129,14 @@ def _requirements(offer: RecordedOffer, table: FollowThrough) -> Iterator[str]:
                 yield f"{label}: offered as {trace.claim.text}, and must be {limit}."
 
 
-def _gates_and_flags(basis: Basis, offer: RecordedOffer) -> Iterator[str]:
+def _flags(offer: RecordedOffer) -> Iterator[str]:
     for raised in offer.flags:
         if raised.state != FlagState.DISMISSED or raised.flag.ends:
             state = "undecided" if raised.state == FlagState.SUGGESTED else raised.state
             yield f"The red flag “{raised.flag.title}” is {state}."
+
+
+def _gates(basis: Basis, offer: RecordedOffer) -> Iterator[str]:
     results = {item.gate: item.result for item in offer.judgements}
     for gate in basis.gates:
         name = f"Preferred gate {gate.number} ({gate.title})"
@@ -127,12 +185,15 @@ def _pilot(basis: Basis, offer: RecordedOffer) -> Iterator[str]:
         yield f"The pilot passed on {listed(close)}, but its sample is too small to be sure."
 
 
-def _terms(basis: Basis, offer: RecordedOffer, terms: Terms) -> Iterator[str]:
+def _cost(basis: Basis, offer: RecordedOffer, terms: Terms) -> Iterator[str]:
     source = award.cost_of(offer, terms).yield_source
     if source in ("claimed", "assumed"):
         yield f"The cost rests on a yield that is {source}, not measured."
     for note in uncounted(basis.questions, offer.answers, basis.spec, basis.cost_plan):
         yield f"It may cost more. {note.text}"
+
+
+def _terms(offer: RecordedOffer, terms: Terms) -> Iterator[str]:
     offered = award.offered_price(offer)
     if offered is not None and cents(offered) != cents(terms.price):
         yield f"The contract price is {cents(terms.price)}, against {cents(offered)} in the offer."
@@ -144,13 +205,16 @@ def _terms(basis: Basis, offer: RecordedOffer, terms: Terms) -> Iterator[str]:
         yield "The contract gives no right to re-audit."
 
 
-def _choice(basis: Basis, awarded: list[RecordedOffer]) -> Iterator[str]:
+def _narrow_win(basis: Basis) -> Iterator[str]:
     flip = basis.scoring.flip
     if flip and abs(flip.ties_at - flip.weight) <= NARROW:
         yield (
             f"The win is narrow: {flip.rival} draws level with {flip.winner} if "
             f"“{flip.name}” weighs {flip.ties_at:.1f}, not {plain(flip.weight)}."
         )
+
+
+def _cheaper(basis: Basis, awarded: list[RecordedOffer]) -> Iterator[str]:
     costs = {
         offer.id: cost
         for offer in basis.offers

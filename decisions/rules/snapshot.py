@@ -1,5 +1,6 @@
 """What approvers sign, and the JSON files that a sealed PDF carries."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
 from typing import Literal
@@ -7,9 +8,10 @@ from typing import Literal
 from core.canonical import Verbatim
 from core.documents import Document, Number
 from core.rules import versions
-from decisions.rules import award
+from decisions.rules import award, earlier_contracts
 from decisions.rules.award import Proposal
 from decisions.rules.basis import Basis, RecordedEvent
+from decisions.rules.earlier_contracts import EarlierContract
 from procurement.rules.comparison import FollowThrough
 from procurement.rules.cost import Cost
 from procurement.rules.terms import Terms
@@ -30,6 +32,8 @@ class CostedAward(Document):
     vendor: str
     terms: Terms
     cost: Cost
+    #: Its contract had ended and stays ended, so it is no part of the order's totals.
+    ended: bool = False
 
 
 class Order(Document):
@@ -41,36 +45,45 @@ class Order(Document):
     total: Number
 
     @classmethod
-    def from_proposal(cls, basis: Basis, proposal: Proposal) -> "Order":
+    def from_proposal(
+        cls, basis: Basis, proposal: Proposal, contracts: Sequence[EarlierContract] = ()
+    ) -> "Order":
         awards = [
             CostedAward(
                 offer=offer.id,
                 vendor=offer.vendor,
                 terms=each.terms,
                 cost=award.cost_of(offer, each.terms),
+                ended=earlier_contracts.stays_ended(contracts, each),
             )
             for each in proposal.awards
             if (offer := basis.offer(each.offer))
         ]
+        return cls.from_awards(basis.currency, awards)
+
+    @classmethod
+    def from_awards(cls, currency: str, awards: list[CostedAward]) -> "Order":
+        running = [each for each in awards if not each.ended]
         return cls(
-            currency=basis.currency,
+            currency=currency,
             awards=awards,
-            usable_hours=sum((each.terms.usable_hours for each in awards), Decimal(0)),
-            total=sum((each.cost.total or Decimal(0) for each in awards), Decimal(0)),
+            usable_hours=sum((each.terms.usable_hours for each in running), Decimal(0)),
+            total=sum((each.cost.total or Decimal(0) for each in running), Decimal(0)),
         )
 
     of = from_proposal
 
     @property
     def per_usable_hour(self) -> Decimal | None:
-        return self.total / self.usable_hours if self.awards else None
+        return self.total / self.usable_hours if self.usable_hours else None
 
     @property
     def headline(self) -> str:
         if not self.awards:
             return "No award"
         kind = "Award to" if len(self.awards) == 1 else "Split between"
-        return f"{kind} {award.listed([each.vendor for each in self.awards])}"
+        names = [f"{each.vendor}{' (ended)' if each.ended else ''}" for each in self.awards]
+        return f"{kind} {award.listed(names)}"
 
 
 class EarlierRecord(Document):
@@ -95,6 +108,12 @@ class DecisionContent(Document):
     risks: list[str]
     requirements: FollowThrough
     basis: Basis
+    #: Those that earlier records had made.
+    contracts: list[EarlierContract] = []
+
+    @property
+    def closed_contracts(self) -> list[EarlierContract]:
+        return earlier_contracts.closed(self.contracts, self.proposal)
 
     @property
     def justifications(self) -> list[tuple[str, str]]:
@@ -134,20 +153,26 @@ class Snapshot(Document):
     content_hash: str
     signatures: list[GivenSignature]
     team: list[TeamMember]
-    #: Resets of passwords and second factors, replaced signers and refusals. They can follow the
-    #: first signature.
+    #: Resets of passwords and second factors, replaced signers, refusals, and contracts ended
+    #: since the proposal. They can follow the first signature.
     signing_events: list[RecordedEvent]
     chain: ChainEnd
 
     @property
     def risks(self) -> list[str]:
-        """The content's, with those of the signing and the team."""
-        overlapping = [each for each in self.team if len(set(each.roles) - {"Viewer"}) > 1]
-        return [
-            *(f"{event.by} {event.summary}." for event in self.signing_events),
-            *self.content.risks,
-            *(f"{m.name} held several roles: {', '.join(m.roles).lower()}." for m in overlapping),
-        ]
+        return with_signing_risks(self.content.risks, self.signing_events, self.team)
+
+
+def with_signing_risks(
+    risks: Sequence[str], events: Sequence[RecordedEvent], team: Sequence[TeamMember]
+) -> list[str]:
+    """A content's risks, with those of the signing and the team."""
+    overlapping = [each for each in team if len(set(each.roles) - {"Viewer"}) > 1]
+    return [
+        *(f"{event.by} {event.summary}." for event in events),
+        *risks,
+        *(f"{m.name} held several roles: {', '.join(m.roles).lower()}." for m in overlapping),
+    ]
 
 
 class StatementSnapshot(Document):

@@ -43,11 +43,13 @@ class Dealing(Document):
     lots_accepted: int = 0
     lots_sent_back: int = 0
     accepted_hours: Number = Decimal(0)
-    #: Under the record in force.
+    #: The last that any record made. It stays when a later record ends a contract with lots.
     award: CostedAward | None = None
     contract_ended: bool = False
     #: What trials and probes found, on pilots and on lots.
     policy_effects: list[PolicyEffect] = []
+    #: Of the accepted hours, all in, at the cost that each lot's record stated.
+    accepted_cost: Number | None = None
 
     @property
     def yields(self) -> dict[str, Decimal | None]:
@@ -72,6 +74,8 @@ class Dealing(Document):
             return None
         hours = self.accepted_hours if self.contract_ended else award.terms.usable_hours
         cost = (award.cost.total or 0) * hours / award.terms.usable_hours
+        if self.contract_ended and self.accepted_cost is not None:
+            cost = self.accepted_cost
         return Outlay(award.cost.currency, cost, hours, self.accepted_hours)
 
     def without_results(self) -> Self:

@@ -3,19 +3,24 @@
 The same state gives the same documents, so a difference means that something has changed.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 from django.db import OperationalError
+from django.db.models import Prefetch
+from django.utils import timezone
 
 import pilots.record
 import scorecards.record
 from core import canonical
+from core.db.prefetching import prefetch
 from core.errors import DomainError
 from core.models import Chain, Entry, User
 from core.rules import versions
 from decisions.models import Decision, Record
-from decisions.rules import award, risks
+from decisions.rules import award, earlier_contracts, risks
 from decisions.rules.award import Proposal
 from decisions.rules.basis import (
     Basis,
@@ -26,8 +31,10 @@ from decisions.rules.basis import (
     RecordedJudgement,
     RecordedOffer,
 )
+from decisions.rules.earlier_contracts import EarlierContract
 from decisions.rules.snapshot import DecisionContent, EarlierRecord, Order, Signatory
-from procurement.models import Offer, Purchase, Stage
+from decisions.selectors import contract_history
+from procurement.models import Contract, Measurement, Offer, Purchase, Stage
 from procurement.rules.comparison import FollowThrough
 from procurement.rules.gates import Result
 from procurement.rules.rate_card import Costing
@@ -69,11 +76,23 @@ PARTS = {
 class CurrentPurchase:
     """A purchase as it stands, read afresh from the database."""
 
-    def __init__(self, purchase: Purchase) -> None:
-        fresh = Purchase.objects.select_related("chain").prefetch_related(*PREFETCH)
-        self.purchase = fresh.get(pk=purchase.pk)
+    def __init__(self, purchase: Purchase, *, with_lots: bool = True) -> None:
+        fresh = Purchase.objects.select_related("chain")
+        if not with_lots:
+            others = Measurement.objects.exclude(source=Measurement.Source.LOTS)
+            fresh = fresh.prefetch_related(Prefetch("offers__measurements", others))
+        self.purchase = fresh.prefetch_related(*PREFETCH).get(pk=purchase.pk)
         self.offers = offer_eligibility.received(self.purchase)
         self.basis = _basis(self.purchase, self.offers)
+
+    @cached_property
+    def contracts(self) -> list[EarlierContract]:
+        (purchase,) = prefetch([self.purchase], *contract_history.PREFETCH)
+        return contract_history.earlier_contracts(purchase)
+
+    @cached_property
+    def record(self) -> Record | None:
+        return record_in_force(self.purchase)
 
     def blockers(self) -> list[str]:
         """What is unfinished or stale. Nothing can be proposed while there is any."""
@@ -93,12 +112,21 @@ class CurrentPurchase:
         ]
         return [f"{cause.rstrip('.')}." for cause in dict.fromkeys(found)]
 
-    def requirements(self, terms: dict[int, Terms]) -> FollowThrough:
-        return award.pooled(comparison.traced_requirements(self.purchase, self.offers, terms=terms))
+    def requirements(
+        self, terms: dict[int, Terms], closed: Sequence[EarlierContract] = ()
+    ) -> FollowThrough:
+        table = comparison.traced_requirements(self.purchase, self.offers, terms=terms)
+        return earlier_contracts.pooled(table, closed)
 
-    def content(self, proposal: Proposal, author: Signatory) -> DecisionContent:
+    def content(
+        self, proposal: Proposal, author: Signatory, contracts: list[EarlierContract] | None = None
+    ) -> DecisionContent:
+        """`contracts` stand in for the present ones."""
         basis = self.basis
-        table = self.requirements({each.offer: each.terms for each in proposal.awards})
+        if contracts is None:
+            contracts = self.contracts if versions.current() >= 2 else []
+        terms = {each.offer: each.terms for each in proposal.awards}
+        table = self.requirements(terms, earlier_contracts.closed(contracts, proposal))
         awarded = [offer for each in proposal.awards if (offer := basis.offer(each.offer))]
         return DecisionContent(
             rules=versions.current(),
@@ -106,20 +134,26 @@ class CurrentPurchase:
             author=author,
             supersedes=_superseded(self.purchase),
             proposal=proposal,
-            order=Order.from_proposal(basis, proposal),
+            order=Order.from_proposal(basis, proposal, contracts),
             departures=award.to_justify(basis, awarded),
-            risks=risks.list_risks(basis, proposal, table),
+            risks=risks.list_risks(basis, proposal, table, contracts, timezone.localdate()),
             requirements=table,
             basis=basis,
+            contracts=contracts,
         )
 
 
 def change_since(decision: Decision) -> str:
-    """What has changed under a proposal, as a sentence, or "" if nothing has."""
+    """What has changed under a proposal, as a sentence, or "" if nothing has.
+
+    Lots go on while it waits. It states them as they were, and later ones are no change.
+    """
+    if decision.is_further_order:
+        return _change_under_further_order(decision)
     with versions.using(decision.rules):
         then, now = decision.content, CurrentPurchase(decision.purchase)
         intact = canonical.hash_text(decision.text) == decision.content_hash
-        if intact and _facts(now.content(then.proposal, then.author)) == _facts(then):
+        if intact and (_holds(now, then) or (then.supersedes and _holds_but_for_lots(decision))):
             return " ".join(now.blockers())
     parts = [
         words
@@ -127,6 +161,25 @@ def change_since(decision: Decision) -> str:
         if getattr(then.basis, name) != getattr(now.basis, name)
     ]
     return f"This has changed since it was proposed: {'; '.join(parts) or 'its evidence'}."
+
+
+def _holds(now: CurrentPurchase, then: DecisionContent) -> bool:
+    return _facts(now.content(then.proposal, then.author, then.contracts)) == _facts(then)
+
+
+def _holds_but_for_lots(decision: Decision) -> bool:
+    if decision.evidence_hash:
+        return evidence_hash(decision.purchase) == decision.evidence_hash
+    # Version 0.1.0 stored no such hash. This passes if its proposal came before the first lot.
+    return _holds(CurrentPurchase(decision.purchase, with_lots=False), decision.content)
+
+
+def _change_under_further_order(decision: Decision) -> str:
+    if canonical.hash_text(decision.text) != decision.content_hash:
+        return "Its text has changed since it was proposed."
+    if not Contract.objects.filter(pk=decision.further_order.contract, ended_at=None).exists():
+        return "The contract has ended since this was proposed."
+    return ""
 
 
 def _facts(content: DecisionContent) -> dict[str, Any]:
@@ -137,8 +190,14 @@ def _facts(content: DecisionContent) -> dict[str, Any]:
     return content.model_dump(mode="json", exclude={"risks", "departures"})
 
 
-def basis_hash(purchase: Purchase) -> str:
-    return canonical.digest(CurrentPurchase(purchase).basis)
+def basis_hash(purchase: Purchase, *, with_lots: bool = True) -> str:
+    return canonical.digest(CurrentPurchase(purchase, with_lots=with_lots).basis)
+
+
+def evidence_hash(purchase: Purchase) -> str:
+    """Of all that a proposal rests on, except what lots measured."""
+    present = CurrentPurchase(purchase, with_lots=False)
+    return canonical.digest([present.basis, present.requirements({})])
 
 
 def change_to_show(decision: Decision) -> str:
@@ -158,7 +217,8 @@ def change_to_show(decision: Decision) -> str:
 
 
 def record_in_force(purchase: Purchase) -> Record | None:
-    records = Record.objects.filter(decision__purchase=purchase)
+    """The one that chose the vendors. Further orders add to it."""
+    records = Record.objects.filter(decision__purchase=purchase, decision__kind=Decision.Kind.AWARD)
     return records.select_related("file", "decision").defer("decision__text").last()
 
 

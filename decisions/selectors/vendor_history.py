@@ -1,12 +1,11 @@
 """Each vendor's part in some purchases, in a fixed number of queries."""
 
 from collections.abc import Iterable
-from decimal import Decimal
 
 from core.db.prefetching import prefetch
-from decisions.models import Decision
-from decisions.rules.snapshot import Order
+from decisions.rules.snapshot import CostedAward, Order
 from decisions.rules.track_record import Dealing
+from decisions.selectors import contract_history
 from pilots.models import Delivery
 from procurement.models import Offer, Purchase
 from procurement.selectors import offer_eligibility
@@ -18,13 +17,10 @@ PREFETCH = (
     *offer_eligibility.PREFETCH,
     *ranking.PREFETCH,
     "memberships",
-    "offers__deliveries__adjustments",
-    "decisions",
+    *(f"offers__deliveries__{name}" for name in effects.PREFETCH),
+    *contract_history.PREFETCH,
     "offers__declarations",
     "offers__measurements",
-    "offers__deliveries",
-    *(f"offers__deliveries__{name}" for name in effects.PREFETCH),
-    "offers__contracts",
 )
 YIELDS = {"pilot": "Piloted", "lots": "Delivered"}
 
@@ -33,7 +29,7 @@ def dealings(purchases: Iterable[Purchase]) -> list[Dealing]:
     """With the results, which are only for those whom `access.may_read` allows."""
     found = []
     for purchase in prefetch(purchases, *PREFETCH):
-        sealed = [each for each in purchase.decisions.all() if each.state == Decision.State.SEALED]
+        sealed = contract_history.sealed(purchase)
         order = sealed[-1].order if sealed else None
         scores = {each.offer: each for each in ranking.scored_offers(purchase)}
         for offer in purchase.offers.all():
@@ -52,13 +48,21 @@ def dealings(purchases: Iterable[Purchase]) -> list[Dealing]:
 
 
 def _outcome(offer: Offer, order: Order | None) -> str:
-    if order and any(each.offer == offer.pk for each in order.awards):
+    if _award(offer, order):
         return "Contract ended" if _has_ended(offer) else "Awarded"
     if offer.purchase.state == Purchase.State.CANCELLED:
         return "Purchase cancelled"
     if not offer.is_received:
         return "No offer" if offer.state == Offer.State.AWAITED else offer.get_state_display()
     return "Not awarded" if order else "Undecided"
+
+
+def _award(offer: Offer, order: Order | None) -> CostedAward | None:
+    """An award that was superseded before any lot leaves nothing to account for."""
+    is_awarded = order and any(each.offer == offer.pk for each in order.awards)
+    if is_awarded or any(each.is_lot for each in offer.deliveries.all()):
+        return next(reversed(contract_history.awards(offer).values()), None)
+    return None
 
 
 def _has_ended(offer: Offer) -> bool:
@@ -73,7 +77,7 @@ def _results(offer: Offer, order: Order | None, score: ScoredOffer | None) -> di
     reported = {m.source for m in measured if m.self_reported}
     parts = offer.purchase.bank.parts
     claim = next((p for p in parts if p.requirement == "usable_yield" and p.kind.is_numeric), None)
-    award = next((each for each in order.awards if each.offer == offer.pk), None) if order else None
+    award, delivered = _award(offer, order), contract_history.accepted(offer)
     return {
         "has_offer": True,
         "gates": offer_eligibility.offer_verdict(offer),
@@ -87,9 +91,8 @@ def _results(offer: Offer, order: Order | None, score: ScoredOffer | None) -> di
         "lots_accepted": len(accepted),
         "lots_sent_back": sum(each.state == Delivery.State.SENT_BACK for each in deliveries),
         "policy_effects": effects.policy_effects(deliveries),
-        "accepted_hours": sum(
-            (each.adjusted_usable_hours or Decimal(0) for each in accepted), Decimal(0)
-        ),
+        "accepted_hours": delivered.hours,
+        "accepted_cost": delivered.cost if award else None,
         "award": award,
         "contract_ended": bool(award) and _has_ended(offer),
     }

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.db import transaction
 
 from core import canonical
-from core.errors import DomainError
+from core.errors import DomainError, StaleEdit
 from core.models import User
 from core.revisions import require_revision
 from decisions import access
@@ -48,6 +48,24 @@ def latest(offer: Offer) -> LatestDebrief:
     return LatestDebrief(compose(offer), None)
 
 
+def draft(offer: Offer) -> rules.DebriefLetter:
+    """What a release would send now. A message that was written for another outcome is dropped."""
+    if not (released := access.released_debrief(offer)):
+        return compose(offer)
+    record, recorded = source(offer)
+    last, content = released.letter, record.decision.content
+    fits = last.outcome == rules.outcome(content.order, offer.pk)
+    fits = fits and not rules.rival_in(last.message, content.basis, recorded)
+    kept_back = last.total is None and all(line.mark is None for line in last.lines)
+    return compose(offer, message=last.message if fits else "", with_marks=not kept_back)
+
+
+def is_outdated(offer: Offer) -> bool:
+    """Whether the released letter rests on a record that is now superseded."""
+    released = access.released_debrief(offer)
+    return bool(released and released.record.successor)
+
+
 @transaction.atomic
 def release(
     *,
@@ -56,15 +74,19 @@ def release(
     message: str = "",
     with_marks: bool = True,
     revision: int | None = None,
+    record: int | None = None,
 ) -> Debrief:
+    """`record` is the id of the one from which the letter that the lead read was drawn."""
     begin(actor, offer.purchase, Role.LEAD, after_decision=True)
     letter = compose(offer, message=message, with_marks=with_marks)
-    record, _ = source(offer)
+    in_force, _ = source(offer)
+    if record not in (None, in_force.pk):
+        raise StaleEdit("A new record was sealed since you read this letter. Read it again.")
     last = offer.debriefs.last()
-    if last and (last.record_id, last.letter) == (record.pk, letter):
+    if last and (last.record_id, last.letter) == (in_force.pk, letter):
         return last  # The same letter, sent twice.
     require_revision(revision, offer.debriefs.count(), "The debrief")
-    released = offer.debriefs.create(record=record, content=letter.to_json(), released_by=actor)
+    released = offer.debriefs.create(record=in_force, content=letter.to_json(), released_by=actor)
     notices.tell(offer, subject="Our decision", text="We have decided, and written to you on it.")
     summary = f"released the debrief for {offer}"
     log(actor, offer.purchase, "debrief.released", summary, letter_hash=canonical.digest(letter))

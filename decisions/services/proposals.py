@@ -6,6 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from core import canonical
+from core.documents import Document
 from core.errors import DomainError
 from core.models import Job, User
 from core.revisions import is_repeat
@@ -13,9 +14,10 @@ from core.rules import versions
 from core.services import audit, jobs, mail, notices
 from core.templatetags.display import day
 from decisions.models import Decision, ProposalDraft
-from decisions.rules import award, recompute
+from decisions.rules import award, earlier_contracts, recompute
 from decisions.rules.award import Proposal
 from decisions.rules.basis import Basis
+from decisions.rules.snapshot import Order
 from decisions.selectors import decision_content
 from procurement.models import Purchase, Role
 from procurement.rules.contract_rates import RateCard
@@ -45,14 +47,12 @@ def save_draft(
 def propose(*, actor: User, purchase: Purchase, proposal: Proposal) -> Decision:
     """Freeze the proposal with all that it rests on, and ask every approver to sign."""
     begin(actor, purchase, Role.LEAD)
-    if live := purchase.decisions.filter(state__in=Decision.LIVE).first():
-        if not (change := decision_content.change_since(live)):
-            raise DomainError("A proposal is waiting for signatures. Withdraw it first.")
-        void(live, change)
+    require_none_waiting(purchase)
     present = decision_content.CurrentPurchase(purchase)
     if blockers := present.blockers() + signer_gaps(actor, purchase):
         raise DomainError(f"Nothing can be proposed yet. {' '.join(blockers)}")
-    if faults := award.faults(present.basis, proposal) or _past_end_dates(purchase, proposal):
+    faults = award.faults(present.basis, proposal) or past_end_dates(purchase, proposal)
+    if faults := faults or earlier_contracts.faults(present.contracts, proposal):
         raise DomainError(" ".join(faults.values()), fields=faults)
     content = present.content(
         _completed(present.basis, proposal), decision_content.signatory(actor)
@@ -60,21 +60,40 @@ def propose(*, actor: User, purchase: Purchase, proposal: Proposal) -> Decision:
     # Nobody should be asked to sign what would then fail its own verification.
     if wrong := list(recompute.results(content)):
         raise DomainError(f"The evidence does not add up. {' '.join(wrong)}")
+    evidence = decision_content.evidence_hash(purchase) if content.supersedes else ""
+    return freeze(actor, purchase, content, content.order, evidence_hash=evidence)
+
+
+def require_none_waiting(purchase: Purchase) -> None:
+    """Call it under the lock. It voids a proposal that a change has overtaken."""
+    if live := purchase.decisions.filter(state__in=Decision.LIVE).first():
+        if not (change := decision_content.change_since(live)):
+            kind = live.get_kind_display().lower()
+            raise DomainError(f"A {kind} is waiting for signatures. Withdraw it first.")
+        void(live, change)
+
+
+def freeze(
+    author: User, purchase: Purchase, content: Document, order: Order, **fields: str
+) -> Decision:
+    """Store what is to be signed, and ask every approver. Call it under the lock."""
     text = canonical.dumps(content)
     decision = Decision(
         purchase=purchase,
         number=purchase.decisions.count() + 1,
         text=text,
         content_hash=canonical.hash_text(text),
-        ordered=content.order.to_json(),
-        author=actor,
+        ordered=order.to_json(),
+        author=author,
+        **fields,
     )
+    what = "to order more" if decision.is_further_order else "of the decision"
     signers = purchase.holders(Role.APPROVER)
     decision.checked_length = log(
-        actor,
+        author,
         purchase,
         "decision.proposed",
-        f"made proposal {decision.number} of the decision",
+        f"made proposal {decision.number} {what}",
         content_hash=decision.content_hash,
         signers=[person.pk for person in signers],
     ).number
@@ -93,7 +112,7 @@ def signer_gaps(author: User, purchase: Purchase) -> list[str]:
 
 @transaction.atomic
 def withdraw(*, actor: User, decision: Decision, reason: str) -> None:
-    begin(actor, decision.purchase, Role.LEAD)
+    begin(actor, decision.purchase, Role.LEAD, after_decision=decision.is_further_order)
     require_live(decision)
     end(decision, Decision.State.WITHDRAWN, require_reason(reason))
     jobs.cancel(Job.objects.filter(pk=decision.job_id or 0))
@@ -107,7 +126,7 @@ def replace_signer(
 ) -> None:
     """The other signatures stand, since what they signed is the same."""
     purchase = decision.purchase
-    begin(actor, purchase, Role.LEAD)
+    begin(actor, purchase, Role.LEAD, after_decision=decision.is_further_order)
     require_live(decision)
     if absent not in decision.awaited:
         raise DomainError.at("absent", f"No signature of {absent} is awaited.")
@@ -133,25 +152,30 @@ def reopen(*, actor: User, purchase: Purchase, reason: str) -> None:
     if purchase.is_open:
         raise DomainError("Only a purchase that is signed can be reopened.")
     reason = require_reason(reason)
+    require_none_waiting(purchase)
     purchase.state, purchase.closed_at = Purchase.State.OPEN, None
     purchase.save()
-    evidence = {"basis_hash": decision_content.basis_hash(purchase), "rules": versions.current()}
+    evidence = {
+        "basis_hash": decision_content.basis_hash(purchase, with_lots=False),
+        "rules": versions.current(),
+    }
     summary = "reopened the purchase, to supersede its record"
     log(actor, purchase, decision_content.REOPENED, summary, reason=reason, **evidence)
 
 
 @transaction.atomic
 def keep_record(*, actor: User, purchase: Purchase) -> None:
-    """Close a reopened purchase again, if nothing in it was changed."""
+    """Close a reopened purchase again, if nothing in it was changed. Lots may have come."""
     begin(actor, purchase, Role.LEAD)
     if not (entry := decision_content.reopening(purchase)):
         raise DomainError("This purchase was not reopened.")
     if purchase.decisions.filter(state__in=Decision.LIVE).exists():
         raise DomainError("A proposal is waiting for signatures. Withdraw it first.")
     then = entry.content["data"]
-    # Version 0.1.0 did not log its rules.
+    # Version 0.1.0 did not log its rules, and its hash covered what lots had measured.
     with versions.using(then.get("rules", 1)):
-        if decision_content.basis_hash(purchase) != then["basis_hash"]:
+        hashes = (decision_content.basis_hash(purchase, with_lots=each) for each in (False, True))
+        if then["basis_hash"] not in hashes:
             raise DomainError("The evidence has changed since, so it needs a superseding record.")
     purchase.state, purchase.closed_at = Purchase.State.DECIDED, timezone.now()
     purchase.save()
@@ -182,7 +206,7 @@ def end(decision: Decision, state: Decision.State, reason: str) -> None:
     decision.save(update_fields=["state", "end_reason"])
 
 
-def _past_end_dates(purchase: Purchase, proposal: Proposal) -> dict[str, str]:
+def past_end_dates(purchase: Purchase, proposal: Proposal) -> dict[str, str]:
     """A superseding record may correct a contract that has already run its course."""
     if decision_content.record_in_force(purchase):
         return {}
@@ -194,14 +218,17 @@ def _past_end_dates(purchase: Purchase, proposal: Proposal) -> dict[str, str]:
 
 
 def _completed(basis: Basis, proposal: Proposal) -> Proposal:
-    """With the conditions on which gates were passed, and by default the offer's rate card."""
+    """With the conditions on which gates were passed, a rate card, and a tidy format list."""
     awards = []
     for each in proposal.awards:
         offer = basis.offer(each.offer)
         assert offer is not None
         conditions = list(dict.fromkeys(filter(None, offer.conditions + each.terms.conditions)))
         rates = each.terms.rate_card or RateCard.offered_in(offer.costing.quote)
-        terms = each.terms.model_copy(update={"conditions": conditions, "rate_card": rates})
+        formats = ", ".join(each.terms.formats)
+        terms = each.terms.model_copy(
+            update={"conditions": conditions, "rate_card": rates, "delivery_format": formats}
+        )
         awards.append(each.model_copy(update={"terms": terms}))
     return proposal.model_copy(update={"awards": awards})
 

@@ -1,6 +1,10 @@
 """The job that turns a signed decision into its one sealed PDF, and its terms into contracts."""
 
+from datetime import datetime
+from typing import Any
+
 from django.core.files.base import ContentFile
+from django.db.models import Q
 from django.utils import timezone
 
 from core.models import Entry, StoredFile, User
@@ -9,10 +13,11 @@ from core.services import files
 from core.services.runs import Run
 from decisions.exports import keys, printing
 from decisions.models import Decision, ProposalDraft, Record
+from decisions.rules.further_orders import FurtherOrderSnapshot, SignedFurtherOrder
 from decisions.rules.snapshot import ChainEnd, GivenSignature, SignedContent, Snapshot, TeamMember
 from decisions.selectors import decision_content
 from decisions.services import proposals, signing
-from procurement.models import Purchase, Role
+from procurement.models import Contract, Purchase, Role
 from procurement.services import contracts, team
 from procurement.services.transactions import lock, log, require_open
 
@@ -40,7 +45,7 @@ def seal(run: Run) -> None:
         with run.fenced():
             # Drawing takes seconds, during which the purchase was not locked.
             if _still_stands(decision):
-                _put_in_force(decision, file, stated)
+                _put_in_force(decision, file, stated.sealed_at)
         if file.pk is None:
             file.content.delete(save=False)
 
@@ -51,16 +56,17 @@ def preview(decision: Decision) -> bytes:
         return printing.record(snapshot(decision), [], preview=True)
 
 
-def snapshot(decision: Decision) -> Snapshot:
+def snapshot(decision: Decision) -> Snapshot | FurtherOrderSnapshot:
     """With the signatures so far, and the chain as it stands."""
     purchase = Purchase.objects.select_related("chain").get(pk=decision.purchase_id)
-    events = purchase.chain.entries.filter(action__in=SIGNING_EVENTS)
-    return Snapshot(
-        reference=decision.reference,
-        sealed_at=timezone.now(),
-        content=SignedContent.from_text(decision.text),
-        content_hash=decision.content_hash,
-        signatures=[
+    # The content states the contracts as they were when it was proposed.
+    ended_since = Q(action="contract.ended", at__gt=decision.proposed_at)
+    events = purchase.chain.entries.filter(Q(action__in=SIGNING_EVENTS) | ended_since)
+    signing: dict[str, Any] = {
+        "reference": decision.reference,
+        "sealed_at": timezone.now(),
+        "content_hash": decision.content_hash,
+        "signatures": [
             GivenSignature(
                 signer=decision_content.signatory(each.person),
                 at=each.given_at,
@@ -68,10 +74,13 @@ def snapshot(decision: Decision) -> Snapshot:
             )
             for each in decision.approvals.filter(signed=True).select_related("person")
         ],
-        team=_team(purchase),
-        signing_events=[decision_content.recorded_event(entry) for entry in events],
-        chain=ChainEnd(length=purchase.chain.length, head=purchase.chain.head),
-    )
+        "team": _team(purchase),
+        "signing_events": [decision_content.recorded_event(entry) for entry in events],
+        "chain": ChainEnd(length=purchase.chain.length, head=purchase.chain.head),
+    }
+    if decision.is_further_order:
+        return FurtherOrderSnapshot(content=SignedFurtherOrder.from_text(decision.text), **signing)
+    return Snapshot(content=SignedContent.from_text(decision.text), **signing)
 
 
 def _chain_texts(purchase: Purchase, length: int) -> list[str]:
@@ -84,34 +93,36 @@ def _still_stands(decision: Decision) -> bool:
     decision.refresh_from_db(fields=["state"])
     if decision.state != Decision.State.SEALING:
         return False
-    require_open(decision.purchase)
+    require_open(decision.purchase, after_decision=decision.is_further_order)
     if change := decision_content.change_since(decision):
         proposals.void(decision, change)
     return not change
 
 
-def _put_in_force(decision: Decision, file: StoredFile, stated: Snapshot) -> None:
-    purchase = decision.purchase
+def _put_in_force(decision: Decision, file: StoredFile, at: datetime) -> None:
+    purchase, reference = decision.purchase, decision.reference
     file.save()
-    Record.objects.create(
-        decision=decision,
-        file=file,
-        supersedes=decision_content.record_in_force(purchase),
-        sealed_at=stated.sealed_at,
-    )
-    contracts.apply_record(
-        purchase,
-        {each.offer: each.terms for each in decision.order.awards},
-        reference=stated.reference,
-        at=stated.sealed_at,
-    )
+    earlier = None if decision.is_further_order else decision_content.record_in_force(purchase)
+    Record.objects.create(decision=decision, file=file, supersedes=earlier, sealed_at=at)
     decision.state = Decision.State.SEALED
     decision.save(update_fields=["state"])
-    purchase.state, purchase.closed_at = Purchase.State.DECIDED, stated.sealed_at
-    purchase.save()
-    ProposalDraft.objects.filter(purchase=purchase).delete()
-    summary = f"sealed record {stated.reference}"
-    log(None, purchase, "record.sealed", summary, sha256=file.sha256)
+    if decision.is_further_order:
+        content = decision.further_order
+        contract = Contract.objects.get(pk=content.contract)
+        contracts.amend(contract, content.award.terms, reference=reference, at=at)
+    else:
+        awards = decision.content.proposal.awards
+        contracts.apply_record(
+            purchase,
+            {each.offer: each.terms for each in awards},
+            restarted=[each.offer for each in awards if each.restarts],
+            reference=reference,
+            at=at,
+        )
+        purchase.state, purchase.closed_at = Purchase.State.DECIDED, at
+        purchase.save()
+        ProposalDraft.objects.filter(purchase=purchase).delete()
+    log(None, purchase, "record.sealed", f"sealed record {reference}", sha256=file.sha256)
 
 
 def _team(purchase: Purchase) -> list[TeamMember]:

@@ -33,7 +33,7 @@ def answer(
         raise DomainError.at("comment", "Say why you refuse, so that the lead can act on it.")
     identity.require(actor, **proof)
     with transaction.atomic():
-        begin(actor, decision.purchase, Role.APPROVER)
+        begin(actor, decision.purchase, Role.APPROVER, after_decision=decision.is_further_order)
         access.require_signer(actor, decision)
         proposals.require_live(decision)
         if decision.approvals.filter(person=actor).exists():

@@ -20,7 +20,7 @@ def issue_erratum(*, actor: User, record: Record, correction: str) -> Statement:
     """For wording. A changed figure needs a superseding record."""
     purchase = record.decision.purchase
     begin(actor, purchase, Role.LEAD, after_decision=True)
-    if Record.objects.filter(supersedes=record).exists():
+    if Record.objects.get(pk=record.pk).successor:
         raise DomainError(f"{record} is superseded. Correct the record that is in force.")
     if not (correction := correction.strip()):
         raise DomainError.at("correction", "Say what is wrong, and what is right.")

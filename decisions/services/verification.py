@@ -14,7 +14,7 @@ from core.models import User
 from core.services.files import size_in_words
 from decisions import access
 from decisions.exports import keys, verifier
-from decisions.models import Record
+from decisions.models import Record, Statement
 from decisions.rules.findings import Findings
 from procurement import access as purchases
 
@@ -28,10 +28,23 @@ class CheckedPdf:
     #: None unless it is a decision record that was sealed here.
     record: Record | None
     is_member: bool
+    #: None unless it is an erratum or an audit trail that was sealed here.
+    statement: Statement | None = None
+
+    @property
+    def subject(self) -> Record | None:
+        """The record that it is, or that it corrects."""
+        return self.statement.corrects if self.statement else self.record
+
+    @property
+    def kind(self) -> str | None:
+        if self.statement:
+            return "erratum" if self.subject else "audit_trail"
+        return "record" if self.record else None
 
     @property
     def superseded(self) -> bool | None:
-        return hasattr(self.record, "superseded_by") if self.record else None
+        return bool(self.subject.successor) if self.subject else None
 
     @property
     def errata(self) -> int | None:
@@ -50,8 +63,10 @@ def check(user: User, upload: File[Any]) -> CheckedPdf:
         copy.flush()
         findings = _verify(Path(copy.name))
     record = access.record_with_hash(digest.hexdigest())
-    mine = purchases.purchases(user).filter(pk=record.decision.purchase_id if record else 0)
-    return CheckedPdf(upload.name or "The file", findings, record, mine.exists())
+    statement = access.statement_with_hash(digest.hexdigest())
+    known = record.decision if record else statement
+    mine = purchases.purchases(user).filter(pk=known.purchase_id if known else 0)
+    return CheckedPdf(upload.name or "The file", findings, record, mine.exists(), statement)
 
 
 def _verify(path: Path) -> Findings:

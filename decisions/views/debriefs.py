@@ -20,28 +20,32 @@ def write(request: Request, offer_id: int) -> HttpResponse:
     offer = access.debriefed_offer(request.user, offer_id, *needed)
     record, recorded = debriefs.source(offer)
     released = access.released_debrief(offer)
-    letter = debriefs.latest(offer).letter
+    is_lead = purchases.is_lead(request.user, offer.purchase)
+    # A lead reads what the button would send, and others what the vendor has.
+    letter = debriefs.draft(offer) if is_lead else debriefs.latest(offer).letter
     initial = {"message": letter.message, "with_marks": letter.total is not None}
-    form = DebriefForm(posted(request), initial=initial | {"revision": offer.debriefs.count()})
+    drawn_from = {"revision": offer.debriefs.count(), "record": record.pk}
+    form = DebriefForm(posted(request), initial=initial | drawn_from)
     if form.is_valid():
         with form.catching_refusals():
-            revision = form.cleaned_data.pop("revision")
+            read = {name: form.cleaned_data.pop(name) for name in drawn_from}
+            if read["record"] not in (None, record.pk):
+                # The page now shows the new letter, so the next press may send it.
+                form.data = request.POST.dict() | {"record": record.pk}
+            letter = debriefs.compose(offer, **form.cleaned_data)
             if "preview" not in request.POST:
-                debriefs.release(
-                    actor=request.user, offer=offer, revision=revision, **form.cleaned_data
-                )
+                debriefs.release(actor=request.user, offer=offer, **read, **form.cleaned_data)
                 messages.success(request, f"The debrief is released to {offer}.")
                 return redirect("debrief", offer.pk)
-            letter = debriefs.compose(offer, **form.cleaned_data)
     context = {
         "purchase": offer.purchase,
         "offer": offer,
         "form": form,
         "letter": letter,
         "released": released,
-        "outdated": released and released.record_id != record.pk,
+        "outdated": debriefs.is_outdated(offer),
         "held_back": held_back(record.decision.content.basis, recorded),
-        "is_lead": purchases.is_lead(request.user, offer.purchase),
+        "is_lead": is_lead,
     }
     return render(request, "decisions/debrief.html", context)
 

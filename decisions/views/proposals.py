@@ -3,11 +3,12 @@ from typing import Any
 from django.conf import settings
 from django.contrib import messages
 from django.db import transaction
-from django.db.models import prefetch_related_objects
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
+from core.db.prefetching import prefetch
 from core.forms import ReasonForm
 from core.http.requests import (
     Request,
@@ -22,8 +23,8 @@ from decisions import access
 from decisions.exports import keys, unprintable
 from decisions.forms import ProposalForm, SignatureForm, SignerForm
 from decisions.models import Decision, ProposalDraft
-from decisions.rules import award
-from decisions.selectors import candidates, decision_content
+from decisions.rules import earlier_contracts, risks
+from decisions.selectors import candidates, contract_history, decision_content, starting_terms
 from decisions.services import proposals, sealing, signing
 from procurement import access as purchases
 from procurement.models import Purchase, Role
@@ -38,6 +39,7 @@ def overview(request: Request, purchase_id: int) -> HttpResponse:
     context: dict[str, Any] = {
         "purchase": purchase,
         "records": list(access.records(user, purchase).prefetch_related("errata__job").reverse()),
+        "in_force": decision_content.record_in_force(purchase),
         "is_lead": purchases.is_lead(user, purchase),
         "may_run": purchases.may_run(user, purchase),
         "reopening": decision_content.reopening(purchase),
@@ -49,7 +51,8 @@ def overview(request: Request, purchase_id: int) -> HttpResponse:
 
 
 def _decision(request: Request, purchase: Purchase) -> dict[str, Any]:
-    made = list(access.decisions(request.user, purchase).reverse())
+    every = list(access.decisions(request.user, purchase).reverse())
+    made = [each for each in every if not each.is_further_order]
     shown, change = None, ""
     if purchase.state == Purchase.State.DECIDED:
         shown = next((each for each in made if each.state == Decision.State.SEALED), None)
@@ -60,21 +63,24 @@ def _decision(request: Request, purchase: Purchase) -> dict[str, Any]:
         "decision": shown,
         "overtaken": change,
         "latest": made[0] if made else None,
-        "ended": [each for each in made if each.end_reason],
+        "ended": [each for each in every if each.end_reason],
+        "waiting_order": next((e for e in every if e.is_live and e.is_further_order), None),
+        "contracts": list(access.contracts(request.user, purchase).order_by("offer", "-pk")),
     }
     if shown:
         basis, table = shown.content.basis, shown.content.requirements
         field = candidates.from_basis(basis, shown.order.awards)
         told = [o.pk for o in purchase.offers.prefetch_related("debriefs") if shown.is_told_to(o)]
-        context |= {"may_sign": _may_sign(request, shown), "debriefed": told}
+        context |= {"may_sign": may_sign(request, shown), "debriefed": told}
         if shown.is_live:
-            context |= _before_signing(shown)
+            context |= before_signing(shown)
         else:
             # As it stands today, with the lots that have come since.
-            prefetch_related_objects([purchase], *comparison.PURCHASE_PREFETCH)
+            prefetch([purchase], *comparison.PURCHASE_PREFETCH, *contract_history.PREFETCH)
             offers = purchases.offers(request.user, purchase)
             loaded = offers.prefetch_related(*comparison.OFFER_PREFETCH)
-            table = award.pooled(comparison.traced_requirements(purchase, loaded))
+            over = [each for each in contract_history.earlier_contracts(purchase) if each.ended_on]
+            table = earlier_contracts.pooled(comparison.traced_requirements(purchase, loaded), over)
             context["risks"] = shown.content.risks
     else:
         present = decision_content.CurrentPurchase(purchase)
@@ -84,14 +90,17 @@ def _decision(request: Request, purchase: Purchase) -> dict[str, Any]:
         context |= {"blockers": present.blockers(), "signer_gaps": gaps}
     finalists = [each for each in field if each.award or each.pilot] or field[:3]
     awardable = [each for each in field if not each.blocks]
+    suggested = min(awardable, key=lambda each: each.piloted.tone != "good", default=None)
+    last = [each.offer for each in made[0].order.awards] if made else []
     return context | {
         "candidates": field,
-        "suggested": min(awardable, key=lambda each: each.piloted.tone != "good", default=None),
+        "suggested": suggested,
+        "ticked": [each for each in awardable if each.offer.id in last] or [suggested],
         "requirements": candidates.narrowed(table, finalists).findings_first if field else None,
     }
 
 
-def _before_signing(decision: Decision) -> dict[str, Any]:
+def before_signing(decision: Decision) -> dict[str, Any]:
     stated = sealing.snapshot(decision)
     return {
         "risks": stated.risks,
@@ -112,9 +121,9 @@ def _warn_of_comment(request: Request, form: SignatureForm) -> str:
     return codes
 
 
-def _may_sign(request: Request, decision: Decision) -> bool:
+def may_sign(request: Request, decision: Decision) -> bool:
     held = purchases.roles(request.user, decision.purchase)
-    waiting = decision.is_live and decision.purchase.is_open
+    waiting = decision.is_live and (decision.purchase.is_open or decision.is_further_order)
     return waiting and request.user in decision.awaited and Role.APPROVER in held
 
 
@@ -123,15 +132,18 @@ def propose(request: Request, purchase_id: int) -> HttpResponse:
     """For the offers in the address; with none, it proposes no award."""
     purchase = purchases.purchase(request.user, purchase_id, Role.LEAD)
     require_open(purchase)
-    basis = decision_content.CurrentPurchase(purchase).basis
+    present = decision_content.CurrentPurchase(purchase)
+    basis, warnings = present.basis, []
     offers = [offer for offer in basis.offers if str(offer.id) in request.GET.getlist("offer")]
     draft = ProposalDraft.objects.filter(purchase=purchase).first() or ProposalDraft()
-    record = decision_content.record_in_force(purchase)
+    record = present.record
     form = ProposalForm(
         posted(request),
         basis=basis,
         offers=offers,
         earlier=record.decision.content.proposal if record else None,
+        starting=starting_terms.by_offer(present, offers),
+        contracts=present.contracts,
         typed=draft.typed | {"revision": draft.revision},
     )
     if is_autosave(request) and form.is_bound:
@@ -139,6 +151,13 @@ def propose(request: Request, purchase_id: int) -> HttpResponse:
             return not_autosaved(form)
         return autosaved(revision=_save_draft(request, purchase, form).revision)
     if form.is_valid():
+        with form.catching_refusals():
+            today = timezone.localdate()
+            warnings = risks.schedule_warnings(basis, form.proposal(), present.contracts, today)
+            if proposals.past_end_dates(purchase, form.proposal()):
+                # That is refused, which says more than a warning.
+                warnings = []
+    if form.is_valid() and not is_unwarned(request, warnings):
         with form.catching_refusals(), transaction.atomic():
             _save_draft(request, purchase, form)
             decision = proposals.propose(
@@ -147,8 +166,13 @@ def propose(request: Request, purchase_id: int) -> HttpResponse:
             messages.success(request, "The proposal is frozen, and waits for its signatures.")
             return redirect(decision)
     chosen = [each for each in candidates.from_basis(basis) if each.offer in offers]
-    context = {"purchase": purchase, "form": form, "chosen": chosen}
+    context = {"purchase": purchase, "form": form, "chosen": chosen, "warnings": warnings}
     return render(request, "decisions/propose.html", context)
+
+
+def is_unwarned(request: Request, warnings: list[str]) -> bool:
+    """Whether the form must first show these warnings."""
+    return bool(warnings) and request.POST.get("warned") != " ".join(warnings)
 
 
 def _save_draft(request: Request, purchase: Purchase, form: ProposalForm) -> ProposalDraft:
@@ -164,7 +188,7 @@ def sign(request: Request, decision_id: int) -> HttpResponse:
     form = SignatureForm(request, initial={"content_hash": decision.content_hash})
     signed = "refuse" not in request.POST
     if not form.is_bound and (
-        not _may_sign(request, decision) or decision_content.change_to_show(decision)
+        not may_sign(request, decision) or decision_content.change_to_show(decision)
     ):
         return redirect(decision)
     warned = _warn_of_comment(request, form) if signed else ""
@@ -180,10 +204,11 @@ def sign(request: Request, decision_id: int) -> HttpResponse:
         "purchase": decision.purchase,
         "decision": decision,
         "form": form,
-        "candidates": candidates.from_basis(decision.content.basis, decision.order.awards),
         "warned": warned,
-        **_before_signing(decision),
+        **before_signing(decision),
     }
+    if not decision.is_further_order:
+        context["candidates"] = candidates.from_basis(decision.content.basis, decision.order.awards)
     return render(request, "decisions/sign.html", context, status=form.status)
 
 

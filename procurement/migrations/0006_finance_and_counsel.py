@@ -4,15 +4,25 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('procurement', '0005_contract_versions'),
+        ("procurement", "0005_contract_versions"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='membership',
-            name='role',
-            field=models.CharField(choices=[('lead', 'Lead'), ('scorer', 'Scorer'), ('reviewer', 'Reviewer'), ('approver', 'Approver'), ('viewer', 'Viewer'), ('finance', 'Finance'), ('counsel', 'Counsel')], max_length=20),
+            model_name="membership",
+            name="role",
+            field=models.CharField(
+                choices=[
+                    ("lead", "Lead"),
+                    ("scorer", "Scorer"),
+                    ("reviewer", "Reviewer"),
+                    ("approver", "Approver"),
+                    ("viewer", "Viewer"),
+                    ("finance", "Finance"),
+                    ("counsel", "Counsel"),
+                ],
+                max_length=20,
+            ),
         ),
     ]

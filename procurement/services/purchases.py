@@ -8,11 +8,13 @@ from core.errors import DomainError
 from core.models import Chain, Job, User
 from core.revisions import require_revision
 from core.services import jobs
+from procurement import access
+from procurement.access.jobs import retry_roles
 from procurement.models import Approach, Purchase, Role, SpecDraft
 from procurement.models.rfp import Rfp
 from procurement.rules.spec import Spec
 from procurement.selectors import defaults
-from procurement.services.transactions import begin, log
+from procurement.services.transactions import begin, lock, log
 
 
 @transaction.atomic
@@ -84,7 +86,11 @@ def method_is_fixed(purchase: Purchase) -> bool:
 def retry_job(*, actor: User, job: Job) -> None:
     assert job.chain is not None
     purchase = job.chain.purchase
-    begin(actor, purchase, Role.LEAD, Role.APPROVER, after_decision=True)
+    if needed := retry_roles(job):
+        begin(actor, purchase, *needed, after_decision=True)
+    else:
+        lock(purchase)
+        access.require_now(actor, purchase)
     job.refresh_from_db()
     if job.state != Job.State.FAILED:
         raise DomainError("Only a job that failed can be tried again.")

@@ -1,8 +1,11 @@
 """Decisions at each step, built through the services."""
 
+from html import unescape
+
 from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.html import strip_tags
 
 from core.services import audit
 from decisions import progress
@@ -11,9 +14,12 @@ from decisions.rules import proposed_terms
 from decisions.rules.award import Proposal
 from decisions.selectors import decision_content
 from decisions.services import proposals, signing, statements
-from procurement.models import Purchase
+from pilots.services import lots
+from procurement.models import Offer, Purchase
 from tests.cast import PASSWORD
 from tests.conftest import run_queued_jobs
+from tests.pilots import build as pilots
+from tests.pilots import review_build as reviews
 from tests.procurement import build
 
 REASON = "The best offer on the evidence."
@@ -67,6 +73,25 @@ def sealed(cast, purchase, offers, **options):
     record = seal(proposed(cast, purchase, offers, **options))
     purchase.refresh_from_db()
     return record
+
+
+def accepted_lot(cast, offer, usable=9, rejected=1, *, accept=True):
+    """Of ten-hour episodes, so that a few rows make many hours."""
+    lot = pilots.lot(cast, Offer.objects.get(pk=offer.pk), usable, rejected, seconds=36_000)
+    reviews.reviewed(cast, lot)
+    return lots.decide(actor=cast.lead, lot=lot, accept=accept, reason="Near enough")
+
+
+def form_values(page):
+    """What a browser would send from the page's form, left as it is."""
+    values = {field.name: field.value() for field in page.context["form"]}
+    return {
+        name: value for name, value in values.items() if value is not None and value is not False
+    }
+
+
+def words(page):
+    return " ".join(unescape(strip_tags(page.text.replace("<", " <"))).split())
 
 
 @transaction.atomic

@@ -19,7 +19,8 @@ TERMS = {
     "price_per": ("usable_hour", "43.21 a usable hour", "43.21 a usable hour"),
     "currency": ("USD", "USD 43.21", "USD 43.21"),
     "committed_yield": ("87", "Committed yield 87%", "87%"),
-    "recollection_threshold": ("13", "Above 13% rejected", "13%"),
+    # It does not apply at this price. test_what_is_stated.py has it at a price per raw hour.
+    "recollection_threshold": ("13", "rejected hours are never paid for", "a usable hour"),
     "label_accuracy": ("96", "At least 96%", "96%"),
     "delivery_format": ("Zarr", "Format Zarr", "Zarr"),
     "conditions": (["Faces are blurred"], "Faces are blurred", "Faces are blurred"),

@@ -1,22 +1,23 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
 from django import forms
 from django.db.models import QuerySet
 from django.http import QueryDict
-from django.utils import timezone
 
 from core.auth.reauthentication import ProofForm
 from core.documents import plain
 from core.errors import DomainError
 from core.forms import Form, NumberField, ReasonField, ReasonForm, RevisionField, TextField
 from core.models import Entry, User
+from core.templatetags.display import day
 from decisions.exports.trail import TOPICS
 from decisions.models import Decision
-from decisions.rules import award, proposed_terms
+from decisions.rules import award, proposed_terms, schedule
 from decisions.rules.award import Proposal
 from decisions.rules.basis import Basis, RecordedOffer
+from decisions.rules.earlier_contracts import EarlierContract
 from procurement.models import Role
 from procurement.rules.contract_rates import LABELS, SETUP_FEE, STORAGE, RateCard
 from procurement.rules.terms import APPEAL_DAYS, MOST_APPEAL_DAYS, Terms
@@ -43,11 +44,14 @@ class ProposalForm(Form):
         basis: Basis,
         offers: Sequence[RecordedOffer],
         earlier: Proposal | None,
+        starting: Mapping[int, dict[str, Any]],
+        contracts: Sequence[EarlierContract],
         typed: dict[str, Any],
     ) -> None:
-        """It starts from what was typed, else from the record in force, else from the evidence."""
+        """It starts from what was typed, else from the `earlier` texts and the `starting` terms."""
         super().__init__(data)
         self.offers = offers
+        self.contracts = {each.offer: each for each in contracts}
         self.departures = award.to_justify(basis, offers)
         for name, cause in self.departures.items():
             self.fields[name] = TextField(
@@ -55,12 +59,9 @@ class ProposalForm(Form):
                 help_text=f"{cause} Printed on page one.",
                 error_messages={"required": "Say why the award is still right."},
             )
-        agreed = {each.offer: each.terms.model_dump() for each in earlier.awards} if earlier else {}
         self.initial = earlier.model_dump(exclude={"awards"}) if earlier else {}
         for offer in offers:
-            terms = agreed.get(offer.id) or proposed_terms.propose(
-                basis, offer, today=timezone.localdate(), shares=len(offers)
-            )
+            terms = starting[offer.id]
             further = [each for each in terms["conditions"] if each not in offer.conditions]
             for name, field in _term_fields(basis, offer).items():
                 value = "\n".join(further) if name == "conditions" else terms[name]
@@ -70,7 +71,29 @@ class ProposalForm(Form):
             for name, field in _rate_card_fields(offer.answers.currency).items():
                 field.initial = plain(rates[name])
                 self.fields[f"rates-{offer.id}-{name}"] = field
+            self._add_contract(offer)
         self.initial |= typed
+        for offer in offers:
+            # A price that was typed against an earlier offer gives way to the revised one.
+            if typed.get(f"offered-{offer.id}", _offered(offer)) != _offered(offer):
+                self.initial.pop(f"{offer.id}-price", None)
+
+    def _add_contract(self, offer: RecordedOffer) -> None:
+        if not (contract := self.contracts.get(offer.id)):
+            return
+        if contract.accepted_hours:
+            hint = f"In all, with the {schedule.hours(contract.accepted_hours)} already accepted"
+            self.fields[f"{offer.id}-usable_hours"].help_text = hint
+        if contract.state == "ended":
+            self.fields[f"restart-{offer.id}"] = forms.BooleanField(
+                label="Restart the contract on these terms",
+                help_text=f"It ended on {day(contract.ended_on)}, and otherwise stays ended.",
+                required=False,
+            )
+
+    def restarts(self) -> dict[int, forms.BoundField]:
+        names = {offer.id: f"restart-{offer.id}" for offer in self.offers}
+        return {offer: self[name] for offer, name in names.items() if name in self.fields}
 
     def typed(self) -> dict[str, str | None]:
         """What was sent. A term left as proposed is None, so it follows later proposals."""
@@ -79,10 +102,14 @@ class ProposalForm(Form):
             for name in self.fields
             if name != "revision" and (name in self.data or not name.startswith("rates-"))
         }
-        return {
+        found = {
             name: text if self.fields[name].has_changed(self._proposed(name), text) else None
             for name, text in sent.items()
         }
+        for offer in self.offers:
+            is_typed = found[f"{offer.id}-price"] is not None
+            found[f"offered-{offer.id}"] = _offered(offer) if is_typed else None
+        return found
 
     def groups(self) -> Iterator[tuple[RecordedOffer, list[forms.BoundField]]]:
         for offer in self.offers:
@@ -118,7 +145,8 @@ class ProposalForm(Form):
             }
             if terms["appeal_days"] is None:
                 del terms["appeal_days"]
-            awards.append({"offer": offer.id, "terms": terms})
+            restarts = values.get(f"restart-{offer.id}", False)
+            awards.append({"offer": offer.id, "terms": terms, "restarts": restarts})
         texts = {name: values[name] for name in ("reason", *self.departures)}
         return Proposal.parse({"awards": awards, **texts})
 
@@ -136,6 +164,11 @@ class ProposalForm(Form):
         if isinstance(field, NumberField) and field.initial is not None:
             return Decimal(field.initial)
         return field.initial
+
+
+def _offered(offer: RecordedOffer) -> str:
+    price = award.offered_price(offer)
+    return "" if price is None else plain(price)
 
 
 def _term_fields(basis: Basis, offer: RecordedOffer) -> dict[str, forms.Field]:
@@ -162,7 +195,7 @@ def _term_fields(basis: Basis, offer: RecordedOffer) -> dict[str, forms.Field]:
         "recollection_threshold": NumberField(
             label="Free recollection above",
             unit="% rejected",
-            help_text="Blank for no such clause",
+            help_text="Blank for no such clause. Applies only to a price per raw hour",
             min_value=0,
             **share,
         ),
@@ -234,6 +267,7 @@ class ErratumForm(Form):
 
 class DebriefForm(Form):
     revision = RevisionField()
+    record = forms.IntegerField(widget=forms.HiddenInput, required=False)
     message = TextField(
         label="Your message", rows=5, required=False, help_text="It may not name another vendor."
     )
