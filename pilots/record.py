@@ -37,11 +37,13 @@ def blockers(purchase: Purchase) -> list[str]:
 
 
 def files(purchase: Purchase) -> list[StoredFile]:
-    """The label audits and trials whose hashes the section prints."""
+    """The QA sheets, label audits and trials whose hashes the section prints."""
     attempts = _attempts(purchase)
     audits = LabelAudit.objects.filter(delivery__in=attempts).select_related("file")
     trials = TrialSet.objects.filter(delivery__in=attempts).select_related("file")
-    return [row.file for row in audits] + [row.file for row in trials]
+    batches = Batch.objects.filter(delivery__in=attempts).select_related("sheet")
+    sheets = [row.sheet for row in batches if row.sheet]
+    return sheets + [row.file for row in audits] + [row.file for row in trials]
 
 
 def _attempts(purchase: Purchase) -> QuerySet[Delivery]:

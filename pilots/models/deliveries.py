@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from core import canonical
-from core.models import User
+from core.models import StoredFile, User
 from core.revisions import revision_of
 from pilots.rules.evidence import PilotInputs
 from pilots.rules.lot_terms import LotTerm
@@ -295,6 +295,8 @@ class Batch(models.Model):
     received_at = models.DateTimeField(default=timezone.now)
     #: By the keys of `compliance_fields.KINDS`: what its episodes and its files say.
     papers = models.JSONField(default=dict)
+    #: A QA sheet as it was sent, for the evidence bundle. Version 0.1.0 kept only its rows.
+    sheet = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="+")
 
     class Meta:
         ordering = ["pk"]

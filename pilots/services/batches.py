@@ -18,7 +18,7 @@ from core.backends import storage
 from core.errors import DomainError, StaleEdit
 from core.models import Job, User
 from core.services import jobs
-from core.services.files import not_stored, size_in_words
+from core.services.files import not_stored, size_in_words, stored
 from inspection.files import archives
 from pilots.access import HANDLERS
 from pilots.models import Batch, Chunk, Delivery, Episode
@@ -184,7 +184,7 @@ def add_sheet(
     held.folder.mkdir(parents=True)
     try:
         held.sent_file.write_text(json.dumps(episodes))
-        with transaction.atomic():
+        with stored(file) as sheet, transaction.atomic():
             begin(actor, delivery, *HANDLERS)
             if same := _kept(delivery).filter(sha256=digest).first():
                 raise DomainError(f"This sheet is already batch {same.number}.")
@@ -196,7 +196,9 @@ def add_sheet(
             if sheets.filter(state=Batch.State.ARRIVED).exists():
                 raise DomainError("The sheet before is still being read. Try again in a moment.")
             _refuse_those_of(lots, episodes)
-            name, fields = _file_name(file.name), {"uuid": held.uuid, "sha256": digest}
+            sheet.save()
+            name = _file_name(file.name)
+            fields = {"uuid": held.uuid, "sha256": digest, "sheet": sheet}
             return _arrived(actor, _create(actor, delivery, Batch.Source.SHEET, name, **fields))
     except BaseException:
         shutil.rmtree(held.folder, ignore_errors=True)

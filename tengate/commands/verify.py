@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from decisions.exports import verifier
-from decisions.rules.findings import LIMITS
+from decisions.rules.findings import LIMITS, OFFLINE
 from tengate.command_helpers.exits import FALLS_SHORT, Unusable
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -53,6 +53,11 @@ def command(
             sentences = ["".join(filter(str.isprintable, each)) for each in line.sentences]
             click.echo(f"{line.name:<11} {ANSWERS[line.holds]:<4}" + f"\n{'':16}".join(sentences))
         if found.intact:
+            click.echo(
+                click.wrap_text(
+                    OFFLINE, initial_indent=f"{'In force':<11} {'-':<4}", subsequent_indent=" " * 16
+                )
+            )
             advice = "" if trust else "Give the sealer's certificate with --trust. "
             click.echo("\n" + click.wrap_text(advice + LIMITS))
     if not found.is_good:

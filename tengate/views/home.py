@@ -58,5 +58,6 @@ def purchase(request: Request, purchase_id: int) -> HttpResponse:
         "first_of_mine": next((s for s in overview.steps if request.user in s.holders), None),
         "entries": access.entries(request.user, purchase)[:6],
         "may_run": access.may_run(request.user, purchase),
+        "is_lead": access.is_lead(request.user, purchase),
     }
     return render(request, "site/overview.html", context)

@@ -4,11 +4,13 @@ from decimal import Decimal
 
 from django.core.files.base import ContentFile
 from django.test import Client
+from django.utils.timezone import now
 
 from core.models import Job, User
 from core.services import jobs, people, tokens
 from decisions.exports import keys
-from decisions.services import debriefs, statements
+from decisions.rules.further_orders import FurtherOrder
+from decisions.services import debriefs, further_orders, proposals, statements
 from pilots.models import Delivery, Episode
 from pilots.selectors import episodes
 from pilots.services import appeals, batches, evidence, reports
@@ -53,6 +55,7 @@ class World:
             "library": self._library(),
             "people": self._people(),
         }
+        self.scenes["further"] = self._further()
         self.scenes["attest"] = self.scenes["pilot"] | {"key": "consent"}
         self.scenes["appeal"] = self._appeal(self.scenes["pilot"])
         summaries.renew(Purchase.objects.all())
@@ -99,7 +102,12 @@ class World:
         purchase, offer, ids = self._basics("decision")
         failed = jobs.enqueue(task="example", label="Example", args={}, chain_id=purchase.chain_id)
         Job.objects.filter(pk=failed.pk).update(state=Job.State.FAILED)
+        filed = offer.evidence.first()
+        earlier = offer.earlier_judgements.create(
+            gate=filed.gate, result="pass", judged_by=self.cast.lead, judged_at=now()
+        )
         return ids | {
+            "earlier_evidence_id": earlier.evidence.create(file=filed.file, added_at=now()).pk,
             "decision_id": purchase.decisions.get().pk,
             "evidence_id": offer.evidence.first().pk,
             "job_id": failed.pk,
@@ -165,6 +173,14 @@ class World:
         token = self._vendor(offer)
         evidence_requests.request(actor=self.cast.lead, offer=offer, gates=[1], message="More")
         return ids | {"token": token, "evidence_id": offer.evidence.first().pk}
+
+    def _further(self):
+        """A further order that was withdrawn, and so stands in nobody's way."""
+        _, offer, ids = self._basics("signed")
+        more = FurtherOrder(usable_hours=Decimal(10), reason="It helps")
+        decision = further_orders.propose(actor=self.cast.lead, offer=offer, request=more)
+        proposals.withdraw(actor=self.cast.lead, decision=decision, reason="Too early")
+        return ids | {"decision_id": decision.pk}
 
     def _offers(self):
         purchase, _, ids = self._basics("offers")
