@@ -18,7 +18,7 @@ def deliveries(user: User, purchase: Purchase) -> QuerySet[Delivery]:
 
 
 def delivery(user: User, pk: int, *needed: Role) -> Delivery:
-    rows = Delivery.objects.select_related("offer__vendor")
+    rows = Delivery.objects.select_related("offer__vendor", "contract")
     found = access.owned(user, rows, pk, path="offer__purchase")
     _require(user, found.offer, *needed)
     return found
