@@ -13,6 +13,8 @@ from inspection.measurement_types import STREAM_KINDS, CameraMeasurement, Rows
 from inspection.signals.stillness import Pause
 from sheets.words import some
 
+# More gaps than this share are bursts of a log's clock, and no dropped frames.
+FEW_DROPS = 0.05
 #: Tells units and gripper conventions from the measurements of similar episodes.
 Conventions = Callable[[Sequence[Rows]], Mapping[str, str]]
 
@@ -112,7 +114,7 @@ def _describe(
         own = wanted or sorted(cameras)
         rows = episode.rows
         resampled = bool(rows["clock_kind"] or not rows["fps"])
-        filmed_at = cameras[own[0]]["fps"] if own and resampled else None
+        filmed_at = _set_rate(rows, cameras[own[0]]) if own and resampled else None
         kind = Kind(
             robot=item.entry.robot,
             state=_names(episode, "state"),
@@ -124,6 +126,16 @@ def _describe(
         )
         item.kind = kinds.setdefault(kind, kind)
         item.frames = {name: cameras[name]["frames"] for name in own}
+
+
+def _set_rate(rows: Rows, camera: CameraMeasurement) -> float | None:
+    """The rate that a camera was set to, which a few dropped frames do not lower."""
+    clock = next((each for each in rows["clocks"] if each["name"] == camera["name"]), {})
+    gaps, steps, mean = clock.get("gaps", []), camera["frames"] - 1, camera["fps"]
+    if not mean or not 0 < clock.get("gap_count", 0) <= min(len(gaps), FEW_DROPS * steps):
+        return mean
+    rest = steps / mean - sum(seconds for _, _, seconds in gaps)
+    return (steps - len(gaps)) / rest if rest > 0 else mean
 
 
 def _keys(names: Sequence[str]) -> dict[str, str]:

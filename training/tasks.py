@@ -1,0 +1,12 @@
+from core.services.runs import Run, job_task
+from training.services import set_writing, sets
+
+
+@job_task(sets.WRITE)
+def write_set(run: Run) -> None:
+    set_writing.write(run)
+
+
+@job_task(sets.REMOVE)
+def remove_set(run: Run) -> None:
+    set_writing.remove(run)
