@@ -1,3 +1,27 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+from training.views import sets, withdrawals
+
+of_a_set = [
+    path("", sets.one_set, name="training_set"),
+    path("again/", sets.repeat, name="training_set_repeat"),
+    path("delete/", sets.delete, name="training_set_delete"),
+    path("dataset.tar", sets.dataset, name="training_set_dataset"),
+    path("manifest/<str:extension>/", sets.manifest, name="training_set_manifest"),
+    path("card.md", sets.dataset_card, name="training_set_card"),
+]
+of_an_offer = [
+    path("training-sets/", sets.set_list, name="training_sets"),
+    path("training-sets/new/", sets.new_set, name="training_set_new"),
+    path("consent-withdrawals/new/", withdrawals.new_withdrawal, name="consent_withdrawal_new"),
+]
+
+urlpatterns = [
+    path("offers/<int:offer_id>/", include(of_an_offer)),
+    path("training-sets/<int:set_id>/", include(of_a_set)),
+    path(
+        "consent-withdrawals/<int:withdrawal_id>/",
+        withdrawals.one_withdrawal,
+        name="consent_withdrawal",
+    ),
+]

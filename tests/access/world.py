@@ -33,6 +33,7 @@ from tengate.demo import purchases as demo
 from tengate.demo.cast import Account, Cast
 from tests.billing import build as billing
 from tests.procurement.vendors import PASSPHRASE
+from tests.training.scenes import set_scene
 
 
 class World:
@@ -58,6 +59,7 @@ class World:
         self.scenes["further"] = self._further()
         self.scenes["attest"] = self.scenes["pilot"] | {"key": "consent"}
         self.scenes["appeal"] = self._appeal(self.scenes["pilot"])
+        self.scenes["set"] = set_scene(self.cast, self.scenes["pilot"])
         summaries.renew(Purchase.objects.all())
 
     @property

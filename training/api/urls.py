@@ -1,3 +1,28 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+from training.api import sets, withdrawals
+
+of_a_set = [
+    path("", sets.OneTrainingSet.as_view(), name="training_set"),
+    path("choice/", sets.GroupChoice.as_view(), name="training_set_choice"),
+    path("repetitions/", sets.Repetition.as_view(), name="training_set_repetitions"),
+    path("dataset.tar", sets.Dataset.as_view(), name="training_set_dataset"),
+    path("manifest/<str:extension>/", sets.Manifest.as_view(), name="training_set_manifest"),
+    path("card.md", sets.DatasetCard.as_view(), name="training_set_card"),
+]
+of_a_withdrawal = [
+    path("", withdrawals.OneConsentWithdrawal.as_view(), name="consent_withdrawal"),
+    path("lifting/", withdrawals.Lifting.as_view(), name="consent_withdrawal_lifting"),
+]
+of_an_offer = [
+    path("training-sets/", sets.TrainingSets.as_view(), name="training_sets"),
+    path(
+        "consent-withdrawals/", withdrawals.ConsentWithdrawals.as_view(), name="consent_withdrawals"
+    ),
+]
+
+urlpatterns = [
+    path("offers/<int:offer_id>/", include(of_an_offer)),
+    path("training-sets/<int:set_id>/", include(of_a_set)),
+    path("consent-withdrawals/<int:withdrawal_id>/", include(of_a_withdrawal)),
+]
