@@ -6,15 +6,15 @@ from core.db.prefetching import prefetch
 from pilots.models import Delivery
 from pilots.selectors import policy_trials
 from training.rules.effects import PolicyEffect
+from training.selectors import probes
 
 #: What a caller with many purchases prefetches on their deliveries.
-PREFETCH = ("trial_sets",)
-COUNTED = (Delivery.State.OPEN, Delivery.State.ACCEPTED)
+PREFETCH = ("trial_sets", "probes")
 
 
 def policy_effects(deliveries: Iterable[Delivery]) -> list[PolicyEffect]:
     """The latest finding of each kind on each whole delivery that still counts, oldest first."""
-    counted = prefetch([each for each in deliveries if each.state in COUNTED], *PREFETCH)
+    counted = prefetch([each for each in deliveries if each.state in probes.COUNTED], *PREFETCH)
     found = []
     for delivery in sorted(counted, key=lambda each: each.pk):
         if (tried := policy_trials.of_whole(delivery)) and tried.effect:
@@ -26,6 +26,18 @@ def policy_effects(deliveries: Iterable[Delivery]) -> list[PolicyEffect]:
                     verdict=tried.effect,
                     sentence=tried.sentence,
                     link=tried.imported.link,
+                )
+            )
+        probe = probes.latest_of_whole(delivery)
+        if probe and probe.result and (whole := probe.result.whole) and not whole.abstained:
+            found.append(
+                PolicyEffect(
+                    delivery=delivery.pk,
+                    title=delivery.title,
+                    measure="probe",
+                    verdict=whole.verdict,
+                    sentence=whole.sentence,
+                    link=probe.link,
                 )
             )
     return found
