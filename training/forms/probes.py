@@ -30,7 +30,7 @@ class ProbeForm(Form):
     reference = forms.ModelChoiceField(
         ProbeDataset.objects.none(),
         empty_label=None,
-        help_text="Episodes that you trust. The policy is tested on them, and never trains on them.",
+        help_text="Episodes that you trust. The policy is tested on them, never trained.",
     )
     baseline = forms.ModelChoiceField(
         ProbeDataset.objects.none(),
@@ -41,7 +41,7 @@ class ProbeForm(Form):
     camera = forms.CharField(
         max_length=200,
         required=False,
-        help_text="Name one, such as “wrist”, to let the policy see its pictures too. It is slower.",
+        help_text="Name one, such as “wrist”, to let the policy see its pictures. It is slower.",
     )
     link = forms.CharField(label="Link to your training run", required=False, widget=forms.URLInput)
 

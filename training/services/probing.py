@@ -23,7 +23,7 @@ EPISODES_A_REPORT = 25
 
 
 def work(run: Run) -> None:
-    probe = Probe.objects.filter(job=run.job, content=None).first()
+    probe = Probe.objects.filter(job=run.job, content__isnull=True).first()
     if probe is None:
         return
     try:
