@@ -25,6 +25,7 @@ from inspection.episodes import Episode, Stream
 from inspection.probe import Prober, differing, open_dataset
 from inspection.probe.comparison import Sample, compare
 from inspection.worker.examples import Examples, examples
+from inspection.worker.memory import keep_freed_memory
 from pilots.rules import effects, trials
 from pilots.rules.evidence import Count, Thresholds, Trials
 
@@ -33,7 +34,7 @@ PATH = click.Path(exists=True, path_type=Path)
 
 @click.group(help=__doc__)
 def main() -> None:
-    pass
+    keep_freed_memory()
 
 
 def sample(episodes: Sequence[Examples]) -> Sample:

@@ -91,10 +91,10 @@ def differing(findings: Sequence[ProbeFinding]) -> list[tuple[ProbeFinding, Prob
     return [(a, b) for a, _, high in told for b, low, _ in told if high < low]
 
 
-def compared(findings: Sequence[ProbeFinding]) -> str:
+def compared(findings: Sequence[ProbeFinding], kind: str = "") -> str:
     """Whether any of several is clearly worse than another, in a sentence."""
     if sum(not each.abstained for each in findings) < 2:
         return ""
-    if worse := list(dict.fromkeys(b.name for _, b in differing(findings))):
+    if worse := list(dict.fromkeys(f"{kind} {b.name}".strip() for _, b in differing(findings))):
         return f"Clearly worse than another: {some(worse)}."
     return "None is clearly better than another."

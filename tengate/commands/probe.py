@@ -57,7 +57,9 @@ def command(
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from inspection import InspectionError, Profile
     from inspection.probe import Prober, compared, open_dataset
+    from inspection.worker.memory import keep_freed_memory
 
+    keep_freed_memory()
     results: list[Result] = []
     try:
         settings = Profile.load(profile) if profile else Profile()

@@ -9,6 +9,7 @@ from pilots.rules.evidence import Count, PairedTrials, Thresholds, Trials
 from pilots.rules.figures import MetricDisplay
 from pilots.selectors import imported_evidence, orders
 from pilots.services import evidence, lots
+from tests.decisions import build as decisions
 from tests.pilots import build
 from tests.pilots.test_lots import awarded
 from training.selectors.effects import effect_on_policy
@@ -70,6 +71,16 @@ def test_a_pass_with_no_clear_effect_says_so_on_its_pages(cast, web):
     for path in (pilot.get_absolute_url(), f"/deliveries/{pilot.pk}/trials/"):
         assert UNCLEAR in web(cast.viewer).get(path).text
     assert effect_on_policy(offer.deliveries.all()).sentence == UNCLEAR
+
+
+def test_the_record_says_it_on_its_first_page_and_beside_the_metric(cast):
+    offer = build.offer(cast)
+    tried(cast, build.passed(cast, offer), 33, 30)
+    record = decisions.sealed(cast, offer.purchase, [offer])
+    pages = build.pdf_text(decisions.read(record.file)).split("\f")
+    said = [UNCLEAR in " ".join(page.split()) for page in pages]
+    assert said[0]
+    assert any(said[1:])
 
 
 def test_trials_on_an_accepted_lot_reach_the_track_record_and_change_no_payment(cast, api, web):

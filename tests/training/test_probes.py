@@ -74,7 +74,8 @@ def test_a_probe_of_an_accepted_lot_finds_the_rig_and_changes_no_payment(
     result = lead.get(f"/api/v1/probes/{started['id']}/").json()["result"]
     expected = {"batch 1": "helps", "batch 2": "hurts", "rig A": "helps", "rig B": "hurts"}
     assert verdicts(result) == expected
-    assert (result["whole"]["verdict"], result["whole"]["episodes"]) == ("hurts", 29)
+    # The sound batch's gain and the other's harm cancel out.
+    assert (result["whole"]["verdict"], result["whole"]["episodes"]) == ("no_clear_effect", 29)
 
     lot.refresh_from_db()
     assert (lot.verdict, lot.computed, orders.account(lot)) == before
@@ -82,7 +83,8 @@ def test_a_probe_of_an_accepted_lot_finds_the_rig_and_changes_no_payment(
     page = pages.get(f"/deliveries/{lot.pk}/probes/").text
     for words in (sentence, "batch 2, rig B", "looks reversed", "not task success"):
         assert words in page
-    assert "looks reversed" in pages.get(f"/purchases/{offer.purchase_id}/probes/").text
+    sentence += "; batch 2 and rig B hurt"
+    assert "Batch 2 and rig B hurt" in pages.get(f"/purchases/{offer.purchase_id}/probes/").text
     assert lead.get(f"/api/v1/purchases/{offer.purchase_id}/probes/").json()["results"]
     record = pages.get(f"/portfolio/vendors/{offer.vendor_id}/").text
     assert sentence in record

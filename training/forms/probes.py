@@ -30,7 +30,7 @@ class ProbeForm(Form):
     reference = forms.ModelChoiceField(
         ProbeDataset.objects.none(),
         empty_label=None,
-        help_text="Episodes that you trust. The policy is tested on them, never trained.",
+        help_text="Episodes that you trust. The policy is only tested on them.",
     )
     baseline = forms.ModelChoiceField(
         ProbeDataset.objects.none(),

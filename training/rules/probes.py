@@ -7,6 +7,7 @@ from typing import Self
 from inspection.episodes import Json
 from inspection.probe import ProbeFinding, compared
 from pilots.rules.effects import TONES
+from sheets.words import some
 
 #: The chart runs from a quarter of the error to four times it.
 WIDEST_RATIO = 4
@@ -25,7 +26,7 @@ class ProbeResult:
     @property
     def tables(self) -> list[tuple[str, list[ProbeFinding], str]]:
         """Each kind of part, its findings, and whether they differ."""
-        return [(kind, found, compared(found)) for kind, found in sorted(self.parts.items())]
+        return [(kind, found, compared(found, kind)) for kind, found in sorted(self.parts.items())]
 
     @property
     def harmful(self) -> list[str]:
@@ -35,6 +36,16 @@ class ProbeResult:
             for each in found
             if each.verdict == "hurts"
         ]
+
+    @property
+    def warning(self) -> str:
+        """A bad rig can hide in a good whole, so this goes wherever the whole is shown."""
+        names = self.harmful
+        return f"{some(names)} hurt{'s' * (len(names) == 1)}" if names else ""
+
+    @property
+    def sentence(self) -> str:
+        return "; ".join(filter(None, [self.whole.sentence if self.whole else "", self.warning]))
 
     @property
     def every_note(self) -> list[str]:

@@ -36,7 +36,7 @@ def policy_effects(deliveries: Iterable[Delivery]) -> list[PolicyEffect]:
                     title=delivery.title,
                     measure="probe",
                     verdict=whole.verdict,
-                    sentence=whole.sentence,
+                    sentence=probe.result.sentence,
                     link=probe.link,
                 )
             )
