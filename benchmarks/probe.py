@@ -130,8 +130,8 @@ def speed(hours: float) -> None:
             arguments = [*command, f"--baseline={paths[1]}", str(paths[2]), *options]
             subprocess.run(arguments, check=True, stdout=subprocess.DEVNULL)
             after = resource.getrusage(resource.RUSAGE_CHILDREN)
-            spent, peak = sum(after[:2]) - sum(before[:2]), after.ru_maxrss / 1000
-            print(f"{hours:g} hours {' '.join(options)}: {spent:.1f} CPU s, {peak:.0f} MB")
+            spent = sum(after[:2]) - sum(before[:2])
+            print(f"{hours:g} hours {' '.join(options)}: {spent:.1f} CPU s")
 
 
 def _read(path: Path) -> Sequence[Examples]:

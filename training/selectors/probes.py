@@ -9,14 +9,16 @@ from pilots.models import Delivery, Episode
 from pilots.selectors import episodes
 from procurement.models import Purchase
 from training.models import Probe
+from training.selectors import withdrawals
 
 COUNTED = (Delivery.State.OPEN, Delivery.State.ACCEPTED)
 RELATED = ("reference", "baseline", "job", "started_by")
 
 
 def trainable(delivery: Delivery) -> QuerySet[Episode]:
-    """The usable episodes that have recordings, which those of a QA sheet lack."""
-    return episodes.usable(delivery).filter(reading__isnull=False)
+    """The usable episodes that have recordings, and whose consent was not withdrawn."""
+    recorded = episodes.usable(delivery).filter(reading__isnull=False)
+    return recorded.exclude(withdrawals.covered(delivery.offer))
 
 
 def obstacle(delivery: Delivery) -> str:
