@@ -5,7 +5,7 @@ from django.core.exceptions import PermissionDenied
 from core.models import User
 from procurement import access
 from procurement.models import Role
-from training.models import ConsentWithdrawal, TrainingSet
+from training.models import ConsentWithdrawal, Probe, TrainingSet
 from training.selectors import sets
 
 
@@ -33,4 +33,11 @@ def withdrawal(user: User, pk: int, *needed: Role) -> ConsentWithdrawal:
     found = access.owned(user, rows, pk, path="offer__purchase")
     access.require(user, found.offer.purchase, *needed)
     access.require_declared(user, found.offer)
+    return found
+
+
+def probe(user: User, pk: int) -> Probe:
+    rows = Probe.objects.select_related("delivery__offer__vendor", "job")
+    found = access.owned(user, rows, pk, path="delivery__offer__purchase")
+    access.require_declared(user, found.delivery.offer)
     return found

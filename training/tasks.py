@@ -1,5 +1,5 @@
 from core.services.runs import Run, job_task
-from training.services import set_writing, sets
+from training.services import probes, probing, set_writing, sets
 
 
 @job_task(sets.WRITE)
@@ -10,3 +10,8 @@ def write_set(run: Run) -> None:
 @job_task(sets.REMOVE)
 def remove_set(run: Run) -> None:
     set_writing.remove(run)
+
+
+@job_task(probes.TASK)
+def probe(run: Run) -> None:
+    probing.work(run)

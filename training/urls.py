@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from training.views import sets, withdrawals
+from training.views import probes, sets, withdrawals
 
 of_a_set = [
     path("", sets.one_set, name="training_set"),
@@ -24,4 +24,13 @@ urlpatterns = [
         withdrawals.one_withdrawal,
         name="consent_withdrawal",
     ),
+    path("deliveries/<int:delivery_id>/probes/", probes.latest, name="probes"),
+    path("deliveries/<int:delivery_id>/probes/new/", probes.start, name="probe_start"),
+    path(
+        "deliveries/<int:delivery_id>/probes/episodes/",
+        probes.add_dataset,
+        name="probe_dataset_add",
+    ),
+    path("probes/<int:probe_id>/", probes.one, name="probe"),
+    path("purchases/<int:purchase_id>/probes/", probes.by_vendor, name="probes_by_vendor"),
 ]

@@ -34,6 +34,7 @@ from tengate.demo.cast import Account, Cast
 from tests.billing import build as billing
 from tests.procurement.vendors import PASSPHRASE
 from tests.training.scenes import set_scene
+from training.services import probes
 
 
 class World:
@@ -58,6 +59,7 @@ class World:
         }
         self.scenes["further"] = self._further()
         self.scenes["attest"] = self.scenes["pilot"] | {"key": "consent"}
+        self.scenes["probe"] = self._probe(self.scenes["pilot"])
         self.scenes["appeal"] = self._appeal(self.scenes["pilot"])
         self.scenes["set"] = set_scene(self.cast, self.scenes["pilot"])
         summaries.renew(Purchase.objects.all())
@@ -152,6 +154,14 @@ class World:
             "key": "camera_height",
             "token": token,
         }
+
+    def _probe(self, ids):
+        lead, delivery = self.cast.lead, Delivery.objects.get(pk=ids["delivery_id"])
+        file = ContentFile(b"Never opened", name="own.zip")
+        own = probes.add_dataset(actor=lead, purchase=delivery.purchase, name="Ours", file=file)
+        probe = probes.start(actor=lead, delivery=delivery, reference=own)
+        jobs.cancel(Job.objects.filter(pk=probe.job_id))
+        return ids | {"probe_id": probe.pk}
 
     def _appeal(self, ids):
         delivery = Delivery.objects.get(pk=ids["delivery_id"])

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from training.api import sets, withdrawals
+from training.api import probes, sets, withdrawals
 
 of_a_set = [
     path("", sets.OneTrainingSet.as_view(), name="training_set"),
@@ -25,4 +25,16 @@ urlpatterns = [
     path("offers/<int:offer_id>/", include(of_an_offer)),
     path("training-sets/<int:set_id>/", include(of_a_set)),
     path("consent-withdrawals/<int:withdrawal_id>/", include(of_a_withdrawal)),
+    path("deliveries/<int:delivery_id>/probes/", probes.Probes.as_view(), name="probes"),
+    path("probes/<int:probe_id>/", probes.OneProbe.as_view(), name="probe"),
+    path(
+        "purchases/<int:purchase_id>/probes/",
+        probes.ProbesByVendor.as_view(),
+        name="probes_by_vendor",
+    ),
+    path(
+        "purchases/<int:purchase_id>/probe-datasets/",
+        probes.ProbeDatasets.as_view(),
+        name="probe_datasets",
+    ),
 ]
