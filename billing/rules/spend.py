@@ -14,6 +14,8 @@ from procurement.rules.terms import Terms
 ZERO = Decimal(0)
 #: Each lot's lines are rounded, so a forecast may differ from a commitment by a few cents.
 LEAST_OVERRUN = Decimal(1)
+#: A lower yield is priced as this one, so that the figures stay finite.
+LEAST_YIELD = Decimal("0.0001")
 AMOUNTS = ("committed", "accepted", "invoiced", "paid", "owed", "forecast")
 
 
@@ -81,4 +83,4 @@ def by_currency(parts: Iterable[Spending]) -> list[Spending]:
 
 def price_of(usable_hours: Decimal, usable_share: Decimal, terms: Terms) -> Decimal:
     """What lots would cost that deliver these hours at this yield."""
-    return lots.account(usable_hours / usable_share, usable_hours, terms).total
+    return lots.account(usable_hours / max(usable_share, LEAST_YIELD), usable_hours, terms).total

@@ -13,6 +13,7 @@ from billing.services.transactions import begin, log
 from core.errors import DomainError, StaleEdit
 from core.models import User
 from core.templatetags.display import day, money
+from procurement.models.rfp import VendorLink
 from procurement.services import notices
 
 State, Action = Invoice.State, InvoiceEvent.Action
@@ -38,7 +39,9 @@ def query(*, actor: User, invoice: Invoice, reason: str) -> Invoice:
     invoice = _begin(actor, invoice, State.RECEIVED, State.QUERIED, State.APPROVED).invoice
     reason = _required(reason, "Say what the vendor should answer or correct.")
     _move(actor, invoice, State.QUERIED, Action.QUERIED, f"queried {invoice.in_words}", reason)
-    _tell(invoice, "has a query", f"{reason}\n\nAnswer under Invoices, through your link.")
+    link = VendorLink.for_offer(invoice.offer)
+    how = "Answer under Invoices, through your link." if link and not link.revoked_at else ""
+    _tell(invoice, "has a query", f"{reason}\n\n{how}")
     return invoice
 
 

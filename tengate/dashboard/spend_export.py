@@ -2,7 +2,7 @@
 
 from io import BytesIO
 
-from django.http import FileResponse
+from django.http import FileResponse, Http404
 
 import sheets
 from billing.exports.spend_sheet import spend_tab
@@ -12,8 +12,10 @@ from tengate.dashboard.portfolio import Portfolio
 
 
 def download(mine: Portfolio, vendor: Vendor | None = None) -> FileResponse:
-    """Of all vendors, or of one."""
+    """Of all vendors, or of one. There is none for somebody whose purchases have no spend."""
     rows = mine.spend_rows(vendor) if vendor else mine.all_vendors_spend()
+    if not (vendor or mine.spend_rows().exists()):
+        raise Http404
     by_vendor = [((str(row.purchase), str(row.vendor)), row.document) for row in rows]
     title = f"Spend with {vendor}" if vendor else "Spend on all purchases"
     tabs = [spend_tab(title, ("Purchase", "Vendor"), by_vendor, "By vendor")]
