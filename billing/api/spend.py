@@ -21,8 +21,9 @@ from procurement.models import Role
 
 
 def _amount(help_text: str, **kwargs: Any) -> serializers.DecimalField:
-    options = {"min_value": Decimal(0), "allow_null": True, "help_text": help_text}
-    return serializers.DecimalField(14, 2, **options, **kwargs)
+    return serializers.DecimalField(
+        14, 2, min_value=Decimal(0), allow_null=True, help_text=help_text, **kwargs
+    )
 
 
 class VendorSpendSerializer(serializers.Serializer[spend.VendorSpend]):

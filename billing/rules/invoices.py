@@ -61,32 +61,36 @@ Day = Annotated[datetime.date, Field(ge=FIRST_DAY, le=LAST_DAY)]
 
 class NewInvoiceLine(Document):
     kind: LineKind = Field(
-        "lot",
+        default="lot",
         description="`lot` bills a lot in one line. `capture` to `storage` each bill one line of "
         "the lot's account, by its `key`. The other kinds name no lot.",
     )
-    lot: int | None = Field(None, description="The id of a lot of this vendor's contract.")
+    lot: int | None = Field(default=None, description="The id of a lot of this vendor's contract.")
     amount: Money = Field(
         description="Before tax, with at most two decimal places. A `deposit_deduction` and the "
         "lines of a credit note are subtracted, whichever sign you give them."
     )
     quantity: Annotated[Number, Field(ge=0, lt=10**8)] | None = Field(
-        None, description="The hours that the line bills, or the terabytes for `egress`."
+        default=None, description="The hours that the line bills, or the terabytes for `egress`."
     )
-    description: str = Field("", max_length=200, description="Needed for `other`.")
+    description: str = Field(default="", max_length=200, description="Needed for `other`.")
 
 
 class NewInvoice(Document):
     number: Reference = Field(description="The vendor's. Each is entered once.")
     date: Day = Field(description="As printed on it.")
     lines: tuple[NewInvoiceLine, ...] = Field(max_length=MOST_LINES)
-    currency: str = Field("", description="It must be the contract's, which is the default.")
-    total: Money | None = Field(None, description="If given, the lines must add up to it.")
+    currency: str = Field(
+        default="", description="It must be the contract's, which is the default."
+    )
+    total: Money | None = Field(default=None, description="If given, the lines must add up to it.")
     due_date: Day | None = None
-    po_number: Reference = Field("", description="The purchase order number that it quotes.")
+    po_number: Reference = Field(
+        default="", description="The purchase order number that it quotes."
+    )
     note: str = ""
     credits: int | None = Field(
-        None,
+        default=None,
         description="Makes this a credit note for the invoice with that id. Each line then has "
         "the `kind` and `lot` of the line that it lowers.",
     )

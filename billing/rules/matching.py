@@ -187,8 +187,8 @@ class Ledger:
         if line.kind == "deposit_deduction":
             if line.amount <= self.undeducted:
                 return LineMatch("matched", self.undeducted, "")
-            left = price_in_words(self.undeducted, currency)
-            return LineMatch("too_high", self.undeducted, f"Only {left} of deposit is left.")
+            rest = price_in_words(self.undeducted, currency)
+            return LineMatch("too_high", self.undeducted, f"Only {rest} of deposit is left.")
         if line.kind == "other":
             return LineMatch("unchecked", None, "This is no part of the contract’s terms.")
         if currency != self.agreed.currency:

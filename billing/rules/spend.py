@@ -23,21 +23,30 @@ class Spending(Document):
     """What vendors charge, before tax. It leaves out the buyer's own costs, such as triage."""
 
     currency: str
-    budget: Number | None = Field(None, description="None for a vendor, and where none is set.")
+    budget: Number | None = Field(
+        default=None, description="None for a vendor, and where none is set."
+    )
     committed: Number = Field(
-        ZERO, description="The hours ordered, at the committed yield, and the agreed fees."
+        default=ZERO, description="The hours ordered, at the committed yield, and the agreed fees."
     )
-    accepted: Number = Field(ZERO, description="The accepted lots, and the approved fees.")
-    invoiced: Number = Field(ZERO, description="All invoices that are not void, less credit notes.")
+    accepted: Number = Field(default=ZERO, description="The accepted lots, and the approved fees.")
+    invoiced: Number = Field(
+        default=ZERO, description="All invoices that are not void, less credit notes."
+    )
     paid: Number = ZERO
-    owed: Number = Field(ZERO, description="Accepted less paid. Negative when paid in advance.")
-    forecast: Number = Field(
-        ZERO, description="Accepted, the hours to come at the delivered yield, and fees to come."
+    owed: Number = Field(
+        default=ZERO, description="Accepted less paid. Negative when paid in advance."
     )
-    owed_hours: Number = Field(ZERO, description="What vendors have yet to recollect.")
-    over_budget: Number = Field(ZERO, description="By how much the forecast exceeds the budget.")
-    over_committed: Number = Field(ZERO, description="By how much it exceeds `committed`.")
-    is_overrun: bool = Field(False, description="Whether it exceeds either.")
+    forecast: Number = Field(
+        default=ZERO,
+        description="Accepted, the hours to come at the delivered yield, and fees to come.",
+    )
+    owed_hours: Number = Field(default=ZERO, description="What vendors have yet to recollect.")
+    over_budget: Number = Field(
+        default=ZERO, description="By how much the forecast exceeds the budget."
+    )
+    over_committed: Number = Field(default=ZERO, description="By how much it exceeds `committed`.")
+    is_overrun: bool = Field(default=False, description="Whether it exceeds either.")
 
     @property
     def is_empty(self) -> bool:

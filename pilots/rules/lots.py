@@ -38,7 +38,9 @@ class LotAccount(Document):
     amount: Number = Field(description="For capture alone, unrounded.")
     currency: str
     lines: tuple[LotLine, ...] = ()
-    total: Number = Field(Decimal(0), description="The sum of the lines: all that the lot costs.")
+    total: Number = Field(
+        default=Decimal(0), description="The sum of the lines: all that the lot costs."
+    )
 
 
 class OrderForecast(Document):

@@ -30,21 +30,25 @@ class LabelRate(NamedTuple):
 class RateCard(Document):
     """Charges besides capture, in the contract's currency. 0 means not charged."""
 
-    qa_rate: Price = Field(Decimal(0), description="Per raw hour.")
-    language_rate: Price = Field(Decimal(0), description="Per usable hour that is labelled.")
-    language_share: Percentage = Field(ALL, description="Percent of the usable hours.")
-    subtask_rate: Price = Field(Decimal(0), description="Per usable hour that is labelled.")
-    subtask_share: Percentage = Field(ALL, description="Percent of the usable hours.")
-    mask_rate: Price = Field(Decimal(0), description="Per usable hour that is labelled.")
-    mask_share: Percentage = Field(ALL, description="Percent of the usable hours.")
-    storage_share: Percentage = Field(Decimal(0), description="Percent of the charge for capture.")
-    egress_price: Price = Field(Decimal(0), description="Per terabyte read.")
-    setup_fee: Price = Field(Decimal(0), description="Once for the contract.")
+    qa_rate: Price = Field(default=Decimal(0), description="Per raw hour.")
+    language_rate: Price = Field(
+        default=Decimal(0), description="Per usable hour that is labelled."
+    )
+    language_share: Percentage = Field(default=ALL, description="Percent of the usable hours.")
+    subtask_rate: Price = Field(default=Decimal(0), description="Per usable hour that is labelled.")
+    subtask_share: Percentage = Field(default=ALL, description="Percent of the usable hours.")
+    mask_rate: Price = Field(default=Decimal(0), description="Per usable hour that is labelled.")
+    mask_share: Percentage = Field(default=ALL, description="Percent of the usable hours.")
+    storage_share: Percentage = Field(
+        default=Decimal(0), description="Percent of the charge for capture."
+    )
+    egress_price: Price = Field(default=Decimal(0), description="Per terabyte read.")
+    setup_fee: Price = Field(default=Decimal(0), description="Once for the contract.")
 
     @classmethod
     def offered_in(cls, quote: Quote) -> Self:
         passes = {each.name: each for each in quote.passes}
-        labels = {}
+        labels: dict[str, Decimal] = {}
         for key, name in LABELS.items():
             if found := passes.get(name):
                 labels |= {f"{key}_rate": found.rate, f"{key}_share": found.share * 100}
