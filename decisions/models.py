@@ -71,6 +71,8 @@ class Decision(models.Model):
     kind = models.CharField(max_length=20, choices=Kind, default=Kind.AWARD)
     #: Of what a superseding proposal rests on, less the lots, which go on while it waits.
     evidence_hash = models.CharField(max_length=64, blank=True, default="")
+    #: Repeats the content's risks about the schedule, for lists.
+    warnings = models.JSONField(default=list)
 
     objects = DecisionManager()
 

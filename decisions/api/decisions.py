@@ -63,6 +63,9 @@ class UnprintableSerializer(serializers.Serializer[unprintable.Character]):
 
 class DecisionSerializer(serializers.ModelSerializer[Decision]):
     kind = serializers.CharField(help_text="award, or further_order for more on a contract.")
+    warnings = serializers.ListField(
+        child=serializers.CharField(), help_text="Of a schedule that cannot be met. Each is a risk."
+    )
     order = DocumentField(Order)
     approvals = ApprovalSerializer(many=True)
     record = serializers.IntegerField(source="record.pk", allow_null=True)
@@ -83,28 +86,23 @@ class DecisionSerializer(serializers.ModelSerializer[Decision]):
             "job",
             "record",
             "kind",
+            "warnings",
         ]
 
 
-class ProposedDecisionSerializer(DecisionSerializer):
+class WholeDecisionSerializer(DecisionSerializer):
     risks = serializers.SerializerMethodField(help_text="As signed, money and dates first.")
-
-    class Meta(DecisionSerializer.Meta):
-        fields = [*DecisionSerializer.Meta.fields, "risks"]
-
-    def get_risks(self, decision: Decision) -> list[str]:
-        return json.loads(decision.text)["risks"]
-
-
-class WholeDecisionSerializer(ProposedDecisionSerializer):
     unprintable = serializers.SerializerMethodField(
         help_text="Until it is sealed: the record's characters that no font on the server has."
     )
     text = serializers.CharField(help_text="The frozen JSON. `content_hash` is its SHA-256.")
     overtaken = serializers.SerializerMethodField(help_text="What has changed, and so voids it.")
 
-    class Meta(ProposedDecisionSerializer.Meta):
-        fields = [*ProposedDecisionSerializer.Meta.fields, "overtaken", "text", "unprintable"]
+    class Meta(DecisionSerializer.Meta):
+        fields = [*DecisionSerializer.Meta.fields, "overtaken", "text", "unprintable", "risks"]
+
+    def get_risks(self, decision: Decision) -> list[str]:
+        return json.loads(decision.text)["risks"]
 
     @extend_schema_field(UnprintableSerializer(many=True))
     def get_unprintable(self, decision: Decision) -> Any:
@@ -172,13 +170,13 @@ class Decisions(Endpoint):
         """List a purchase's proposals."""
         return self.many(access.decisions(self.actor, purchases.purchase(self.actor, purchase_id)))
 
-    @extend_schema(request=Proposal, responses={201: ProposedDecisionSerializer})
+    @extend_schema(request=Proposal, responses={201: DecisionSerializer})
     def post(self, request: Request, purchase_id: int) -> Response:
         """Freeze a proposal, and ask every approver to sign it."""
         purchase = purchases.purchase(self.actor, purchase_id, Role.LEAD)
         proposal = self.read_document(Proposal)
         made = proposals.propose(actor=self.actor, purchase=purchase, proposal=proposal)
-        return Response(ProposedDecisionSerializer(made).data, status=201)
+        return self.one(made, status=201)
 
 
 class OneDecision(Endpoint):

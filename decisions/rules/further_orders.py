@@ -92,6 +92,11 @@ class FurtherOrderContent(Document):
         return accepted_hours(self.lots)
 
     @property
+    def warnings(self) -> list[str]:
+        found = schedule.warning(self.award.terms, self.proposed_on, self.accepted_hours)
+        return [found] if found else []
+
+    @property
     def per_usable_hour(self) -> Decimal:
         return self.added_cost / self.request.usable_hours
 

@@ -1,6 +1,6 @@
 """The risks and exceptions that a signer should know, as sentences, the gravest first."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import date
 from decimal import Decimal
 
@@ -37,7 +37,6 @@ def list_risks(
     """Page one holds only the first few, so money and dates lead, and routine notes come last."""
     running = earlier_contracts.running_awards(contracts, proposal)
     awarded = [(offer, each.terms) for each in running if (offer := basis.offer(each.offer))]
-    offers = [offer for offer, _ in awarded]
 
     def of_each(causes: Callable[[RecordedOffer, Terms], Iterable[str]]) -> list[str]:
         return [
@@ -51,16 +50,16 @@ def list_risks(
     found = [
         *(schedule_warnings(basis, proposal, contracts, today) if today else []),
         *_contracts(contracts, proposal),
-        *(_volume(basis, proposal, contracts) if proposal.awards else []),
         *of_each(_terms),
-        *(_cheaper(basis, offers) if offers else []),
+        *(_volume(basis, proposal, contracts) if proposal.awards else []),
         *of_each(lambda offer, _: _requirements(offer, table)),
         *of_each(lambda offer, _: _flags(offer)),
+        *_cheaper(basis, awarded, [each.offer for each in proposal.awards]),
         *of_each(lambda offer, terms: _cost(basis, offer, terms)),
     ]
     if skipped:
         found.append(f"This approach skips {listed(skipped)}. What is skipped was not passed.")
-    found += _narrow_win(basis) if offers else []
+    found += _narrow_win(basis) if awarded else []
     found += of_each(lambda offer, _: [*_gates(basis, offer), *_pilot(basis, offer)])
     if amended:
         found.append(f"The rules were amended {'once' if amended == 1 else f'{amended} times'}.")
@@ -214,15 +213,20 @@ def _narrow_win(basis: Basis) -> Iterator[str]:
         )
 
 
-def _cheaper(basis: Basis, awarded: list[RecordedOffer]) -> Iterator[str]:
+def _cheaper(
+    basis: Basis, awarded: list[tuple[RecordedOffer, Terms]], named: Collection[int]
+) -> Iterator[str]:
+    """Another vendor's offer against the contracts, whose prices may not be those offered."""
     costs = {
         offer.id: cost
         for offer in basis.offers
         if (cost := offer.costing.cost.per_usable_hour) is not None
+        and offer.id not in named
         and not award.blocks(basis, offer)
     }
     cheapest = basis.offer(min(costs, key=costs.__getitem__)) if costs else None
-    if cheapest and all(costs.get(offer.id) != costs[cheapest.id] for offer in awarded):
+    agreed = [award.cost_of(offer, terms).per_usable_hour or Decimal(0) for offer, terms in awarded]
+    if cheapest and agreed and cents(costs[cheapest.id]) < cents(min(agreed)):
         yield (
             f"{cheapest.vendor} would cost less: {basis.currency} {cents(costs[cheapest.id]):,} "
             f"a usable hour, at its {cheapest.costing.cost.yield_source} yield."

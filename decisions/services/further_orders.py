@@ -76,4 +76,6 @@ def propose(*, actor: User, offer: Offer, request: FurtherOrder) -> Decision:
     so_far = contract_history.sealed(purchase)[-1].order
     awards = [content.award if each.offer == offer.pk else each for each in so_far.awards]
     order = Order.from_awards(so_far.currency, awards)
-    return proposals.freeze(actor, purchase, content, order, kind=Decision.Kind.FURTHER_ORDER)
+    return proposals.freeze(
+        actor, purchase, content, order, kind=Decision.Kind.FURTHER_ORDER, warnings=content.warnings
+    )

@@ -14,7 +14,7 @@ from core.rules import versions
 from core.services import audit, jobs, mail, notices
 from core.templatetags.display import day
 from decisions.models import Decision, ProposalDraft
-from decisions.rules import award, earlier_contracts, recompute
+from decisions.rules import award, earlier_contracts, recompute, risks
 from decisions.rules.award import Proposal
 from decisions.rules.basis import Basis
 from decisions.rules.snapshot import Order
@@ -61,7 +61,12 @@ def propose(*, actor: User, purchase: Purchase, proposal: Proposal) -> Decision:
     if wrong := list(recompute.results(content)):
         raise DomainError(f"The evidence does not add up. {' '.join(wrong)}")
     evidence = decision_content.evidence_hash(purchase) if content.supersedes else ""
-    return freeze(actor, purchase, content, content.order, evidence_hash=evidence)
+    warnings = risks.schedule_warnings(
+        content.basis, content.proposal, content.contracts, timezone.localdate()
+    )
+    return freeze(
+        actor, purchase, content, content.order, evidence_hash=evidence, warnings=warnings
+    )
 
 
 def require_none_waiting(purchase: Purchase) -> None:
@@ -74,7 +79,7 @@ def require_none_waiting(purchase: Purchase) -> None:
 
 
 def freeze(
-    author: User, purchase: Purchase, content: Document, order: Order, **fields: str
+    author: User, purchase: Purchase, content: Document, order: Order, **fields: object
 ) -> Decision:
     """Store what is to be signed, and ask every approver. Call it under the lock."""
     text = canonical.dumps(content)

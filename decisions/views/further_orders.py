@@ -1,14 +1,12 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from core.http.requests import Request, posted, require_form_methods
 from decisions import access
 from decisions.forms.buying_again import FurtherOrderForm
 from decisions.rules import further_orders as rules
-from decisions.rules import schedule
 from decisions.selectors import contract_history, decision_content
 from decisions.services import further_orders
 from decisions.views.proposals import before_signing, is_unwarned, may_sign
@@ -25,8 +23,7 @@ def propose(request: Request, offer_id: int) -> HttpResponse:
     if form.is_valid():
         with form.catching_refusals():
             content = further_orders.compose(request.user, offer, form.further_order())
-            terms, accepted = content.award.terms, content.accepted_hours
-            warnings = list(filter(None, [schedule.warning(terms, timezone.localdate(), accepted)]))
+            warnings = content.warnings
             if not is_unwarned(request, warnings):
                 made = further_orders.propose(
                     actor=request.user, offer=offer, request=content.request

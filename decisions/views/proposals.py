@@ -198,7 +198,8 @@ def sign(request: Request, decision_id: int) -> HttpResponse:
                 actor=request.user, decision=decision, signed=signed, **form.cleaned_data
             )
             act = "signed" if signed else "refused"
-            messages.success(request, f"You {act} the decision on {when(given.given_at)}.")
+            what = "order" if decision.is_further_order else "decision"
+            messages.success(request, f"You {act} the {what} on {when(given.given_at)}.")
             return redirect(decision)
     context = {
         "purchase": decision.purchase,

@@ -239,7 +239,7 @@ def test_a_schedule_that_cannot_be_met_is_a_warning_and_then_a_risk(cast, web, a
     proposals.withdraw(actor=cast.lead, decision=waiting(), reason="To try the API")
     body = build.proposal(purchase, [offer], terms=terms).to_json()
     reply = api(cast.lead).post(f"/api/v1/purchases/{purchase.pk}/decisions/", body, format="json")
-    assert reply.json()["risks"][0] == warning
+    assert reply.json()["warnings"] == [warning]
     assert warning in verified_page_one(build.seal(waiting()))
 
 

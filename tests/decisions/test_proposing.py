@@ -101,7 +101,7 @@ def test_terms_are_proposed_from_the_pilot_and_carry_the_gates_conditions(cast, 
     # 1,000 raw hours, at 36 for capture and 5 for QA.
     assert order["total"] == "41000"
     assert order["awards"][0]["terms"]["conditions"] == ["Gate 5: Three sites", "Weekly logs"]
-    assert purchase.decisions.get().content.risks[-2:] == [
+    assert purchase.decisions.get().content.risks[:2] == [
         "The contract price is 36.00, against 40.00 in the offer.",
         "The spec needs 1,000 usable hours; 900 are ordered.",
     ]
@@ -154,7 +154,7 @@ def test_a_past_end_date_is_refused_and_paying_for_raw_hours_instead_is_a_risk(c
         "awards.0.terms.end_date": "The end date, 19 Mar 2020, has passed."
     }
     risks = build.proposed(cast, purchase, [offer], terms={"price_per": "raw_hour"}).content.risks
-    assert risks[-1] == (
+    assert risks[0] == (
         "The offer is priced by the usable hour, but the contract pays for every raw hour."
     )
 

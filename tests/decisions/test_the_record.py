@@ -62,7 +62,8 @@ def test_a_whole_purchase_is_sealed_as_one_readable_pdf(cast, web, own_key, sett
     viewer = web(cast.viewer)
     bundle = ZipFile(BytesIO(content(viewer.get(f"/records/{record.pk}/bundle/"))))
     left_out = json.loads(bundle.read("manifest.json"))["not_included"]
-    assert [each["name"] for each in left_out] == ["episodes.csv"] * 2
+    assert left_out == []
+    assert len([name for name in bundle.namelist() if name.endswith("-episodes.csv")]) == 2
     assert '?page=2"> Next' in viewer.get(f"/purchases/{purchase.pk}/activity/").text
 
 
