@@ -16,7 +16,8 @@ from core.models import Entry, User
 from core.services import jobs
 from decisions.exports import keys
 from decisions.models import Decision, Record
-from decisions.services import proposals
+from decisions.rules.further_orders import FurtherOrder
+from decisions.services import further_orders, proposals
 from pilots.models import Delivery, ReviewVerdict
 from pilots.selectors import playback
 from procurement.models import Purchase
@@ -46,6 +47,7 @@ def run(release):
         the_locked_plan_takes_data(known)
         the_reopened_purchase_keeps_its_record(known)
         the_proposal_is_signed_and_sealed(known)
+        the_contract_names_its_record_and_takes_a_further_order(known)
         the_check_finds_no_fault()
 
 
@@ -137,3 +139,16 @@ def the_proposal_is_signed_and_sealed(known):
     assert (found := pdfs.verify(pdf, keys.certificate_path())) == pdfs.GOOD, found
     stated = pdfs.attached(pdf)["snapshot.json"]
     assert (stated["content"], len(stated["signatures"])) == (approved, 2)
+
+
+def the_contract_names_its_record_and_takes_a_further_order(known):
+    lot, first = Delivery.objects.get(pk=known["lot"]), Record.objects.get(pk=known["record"])
+    assert (lot.contract.state, lot.contract.record) == ("running", first.decision.reference)
+    more = FurtherOrder(usable_hours=100, reason="It helps")
+    decision = further_orders.propose(actor=_person("lead"), offer=lot.offer, request=more)
+    decisions.sign(_person("approver"), decision, password=known["password"])
+    jobs.run_queued_here()
+    pdf = decisions.read(Record.objects.get(decision=decision).file)
+    assert (found := pdfs.verify(pdf, keys.certificate_path())) == pdfs.GOOD, found
+    old, new = lot.offer.contracts.all()
+    assert (old.state, new.terms.usable_hours - old.terms.usable_hours) == ("amended", 100)
