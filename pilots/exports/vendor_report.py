@@ -69,12 +69,13 @@ def download(delivery: Delivery, suffix: Literal["pdf", "xlsx"]) -> FileResponse
     return attachment(BytesIO(content), file_name(delivery, suffix))
 
 
-def as_pdf(delivery: Delivery) -> bytes:
+def as_pdf(delivery: Delivery, *, with_account: bool = True) -> bytes:
     rows = list(rejections(delivery))
     grouped: dict[tuple[str, int], list[str]] = {}
     for row in rows:
         grouped.setdefault((row.cause, row.batch), []).append(row.episode)
-    account = orders.account(delivery) if delivery.state == Delivery.State.ACCEPTED else None
+    is_priced = with_account and delivery.state == Delivery.State.ACCEPTED
+    account = orders.account(delivery) if is_priced else None
     context = {
         "delivery": delivery,
         "account": account,

@@ -43,7 +43,9 @@ def add_as_evidence(*, actor: User, delivery: Delivery, gates: Collection[int]) 
         raise DomainError.at("gates", "A report bears on gates 2 to 6 and 9.")
     if delivery.is_inspecting or not delivery.tally.episodes:
         raise DomainError("The report is evidence once the data has been inspected.")
-    file = ContentFile(vendor_report.as_pdf(delivery), vendor_report.file_name(delivery, "pdf"))
+    # Counsel reads a gate's evidence, and may see no price.
+    content = vendor_report.as_pdf(delivery, with_account=False)
+    file = ContentFile(content, vendor_report.file_name(delivery, "pdf"))
     return [
         gate_services.add_evidence(actor=actor, offer=delivery.offer, gate=gate, upload=file)
         for gate in sorted(set(gates))

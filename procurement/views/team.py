@@ -6,6 +6,7 @@ from core.http.requests import Request, posted, require_form_methods
 from procurement import access
 from procurement.forms.purchases import MemberForm, RolesForm
 from procurement.models import Purchase, Role, Stage
+from procurement.models.purchases import FULL_ROLES
 from procurement.services import team
 
 
@@ -51,7 +52,7 @@ def member(request: Request, purchase_id: int, person_id: int) -> HttpResponse:
                 actor=request.user, purchase=purchase, person=person, **form.cleaned_data
             )
             messages.success(request, f"The roles of {person} are saved.")
-            if person == request.user and not form.cleaned_data["roles"]:
+            if person == request.user and FULL_ROLES.isdisjoint(form.cleaned_data["roles"]):
                 return redirect("home")
             return redirect("team", purchase.pk)
     context = {"purchase": purchase, "person": person, "form": form}

@@ -7,6 +7,7 @@ from django.urls import reverse
 from core.models import User
 from procurement import access
 from procurement.access import limited
+from procurement.progress.steps import Progress
 from tengate.dashboard import own_pages
 from tengate.dashboard.summaries import outline
 from tengate.views import demo
@@ -19,7 +20,7 @@ def sidebar(context: template.Context, content: str) -> str:
     """The purchase's side bar. The content names the current place: a stage, or another page."""
     purchase, overview = context["purchase"], context.get("overview")
     user, is_current = context["request"].user, context["request"].method in ("GET", "HEAD")
-    stages = []
+    stages: list[Progress] = []
     if not access.is_limited(user, purchase):
         stages = overview.stages if overview else outline(purchase, is_current=is_current)
     return render_to_string(
