@@ -18,7 +18,7 @@ from pilots.exports import acceptance_files
 from pilots.models import Batch, Delivery
 from pilots.services import batches
 from procurement.models import Offer
-from tengate.portal import uploads, wheel
+from tengate.portal import annex, uploads, wheel
 from tengate.portal.authentication import vendor_page
 
 
@@ -34,14 +34,23 @@ def taking_recordings(offer: Offer) -> list[Delivery]:
     return [each for each in found if each.is_open and not each.self_reported]
 
 
+def _next_lot(offer: Offer) -> Delivery | None:
+    """A rig records before the buyer opens the lot, and needs its acceptance file by then."""
+    status = annex.shown_status(offer)
+    return status.lot if status and status.is_running else None
+
+
 @vendor_page
 @require_safe
 def instructions(request: HttpRequest, offer: Offer) -> HttpResponse:
+    deliveries = taking_recordings(offer)
+    if not any(each.is_lot for each in deliveries) and (coming := _next_lot(offer)):
+        deliveries.append(coming)
     context = {
         "offer": offer,
-        "deliveries": [(d, acceptance_files.file_name(d)) for d in taking_recordings(offer)],
+        "deliveries": [(d, acceptance_files.file_name(d)) for d in deliveries],
         "wheel": wheel.file_name(),
-        "link": settings.SITE_URL + offer.link.get_absolute_url(),
+        "link": offer.link.url,
         "limit": settings.MAX_VENDOR_BYTES,
         "most_files": settings.MAX_DELIVERY_FILES,
     }
@@ -57,6 +66,8 @@ def program(request: HttpRequest, offer: Offer) -> HttpResponseBase:
 @vendor_page
 @require_safe
 def acceptance(request: HttpRequest, offer: Offer, kind: str, number: int) -> HttpResponseBase:
+    if (coming := _next_lot(offer)) and (coming.kind, coming.number) == (kind, number):
+        return acceptance_files.download(coming)
     return acceptance_files.download(access.for_vendor(offer, kind, number))
 
 

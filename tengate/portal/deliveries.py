@@ -16,12 +16,13 @@ from pilots.models import Batch, Delivery
 from pilots.selectors import inspection_status
 from pilots.services import batches
 from procurement.models import Offer
-from tengate.portal import command_line, uploads
+from tengate.portal import annex, command_line, uploads
 from tengate.portal.authentication import vendor_page
 
 
 def tabs(offer: Offer) -> list[tuple[str, str]]:
-    return [("portal_deliveries", "Deliveries")] if offer.deliveries.exists() else []
+    has_page = offer.deliveries.exists() or annex.is_shown(offer)
+    return [("portal_deliveries", "Deliveries")] if has_page else []
 
 
 @vendor_page
