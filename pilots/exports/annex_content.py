@@ -93,7 +93,7 @@ def _rate_card(terms: Terms) -> Iterator[AnnexBlock]:
     per = "raw" if terms.price_per == "raw_hour" else "usable"
     capture = ("Capture", f"{price_in_words(terms.price, terms.currency)} per {per} hour")
     yield _facts([capture, *terms.other_charges])
-    scope = "No other charge is agreed." if terms.rate_card else "The terms fix no other price."
+    scope = "" if terms.rate_card else "The terms fix no other price."
     yield _paragraph(f"Prices are before tax. {scope}")
 
 

@@ -12,6 +12,7 @@ from django.utils import timezone
 from docx.document import Document
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
 from docx.shared import Emu, Mm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 
@@ -41,7 +42,8 @@ def render(annex: Annex) -> bytes:
         for block in section.blocks:
             _block(document, block)
     footer = document.sections[0].footer.paragraphs[0]
-    footer.text = f"SHA-256 of the terms before any edit: {annex.terms_hash}"
+    footer.text = f"SHA-256 of the terms before any edit: {annex.terms_hash} · Page "
+    footer._p.append(OxmlElement("w:fldSimple", {qn("w:instr"): "PAGE"}))
     target = BytesIO()
     document.save(target)
     return target.getvalue()

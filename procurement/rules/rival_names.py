@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-#: A shorter first word is too often an ordinary one.
+#: A shorter first word, such as "Data" or "Tote", is too likely to be an ordinary one.
 SHORTEST_NAME = 5
 
 
