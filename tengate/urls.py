@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from tengate.portal import appeals, debriefs, deliveries, invoices, rfp
+from tengate.portal import annex, appeals, debriefs, deliveries, invoices, rfp
 from tengate.views import api_docs, demo, health, home, people, portfolio, search
 
 urlpatterns = [
@@ -40,6 +40,7 @@ urlpatterns = [
         include([*rfp.patterns, *deliveries.patterns, *appeals.patterns, *debriefs.patterns]),
     ),
     path("vendor/", include(invoices.patterns)),
+    path("vendor/", include(annex.patterns)),
     path("api/docs/", api_docs.page, name="api_docs"),
     path("api/v1/", include("tengate.api.urls")),
 ]

@@ -29,6 +29,7 @@ TOPICS = {
         "report",
         "lot",
         "contract",
+        "annex",
     ),
     "Invoices and budget": ("invoice", "budget"),
     "Decision and records": ("decision", "record", "debrief", "trail"),

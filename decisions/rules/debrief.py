@@ -1,16 +1,14 @@
 """A vendor's letter. It is built from a list of what may be told, so nothing else can enter."""
 
-import re
 from typing import Literal
 
 from core.documents import Document, Number
 from decisions.rules.basis import Basis, RecordedOffer
 from decisions.rules.snapshot import DecisionContent, Order
 from pilots.rules.metrics import PilotResult
+from procurement.rules.rival_names import named_rival
 
 Outcome = Literal["awarded", "not_awarded", "no_award"]
-#: A shorter first word, such as "Data" or "Tote", is too likely to be an ordinary one.
-SHORTEST_NAME = 5
 
 
 class DebriefLine(Document):
@@ -78,18 +76,4 @@ def held_back(basis: Basis, offer: RecordedOffer) -> list[str]:
 def rival_in(text: str, basis: Basis, offer: RecordedOffer) -> str | None:
     """A rival that the text names in full, or by a distinctive first word, in any case."""
     rivals = [each.vendor for each in basis.offers if each.id != offer.id]
-    for rival in rivals + [name for name, _ in basis.absent]:
-        rest = text
-        if rival.casefold() in offer.vendor.casefold():
-            rest = re.sub(re.escape(offer.vendor), "", text, flags=re.IGNORECASE)
-        first = rival.split()[0]
-        distinctive = len(first) >= SHORTEST_NAME and not _names(offer.vendor, first)
-        if _names(rest, rival) or (distinctive and _names(rest, first)):
-            return rival
-    return None
-
-
-def _names(text: str, name: str) -> bool:
-    words = r"[\s_-]*".join(map(re.escape, name.split()))
-    # Not \b: Japanese puts no space around a name.
-    return bool(re.search(rf"(?<![A-Za-z0-9]){words}(?![A-Za-z0-9])", text, re.IGNORECASE))
+    return named_rival(text, offer.vendor, rivals + [name for name, _ in basis.absent])

@@ -87,6 +87,7 @@ urlpatterns = [
     ),
     path("purchases/<int:purchase_id>/orders/", lots.Orders.as_view(), name="orders"),
     path("purchases/<int:purchase_id>/trials/", conditions.TrialsBySource.as_view(), name="trials"),
+    path("offers/<int:offer_id>/annex/", include("pilots.api.annexes")),
     path("offers/<int:offer_id>/lots/", lots.Lots.as_view(), name="lots"),
     path("offers/<int:offer_id>/contract/end/", lots.ContractEnd.as_view(), name="contract_end"),
     path("episodes/<int:episode_id>/", episodes.OneEpisode.as_view(), name="episode"),

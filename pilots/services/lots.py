@@ -3,13 +3,11 @@
 from django.db import transaction
 from django.utils import timezone
 
-import inspection
 from core.errors import DomainError
 from core.models import User
 from pilots.models import Delivery, Episode
-from pilots.rules import plan as rules
-from pilots.selectors import orders
-from pilots.services import chunks, copies, measurements, plans, results
+from pilots.selectors import next_lot, orders
+from pilots.services import annexes, chunks, copies, measurements, plans, results
 from pilots.services.transactions import begin, log
 from procurement.models import Contract, Offer, Role
 from procurement.services import notices, transactions
@@ -20,24 +18,15 @@ def open_lot(*, actor: User, offer: Offer, is_replacement: bool = False) -> Deli
     """Its plan is the contract's terms, with the checks of the lot or the pilot before it."""
     purchase = offer.purchase
     transactions.begin(actor, purchase, Role.LEAD, after_decision=True)
-    contract = _in_force(offer)
-    assert purchase.spec is not None
-    last, pilot = (plans.latest(offer, kind) for kind in (Delivery.Kind.LOT, Delivery.Kind.PILOT))
+    offer.refresh_from_db()
+    offer.purchase = purchase
+    contract, last = _in_force(offer), plans.latest(offer, Delivery.Kind.LOT)
     if last and last.state == Delivery.State.OPEN and not last.batches.exists():
         raise DomainError(f"{last} is still waiting for its data.")
-    model = last or pilot
-    lot = Delivery(
-        offer=offer,
-        kind=Delivery.Kind.LOT,
-        number=last.number + 1 if last else 1,
-        contract=contract,
-        spec=purchase.spec,
-        urdf=model.urdf if model else "",
-        profile=last.profile if last else _frozen_profile(pilot),
-        locked_by=actor,
-    )
-    plan = rules.for_lot(purchase.spec.document, contract.terms, model.plan if model else None)
-    opened = plans.open_delivery(actor, lot, plan)
+    annexes.send_if_new(actor, offer)
+    lot = next_lot.draft(offer, contract)
+    lot.locked_by = actor
+    opened = plans.open_delivery(actor, lot, lot.plan)
     return mark_replacement(actor=actor, lot=opened) if is_replacement else opened
 
 
@@ -108,12 +97,6 @@ def _in_force(offer: Offer) -> Contract:
     if contract is None:
         raise DomainError(f"No contract with {offer} is in force.")
     return contract
-
-
-def _frozen_profile(pilot: Delivery | None) -> dict[str, object]:
-    """With each rig's lags as the pilot found them, so that a later drift shows."""
-    profile = inspection.Profile.from_json(pilot.profile if pilot else {}).to_json()
-    return profile | ({"baseline": pilot.report["baseline"]} if pilot and pilot.report else {})
 
 
 def recount_others(lot: Delivery) -> None:

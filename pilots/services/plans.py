@@ -86,7 +86,7 @@ def lock(
 
 def open_delivery(actor: User, delivery: Delivery, plan: Plan) -> Delivery:
     """Inside the caller's transaction."""
-    delivery.planned, delivery.checks = plan.to_json(), _checks_to_run(delivery)
+    delivery.planned, delivery.checks = plan.to_json(), delivery.checks or list(rules.CHECKS)
     delivery.save()
     results.recompute(delivery)
     log(
@@ -182,15 +182,6 @@ def confirm_joints(
     summary = f"confirmed the joints and units of {delivery.in_words}"
     log(actor, delivery, "plan.joints_confirmed", summary, **_hashes(delivery))
     return delivery
-
-
-def _checks_to_run(delivery: Delivery) -> list[str]:
-    """A lot keeps those of the lot or pilot before it, on which the contract was agreed."""
-    if delivery.is_lot:
-        offer = delivery.offer
-        if earlier := latest(offer, Delivery.Kind.LOT) or latest(offer, Delivery.Kind.PILOT):
-            return earlier.checks
-    return list(rules.CHECKS)
 
 
 def _supersede(actor: User, earlier: Delivery) -> None:

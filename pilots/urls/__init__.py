@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from pilots.views import (
+    acceptance,
     appeals,
     batches,
     clip_grouping,
@@ -37,6 +38,7 @@ of_a_delivery = [
     path("loader/", evidence.loader, name="delivery_loader"),
     path("pipeline/", stages.pipeline, name="delivery_pipeline"),
     path("plan/", plans.plan, name="delivery_plan"),
+    path("plan/acceptance/", acceptance.download, name="delivery_acceptance"),
     path("plan/amend/", plans.amend, name="plan_amend"),
     path("plan/joints/", plans.joints, name="delivery_joints"),
     path("report/", reports.report, name="delivery_report"),
@@ -56,6 +58,7 @@ urlpatterns = [
     path("deliveries/<int:delivery_id>/", include(of_a_delivery)),
     path("deliveries/<int:delivery_id>/review/", include("pilots.urls.review")),
     path("purchases/<int:purchase_id>/lots/", lots.lots, name="lots"),
+    path("offers/<int:offer_id>/annex/", include("pilots.urls.annexes")),
     path("offers/<int:offer_id>/lots/open/", lots.open_lot, name="lot_open"),
     path("offers/<int:offer_id>/contract/end/", lots.end_contract, name="contract_end"),
     path("episodes/<int:episode_id>/", episodes.episode, name="episode"),

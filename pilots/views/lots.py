@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST, require_safe
 from core.http.requests import Request, posted, require_form_methods
 from pilots import access
 from pilots.forms.evidence import EndContractForm, LotDecisionForm
-from pilots.selectors import orders
+from pilots.selectors import annexes, orders
 from pilots.services import lots as services
 from procurement import access as procurement_access
 from procurement.models import Role
@@ -15,7 +15,9 @@ from procurement.models import Role
 @require_safe
 def lots(request: Request, purchase_id: int) -> HttpResponse:
     purchase = procurement_access.purchase(request.user, purchase_id)
-    offers = access.awarded_offers(request.user, purchase).prefetch_related(*orders.PREFETCH)
+    offers = access.awarded_offers(request.user, purchase).prefetch_related(
+        *orders.PREFETCH, *annexes.PREFETCH
+    )
     context = {
         "purchase": purchase,
         "orders": [orders.offer_order(offer) for offer in offers],

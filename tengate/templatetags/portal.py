@@ -4,7 +4,7 @@ from django.urls import reverse
 
 from procurement.models import Offer
 from procurement.services import notices
-from tengate.portal import appeals, debriefs, deliveries, invoices, rfp
+from tengate.portal import annex, appeals, debriefs, deliveries, invoices, rfp
 
 register = template.Library()
 register.simple_tag(notices.buyer)
@@ -20,7 +20,7 @@ def portal_tabs(context: template.RequestContext, offer: Offer) -> list[tuple[st
     """The address and label of each page that this vendor has, and whether it is current."""
     pages = [
         (reverse(route, args=[offer.link.token]), label)
-        for part in (rfp, deliveries, appeals, invoices, debriefs)
+        for part in (rfp, annex, deliveries, appeals, invoices, debriefs)
         for route, label in part.tabs(offer)
     ]
     above = [url for url, _ in pages if context.request.path.startswith(url)]
