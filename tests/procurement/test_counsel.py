@@ -12,6 +12,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from core.errors import DomainError
+from pilots.exports import vendor_report
+from pilots.services import lots, reports
 from procurement.models import Purchase
 from procurement.rules.gates import Result
 from procurement.rules.questions import Answers
@@ -20,7 +22,7 @@ from procurement.services import cancellation, evidence_requests, gates, offers,
 from scorecards.services import reconciliation
 from tengate.dashboard import summaries, waiting_mail
 from tests import looks
-from tests.pilots.build import pdf_text
+from tests.pilots import build as pilots
 from tests.procurement import build
 from tests.scorecards import build as scoring
 from tests.scorecards.test_blindness import (  # noqa: F401
@@ -162,7 +164,7 @@ def test_the_packet_holds_the_gates_and_their_files_with_hashes(cast, api, offer
     ]
     sums = files.pop("SHA256SUMS").decode().splitlines()
     assert sums == [f"{hashlib.sha256(it).hexdigest()}  {name}" for name, it in files.items()]
-    text = pdf_text(files["packet.pdf"])
+    text = pilots.pdf_text(files["packet.pdf"])
     for said in (note, "Each operator assigns <b>all</b>", "gates 7 and 8", "Borealis"):
         assert said in text
     assert "USD" not in text
@@ -193,6 +195,22 @@ def test_a_packet_takes_only_what_its_maker_may_read(cast, api, web, offer):
         in web(cast.outsider).get(page, {"gates": 2, "offers": offer.pk}).text
     )
     assert "Choose at least one gate" in web(cast.lead).get(page, {"download": ""}).text
+
+
+@pytest.mark.usefixtures("pdf_as_its_source")
+def test_an_accepted_lots_report_becomes_evidence_without_its_prices(cast):
+    offer = pilots.offer(cast)
+    pilots.passed(cast, offer)
+    pilots.contract(offer)
+    lot = pilots.lot(cast, offer)
+    lots.decide(actor=cast.lead, lot=lot, accept=True, reason="Needed now")
+    lot.refresh_from_db()
+
+    [evidence] = reports.add_as_evidence(actor=cast.lead, delivery=lot, gates=[2])
+
+    assert b"USD" in vendor_report.as_pdf(lot)
+    with evidence.file.content.open("rb") as file:
+        assert b"USD" not in file.read()
 
 
 def test_finance_holds_no_gate(cast, offer):
