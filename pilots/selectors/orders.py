@@ -7,6 +7,7 @@ from functools import cached_property
 
 from django.utils import timezone
 
+from core.db.prefetching import prefetch
 from pilots.models import Delivery
 from pilots.rules import lots as rules
 from pilots.rules import order_charts
@@ -115,7 +116,8 @@ class Order:
 
 def offer_order(offer: Offer) -> Order:
     """For an offer that has, or had, a contract."""
-    contracts, deliveries = list(offer.contracts.all()), list(offer.deliveries.all())
+    contracts = list(offer.contracts.all())
+    deliveries = prefetch(offer.deliveries.all(), "contract", "adjustments")
     pilots = [each for each in deliveries if each.kind == Delivery.Kind.PILOT]
     piloted = _share(pilots[-1]) if pilots else None
     lines = []
