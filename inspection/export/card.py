@@ -122,7 +122,8 @@ def outcome(lag: Json) -> str:
         moved = f" The other cameras' shift moves it by {lag['shift_ms']:.0f} ms."
         return f"Not removed: {lag['not_removed']}." + moved * (abs(lag["shift_ms"]) >= 1)
     left = lag["measured"]["ms"] - lag["shift_ms"]
-    return f"{lag['shift_ms']:.0f} ms removed" + f", {left:.0f} ms left" * (abs(left) >= 1)
+    rest = f", which is {abs(left):.0f} ms too {'little' if left > 0 else 'much'}"
+    return f"{lag['shift_ms']:.0f} ms removed" + rest * (abs(left) >= 1)
 
 
 def duration(hours: float) -> str:

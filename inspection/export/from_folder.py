@@ -17,7 +17,7 @@ from inspection.export.manifest import title_of
 from inspection.export.output_folder import OutputFolder
 from inspection.export.plan import Candidate, Options, Origin
 from inspection.export.planning import make_plan
-from inspection.export.preparing import Conventions, prepare
+from inspection.export.preparing import no_rate, prepare
 from inspection.export.writing import Workers, write_into
 from inspection.files import walk
 from inspection.files.archives import is_archive, unpack
@@ -44,7 +44,6 @@ def export(
     keep: Mapping[str, bool | None] | None = None,
     profile: Profile | None = None,
     urdf: Path | str | None = None,
-    conventions: Conventions = lambda rows: {},
     rights: Rights = lambda labels: ({}, ""),
     jobs: int | None = None,
     progress: Progress | None = None,
@@ -76,6 +75,9 @@ def export(
         entries = delivery.episodes
         wanted = None if keep is None else _matched(keep, entries)
         rows = pool.measure(rows_by, entries, partial(tell, "Checking rows"))
+        # Said before hours of decoding, and not after.
+        if {row["hours"] for row in rows if "error" not in row} == {None}:
+            raise no_rate(origin)
         filmed = [entry for entry, row in zip(entries, rows, strict=True) if row.get("cameras")]
         remembered = partial(_video, folder, folder.work / stamp)
         seen = pool.measure(remembered, filmed, partial(tell, "Checking video"))
@@ -86,7 +88,7 @@ def export(
             _candidate(origin, Measured(*triple), result, wanted, rights)
             for triple, result in zip(triples, report.episodes, strict=True)
         ]
-        plan = make_plan(prepare(candidates, options, conventions), options)
+        plan = make_plan(prepare(candidates, options), options)
         plan = replace(plan, notes=[*plan.notes, *delivery.declared["notes"]])
         return write_into(folder, plan, origin.name, about, workers, tell)
 

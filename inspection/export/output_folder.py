@@ -11,6 +11,7 @@ from pathlib import Path
 from inspection.episodes import Json
 from inspection.errors import InspectionError, cause
 from inspection.export import manifest
+from inspection.export.plan import NothingToExport
 
 CHUNK_FILES = 1000
 DATA_PATH = "data/chunk-{chunk_index:03d}/file-{file_index:03d}.parquet"
@@ -61,15 +62,19 @@ class OutputFolder:
                     yield
             except Timeout:
                 raise FolderBusy(f"Another export is writing to {self.path}.") from None
-            except InspectionError:
+            except InspectionError as error:
                 # Nothing is left behind unless it would save work.
-                if all(each.name == "lock" for each in self.work.iterdir()):
+                is_bare = all(each.name == "lock" for each in self.work.iterdir())
+                if (is_bare or isinstance(error, NothingToExport)) and self._holds_only_work():
                     shutil.rmtree(self.work)
                     if is_new:
                         self.path.rmdir()
                 raise
         except OSError as error:
             raise self.unwritable(cause(error)) from error
+
+    def _holds_only_work(self) -> bool:
+        return list(self.path.iterdir()) == [self.work]
 
     def unwritable(self, why: str) -> InspectionError:
         return InspectionError(f"{self.path} cannot be written: {why}.")

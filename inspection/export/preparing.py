@@ -2,26 +2,23 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 
 from inspection.checks import Measured, stored_as
 from inspection.checks.idle import Pauses, picture_pauses
 from inspection.errors import InspectionError
 from inspection.export.lags import camera_lags
-from inspection.export.plan import Candidate, Item, Kind, Options, View
+from inspection.export.plan import Candidate, Item, Kind, Options, Origin, View
 from inspection.measurement_types import STREAM_KINDS, CameraMeasurement, Rows
+from inspection.signals.conventions import from_rows
 from inspection.signals.stillness import Pause
 from sheets.words import some
 
 # More gaps than this share are bursts of a log's clock, and no dropped frames.
 FEW_DROPS = 0.05
-#: Tells units and gripper conventions from the measurements of similar episodes.
-Conventions = Callable[[Sequence[Rows]], Mapping[str, str]]
 
 
-def prepare(
-    candidates: Sequence[Candidate], options: Options, conventions: Conventions = lambda rows: {}
-) -> list[Item]:
+def prepare(candidates: Sequence[Candidate], options: Options) -> list[Item]:
     """Give the episodes that are left out too, since they help to measure a rig's lag."""
     items = [_item(candidate) for candidate in candidates]
     episodes = [candidate.measured for candidate in candidates]
@@ -35,7 +32,7 @@ def prepare(
             channels = (frozenset(_names(episode, kind)) for kind in STREAM_KINDS)
             alike[place, item.entry.robot, *channels].append((item, episode))
     for members in alike.values():
-        found = conventions([episode.rows for _, episode in members])
+        found = from_rows([episode.rows for _, episode in members])
         _describe(members, options, tuple(sorted(found.items())))
     return items
 
@@ -44,9 +41,7 @@ def _item(candidate: Candidate) -> Item:
     episode = candidate.measured
     left_out = candidate.left_out or _obstacle(episode)
     if not left_out and not episode.rows["hours"]:
-        raise InspectionError(
-            f"{candidate.origin.name} has no frame rate, and a dataset needs one. Give it as `fps`."
-        )
+        raise no_rate(candidate.origin)
     return Item(
         key=candidate.key,
         origin=candidate.origin,
@@ -56,6 +51,12 @@ def _item(candidate: Candidate) -> Item:
         like=candidate.like,
         about=candidate.about,
         left_out=left_out,
+    )
+
+
+def no_rate(origin: Origin) -> InspectionError:
+    return InspectionError(
+        f"{origin.name} has no frame rate, and a dataset needs one. Give it as `fps`."
     )
 
 

@@ -96,7 +96,6 @@ def _export(path: Path, out: Path, given: dict[str, Any]) -> dict[str, Any]:
     from inspection import Profile
     from inspection.export import Options, export
     from inspection.readers.naming import clean
-    from pilots.rules import conventions
     from training.rules.set_rights import stated_rights
 
     if given["group"] and given["merge"]:
@@ -120,7 +119,6 @@ def _export(path: Path, out: Path, given: dict[str, Any]) -> dict[str, Any]:
             keep=keep,
             profile=profile,
             urdf=given["urdf"],
-            conventions=conventions.from_rows,
             rights=stated_rights,
             jobs=given["jobs"],
             progress=progress,

@@ -133,7 +133,7 @@ def test_what_cannot_be_used_is_refused_and_leaves_nothing_behind(lot, tmp_path)
 
 
 def test_nothing_usable_falls_short(tmp_path):
-    source = delivery(tmp_path / "lot", episodes=1, faults={0: "nan"}, cameras=())
+    source = delivery(tmp_path / "lot", episodes=1, faults={0: "nan"}, frames=30)
 
     result = run(source, tmp_path / "set", "--json")
 

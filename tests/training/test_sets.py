@@ -19,6 +19,8 @@ from training.models import TrainingSet
 from training.rules.set_options import SetOptions
 from training.services import set_writing, sets, withdrawals
 
+ROWS_ONLY = ["structure"]
+
 
 @pytest.fixture(autouse=True)
 def own_data_folder(settings, tmp_path):
@@ -29,9 +31,9 @@ def labels(number):
     return {"operator": ("Op-É", "op-2")[number % 2], "site": "Hall"}
 
 
-def small_pilot(cast, **plan):
-    delivery = build.planned(cast, build.offer(cast), **plan)
-    return build.inspected(cast, delivery, episodes=3, frames=60, labels=labels)
+def small_pilot(cast):
+    delivery = build.planned(cast, build.offer(cast), must_run=ROWS_ONLY)
+    return build.inspected(cast, delivery, episodes=3, cameras=(), labels=labels)
 
 
 def written(cast, *deliveries, **options):
@@ -112,14 +114,15 @@ def test_a_contract_takes_its_accepted_lots_and_asks_before_mixing_units(cast, w
         take.action[:, :5] *= 57.3
 
     offer, lead = build.offer(cast), api(cast.lead)
-    contract = build.contract(offer)
-    type(contract).objects.update(record="TG-1")
+    build.planned(cast, offer, must_run=ROWS_ONLY)
+    build.contract(offer)
+    offer.contracts.update(record="TG-1")
     address = f"/api/v1/offers/{offer.pk}/training-sets/"
     assert "no accepted lot" in lead.post(address, {}).json()["error"]["message"]
     for seed, accept in ((1, True), (2, False), (3, True)):
         options = {"episodes": 1, "faults": {0: in_degrees}} if seed == 3 else {"episodes": 2}
         lot = lots.open_lot(actor=cast.lead, offer=offer)
-        build.inspected(cast, lot, frames=60, seed=seed, **options)
+        build.inspected(cast, lot, cameras=(), seed=seed, **options)
         lots.decide(actor=cast.lead, lot=lot, accept=accept, reason="Decided")
     sent_back = offer.deliveries.get(state=Delivery.State.SENT_BACK)
     assert lead.post(address, {"deliveries": [sent_back.pk]}).status_code == 400
@@ -175,8 +178,8 @@ def test_a_withdrawal_names_the_sets_that_hold_its_episodes_and_keeps_them_out(c
     with_one = queries()
 
     # The same recordings come again under another operator's name.
-    later = build.planned(cast, offer)
-    build.inspected(cast, later, episodes=3, frames=60, labels=lambda _: {"operator": "op-9"})
+    later = build.planned(cast, offer, must_run=ROWS_ONLY)
+    build.inspected(cast, later, episodes=3, cameras=(), labels=lambda _: {"operator": "op-9"})
     second = written(cast, later)
     assert Dataset(second.folder).left_out == dict.fromkeys("02", "its consent was withdrawn")
     form = {"subject": f"episodes:{later.pk}", "episodes": "1\r\n7", "reason": "Mail"}

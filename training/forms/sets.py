@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 
 from core.forms import Form, TextField, explained
+from inspection.export.card import duration
 from pilots.models import Delivery
 from procurement.models import Offer
 from sheets.words import some
@@ -75,9 +76,7 @@ def _about(delivery: Delivery) -> str:
     hours = delivery.usable_hours
     if delivery.is_inspecting or hours is None:
         return "Not fully inspected yet"
-    return f"{state} · " + (
-        f"{hours:,.1f} usable hours" if hours >= 1 else f"{hours * 60:.1f} usable minutes"
-    )
+    return f"{state} · {duration(float(hours))} usable"
 
 
 class GroupForm(Form):

@@ -134,7 +134,8 @@ def _rights(offer: Offer, batch: Batch) -> Iterator[str]:
         note = f" ({gate.note})" if gate and gate.note else ""
         yield f"{title} gate: {Result(gate.result).label.lower() if gate else 'not judged'}{note}."
     for kind in compliance_fields.PERMISSIONS:
-        yield f"{kind.capitalize()}: {compliance_fields.finding(kind, batch.papers)[1]}"
+        said = compliance_fields.finding(kind, batch.papers)[1]
+        yield f"{kind.capitalize()}: {said if kind in batch.papers else 'not stated in the data.'}"
 
 
 def notes(delivery: Delivery) -> Iterator[str]:

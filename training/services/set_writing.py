@@ -18,7 +18,6 @@ from inspection.export import manifest
 from inspection.export.output_folder import MANIFEST, OutputFolder
 from inspection.steps.running import Progress, cores
 from pilots.models import Delivery
-from pilots.rules import conventions
 from pilots.rules.readings import short
 from sheets.words import count
 from training.models import SetEpisode, TrainingSet
@@ -49,7 +48,7 @@ def plan(deliveries: Sequence[Delivery], options: export.Options) -> export.Plan
             raise DomainError(f"{delivery} is being inspected. Try again when that has finished.")
         if delivery.state == Delivery.State.SENT_BACK:
             raise DomainError(f"{delivery} was sent back, so it cannot be trained on.")
-        items += export.prepare(sets.candidates(delivery), options, conventions.from_rows)
+        items += export.prepare(sets.candidates(delivery), options)
     made = export.make_plan(items, options)
     for origin in dict.fromkeys(item.origin for item in made.items):
         if not origin.root.exists():
