@@ -45,7 +45,8 @@ def as_text(check: Precheck) -> str:
     verdict = VERDICTS[check.verdict]
     if check.verdict == "incomplete" and not check.falls_short:
         verdict = PROVISIONAL
-    lines = [f"Against {check.acceptance.title}", *map(_indented, _findings(check)), "", verdict]
+    heading = _printable(f"Against {check.acceptance.title or 'the spec'}")
+    lines = [heading, *map(_indented, _findings(check)), "", verdict]
     return "\n".join([*lines, *map(_indented, [*check.failures, *check.obstacles])])
 
 
@@ -80,6 +81,9 @@ def _line(each: RequirementOutcome) -> str:
 
 
 def _indented(text: str) -> str:
-    # The buyer wrote the labels, and must not be able to redraw the terminal.
-    shown = "".join(filter(str.isprintable, " ".join(text.split())))
-    return textwrap.fill(shown, WIDTH, initial_indent="  ", subsequent_indent="    ")
+    return textwrap.fill(_printable(text), WIDTH, initial_indent="  ", subsequent_indent="    ")
+
+
+def _printable(text: str) -> str:
+    """The buyer wrote the title and the labels, and must not be able to redraw the terminal."""
+    return "".join(filter(str.isprintable, " ".join(text.split())))

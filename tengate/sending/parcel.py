@@ -60,7 +60,8 @@ class Parcel:
 
     def hashes(self, piece_bytes: int, tell: Callable[[int], None]) -> Hashes:
         """Reads every byte. `tell` is given how many have been read."""
-        whole, pieces = hashlib.sha256(), []
+        whole = hashlib.sha256()
+        pieces: list[str] = []
         for piece in self.pieces(0, piece_bytes):
             tell(len(pieces) * piece_bytes)
             whole.update(piece)

@@ -1,6 +1,7 @@
 """`tengate inspect --spec`, held to the server's verdicts."""
 
 import json
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -45,7 +46,9 @@ def outcomes(report):
 
 def spec_file(folder, **changes):
     limits = [{"key": key, "label": key, **it} for key, it in (LIMITS | changes).items() if it]
-    spec = Spec.parse({"title": "Totes", "sections": [{"heading": "All", "requirements": limits}]})
+    spec = Spec.parse(
+        {"title": "Totes\x1bc", "sections": [{"heading": "All", "requirements": limits}]}
+    )
     (folder / "spec.yaml").write_text(spec.to_yaml())
     return folder / "spec.yaml"
 
@@ -139,6 +142,17 @@ def test_a_lot_is_held_to_the_pilots_baseline_and_its_episodes_do_not_count_agai
     assert_same_as_the_server(cast, lot, folder, report)
 
 
+def test_a_real_recording_gets_the_verdict_that_the_vendor_saw(cast, recordings, tmp_path):
+    folder = shutil.copytree(recordings / "droid", tmp_path / "droid")
+    pilot = build.planned(cast, build.offer(cast))
+    file = acceptance_file(portal(cast, pilot.offer), pilot, tmp_path)
+
+    code, report = checked(folder, "--spec", file)
+
+    assert (code, report["episodes"][0]["status"]) == (1, "rejected")
+    assert_same_as_the_server(cast, pilot, folder, report)
+
+
 def test_a_rejected_episode_within_the_yield_passes(folder, tmp_path):
     code, report = checked(folder, "--spec", spec_file(tmp_path))
 
@@ -154,6 +168,7 @@ def test_only_a_required_limit_fails_it(folder, tmp_path, level, code):
 
     assert result.exit_code == code
     assert "Usable: 4.0 s of 4.0 s" in result.stdout
+    assert "\nAgainst Totesc\n" in result.stdout
     assert "Missed: camera_count: 1; the buyer" in result.stdout
     assert "Not measured here: distinct_sites; label_accuracy." in result.stdout
     assert ("Fails.\n  camera_count: measured 1; needs at least 2." in result.stdout) == bool(code)
