@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from django.utils import timezone
 
+from core.db.prefetching import prefetch
 from decisions.models import Decision
 from decisions.rules.earlier_contracts import EarlierContract
 from decisions.rules.further_orders import RecordedLot
@@ -82,7 +83,7 @@ def decided_lots(offer: Offer) -> list[RecordedLot]:
             self_reported=lot.self_reported,
             reason=lot.closing_reason,
         )
-        for lot in offer.deliveries.all()
+        for lot in prefetch(offer.deliveries.all(), "contract", "adjustments")
         if lot.is_lot and lot.state in (Delivery.State.ACCEPTED, Delivery.State.SENT_BACK)
     ]
 
