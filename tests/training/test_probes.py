@@ -11,7 +11,7 @@ from tests.inspection.reaching import takes
 from tests.pilots import build
 from tests.pilots.test_lots import awarded
 from training.selectors.effects import effect_on_policy
-from training.services import probes
+from training.services import probes, withdrawals
 
 
 def archive(folder, episodes):
@@ -32,7 +32,8 @@ def own_episodes(cast, purchase, folder):
 
 def with_a_reversed_rig(cast, delivery, folder):
     """Batch 1 is sound, from rig A. Batch 2, from rig B, has its gripper's command reversed."""
-    sound, wrong = takes(100, 20, rig="A"), takes(200, 10, rig="B", reversed_gripper=True)
+    sound = takes(100, 20, rig="A")
+    wrong = takes(200, 10, rig="B", operator="Left", reversed_gripper=True)
     for name, episodes in (("first", sound), ("second", wrong)):
         build.upload(cast, delivery, archive(folder / name, episodes))
     build.settled(delivery)
@@ -96,6 +97,9 @@ def test_a_probe_of_an_accepted_lot_finds_the_rig_and_changes_no_payment(
     run_jobs()
     result = lead.get(f"/api/v1/probes/{alone['id']}/").json()["result"]
     assert (result["whole"], verdicts(result)["rig B"]) == (None, "hurts")
+
+    withdrawals.withdraw(actor=cast.lead, offer=offer, by="operator", name="Left", reason="Asked")
+    assert "usable episodes have changed" in pages.get(f"/probes/{alone['id']}/").text
 
 
 def test_a_probe_says_why_it_cannot_start_or_failed(cast, web, run_jobs, tmp_path, settings):
