@@ -126,6 +126,8 @@ def _export(path: Path, out: Path, given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _kept(table: sheets.Table) -> dict[str, bool | None]:
+    if not table.rows:
+        raise Unusable("The sheet of episodes to keep lists none.")
     return {row["episode_id"]: row["usable"] for row in table.rows}
 
 

@@ -125,6 +125,8 @@ def test_what_cannot_be_used_is_refused_and_leaves_nothing_behind(lot, tmp_path)
     for message, arguments in refusals.items():
         result = run(*arguments)
         assert (result.exit_code, message in result.stderr) == (2, True), result.stderr
+    sheet.write_text("episode_id\n")
+    assert "lists none" in run(lot, out, "--keep", sheet).stderr
     assert list(tmp_path.iterdir()) == [sheet]
 
     (out / ".tengate-unfinished").mkdir(parents=True)
