@@ -7,6 +7,7 @@
 PYTHON ?= python3
 HOST ?= 127.0.0.1
 PORT ?= 8000
+export TENGATE_LEROBOT ?= $(CURDIR)/.tools/lerobot
 
 BIN := .venv/bin
 UV := $(shell command -v uv || echo .tools/uv/bin/uv)
@@ -45,6 +46,13 @@ trials:
 $(TRIALS): trials-%: setup-tests
 	@$(PYTHON) scripts/system_packages.py trials
 	$(CLEAN) $(BIN)/python -m tests.servers pytest -q tests/trials/$*
+
+trials-training: $(TENGATE_LEROBOT)/bin/lerobot-train
+
+# LeRobot brings torch and needs Python 3.12, so it has an environment of its own.
+$(CURDIR)/.tools/lerobot/bin/lerobot-train: | setup
+	$(UV) venv -q --clear --python '>=3.12,<3.14' .tools/lerobot
+	$(UV) pip install -q --python .tools/lerobot 'lerobot[training,pusht]==0.7.1'
 
 format:
 	$(BIN)/ruff format .
