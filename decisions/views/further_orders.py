@@ -19,7 +19,8 @@ from procurement.selectors import contracts
 def propose(request: Request, offer_id: int) -> HttpResponse:
     offer = purchases.offer(request.user, offer_id, Role.LEAD)
     contract, blocker = contracts.running(offer), further_orders.blocker(offer)
-    form, warnings = FurtherOrderForm(posted(request), terms=contract and contract.terms), []
+    form = FurtherOrderForm(posted(request), terms=contract.terms if contract else None)
+    warnings = []
     if form.is_valid():
         with form.catching_refusals():
             content = further_orders.compose(request.user, offer, form.further_order())

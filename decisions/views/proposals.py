@@ -92,10 +92,11 @@ def _decision(request: Request, purchase: Purchase) -> dict[str, Any]:
     awardable = [each for each in field if not each.blocks]
     suggested = min(awardable, key=lambda each: each.piloted.tone != "good", default=None)
     last = [each.offer for each in made[0].order.awards] if made else []
+    again = [each for each in awardable if each.offer.id in last]
     return context | {
         "candidates": field,
         "suggested": suggested,
-        "ticked": [each for each in awardable if each.offer.id in last] or [suggested],
+        "ticked": again or [each for each in awardable if each is suggested],
         "requirements": candidates.narrowed(table, finalists).findings_first if field else None,
     }
 

@@ -5,16 +5,20 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('core', '0004_encrypt_secrets'),
-        ('pilots', '0010_annexes'),
+        ("core", "0004_encrypt_secrets"),
+        ("pilots", "0010_annexes"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='batch',
-            name='sheet',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='core.storedfile'),
+            model_name="batch",
+            name="sheet",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="core.storedfile",
+            ),
         ),
     ]
