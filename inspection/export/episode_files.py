@@ -88,17 +88,14 @@ def _write(source: Source, item: Item, kind: Kind, number: int, out: OutputFolde
             "shift_ms": line.shifts_ms[view.name],
             "source_frames": [int(chosen[0]), int(chosen[-1])],
         }
+    recorded = [c.name for c in episode.cameras] + [each.name for each in episode.uninspected]
     carried = {*columns, *item.frames}
     record = {
         "frames": len(rows),
         "tasks": tasks,
         "columns": columns,
         "names": {name: names for name, (_, names) in extras.columns.items()},
-        "not_exported": [
-            each.name
-            for each in (*episode.cameras, *episode.uninspected)
-            if each.name not in carried
-        ],
+        "not_exported": [name for name in recorded if name not in carried],
         "loose": [c.name for c in episode.cameras if c.loose and c.name in item.frames],
         "rows_sha256": digest.hexdigest(),
         "source_rows": [int(rows[0]), int(rows[-1])],

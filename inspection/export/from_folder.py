@@ -144,10 +144,11 @@ def _matched(keep: Mapping[str, bool | None], entries: list[Entry]) -> dict[str,
     for entry in entries:
         for key in spellings(entry.id):
             ids.setdefault(key, set()).add(entry.id)
-    exact, wanted, unknown = {entry.id for entry in entries}, {}, []
+    wanted: dict[str, bool | None] = {}
+    exact, unknown = {entry.id for entry in entries}, []
     for name, usable in keep.items():
         options = (ids[key] for key in spellings(name) if len(ids.get(key, ())) == 1)
-        if found := {name} if name in exact else next(options, None):
+        if found := {name} if name in exact else next(options, set()):
             own = min(found)
             if wanted.setdefault(own, usable) != usable:
                 raise InspectionError(f"The episodes to keep name {own} twice, and disagree.")

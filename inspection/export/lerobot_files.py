@@ -105,7 +105,7 @@ class Dataset:
         tasks = pa.table({"task_index": list(self.tasks.values()), "task": list(self.tasks)})
         tasks = tasks.replace_schema_metadata({"pandas": json.dumps(TASKS_AS_INDEX)})
         pq.write_table(tasks, self.out.path / TASKS)
-        figures = {name: each.whole() for name, each in (*columns.items(), *colours.items())}
+        figures = {name: each.whole() for name, each in (columns | colours).items()}
         (self.out.path / STATS).write_text(json.dumps(figures, indent=1))
         return [
             *dict.fromkeys(map(self.data_path, range(len(self.numbers)))),

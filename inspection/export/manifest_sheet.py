@@ -7,8 +7,10 @@ import sheets
 from inspection.episodes import Json
 from inspection.export import manifest
 
-OWN = ("episode_index", "split", "site", "operator", "rig", "frames", "trimmed_s", "fingerprint")
-OWN += ("rows_sha256", "data_file", "consent", "licence", "note", "warnings")
+OWN = (
+    *("episode_index", "split", "site", "operator", "rig", "frames", "trimmed_s", "fingerprint"),
+    *("rows_sha256", "data_file", "consent", "licence", "note", "warnings"),
+)
 OF_ORIGIN = ("vendor", "delivery", "record", "rights", "path")
 OF_VIDEO = ("file", "from_timestamp", "shift_ms", "sha256")
 

@@ -9,7 +9,7 @@ from inspection.checks.idle import Pauses, picture_pauses
 from inspection.errors import InspectionError
 from inspection.export.lags import camera_lags
 from inspection.export.plan import Candidate, Item, Kind, Options, Origin, View
-from inspection.measurement_types import STREAM_KINDS, CameraMeasurement, Rows
+from inspection.measurement_types import STREAM_KINDS, CameraMeasurement, Clock, Rows
 from inspection.signals.conventions import from_rows
 from inspection.signals.stillness import Pause
 from sheets.words import some
@@ -131,7 +131,7 @@ def _describe(
 
 def _set_rate(rows: Rows, camera: CameraMeasurement) -> float | None:
     """The rate that a camera was set to, which a few dropped frames do not lower."""
-    clock = next((each for each in rows["clocks"] if each["name"] == camera["name"]), {})
+    clock = next((each for each in rows["clocks"] if each["name"] == camera["name"]), Clock())
     gaps, steps, mean = clock.get("gaps", []), camera["frames"] - 1, camera["fps"]
     if not mean or not 0 < clock.get("gap_count", 0) <= min(len(gaps), FEW_DROPS * steps):
         return mean

@@ -50,7 +50,7 @@ def folded(name: str) -> str:
 
 def _by_share(seconds: dict[str, float], share: float) -> set[str]:
     """In the order of their hashes, so that a larger set tends to hold out the same names."""
-    target, held, names = share * sum(seconds.values()), 0.0, set()
+    target, held, names = share * sum(seconds.values()), 0.0, set[str]()
     order = sorted(seconds, key=lambda name: hashlib.sha256(name.encode()).digest())
     for name in order:
         is_nearer = abs(held + seconds[name] - target) < abs(held - target)

@@ -147,8 +147,8 @@ def _hold_out(texts: tuple[str, ...], percent: int) -> "HoldOut | None":
 
 def _json(summary: dict[str, Any], left_out: list[dict[str, Any]]) -> dict[str, Any]:
     shown = ("hours", "shifts_ms", "lags", "fps", "splits", "held_out", "trimmed_s", "notes")
-    shown += ("videos_copied", "videos_encoded")
     counts = {"episodes": summary["total_episodes"], "frames": summary["total_frames"]}
+    counts |= {name: summary[name] for name in ("videos_copied", "videos_encoded")}
     return counts | {"left_out": left_out} | {name: summary[name] for name in shown}
 
 

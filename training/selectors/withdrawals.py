@@ -38,7 +38,7 @@ def covered(offer: Offer, withdrawals: Sequence[ConsentWithdrawal] | None = None
     direct = Q(pk__in=[])
     for by, known in names(offer).items():
         direct |= Q(**{f"{by}__in": [name for name in known if (by, folded(name)) in withdrawn]})
-    listed = defaultdict(list)
+    listed: dict[int | None, list[str]] = defaultdict(list)
     for each in withdrawals:
         listed[each.delivery_id] += each.episodes
     for delivery, episodes in listed.items():
