@@ -7,6 +7,7 @@
 PYTHON ?= python3
 HOST ?= 127.0.0.1
 PORT ?= 8000
+LEROBOT_PYTHON ?= 3.12
 export TENGATE_LEROBOT ?= $(CURDIR)/.tools/lerobot
 
 BIN := .venv/bin
@@ -51,7 +52,7 @@ trials-training: $(TENGATE_LEROBOT)/bin/lerobot-train
 
 # LeRobot brings torch and needs Python 3.12, so it has an environment of its own.
 $(CURDIR)/.tools/lerobot/bin/lerobot-train: | setup
-	$(UV) venv -q --clear --python '>=3.12,<3.14' .tools/lerobot
+	$(UV) venv -q --clear --python $(LEROBOT_PYTHON) .tools/lerobot
 	$(UV) pip install -q --python .tools/lerobot 'lerobot[training,pusht]==0.7.1'
 
 format:
