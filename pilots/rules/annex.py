@@ -15,7 +15,7 @@ class AnnexBlock(Document):
     text: str = ""
     #: Of a table.
     headings: Row = ()
-    rows: tuple[Row, ...] = Field((), description="The first cell names its row.")
+    rows: tuple[Row, ...] = Field(default=(), description="The first cell names its row.")
     #: A table whose last column holds amounts, and whose last row is their total.
     adds_up: bool = False
 

@@ -1,3 +1,4 @@
+import gc
 import http.client
 import io
 import json
@@ -111,7 +112,9 @@ def scene(live_server, transactional_db, cast, monkeypatch, tmp_path):
     monkeypatch.setattr(batches, "PIECE_BYTES", 16_000)
     pilot = build.planned(cast, build.offer(cast))
     folder = deliveries.delivery(tmp_path / "week", episodes=2, cameras=())
-    return pilot, folder, portal(cast, pilot.offer).root
+    yield pilot, folder, portal(cast, pilot.offer).root
+    # A refusal's traceback holds its socket, and so the server's connection to the database.
+    gc.collect()
 
 
 def send(*arguments, passphrase=PASSPHRASE):
