@@ -15,9 +15,8 @@ from procurement.models import Role
 @require_safe
 def lots(request: Request, purchase_id: int) -> HttpResponse:
     purchase = procurement_access.purchase(request.user, purchase_id)
-    offers = access.awarded_offers(request.user, purchase).prefetch_related(
-        *orders.PREFETCH, *annexes.PREFETCH
-    )
+    lookups: tuple[str, ...] = (*orders.PREFETCH, *annexes.PREFETCH)
+    offers = access.awarded_offers(request.user, purchase).prefetch_related(*lookups)
     context = {
         "purchase": purchase,
         "orders": [orders.offer_order(offer) for offer in offers],
