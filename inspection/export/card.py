@@ -82,7 +82,7 @@ def changes(summary: Json) -> list[str]:
         found.append(f"Copied without loss: {count(copied, 'video')}.")
     if encoded := summary["videos_encoded"]:
         found.append(f"Encoded as H.264: {count(encoded, 'video')}.")
-    return found or ["None."]
+    return found or ["No lag was removed, and nothing was trimmed."]
 
 
 def held_out(summary: Json) -> str:

@@ -7,7 +7,9 @@ from training.services import sets, withdrawals
 
 def set_scene(cast, pilot_scene):
     """A finished set, and a withdrawal that was lifted, so that it stops no download."""
-    pilot = Delivery.objects.get(pk=pilot_scene["delivery_id"])
+    # The other vendor's pilot is fully reviewed, so its tasks are hidden from nobody.
+    pilots = Delivery.objects.filter(offer__purchase=pilot_scene["purchase_id"])
+    pilot = pilots.exclude(pk=pilot_scene["delivery_id"]).get()
     made = sets.request(actor=cast.lead, offer=pilot.offer, deliveries=[pilot.pk])
     jobs.run_queued_here()
     listed = {"delivery": pilot.pk, "episodes": [pilot.episodes.first().name]}
@@ -15,4 +17,9 @@ def set_scene(cast, pilot_scene):
         actor=cast.lead, offer=pilot.offer, by="episodes", reason="A mail", **listed
     )
     withdrawals.lift(actor=cast.lead, withdrawal=withdrawal, reason="A mistake")
-    return pilot_scene | {"set_id": made.pk, "withdrawal_id": withdrawal.pk, "extension": "csv"}
+    return {
+        "offer_id": pilot.offer_id,
+        "set_id": made.pk,
+        "withdrawal_id": withdrawal.pk,
+        "extension": "csv",
+    }
