@@ -4,7 +4,7 @@ from core.errors import DomainError
 from core.services.runs import Run, job_task
 from inspection import InspectionError
 from pilots.models import Chunk
-from pilots.services import chunks, judging, measuring, pruning
+from pilots.services import checking, checks, chunks, judging, measuring, pruning
 
 STEPS = {
     Chunk.Step.OPEN: measuring.open_batch,
@@ -27,6 +27,11 @@ def inspect(run: Run) -> None:
         STEPS[Chunk.Step(chunk.step)](run, chunk)
     except InspectionError as error:
         raise DomainError(str(error)) from error
+
+
+@job_task(checks.TASK)
+def check_dataset(run: Run) -> None:
+    checking.check_dataset(run)
 
 
 @shared_task(name="pilots.prune")

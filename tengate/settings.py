@@ -291,6 +291,7 @@ OIDC_NEEDS_AUTH_TIME = env.bool("TENGATE_OIDC_NEEDS_AUTH_TIME", default=True)
 # Deliveries
 
 DELIVERY_ROOTS = [Path(root) for root in env.list("TENGATE_DELIVERY_ROOTS", default=[])]
+DELIVERY_HUB = env.bool("TENGATE_DELIVERY_HUB", default=False)
 DELIVERY_S3_PREFIXES = env.list("TENGATE_DELIVERY_S3_PREFIXES", default=[])
 DELIVERY_S3_ENDPOINT = env.str("TENGATE_DELIVERY_S3_ENDPOINT", default="")
 DELIVERY_S3_REGION = env.str("TENGATE_DELIVERY_S3_REGION", default="us-east-1")

@@ -14,7 +14,7 @@ from core.services import jobs, tokens
 from tests import cast as people
 from tests.needs import missing
 
-pytest_plugins = ["tests.browser", "tests.system.installation"]
+pytest_plugins = ["tests.browser", "tests.hub_server", "tests.system.installation"]
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -17,7 +17,7 @@ from core.backends.sessions import SessionStore
 AUTHOR, TITLE, KEPT = "form_author", "form_title", "kept_form"
 COOKIE = "tengate_kept"
 SECONDS = 7 * 24 * 3600
-SECRET = re.compile("password|passphrase|^(first_)?code$")
+SECRET = re.compile("password|passphrase|^token$|^(first_)?code$")
 
 
 class KeptForm(TypedDict):

@@ -24,6 +24,7 @@ from inspection.steps.checksums import verify_files
 from inspection.steps.judging import judge
 from inspection.steps.listing import list_delivery, root_of
 from inspection.steps.measuring import batch_by, in_batches, rows_by, video_by
+from inspection.steps.samples import Sample, narrowed
 from inspection.worker.client import Worker
 from sheets.words import some
 
@@ -55,6 +56,7 @@ def inspect(
     progress: Progress | None = None,
     fork: bool = False,
     only: Collection[str] = (),
+    sample: Sample | None = None,
 ) -> Report:
     """Check the delivery in a folder, a zip, a tar or a single recording.
 
@@ -62,6 +64,7 @@ def inspect(
     core. Without `video`, no picture is decoded and no video file is hashed. `fork` saves a
     process's start-up, and suits only a caller that holds little memory and no connections.
     `only` names the episodes to check, by id or as "last"; no file is then hashed.
+    `sample` says that the folder holds the files of those episodes alone.
     """
     profile = profile or Profile()
     if profile != Profile():
@@ -76,6 +79,7 @@ def inspect(
         progress=progress,
         fork=fork,
         only=only,
+        sample=sample,
     )
     return judge(
         found.episodes,
@@ -96,6 +100,7 @@ def measure(
     progress: Progress | None = None,
     fork: bool = False,
     only: Collection[str] = (),
+    sample: Sample | None = None,
 ) -> Measurements:
     """All of `inspect` but the judging."""
     jobs, tell = jobs or cores(), progress or (lambda stage, done, total: None)
@@ -109,7 +114,7 @@ def measure(
         tell("Listing episodes", 0, 1)
         root = root_of(path)
         first = stack.enter_context(Worker(root, profile, fork=fork))
-        delivery = list_delivery(path, first)
+        delivery = narrowed(list_delivery(path, first), sample)
         entries = _chosen(delivery.episodes, only) if only else delivery.episodes
         others = [stack.enter_context(Worker(root, profile)) for _ in range(jobs - 1)]
         workers = WorkerPool([*others, first])

@@ -38,7 +38,21 @@ class PieceQuery(Query):
 
 
 class LocationInput(serializers.Serializer[Any]):
-    location = serializers.CharField(max_length=1000, help_text="A folder, or s3://bucket/prefix.")
+    location = serializers.CharField(
+        max_length=1000,
+        help_text="A folder, s3://bucket/prefix, or hf://datasets/ORG/NAME[@REVISION].",
+    )
+    token = serializers.CharField(
+        max_length=500,
+        required=False,
+        help_text="For a private dataset on the Hub. It is stored encrypted until it is fetched.",
+    )
+    sample = serializers.IntegerField(
+        min_value=1,
+        max_value=500_000,
+        required=False,
+        help_text="Download only this many episodes of a LeRobot dataset on the Hub.",
+    )
 
 
 class BatchSerializer(serializers.ModelSerializer[Batch]):
@@ -51,6 +65,7 @@ class BatchSerializer(serializers.ModelSerializer[Batch]):
         fields = [
             *("id", "number", "source", "state", "name", "size", "received", "sha256", "files"),
             *("episode_count", "added_by", "added_at", "url", "upload_url", "piece_bytes"),
+            "hub",
         ]
 
     def get_url(self, batch: Batch) -> str:
@@ -122,7 +137,7 @@ class Locations(Endpoint):
 
     @extend_schema(request=LocationInput, responses={201: BatchSerializer})
     def post(self, request: Request, delivery_id: int) -> Response:
-        """Add a folder on the server or a prefix in a bucket as a batch."""
+        """Add a folder on the server, a prefix in a bucket or a dataset on the Hub as a batch."""
         delivery = access.delivery(self.actor, delivery_id, *access.HANDLERS)
         body = self.read(LocationInput)
         return self.one(

@@ -52,14 +52,17 @@ class Video(Download):
     @extend_schema(responses={(code, "video/mp4"): OpenApiTypes.BINARY for code in (200, 206)})
     def get(self, request: Request, episode_id: int, number: int) -> HttpResponseBase:
         """Play one camera as MP4. `number` is its place in `cameras`, from 0. `Range` works."""
-        episode = access.episode(self.actor, episode_id)
-        if number >= len(playback.cameras(episode)):
-            raise Http404
-        try:
-            path = playback.video(episode, number)
-        except InspectionError as error:
-            raise DomainError(str(error)) from error
-        response = video_response(path, request.headers.get("Range", ""))
-        if response.status_code == 416:
-            raise serializers.ValidationError("The range lies outside the video.")
-        return response
+        return played(request, access.episode(self.actor, episode_id), number)
+
+
+def played(request: Request, episode: playback.Playable, number: int) -> HttpResponseBase:
+    if number >= len(playback.cameras(episode)):
+        raise Http404
+    try:
+        path = playback.video(episode, number)
+    except InspectionError as error:
+        raise DomainError(str(error)) from error
+    response = video_response(path, request.headers.get("Range", ""))
+    if response.status_code == 416:
+        raise serializers.ValidationError("The range lies outside the video.")
+    return response

@@ -7,10 +7,6 @@ from pilots.services.reports import MEASURABLE_GATES
 from procurement.selectors import defaults
 
 
-class LocationForm(Form):
-    location = forms.CharField(label="Folder or S3 prefix", max_length=1000)
-
-
 class LoaderTimeForm(Form):
     hours = NumberField(label="Time spent", unit="hours", help_text="Eight hours make a day.")
     note = TextField(label="What took the time", required=False, rows=2)

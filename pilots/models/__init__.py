@@ -1,5 +1,6 @@
 from pilots.models.annexes import AnnexAcknowledgement, AnnexSending
 from pilots.models.appeals import Appeal, AppealRuling, LotAdjustment
+from pilots.models.checks import CheckedEpisode, DatasetCheck
 from pilots.models.copies import CopyPair
 from pilots.models.deliveries import Batch, Delivery
 from pilots.models.episodes import Chunk, Episode, Reading, Ruling
@@ -34,8 +35,10 @@ __all__ = [
     "Batch",
     "BatchReturn",
     "CalibrationRound",
+    "CheckedEpisode",
     "Chunk",
     "CopyPair",
+    "DatasetCheck",
     "Delivery",
     "Draw",
     "Episode",

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from core import canonical
 from core.models import StoredFile, User
+from core.models.fields import EncryptedField
 from core.revisions import revision_of
 from pilots.rules.evidence import PilotInputs
 from pilots.rules.lot_terms import LotTerm
@@ -255,13 +256,14 @@ class Delivery(models.Model):
 
 
 class Batch(models.Model):
-    """One archive, folder, bucket prefix or QA sheet."""
+    """One archive, folder, bucket prefix, Hub dataset or QA sheet."""
 
     class Source(models.TextChoices):
         UPLOAD = "upload", "Upload"
         FOLDER = "folder", "Folder"
         S3 = "s3", "S3"
         SHEET = "sheet", "Vendor's QA sheet"
+        HUB = "hub", "Hugging Face Hub"
 
     class State(models.TextChoices):
         UPLOADING = "uploading", "Upload not finished"
@@ -297,6 +299,10 @@ class Batch(models.Model):
     papers = models.JSONField(default=dict)
     #: A QA sheet as it was sent, for the evidence bundle. Version 0.1.0 kept only its rows.
     sheet = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="+")
+    #: For a dataset on the Hub: see `services.hub`.
+    hub = models.JSONField(default=dict)
+    #: Opens a private dataset. It is kept until the files are fetched.
+    hub_token = EncryptedField(max_length=1000, blank=True)
 
     class Meta:
         ordering = ["pk"]

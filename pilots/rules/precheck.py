@@ -79,6 +79,26 @@ class Precheck:
             return "fail"
         return "incomplete" if self.obstacles or self.report.provisional else "pass"
 
+    def to_json(self) -> dict[str, Any]:
+        share = self.usable_share
+        return {
+            "verdict": self.verdict,
+            "reasons": [*self.failures, *self.obstacles],
+            "yield": None if share is None else float(share),
+            "requirements": [
+                {
+                    "key": each.requirement.key,
+                    "outcome": each.outcome,
+                    "label": each.requirement.label,
+                    "level": each.requirement.level,
+                    "limit": each.limit,
+                    "measured": each.measured and each.measured.figure,
+                    "note": each.measured.note if each.measured else "",
+                }
+                for each in self.requirements
+            ],
+        }
+
 
 def judge(found: Measurements, acceptance: Acceptance) -> Precheck:
     plan, delivered = acceptance.plan, set(acceptance.delivered)

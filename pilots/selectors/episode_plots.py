@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from pilots.models import CopyPair, Episode
+from pilots.models import CopyPair
 from pilots.models.episodes import StoredFindings
 from pilots.rules import pair_plots, plots
 from pilots.selectors import playback
 
 
-def alone(episode: Episode, findings: StoredFindings) -> dict[str, Any]:
+def alone(episode: playback.Playable, findings: StoredFindings) -> dict[str, Any]:
     """With a band over each stretch that one of the findings names."""
     found = playback.signals(episode)
     return {

@@ -10,43 +10,48 @@ from typing import Any
 
 import inspection
 from core import canonical
-from pilots.models import Episode, Reading
+from pilots.models import Batch, CheckedEpisode, DatasetCheck, Episode, Reading
+
+Playable = Episode | CheckedEpisode
 
 
 def reading_of(episode: Episode) -> Reading | None:
     return getattr(episode, "reading", None)
 
 
-def cameras(episode: Episode) -> list[str]:
+def cameras(episode: Playable) -> list[str]:
+    if isinstance(episode, CheckedEpisode):
+        return episode.cameras
     reading = reading_of(episode)
     listed = (reading.rows or {}).get("cameras", []) if reading else []
     return [camera["name"] for camera in listed if not camera["absent"]]
 
 
-def signals(episode: Episode) -> dict[str, Any]:
+def signals(episode: Playable) -> dict[str, Any]:
     """Raises `InspectionError`."""
 
     def write(target: Path) -> None:
-        found = inspection.read_signals(episode.batch.root, _entry(episode), _profile(episode), 400)
+        root = _holder(episode).root
+        found = inspection.read_signals(root, _entry(episode), _profile(episode), 400)
         target.write_text(json.dumps(found))
 
     return json.loads(_kept(episode, "signals.json", write).read_bytes())
 
 
-def video(episode: Episode, number: int) -> Path:
+def video(episode: Playable, number: int) -> Path:
     """An MP4 that browsers play. Raises `InspectionError`."""
 
     def write(target: Path) -> None:
-        root, camera = episode.batch.root, cameras(episode)[number]
+        root, camera = _holder(episode).root, cameras(episode)[number]
         inspection.write_preview(root, _entry(episode), camera, target, _profile(episode))
 
     return _kept(episode, f"{number}.mp4", write)
 
 
-def _kept(episode: Episode, name: str, write: Callable[[Path], None]) -> Path:
+def _kept(episode: Playable, name: str, write: Callable[[Path], None]) -> Path:
     """Made on first use, and again for another profile. Its date tells pruning of its last use."""
-    batch = episode.batch
-    read_as = canonical.hash_text(json.dumps(episode.delivery.profile, sort_keys=True))[:8]
+    batch = _holder(episode)
+    read_as = canonical.hash_text(json.dumps(_read_as(episode), sort_keys=True))[:8]
     target = batch.folder / "previews" / f"{episode.index}-{read_as}-{name}"
     with suppress(FileNotFoundError):
         os.utime(target)
@@ -61,9 +66,18 @@ def _kept(episode: Episode, name: str, write: Callable[[Path], None]) -> Path:
     return partial.replace(target)
 
 
-def _entry(episode: Episode) -> inspection.Entry:
-    return inspection.Entry.from_json(episode.reading.entry)
+def _holder(episode: Playable) -> Batch | DatasetCheck:
+    return episode.batch if isinstance(episode, Episode) else episode.dataset
 
 
-def _profile(episode: Episode) -> inspection.Profile:
-    return inspection.Profile.from_json(episode.delivery.profile)
+def _entry(episode: Playable) -> inspection.Entry:
+    entry = episode.reading.entry if isinstance(episode, Episode) else episode.entry
+    return inspection.Entry.from_json(entry)
+
+
+def _read_as(episode: Playable) -> dict[str, Any]:
+    return episode.delivery.profile if isinstance(episode, Episode) else episode.dataset.profile
+
+
+def _profile(episode: Playable) -> inspection.Profile:
+    return inspection.Profile.from_json(_read_as(episode))

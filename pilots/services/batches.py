@@ -4,6 +4,7 @@ import fcntl
 import hashlib
 import json
 import shutil
+from collections.abc import Callable
 from functools import partial
 from pathlib import PureWindowsPath
 from typing import Any, Protocol
@@ -19,9 +20,8 @@ from core.errors import DomainError, StaleEdit
 from core.models import Job, User
 from core.services import jobs
 from core.services.files import not_stored, size_in_words, stored
-from inspection.files import archives
 from pilots.access import HANDLERS
-from pilots.models import Batch, Chunk, Delivery, Episode
+from pilots.models import Batch, Chunk, DatasetCheck, Delivery, Episode
 from pilots.rules import compliance_fields
 from pilots.rules.readings import short
 from pilots.services import chunks, results, sources
@@ -55,6 +55,20 @@ def start_upload(
 ) -> Batch:
     """Announce an archive, or take up the unfinished upload that has the same key and size."""
     begin(actor, delivery, *HANDLERS)
+    name = announced(name, size)
+    same = delivery.batches.filter(name=name, size=size, resume_key=resume_key, added_by=actor)
+    if resume_key and (unfinished := same.filter(state=Batch.State.UPLOADING).first()):
+        return unfinished
+    if actor is None:
+        _require_room(delivery, size)
+    fields = {"size": size, "resume_key": resume_key, "state": Batch.State.UPLOADING}
+    batch = _create(actor, delivery, Batch.Source.UPLOAD, name, **fields)
+    results.recompute(delivery)
+    return batch
+
+
+def announced(name: str, size: int) -> str:
+    """The name to keep for an upload, if its size is allowed."""
     name = _file_name(name)
     if size < 1:
         raise DomainError.at("size", f"{name} is empty.")
@@ -65,15 +79,7 @@ def start_upload(
             f"{name} is {size_in_words(size)}, over the limit of {limit} for an upload. "
             "Send it in several batches, with tengate send, or by folder or S3.",
         )
-    same = delivery.batches.filter(name=name, size=size, resume_key=resume_key, added_by=actor)
-    if resume_key and (unfinished := same.filter(state=Batch.State.UPLOADING).first()):
-        return unfinished
-    if actor is None:
-        _require_room(delivery, size)
-    fields = {"size": size, "resume_key": resume_key, "state": Batch.State.UPLOADING}
-    batch = _create(actor, delivery, Batch.Source.UPLOAD, name, **fields)
-    results.recompute(delivery)
-    return batch
+    return name
 
 
 @transaction.atomic
@@ -109,47 +115,70 @@ def receive(
     *, actor: User | None, batch: Batch, offset: int, content: Readable, sha256: str = ""
 ) -> Batch:
     """Take the next piece of an upload. The last one starts the inspection."""
+    authorise = partial(begin, actor, batch.delivery, *HANDLERS)
+    arrived = partial(_arrived, actor, batch)
+    take_piece(batch, offset, content, sha256, begin=authorise, arrived=arrived)
+    return batch
+
+
+def take_piece(
+    upload: Batch | DatasetCheck,
+    offset: int,
+    content: Readable,
+    sha256: str,
+    *,
+    begin: Callable[[], object],
+    arrived: Callable[[], object],
+) -> None:
+    """`begin` locks and authorises. `arrived` runs in the transaction of the last piece."""
     piece = content.read(PIECE_BYTES + 1)
     if not 0 < len(piece) <= PIECE_BYTES:
         raise DomainError(f"Send from 1 to {PIECE_BYTES:,} bytes at a time.")
     if sha256 and hashlib.sha256(piece).hexdigest() != sha256:
         raise DamagedPiece("The piece does not have the SHA-256 that was given. Send it again.")
-    _expect(actor, batch, offset, len(piece))
+    _expect(upload, offset, len(piece), begin)
     try:
-        batch.folder.mkdir(parents=True, exist_ok=True)
-        with batch.sent_file.open("ab") as file:
+        upload.folder.mkdir(parents=True, exist_ok=True)
+        with upload.sent_file.open("ab") as file:
             # The file's lock keeps two senders apart while the database's lock is not held.
             fcntl.flock(file, fcntl.LOCK_EX)
-            _expect(actor, batch, offset, len(piece))
-            if batch.sent_file.stat().st_size < offset:
+            _expect(upload, offset, len(piece), begin)
+            if upload.sent_file.stat().st_size < offset:
                 raise DomainError("The first part of this upload is lost. Discard it and resend.")
-            storage.write_at(batch.sent_file, offset, piece)
+            storage.write_at(upload.sent_file, offset, piece)
             with transaction.atomic():
-                _expect(actor, batch, offset, len(piece))
-                batch.received += len(piece)
-                batch.received_at = timezone.now()
-                batch.save(update_fields=["received", "received_at"])
-                if batch.received == batch.size:
-                    _arrived(actor, batch)
+                _expect(upload, offset, len(piece), begin)
+                upload.received += len(piece)
+                upload.received_at = timezone.now()
+                upload.save(update_fields=["received", "received_at"])
+                if upload.received == upload.size:
+                    arrived()
     except OSError as error:
-        raise DomainError(not_stored(batch.name, error)) from error
-    return batch
+        raise DomainError(not_stored(upload.name, error)) from error
+
+
+def add_location(
+    *, actor: User, delivery: Delivery, location: str, token: str = "", sample: int | None = None
+) -> Batch:
+    """A folder is read where it lies. What is in a bucket or on the Hub is copied first."""
+    with transaction.atomic():
+        begin(actor, delivery, *HANDLERS)
+    return add_held(actor=actor, delivery=delivery, **sources.located(location, token, sample))
 
 
 @transaction.atomic
-def add_location(*, actor: User, delivery: Delivery, location: str) -> Batch:
-    """A folder is read where it lies. An `s3://` prefix or archive is copied first."""
+def add_held(*, actor: User, delivery: Delivery, source: str, name: str, **fields: Any) -> Batch:
+    """Recordings that need no upload. `fields` are the batch's."""
     begin(actor, delivery, *HANDLERS)
-    if location.startswith("s3://"):
-        source, name, path = Batch.Source.S3, sources.allowed_prefix(location), ""
-        if name.lower().removesuffix("/").endswith(archives.SUFFIXES):
-            name = name.removesuffix("/")
-    else:
-        path = str(sources.allowed_folder(location))
-        source, name = Batch.Source.FOLDER, path[-1000:]
-    if same := _kept(delivery).filter(name=name).first():
+    if delivery.is_lot and fields.get("hub", {}).get("sample_size"):
+        raise DomainError.at("sample", "A lot is paid by its hours, so all of it is inspected.")
+    # Two uploads may share a name.
+    mark = {"name": name}
+    if source == Batch.Source.UPLOAD:
+        mark = {"sha256": fields["sha256"]}
+    if same := _kept(delivery).filter(**mark).first():
         raise DomainError.at("location", f"This is already batch {same.number}.")
-    return _arrived(actor, _create(actor, delivery, source, name, path=path))
+    return _arrived(actor, _create(actor, delivery, source, name, **fields))
 
 
 def reported_episodes(table: Table) -> list[dict[str, Any]]:
@@ -270,18 +299,20 @@ def _file_name(name: str | None) -> str:
 
 
 @transaction.atomic
-def _expect(actor: User | None, batch: Batch, offset: int, length: int) -> None:
-    begin(actor, batch.delivery, *HANDLERS)
-    now = Batch.objects.filter(pk=batch.pk).values_list("state", "received").first()
+def _expect(
+    upload: Batch | DatasetCheck, offset: int, length: int, begin: Callable[[], object]
+) -> None:
+    begin()
+    now = type(upload).objects.filter(pk=upload.pk).values_list("state", "received").first()
     if now is None:
         raise DomainError("This upload was discarded.")
-    batch.state, batch.received = now
-    if batch.state != Batch.State.UPLOADING:
-        raise StaleEdit(f"{batch} has already arrived in full.")
-    if offset != batch.received:
-        raise StaleEdit(f"The next piece starts at byte {batch.received}, not {offset}.")
-    if offset + length > batch.size:
-        raise DomainError(f"This is more than the {batch.size:,} bytes that were announced.")
+    upload.state, upload.received = now
+    if upload.state != Batch.State.UPLOADING:
+        raise StaleEdit(f"{upload} has already arrived in full.")
+    if offset != upload.received:
+        raise StaleEdit(f"The next piece starts at byte {upload.received}, not {offset}.")
+    if offset + length > upload.size:
+        raise DomainError(f"This is more than the {upload.size:,} bytes that were announced.")
 
 
 def _create(actor: User | None, delivery: Delivery, source: str, name: str, **fields: Any) -> Batch:

@@ -13,10 +13,11 @@ from django.urls import reverse
 import inspection
 from core.errors import DomainError
 from core.services.runs import Run
-from pilots.models import Batch, Chunk, Episode, Reading
+from inspection.steps.samples import narrowed
+from pilots.models import Batch, Chunk, DatasetCheck, Episode, Reading
 from pilots.rules import compliance_fields
 from pilots.rules.readings import microseconds, short
-from pilots.services import chunks, results, sources
+from pilots.services import chunks, hub, results, sources
 from pilots.services.transactions import log
 from procurement.services import notices
 
@@ -45,6 +46,7 @@ def open_batch(run: Run, chunk: Chunk) -> None:
         run.progress(0, 0, "Listing the episodes")
         profile = inspection.Profile.from_json(chunk.delivery.profile)
         opened = inspection.open_delivery(batch.root, profile, fingerprints=False)
+        opened = narrowed(opened, hub.sample_of(batch))
     except (DomainError, inspection.InspectionError):
         with chunks.writing(run, chunk):
             _not_opened(batch)
@@ -141,7 +143,12 @@ def _fetch(run: Run, chunk: Chunk, batch: Batch) -> None:
     copy = target = batch.folder / "copy"
     archive: Path | None = batch.sent_file
     if batch.source == Batch.Source.S3:
-        archive = _lone_archive(sources.copy_from_s3(batch.name, copy, run.progress))
+        archive = lone_archive(sources.copy_from_s3(batch.name, copy, run.progress))
+    elif batch.source == Batch.Source.HUB:
+        # A hash, so that nothing about the draw bears on those for review.
+        seed = hashlib.sha256(f"hub:{chunk.delivery.seed}".encode()).hexdigest()
+        hub.fetch(batch, copy, seed, run.progress)
+        archive = None
     if archive:
         run.progress(0, 0, "Unpacking")
         # Each attempt has its own folder, because the worker before may still be alive.
@@ -151,22 +158,27 @@ def _fetch(run: Run, chunk: Chunk, batch: Batch) -> None:
         if batch.source == Batch.Source.UPLOAD and batch.sha256 not in ("", digest):
             raise DomainError(f"{batch.name} does not have the SHA-256 that its sender gave.")
         batch.sha256 = digest
-        _unpack(batch, archive, target)
+        unpack(batch, archive, target)
     with chunks.writing(run, chunk):
         batch.path = target.name
-        batch.save(update_fields=["path", "sha256"])
-    batch.sent_file.unlink(missing_ok=True)
-    for other in [copy, *batch.folder.glob("unpacked-*")]:
+        batch.save(update_fields=["path", "sha256", "hub", "hub_token"])
+    keep_only(batch, target)
+
+
+def keep_only(held: Batch | DatasetCheck, target: Path) -> None:
+    """Remove the archive, and what earlier attempts left."""
+    held.sent_file.unlink(missing_ok=True)
+    for other in [held.folder / "copy", *held.folder.glob("unpacked-*")]:
         if other != target:
             shutil.rmtree(other, ignore_errors=True)
 
 
-def _lone_archive(folder: Path) -> Path | None:
+def lone_archive(folder: Path) -> Path | None:
     first, *others = folder.iterdir()
     return first if not others and inspection.is_archive(first) else None
 
 
-def _unpack(batch: Batch, archive: Path, target: Path) -> None:
+def unpack(batch: Batch | DatasetCheck, archive: Path, target: Path) -> None:
     if not inspection.is_archive(archive):
         raise DomainError(f"{batch.name} is not a zip or tar archive.")
     # What `tengate send` was allowed to upload may be larger than a browser's upload.

@@ -7,8 +7,8 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from pilots.models import Batch
-from pilots.services import batches, results
+from pilots.models import Batch, DatasetCheck
+from pilots.services import batches, checks, results
 from pilots.services.transactions import log, reread
 from procurement.services import transactions
 
@@ -31,6 +31,11 @@ def prune() -> None:
                 results.recompute(delivery)
             summary = f"discarded {batch.name} of {delivery.in_words}, "
             log(None, delivery, "batch.discarded", f"{summary}unfinished for {IDLE.days} days")
+    unfinished = DatasetCheck.objects.filter(state="uploading", received_at__lt=before)
+    for check in unfinished.select_related("owner"):
+        with transaction.atomic():
+            if unfinished.select_for_update().filter(pk=check.pk).values_list("pk"):
+                checks.delete(actor=check.owner, check=check)
     for preview in (settings.DATA_DIR / "deliveries").glob("*/previews/*"):
         with suppress(FileNotFoundError):
             if preview.stat().st_mtime < before.timestamp():

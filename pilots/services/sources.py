@@ -1,4 +1,4 @@
-"""Deliveries that lie elsewhere: a folder on the server, or a prefix or an object in a bucket."""
+"""Deliveries that lie elsewhere: in a folder on the server, in a bucket, or on the Hub."""
 
 import shutil
 import uuid
@@ -12,12 +12,31 @@ from django.conf import settings
 
 from core.errors import DomainError
 from inspection.errors import cause
+from inspection.files import archives
+from inspection.hub import addresses
+from pilots.models import Batch
+from pilots.services import hub
 
 
 class S3Object(NamedTuple):
     key: str
     size: int
     etag: str
+
+
+def located(location: str, token: str = "", sample: int | None = None) -> dict[str, Any]:
+    """The fields of a batch or a check for what was typed. It may ask the Hub."""
+    if addresses.is_link(location):
+        return hub.pinned(location, token, sample)
+    if sample:
+        raise DomainError.at("sample", "Only a dataset on the Hub can be sampled.")
+    if location.startswith("s3://"):
+        name = allowed_prefix(location)
+        if name.lower().removesuffix("/").endswith(archives.SUFFIXES):
+            name = name.removesuffix("/")
+        return {"source": Batch.Source.S3, "name": name}
+    path = str(allowed_folder(location))
+    return {"source": Batch.Source.FOLDER, "name": path[-1000:], "path": path}
 
 
 def allowed_folder(name: str) -> Path:

@@ -2,19 +2,21 @@ from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from core.http.requests import Request, posted, require_form_methods
 from core.views.sheet_import import SheetImport
 from inspection.reports.not_inspected import unread_rows
 from pilots import access
-from pilots.forms.evidence import LocationForm
+from pilots.forms.locations import LocationForm
 from pilots.rules import tables
 from pilots.rules.plan import CHECKS
 from pilots.selectors import inspection_status
 from pilots.services import batches
 
 
+@sensitive_post_parameters("token")
 @require_form_methods
 def data(request: Request, delivery_id: int) -> HttpResponse:
     needed = access.HANDLERS if request.method == "POST" else ()
@@ -32,7 +34,6 @@ def data(request: Request, delivery_id: int) -> HttpResponse:
         "delivery": delivery,
         "batches": delivery.batches.select_related("added_by", "returned"),
         "form": form,
-        "locations": [*settings.DELIVERY_ROOTS, *settings.DELIVERY_S3_PREFIXES],
         "limit": settings.MAX_DELIVERY_BYTES,
         "report": delivery.report,
         "checked": [(name, shares[key]) for key, name in CHECKS.items() if key in shares],

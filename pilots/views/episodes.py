@@ -9,6 +9,7 @@ from inspection import InspectionError
 from pilots import access
 from pilots.forms.evidence import RulingForm
 from pilots.models import Episode
+from pilots.models.episodes import StoredFindings
 from pilots.rules import compliance_fields
 from pilots.rules.plan import CHECKS
 from pilots.selectors import copies, episode_plots, playback
@@ -90,8 +91,12 @@ def signals(request: Request, episode_id: int) -> HttpResponse:
     if reading is None:
         problem = "This episode comes from a sheet, so there is no recording to show."
         return render(request, "pilots/signals.html", {"problem": problem})
+    return plotted(request, episode, reading.findings)
+
+
+def plotted(request: Request, episode: playback.Playable, findings: StoredFindings) -> HttpResponse:
     try:
-        context = episode_plots.alone(episode, reading.findings)
+        context = episode_plots.alone(episode, findings)
     except InspectionError as error:
         return render(request, "pilots/signals.html", {"problem": str(error)})
     return render(request, "pilots/signals.html", context)
@@ -99,7 +104,10 @@ def signals(request: Request, episode_id: int) -> HttpResponse:
 
 @require_safe
 def video(request: Request, episode_id: int, number: int) -> HttpResponseBase:
-    episode = access.episode(request.user, episode_id)
+    return played(request, access.episode(request.user, episode_id), number)
+
+
+def played(request: Request, episode: playback.Playable, number: int) -> HttpResponseBase:
     if number >= len(playback.cameras(episode)):
         raise Http404
     try:

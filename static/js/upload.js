@@ -23,7 +23,9 @@ for (const form of document.querySelectorAll("form[data-upload]")) {
   }
 
   async function send(file) {
-    const announcement = JSON.stringify({ name: file.name, size: file.size, resume_key: `${file.lastModified}` });
+    const chosen = [...form.querySelectorAll("[data-announce]")].filter((field) => field.value);
+    const more = Object.fromEntries(chosen.map((field) => [field.dataset.announce, field.value]));
+    const announcement = JSON.stringify({ ...more, name: file.name, size: file.size, resume_key: `${file.lastModified}` });
     let batch, unsure = false;
     for (let failures = 0; ; ) {
       try {
@@ -32,7 +34,7 @@ for (const form of document.querySelectorAll("form[data-upload]")) {
         unsure = false;
         bar.value = batch.received / file.size;
         status.textContent = `${Math.floor(100 * bar.value)}% sent. Keep this page open.`;
-        if (batch.received === file.size) return;
+        if (batch.received === file.size) return batch;
         const piece = file.slice(batch.received, batch.received + batch.piece_bytes);
         batch = await call(`${batch.upload_url}?offset=${batch.received}`, "PUT", piece, "application/octet-stream");
         failures = 0;
@@ -56,9 +58,9 @@ for (const form of document.querySelectorAll("form[data-upload]")) {
     bar.hidden = false;
     addEventListener("beforeunload", warn);
     try {
-      await send(file);
+      const sent = await send(file);
       removeEventListener("beforeunload", warn);
-      location.assign(form.dataset.upload);
+      location.assign(form.dataset.upload || sent.page_url);
     } catch (error) {
       removeEventListener("beforeunload", warn);
       problem.textContent = error.message;

@@ -21,24 +21,7 @@ PROVISIONAL = "Nothing fails so far. Run it without --no-video for a verdict."
 
 
 def as_json(check: Precheck) -> dict[str, Any]:
-    share = check.usable_share
-    return {
-        "verdict": check.verdict,
-        "reasons": [*check.failures, *check.obstacles],
-        "yield": None if share is None else float(share),
-        "requirements": [
-            {
-                "key": each.requirement.key,
-                "outcome": each.outcome,
-                "label": each.requirement.label,
-                "level": each.requirement.level,
-                "limit": each.limit,
-                "measured": each.measured and each.measured.figure,
-                "note": each.measured.note if each.measured else "",
-            }
-            for each in check.requirements
-        ],
-    }
+    return check.to_json()
 
 
 def as_text(check: Precheck) -> str:

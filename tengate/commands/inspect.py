@@ -22,7 +22,7 @@ PROFILE_HEADER = (
 
 
 @click.command(short_help="Check a delivery of robot recordings.")
-@click.argument("path", type=click.Path(path_type=Path))
+@click.argument("path", type=click.Path())
 @click.option("--urdf", type=FILE, help="The robot's URDF, for the check of joint limits.")
 @click.option("--fps", type=float, help="The frame rate, where the format has none.")
 @click.option("--profile", type=FILE, help="A YAML or JSON file of layout, units and thresholds.")
@@ -40,8 +40,10 @@ PROFILE_HEADER = (
     multiple=True,
     help="Check only this episode, or `last`. Can be repeated.",
 )
+@click.option("--sample", type=click.IntRange(1), help="Download only this many from the Hub.")
+@click.option("--seed", help="Draws the sample. Default: a random one, which is printed.")
 def command(
-    path: Path,
+    path: Path | str,
     urdf: Path | None,
     fps: float | None,
     profile: Path | None,
@@ -53,8 +55,13 @@ def command(
     write_manifest: Path | None,
     spec: Path | None = None,
     episodes: tuple[str, ...] = (),
+    sample: int | None = None,
+    seed: str | None = None,
 ) -> None:
-    """Check the delivery at PATH: a folder, a zip, a tar or one recording.
+    """Check the delivery at PATH: a folder, a zip, a tar, one recording, or a link to the Hub.
+
+    A link is hf://datasets/ORG/NAME[@REVISION], or the address of the dataset's page. HF_TOKEN
+    opens a private one, and --sample draws episodes of a LeRobot dataset at random.
 
     Reads LeRobot, RLDS, HDF5, Zarr, MCAP, ROS bags and folders of clips. Exits 1 if an episode is
     unusable, a camera's lag misses the tolerance, or a file fails the vendor's checksum.
@@ -68,6 +75,7 @@ def command(
     # the forked worker.
     gc.disable()
     from inspection import InspectionError, Profile, inspect
+    from inspection.hub.addresses import is_link
     from inspection.worker.memory import keep_freed_memory
 
     gc.freeze()
@@ -77,16 +85,27 @@ def command(
     if write_manifest and (no_video or episodes):
         option = "--no-video" if no_video else "--episode"
         raise Unusable(f"A manifest needs every file to be read. Leave out {option}.")
+    if sample and not is_link(str(path)):
+        raise Unusable("--sample is for a dataset on the Hub. For a folder, use --episode.")
+    if seed and not sample:
+        raise Unusable("--seed draws a sample, so give --sample too.")
     if fps is not None and not 0.01 <= fps <= 100_000:
         raise Unusable("--fps must be a rate between 0.01 and 100,000.")
     for target in (sheet, write_profile, write_manifest):
         if target and not target.absolute().parent.is_dir():
             raise Unusable(f"{target} cannot be written: its folder does not exist.")
     options: dict[str, Any] = {"video": not no_video, "jobs": jobs, "only": episodes, "fork": True}
-    check = None
+    check = download = None
     try:
         with progress_bar() as progress:
             options["progress"] = progress
+            if is_link(str(path)):
+                from tengate.command_helpers import hub_downloads
+
+                download = hub_downloads.download(str(path), sample, seed, progress)
+                # The Hub's client leaves threads and connections, which must not be forked.
+                options |= {"sample": download.sample, "fork": False}
+            path = download.folder if download else Path(path)
             if spec:
                 check = _precheck(path, spec, profile=profile, fps=fps, urdf=urdf, **options)
                 report = check.report
@@ -95,7 +114,9 @@ def command(
                 report = inspect(path, profile=settings, urdf=urdf, **options)
     except InspectionError as error:
         raise Unusable(str(error)) from error
-    _print(report, check, path.absolute().name, as_json=as_json)
+    name = download.title if download else path.absolute().name
+    origin = {"hub": download.to_json()} if download else {}
+    _print(report, check, name, origin, as_json=as_json)
     if sheet:
         _write(sheet, _sheet(report, excel=sheet.suffix.lower() == ".xlsx"))
     if write_profile:
@@ -144,16 +165,18 @@ def _warn(text: str) -> None:
     click.echo(f"Warning: {text}", err=True)
 
 
-def _print(report: "Report", check: "Precheck | None", name: str, *, as_json: bool) -> None:
+def _print(
+    report: "Report", check: "Precheck | None", name: str, origin: dict[str, Any], *, as_json: bool
+) -> None:
     from inspection.reports.summary import summary
 
     if check is None:
-        click.echo(json.dumps(report.to_json()) if as_json else summary(report, name))
+        click.echo(json.dumps(report.to_json() | origin) if as_json else summary(report, name))
         return
     from tengate.command_helpers import precheck_output
 
     if as_json:
-        click.echo(json.dumps(report.to_json() | precheck_output.as_json(check)))
+        click.echo(json.dumps(report.to_json() | origin | precheck_output.as_json(check)))
     else:
         click.echo(f"{summary(report, name)}\n\n{precheck_output.as_text(check)}")
 

@@ -104,7 +104,11 @@ class _Writer:
                     for name in table._base_manager.values_list(field.attname, flat=True):
                         if name:
                             wanted.files[name] = f"The stored file {name}"
-        for batch in recordings.held(self.tables["pilots.batch"]):
+        held = list(recordings.held(self.tables["pilots.batch"]))
+        # A database that is yet to be upgraded has no such table.
+        if checks := self.tables.get("pilots.datasetcheck"):
+            held += recordings.checked(checks)
+        for batch in held:
             if batch.path and (self.deliveries or batch.is_sheet):
                 wanted.deliveries[batch.path] = batch.words
             else:

@@ -32,11 +32,20 @@ def held(batches: states.Table) -> Iterator[StoredRecording]:
     rows: Any = batches._base_manager.exclude(state="uploading").order_by("pk")
     for row in rows.values("delivery_id", "number", "name", "source", "state", "uuid", "path"):
         words = "Batch {number} of delivery {delivery_id} ({name})".format_map(row)
-        if row["source"] in ("folder", "s3"):
+        if row["source"] in ("folder", "s3") or (row["source"] == "hub" and not row["path"]):
             yield StoredRecording("", words, is_sheet=False)
-        elif row["source"] == "upload" or row["state"] == "arrived":
+        elif row["source"] in ("upload", "hub") or row["state"] == "arrived":
             path = f"{row['uuid'].hex}/{row['path'] or 'sent'}"
             yield StoredRecording(path, words, is_sheet=row["source"] == "sheet")
+
+
+def checked(checks: states.Table) -> Iterator[StoredRecording]:
+    """A check is private, so its words do not name the dataset."""
+    rows: Any = checks._base_manager.exclude(state="uploading").order_by("pk")
+    for row in rows.values("id", "source", "uuid", "path"):
+        is_here = row["source"] == "upload" or (row["source"] == "hub" and row["path"])
+        path = f"{row['uuid'].hex}/{row['path'] or 'sent'}" if is_here else ""
+        yield StoredRecording(path, f"Dataset check {row['id']}", is_sheet=False)
 
 
 def pack(path: str, target: IO[bytes]) -> None:

@@ -32,6 +32,7 @@ from tengate.dashboard import summaries
 from tengate.demo import purchases as demo
 from tengate.demo.cast import Account, Cast
 from tests.billing import build as billing
+from tests.pilots import check_build
 from tests.procurement.vendors import PASSPHRASE
 from tests.training.scenes import set_scene
 from training.services import probes
@@ -49,6 +50,7 @@ class World:
         self.scenes = {
             "decision": self._decision(),
             "signed": self._signed(),
+            "check": self._check(),
             "pilot": self._pilot(),
             "scoring": self._scoring(),
             "gates": self._gates(),
@@ -134,6 +136,10 @@ class World:
             "statement_id": erratum.pk,
             "token": token,
         }
+
+    def _check(self):
+        check = check_build.checked(self.cast.lead, episodes=1)
+        return {"check_id": check.pk, "index": 0, "number": 0}
 
     def _pilot(self):
         _, offer, ids = self._basics("pilot")
