@@ -70,6 +70,15 @@ services:
       --concurrency ${INSPECTION_CONCURRENCY:-2}
       --without-gossip --without-mingle --without-heartbeat
 
+  # Training runs. See docs/guides/training-runs.md for its programs and GPU.
+  runner:
+    <<: *tengate
+    profiles: [runner]
+    shm_size: 2g
+    command: >
+      celery --app tengate.celery --quiet --skip-checks worker --queues probe --concurrency 1
+      --without-gossip --without-mingle --without-heartbeat
+
   # Run one, and no more.
   scheduler:
     <<: *tengate

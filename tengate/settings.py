@@ -222,6 +222,8 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 JOB_HEARTBEAT_SECONDS = env.float("TENGATE_JOB_HEARTBEAT_SECONDS", default=10)
 JOB_LOST_AFTER_SECONDS = 6 * JOB_HEARTBEAT_SECONDS
 JOB_MAX_LOSSES = 3
+RUNNERS_FILE = Path(env.str("TENGATE_RUNNERS_FILE", default="") or DATA_DIR / "runners.yaml")
+PROBE_WORKERS = env.int("TENGATE_PROBE_WORKERS", default=1)
 CELERY_BEAT_SCHEDULE_FILENAME = str(DATA_DIR / "schedule")
 CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "sessions": {"task": "core.clear_sessions", "schedule": 3600},

@@ -1,5 +1,5 @@
 from core.services.runs import Run, job_task
-from training.services import probes, probing, set_writing, sets
+from training.services import probes, probing, running, runs, set_writing, sets
 
 
 @job_task(sets.WRITE)
@@ -15,3 +15,8 @@ def remove_set(run: Run) -> None:
 @job_task(probes.TASK)
 def probe(run: Run) -> None:
     probing.work(run)
+
+
+@job_task(runs.TASK)
+def training_run(run: Run) -> None:
+    running.work(run)

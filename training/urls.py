@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from training.views import probes, sets, withdrawals
+from training.views import probes, runs, sets, withdrawals
 
 of_a_set = [
     path("", sets.one_set, name="training_set"),
@@ -15,8 +15,22 @@ of_an_offer = [
     path("training-sets/new/", sets.new_set, name="training_set_new"),
     path("consent-withdrawals/new/", withdrawals.new_withdrawal, name="consent_withdrawal_new"),
 ]
+of_a_run = [
+    path("", runs.one, name="training_run"),
+    path("log/", runs.log, name="training_run_log"),
+    path("stop/", runs.stop, name="training_run_stop"),
+    path("files/<str:kind>/", runs.file, name="training_run_file"),
+]
+runs_of_a_delivery = [
+    path("", runs.latest, name="training_runs"),
+    path("new/", runs.start, name="training_run_start"),
+    path("episodes/", runs.add_episodes, name="training_run_episodes"),
+]
 
 urlpatterns = [
+    path("runners/", runs.runner_list, name="runners"),
+    path("deliveries/<int:delivery_id>/training-runs/", include(runs_of_a_delivery)),
+    path("training-runs/<int:run_id>/", include(of_a_run)),
     path("offers/<int:offer_id>/", include(of_an_offer)),
     path("training-sets/<int:set_id>/", include(of_a_set)),
     path(

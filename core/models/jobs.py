@@ -18,6 +18,8 @@ class Job(models.Model):
         # Each has its own worker, so that hours of decoding never hold up a PDF.
         GENERAL = "general"
         INSPECTION = "inspection"
+        #: Training runs, which a machine with a GPU can take.
+        PROBE = "probe"
 
     PENDING = (State.QUEUED, State.RUNNING)
 

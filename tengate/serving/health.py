@@ -31,8 +31,13 @@ def problems() -> dict[str, str]:
 
 
 def _workers() -> str:
-    unserved = [q for q in Job.Queue.values if not liveness.is_alive(q) or _is_stuck(q)]
+    unserved = [q for q in Job.Queue.values if _is_absent(q) or _is_stuck(q)]
     return f"No worker is taking {' or '.join(unserved)} jobs." if unserved else ""
+
+
+def _is_absent(queue: str) -> bool:
+    """Many installations have no machine for training runs, or switch it off between them."""
+    return queue != Job.Queue.PROBE and not liveness.is_alive(queue)
 
 
 def _is_stuck(queue: str) -> bool:

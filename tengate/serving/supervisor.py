@@ -40,6 +40,8 @@ class Supervisor:
             Workers(Job.Queue.INSPECTION.value, inspectors),
             Scheduler(),
         ]
+        if settings.PROBE_WORKERS > 0:
+            self.roles.append(Workers(Job.Queue.PROBE.value, settings.PROBE_WORKERS))
 
     def run(self, *, on_ready: Callable[[], None]) -> None:
         stop = threading.Event()

@@ -34,6 +34,7 @@ from tengate.demo.cast import Account, Cast
 from tests.billing import build as billing
 from tests.pilots import check_build
 from tests.procurement.vendors import PASSPHRASE
+from tests.training.runners import run_scene
 from tests.training.scenes import set_scene
 from training.services import probes
 
@@ -62,6 +63,7 @@ class World:
         self.scenes["further"] = self._further()
         self.scenes["attest"] = self.scenes["pilot"] | {"key": "consent"}
         self.scenes["probe"] = self._probe(self.scenes["pilot"])
+        self.scenes["run"] = run_scene(self.cast, self.scenes["pilot"])
         self.scenes["appeal"] = self._appeal(self.scenes["pilot"])
         self.scenes["set"] = set_scene(self.cast, self.scenes["pilot"])
         summaries.renew(Purchase.objects.all())

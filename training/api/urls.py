@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from training.api import probes, sets, withdrawals
+from training.api import probes, runs, sets, withdrawals
 
 of_a_set = [
     path("", sets.OneTrainingSet.as_view(), name="training_set"),
@@ -20,8 +20,20 @@ of_an_offer = [
         "consent-withdrawals/", withdrawals.ConsentWithdrawals.as_view(), name="consent_withdrawals"
     ),
 ]
+of_a_run = [
+    path("", runs.OneTrainingRun.as_view(), name="training_run"),
+    path("stop/", runs.Stopping.as_view(), name="training_run_stop"),
+    path("files/<str:kind>/", runs.TrainingRunFile.as_view(), name="training_run_file"),
+]
 
 urlpatterns = [
+    path("runners/", runs.Runners.as_view(), name="runners"),
+    path(
+        "deliveries/<int:delivery_id>/training-runs/",
+        runs.TrainingRuns.as_view(),
+        name="training_runs",
+    ),
+    path("training-runs/<int:run_id>/", include(of_a_run)),
     path("offers/<int:offer_id>/", include(of_an_offer)),
     path("training-sets/<int:set_id>/", include(of_a_set)),
     path("consent-withdrawals/<int:withdrawal_id>/", include(of_a_withdrawal)),

@@ -1,4 +1,5 @@
 from training.models.probes import Probe, ProbeDataset
+from training.models.runs import RunFile, TrainingRun
 from training.models.sets import SetEpisode, TrainingSet
 from training.models.withdrawals import ConsentWithdrawal
 
@@ -6,6 +7,8 @@ __all__ = [
     "ConsentWithdrawal",
     "Probe",
     "ProbeDataset",
+    "RunFile",
     "SetEpisode",
+    "TrainingRun",
     "TrainingSet",
 ]

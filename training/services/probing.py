@@ -47,8 +47,8 @@ def _result(run: Run, probe: Probe, stack: ExitStack) -> ProbeResult:
             "This data has one batch, operator, rig and site, so there is no rest to compare "
             "with. Start a probe with a baseline."
         )
-    reference = _opened(probe.reference, stack)
-    baseline = _opened(probe.baseline, stack) if probe.baseline else None
+    reference = opened(probe.reference, stack)
+    baseline = opened(probe.baseline, stack) if probe.baseline else None
     read = count()
 
     def on_episode() -> None:
@@ -91,7 +91,7 @@ def _delivered(delivery: Delivery) -> tuple[Dataset, dict[str, list[Dataset]]]:
     return whole, {kind: found for kind, found in parts.items() if len(found) > 1}
 
 
-def _opened(dataset: ProbeDataset, stack: ExitStack) -> Dataset:
+def opened(dataset: ProbeDataset, stack: ExitStack) -> Dataset:
     if dataset.file:
         scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="tengate-"))
         # Its ending tells its format.

@@ -40,9 +40,11 @@ def writer_options(chosen: SetOptions) -> export.Options:
     )
 
 
-def plan(deliveries: Sequence[Delivery], options: export.Options) -> export.Plan:
+def plan(
+    deliveries: Sequence[Delivery], options: export.Options, first: Sequence[export.Item] = ()
+) -> export.Plan:
     """Of the usable episodes whose consent stands. The deliveries may be of several vendors."""
-    items: list[export.Item] = []
+    items = list(first)
     for delivery in deliveries:
         if delivery.is_inspecting:
             raise DomainError(f"{delivery} is being inspected. Try again when that has finished.")
@@ -99,11 +101,11 @@ def _write(run: Run, training_set: TrainingSet) -> Json:
         },
         # The other cores are left to inspections and pages.
         jobs=max(cores() // 2, 1),
-        progress=_progress(run),
+        progress=job_progress(run),
     )
 
 
-def _progress(run: Run) -> Progress:
+def job_progress(run: Run) -> Progress:
     last = ("", 0.0)
 
     def tell(stage: str, done: int, total: int) -> None:
