@@ -1,6 +1,14 @@
 from django.urls import include, path
 
-from decisions.views import debriefs, further_orders, proposals, records, repeat_purchases, trail
+from decisions.views import (
+    debriefs,
+    further_orders,
+    new_purchases,
+    proposals,
+    records,
+    repeat_purchases,
+    trail,
+)
 
 of_purchase = [
     path("decision/", proposals.overview, name="decision"),
@@ -8,6 +16,7 @@ of_purchase = [
     path("decision/reopen/", proposals.reopen, name="decision_reopen"),
     path("decision/keep/", proposals.keep_record, name="decision_keep"),
     path("repeat/", repeat_purchases.start, name="purchase_repeat"),
+    path("share/", new_purchases.share, name="purchase_share"),
     path("activity/", trail.activity, name="activity"),
     path("activity/sheet/", trail.sheet, name="trail_sheet"),
     path("activity/export/", trail.export, name="trail_export"),
@@ -20,6 +29,7 @@ of_decision = [
     path("preview/", records.preview, name="decision_preview"),
 ]
 urlpatterns = [
+    path("purchases/start/", new_purchases.start, name="purchase_start"),
     path("purchases/<int:purchase_id>/", include(of_purchase)),
     path("decisions/<int:decision_id>/", include(of_decision)),
     path("records/<int:record_id>/pdf/", records.pdf, name="record_pdf"),

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from decisions.api import contracts, debriefs, decisions, records
+from decisions.api import contracts, debriefs, decisions, new_purchases, records
 
 of_purchase = [
     path("decision-readiness/", decisions.Readiness.as_view(), name="decision_readiness"),
@@ -8,6 +8,7 @@ of_purchase = [
     path("reopening/", decisions.Reopening.as_view(), name="reopening"),
     path("contracts/", contracts.Contracts.as_view(), name="contracts"),
     path("repeats/", contracts.RepeatPurchase.as_view(), name="purchase_repeat"),
+    path("sharing/", new_purchases.Sharing.as_view(), name="purchase_share"),
     path("records/", records.Records.as_view(), name="records"),
     path("statements/", records.Statements.as_view(), name="statements"),
     path("activity/exports/", records.TrailExport.as_view(), name="trail_export"),
@@ -21,6 +22,7 @@ of_decision = [
     path("signer-replacement/", decisions.SignerReplacement.as_view(), name="signer_replacement"),
 ]
 urlpatterns = [
+    path("purchases/", new_purchases.Purchases.as_view(), name="purchases"),
     path("purchases/<int:purchase_id>/", include(of_purchase)),
     path("decisions/<int:decision_id>/", include(of_decision)),
     path("records/<int:record_id>/", records.OneRecord.as_view(), name="record"),

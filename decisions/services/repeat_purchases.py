@@ -10,7 +10,7 @@ from core.templatetags.display import day
 from decisions import access
 from decisions.models import EarlierJudgement
 from procurement import access as purchase_access
-from procurement.models import Offer, Purchase, Role, Stage
+from procurement.models import GateJudgement, Offer, Purchase, Role, Stage
 from procurement.rules.gates import Result, in_words
 from procurement.selectors import offer_eligibility
 from procurement.services import gates as judging
@@ -144,14 +144,19 @@ def _copy_vendor(actor: User, earlier: Offer, purchase: Purchase) -> None:
         return
     # A result that a later change overtook was no longer believed even there.
     for each in earlier.judgements.exclude(gate__in=offer_eligibility.stale_gates(earlier)):
-        copy = offer.earlier_judgements.create(
-            source=earlier.purchase.title,
-            gate=each.gate,
-            result=each.result,
-            note=each.note,
-            is_condition=each.is_condition,
-            judged_by_id=each.judged_by_id,
-            judged_at=each.judged_at,
-        )
-        for evidence in earlier.evidence.filter(gate=each.gate):
-            copy.evidence.create(file_id=evidence.file_id, added_at=evidence.added_at)
+        offer_result(each, offer)
+
+
+def offer_result(result: GateJudgement, offer: Offer) -> None:
+    """Put another purchase's result, with its files, where this one's judge can reconfirm it."""
+    copy = offer.earlier_judgements.create(
+        source=result.offer.purchase.title,
+        gate=result.gate,
+        result=result.result,
+        note=result.note,
+        is_condition=result.is_condition,
+        judged_by_id=result.judged_by_id,
+        judged_at=result.judged_at,
+    )
+    for evidence in result.offer.evidence.filter(gate=result.gate):
+        copy.evidence.create(file_id=evidence.file_id, added_at=evidence.added_at)

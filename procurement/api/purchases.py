@@ -5,15 +5,13 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.base import DocumentField, Endpoint, PersonSerializer, ReasonInput, RevisionField
+from core.api.base import Endpoint, PersonSerializer, ReasonInput, RevisionField
 from core.api.entries import EntryFilter, EntrySerializer
 from core.api.queries import Filter, containing
 from core.models import Job, User
 from procurement import access
 from procurement.access import limited
 from procurement.models import Amendment, Approach, Purchase, Role
-from procurement.rules.spec import Spec
-from procurement.selectors import defaults
 from procurement.services import cancellation, purchases, team
 
 
@@ -22,11 +20,6 @@ class PurchaseInput(serializers.Serializer[Any]):
     approach = serializers.ChoiceField(Approach.choices, default=Approach.HYBRID.value)
     tops_up_open_data = serializers.BooleanField(default=False)
     currency = serializers.CharField(max_length=3, default="USD")
-
-
-class StartInput(PurchaseInput):
-    starter = serializers.ChoiceField(defaults.STARTERS, default=defaults.STARTERS[0])
-    spec = DocumentField(Spec, required=False, help_text="A first draft, in place of a starter.")
 
 
 class SettingsInput(PurchaseInput):
@@ -100,6 +93,7 @@ class MemberFilter(Filter):
 
 
 class Purchases(Endpoint):
+    # `decisions.api.new_purchases` adds the POST, and has the route.
     serializer_class = PurchaseSerializer
     query_class = PurchaseFilter
 
@@ -109,13 +103,6 @@ class Purchases(Endpoint):
         """List the purchases in which you hold a role, newest first."""
         confined = limited.confined_in(self.actor)
         return self.many(access.purchases(self.actor), lambda each: _shown(each, confined))
-
-    @extend_schema(request=StartInput, responses={201: PurchaseSerializer})
-    def post(self, request: Request) -> Response:
-        """Start a purchase, with you as its lead."""
-        values = self.read(StartInput)
-        values.setdefault("spec", defaults.starter(values.pop("starter")))
-        return self.one(purchases.start(actor=self.actor, **values), status=201)
 
 
 class OnePurchase(Endpoint):

@@ -6,7 +6,7 @@ from core.errors import DomainError
 from core.forms import Form, RevisionField, TextField, explained
 from core.services import files
 from procurement import access
-from procurement.models import GateJudgement, Purchase
+from procurement.models import GateJudgement, Offer, Purchase
 from procurement.rules.gate_file import GateFile
 from procurement.rules.gates import NUMBERS, Result, allowed_results
 from procurement.selectors import defaults
@@ -66,6 +66,28 @@ class PassForm(Form):
     gates = forms.TypedMultipleChoiceField(
         coerce=int, choices=[(number, number) for number in NUMBERS], required=False
     )
+
+
+class PassesForm(Form):
+    """Each tick is "offer:gate"."""
+
+    passes = forms.MultipleChoiceField(
+        label="Gates", error_messages={"required": "Tick those that pass."}
+    )
+
+    def __init__(self, data: QueryDict | None, *, offers: list[Offer]) -> None:
+        super().__init__(data)
+        self.cells = {f"{offer.pk}:{gate}": (offer, gate) for offer in offers for gate in NUMBERS}
+        self.set_choices("passes", [(key, key) for key in self.cells])
+        self.fields["passes"].error_messages["invalid_choice"] = (
+            "An offer has left since you opened this page. Check the rest, and send them again."
+        )
+
+    def clean_passes(self) -> dict[Offer, list[int]]:
+        passes: dict[Offer, list[int]] = {}
+        for offer, gate in (self.cells[key] for key in self.cleaned_data["passes"]):
+            passes.setdefault(offer, []).append(gate)
+        return passes
 
 
 class AssignmentForm(Form):

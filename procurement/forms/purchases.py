@@ -6,7 +6,6 @@ from core import access as core_access
 from core.forms import Form, RevisionField, explained
 from core.models import User
 from procurement.models import Approach, Purchase, Role
-from procurement.selectors import defaults
 
 APPROACH_HINTS = {
     Approach.HYBRID: "An RFP to five to eight vendors, then a paid pilot with the best one or two.",
@@ -47,22 +46,6 @@ class PurchaseForm(Form):
 
 class SettingsForm(PurchaseForm):
     revision = RevisionField()
-
-
-class StartForm(PurchaseForm):
-    starter = forms.ChoiceField(
-        label="Start the spec from", initial=defaults.STARTERS[0], widget=forms.RadioSelect
-    )
-
-    field_order = ["title", "starter"]
-
-    def __init__(self, data: Any, **kwargs: Any) -> None:
-        super().__init__(data, **kwargs)
-        starters = {key: defaults.starter(key) for key in defaults.STARTERS}
-        self.set_choices(
-            "starter",
-            [(key, explained(spec.title, spec.summary)) for key, spec in starters.items()],
-        )
 
 
 class RolesForm(Form):

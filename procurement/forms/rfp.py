@@ -15,6 +15,15 @@ class MomentField(forms.DateTimeField):
         self.unit = timezone.get_default_timezone_name()
 
 
+class VendorListForm(Form):
+    vendors = TextField(
+        rows=6,
+        label="Vendors, one a line",
+        help_text="The vendor, then a contact's name and email if you have them, separated by "
+        "commas. You can paste rows from a spreadsheet.",
+    )
+
+
 class IssueForm(Form):
     deadline = MomentField(help_text="The server's clock decides. You can extend it later.")
     note = TextField(label="A note to every vendor (optional)", required=False)

@@ -38,7 +38,7 @@ class SpecForm(Form):
     #: edit comes back as it was typed, whatever the stored draft has become.
     outline = forms.CharField(widget=forms.HiddenInput, required=False)
     title = forms.CharField(max_length=200, required=False)
-    summary = forms.CharField(required=False, label="In one line")
+    summary = TextField(required=False, label="In one line", rows=1)
     needs_actions = forms.BooleanField(
         required=False,
         label="The data must include robot actions",
@@ -58,8 +58,16 @@ class SpecForm(Form):
         for at, keys in enumerate(self.keys):
             self.fields |= _section_fields(at, unused)
             for key in keys:
-                asks = (initial if data is None else data).get(f"r-{key}-question") is not None
+                shown = initial if data is None else data
+                asks = shown.get(f"r-{key}-question") is not None
                 self.fields |= _requirement_fields(key, asks=asks)
+                if shown.get(f"r-{key}-comparison") in (Comparison.ONE_OF, Comparison.ALL_OF):
+                    # A list of options needs room to wrap.
+                    self.fields[f"r-{key}-limit"] = TextField(label="Limit", required=False, rows=1)
+        # The page shows no labels, so an empty field says what belongs in it.
+        for field in self.fields.values():
+            if isinstance(field.widget, forms.TextInput | forms.Textarea):
+                field.widget.attrs["placeholder"] = field.label or "Title"
 
     def _parts(self, key: str) -> list[str]:
         return [name for name in PARTS if f"r-{key}-{name}" in self.fields]
@@ -128,7 +136,7 @@ class SpecForm(Form):
             if Comparison(values["comparison"]).is_numeric:
                 values["value"] = NumberField(required=False).clean(limit)
             else:
-                values["options"] = listed(limit)
+                values["options"] = listed(limit.replace("\n", ","))
             return Requirement.parse({"key": key, **values})
         except forms.ValidationError as error:
             fault = error.messages[0]
@@ -167,7 +175,7 @@ def _requirement_fields(key: str, *, asks: bool) -> dict[str, forms.Field]:
         "limit": forms.CharField(label="Limit", required=False),
         "unit": forms.CharField(label="Unit", max_length=30, required=False),
         "level": forms.ChoiceField(label="Level", choices=[(it.value, it.label) for it in Level]),
-        "verified_by": forms.CharField(label="Verified by", required=False),
+        "verified_by": TextField(label="Verified by", required=False, rows=1),
     }
     if asks:
         fields |= {
@@ -176,11 +184,11 @@ def _requirement_fields(key: str, *, asks: bool) -> dict[str, forms.Field]:
                 choices=[(item.value, item.label) for item in QUESTION_COMPARISONS],
             ),
             "unit": forms.CharField(label="Unit", widget=forms.Select(choices=[("%", "%")])),
-            "question": forms.CharField(
+            "question": TextField(
+                rows=1,
                 label="Question for reviewers",
                 max_length=MAX_QUESTION_LENGTH,
                 required=False,
-                help_text="They answer yes or no for each sampled episode.",
             ),
         }
     return {f"r-{key}-{name}": field for name, field in fields.items()}

@@ -27,7 +27,7 @@ def stage(purchase: Purchase) -> Progress:
         return Progress(Stage.OFFERS, State.LATER, "After the criteria are locked", url)
     offers, received = purchase.offers.all(), offer_eligibility.received(purchase)
     summary = f"{len(received)} of {len(offers)} received" if offers else "No vendor yet"
-    todo = [] if offers else [("Add the vendors", url)]
+    todo = [] if offers else [("Add the vendors", reverse("vendors_add", args=[purchase.pk]))]
     todo += _run_rfp(purchase, rfp, needs_lock) if rfp else _collect(purchase)
     todo += [
         (f"Have {offer} reconfirm stale answers", reverse("offer_reconfirm", args=[offer.pk]))

@@ -9,7 +9,7 @@ from procurement.rules.questions import Bank, Part
 from procurement.rules.spec import Requirement, Spec
 
 DATA = files("procurement") / "data"
-STARTERS = ("teleoperated", "egocentric", "annotation")
+STARTERS = ("teleoperated", "egocentric", "annotation", "two_arm")
 BANKS = ("default", "diligence", "review", "outsourced-qa")
 OPEN_DATASETS = {
     "Open X-Embodiment": "Over a million episodes on 22 kinds of robot, pooled from many datasets.",

@@ -101,6 +101,18 @@ def pass_several(*, actor: User, offer: Offer, gates: Collection[int]) -> None:
 
 
 @transaction.atomic
+def pass_for_offers(*, actor: User, passes: Mapping[Offer, Collection[int]]) -> None:
+    """`pass_several` for several offers of one purchase, all or none."""
+    if not any(passes.values()):
+        raise DomainError.at("passes", "Tick the gates that pass.")
+    for offer, gates in passes.items():
+        try:
+            pass_several(actor=actor, offer=offer, gates=gates)
+        except StaleEdit as error:
+            raise StaleEdit(f"{offer}: {error.message}") from error
+
+
+@transaction.atomic
 def import_review(*, actor: User, offer: Offer, review: GateFile, revision: int = 0) -> list[int]:
     """Judge the gates on which the file differs, all or none. It never clears a result.
 

@@ -1,10 +1,11 @@
 from django.urls import path
 
-from procurement.views import counsel, flags, gate_files, gates
+from procurement.views import counsel, flags, gate_files, gate_passes, gates
 
 patterns = [
     path("purchases/<int:purchase_id>/gates/", gates.grid, name="gates"),
     path("purchases/<int:purchase_id>/gates/assign/", gates.assign, name="gate_assign"),
+    path("purchases/<int:purchase_id>/gates/passes/", gate_passes.pass_gates, name="gates_pass"),
     path("purchases/<int:purchase_id>/gates/packet/", counsel.packet, name="gate_packet"),
     path("offers/<int:offer_id>/gates/", gates.review, name="gate_review"),
     path("offers/<int:offer_id>/gates/reconfirm/", gates.reconfirm, name="gate_reconfirm"),

@@ -39,8 +39,10 @@ def grid(request: Request, purchase_id: int) -> HttpResponse:
     prefetch([purchase], *offer_eligibility.PURCHASE_PREFETCH, "gate_assignments__person")
     offers = access.loaded_offers(request.user, purchase, *gate_reviews.PREFETCH, "flag_decisions")
     reviews = [gate_reviews.gate_review(offer) for offer in offers]
+    unjudged = {line.gate.number for each in reviews for line in each.lines if not line.judgement}
     context = {
         "purchase": purchase,
+        "may_pass": purchase.is_open and unjudged & access.judgeable_gates(request.user, purchase),
         "gates": defaults.gates(),
         "reviews": reviews,
         "rows": list(zip(*(review.lines for review in reviews), strict=True)),

@@ -7,22 +7,9 @@ from django_htmx.http import HttpResponseClientRefresh
 from core.forms import ReasonForm
 from core.http.requests import Request, came_from, posted, require_form_methods
 from procurement import access
-from procurement.forms.purchases import SettingsForm, StartForm
+from procurement.forms.purchases import SettingsForm
 from procurement.models import Role
-from procurement.selectors import defaults
 from procurement.services import cancellation, purchases
-
-
-@require_form_methods
-def start(request: Request) -> HttpResponse:
-    form = StartForm(posted(request), initial=request.GET.dict())
-    if form.is_valid():
-        with form.catching_refusals():
-            values = dict(form.cleaned_data)
-            spec = defaults.starter(values.pop("starter"))
-            purchase = purchases.start(actor=request.user, spec=spec, **values)
-            return redirect("spec_edit", purchase.pk)
-    return render(request, "procurement/purchases/start.html", {"form": form})
 
 
 @require_form_methods

@@ -14,15 +14,31 @@ from procurement.forms.rfp import (
     EvidenceRequestForm,
     ExtensionForm,
     IssueForm,
+    VendorListForm,
     gate_choices,
 )
 from procurement.models import Offer, Role, Stage
 from procurement.models.rfp import Rfp
+from procurement.rules import vendor_list
 from procurement.rules.gates import Result
-from procurement.services import clarifications, evidence_requests, rfps
+from procurement.services import clarifications, evidence_requests, rfps, vendor_lists
 from procurement.views.links import report_mail
+from sheets.words import count
 
 USUAL_TIME = timedelta(days=14)
+
+
+@require_form_methods
+def add_vendors(request: Request, purchase_id: int) -> HttpResponse:
+    purchase = access.purchase(request.user, purchase_id, Role.LEAD)
+    form = VendorListForm(posted(request))
+    if form.is_valid():
+        with form.catching_refusals():
+            listed = vendor_list.parse(form.cleaned_data["vendors"])
+            added = vendor_lists.add(actor=request.user, purchase=purchase, vendors=listed)
+            messages.success(request, f"Added {count(len(added), 'vendor')}.")
+            return redirect("offers", purchase.pk)
+    return render(request, "procurement/rfp/vendors.html", {"purchase": purchase, "form": form})
 
 
 @require_form_methods

@@ -26,7 +26,7 @@ from procurement.models import Role
 from procurement.rules import spec_changes
 from procurement.rules.spec import Spec
 from procurement.selectors import spec_draft
-from procurement.services import specs
+from procurement.services import purchases, specs
 from procurement.services.transactions import require_open
 
 NEXT_PAGES = {"publish": "spec_publish", "preview": "spec_preview"}
@@ -122,7 +122,9 @@ def publish(request: Request, purchase_id: int) -> HttpResponse:
         with form.catching_refusals():
             version = specs.publish(actor=request.user, purchase=purchase, **form.cleaned_data)
             messages.success(request, f"{version} of the spec is published.")
-            return redirect(purchase)
+            if purchases.method_is_fixed(purchase) or previous:
+                return redirect(purchase)
+            return redirect("questions", purchase.pk)
     context = {
         "purchase": purchase,
         "form": form,

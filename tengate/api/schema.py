@@ -15,7 +15,7 @@ from core.api.base import Download
 TAGS = {
     "Purchases": (
         "Settings, team, stages, audit chain and jobs.",
-        ("procurement.api.", "tengate.api.overview"),
+        ("procurement.api.", "tengate.api.overview", "decisions.api.new_purchases"),
     ),
     "Planning": (
         "Calculators that store nothing, and the licences of open datasets.",

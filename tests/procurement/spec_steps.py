@@ -34,7 +34,7 @@ def set_limit(page, requirement, limit):
 
 
 def publish(page, *, number=1, reason=""):
-    """From the editor to the purchase's overview."""
+    """From the editor to the questions, or to the overview once they are fixed."""
     page.get_by_role("button", name="Check and publish").click()
     if reason:
         page.get_by_label("Why it changes").fill(reason)

@@ -6,6 +6,7 @@ from procurement.models import Offer, Purchase, SpecDraft
 from procurement.rules.questions import Answers
 from procurement.selectors import answers, defaults, offer_eligibility
 from procurement.services import offers
+from tests import looks
 from tests.procurement import build, gate_steps
 from tests.procurement import spec_steps as steps
 
@@ -27,6 +28,59 @@ def test_a_lead_starts_edits_publishes_and_amends_by_clicking(browse, cast):
 
     versions = Purchase.objects.get().spec_versions.all()
     assert [item.document.requirement("sync_error").value for item in versions] == [8, 5]
+
+
+def test_five_answers_lead_through_the_spec_and_the_questions_to_the_vendors(browse, cast):
+    page = browse(cast.lead)
+    page.get_by_role("link", name="Start a purchase").first.click()
+    page.get_by_role("radio", name="Two-arm teleoperation").check()
+    page.get_by_label("Which robot?").fill("ALOHA 2")
+    page.get_by_label("How many hours?").fill("12")
+    page.get_by_label("By when?").fill("2099-03-01")
+    page.get_by_label("What is the budget?").fill("2000")
+    faults = looks.faults(page, "start")
+    page.get_by_role("button", name="Start the purchase").click()
+
+    expect(page.get_by_text("the approach is “Informal”")).to_be_visible()
+    expect(steps.limit_of(page, "Usable hours")).to_have_value("12")
+    assert saved().sections[1].text.startswith("The two arms are: ALOHA 2. One operator")
+    faults += looks.faults(page, "spec-editor")
+    steps.publish(page)
+    page.get_by_role("link", name="Continue to the vendors").click()
+    page.get_by_label("Vendors, one a line").fill("Arcline\tSales\ts@a.example\nCorvid")
+    faults += looks.faults(page, "vendor-list")
+    page.get_by_role("button", name="Add the vendors").click()
+
+    expect(page.get_by_text("Added 2 vendors.")).to_be_visible()
+    assert [each.contact_email for each in Offer.objects.order_by("pk")] == ["s@a.example", ""]
+    assert faults == []
+
+
+def test_ticking_all_leaves_out_a_doubtful_gate_and_passes_are_shared(browse, cast):
+    purchase, other = build.locked(cast), build.locked(cast, starter="egocentric", title="Homes")
+    sound, late = (
+        build.offer(cast, purchase),
+        build.offer(cast, purchase, "Corvid", sync_error="40"),
+    )
+    page = browse(cast.lead)
+    page.goto(f"/purchases/{purchase.pk}/gates/")
+    page.get_by_role("link", name="Pass several gates").click()
+    for offer in (sound, late):
+        page.get_by_label(f"Tick all for {offer}").check()
+    page.get_by_label(f"Pass gate 10 for {sound}").uncheck()
+    faults = looks.faults(page, "gate-passes")
+    page.get_by_role("button", name="Pass the ticked gates").click()
+
+    expect(page.get_by_text("Passed 17 gates.")).to_be_visible()
+    assert [each.gate for each in late.judgements.all()] == [1, 4, 5, 6, 7, 8, 9, 10]
+
+    page.goto(f"/purchases/{other.pk}/gates/")
+    page.get_by_role("link", name="Share gates 7 and 8").click()
+    page.get_by_label("Take from").select_option(label="Tote picking")
+    faults += looks.faults(page, "share")
+    page.get_by_role("button", name="Add what is missing").click()
+    expect(page.get_by_text("2 vendors and 4 gate results to reconfirm")).to_be_visible()
+    assert faults == []
 
 
 def test_no_slip_in_the_editor_loses_anything(browse, cast):

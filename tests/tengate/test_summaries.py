@@ -65,7 +65,10 @@ def test_a_change_shows_at_once_in_the_lists_and_the_side_bar(cast):
     specs.publish(actor=cast.lead, purchase=purchase, revision=1)
 
     assert summaries.outline(purchase)[0].state == "done"
-    assert waiting(cast.lead) == ["Set and lock the criteria"]
+    assert waiting(cast.lead) == [
+        "Check the questions for the vendors",
+        "Set and lock the criteria",
+    ]
 
 
 def test_a_deadline_that_passes_shows_at_once(cast):
