@@ -6,6 +6,7 @@ from core import access as core_access
 from core.forms import Form, RevisionField, explained
 from core.models import User
 from procurement.models import Approach, Purchase, Role
+from procurement.selectors import vacancies
 
 APPROACH_HINTS = {
     Approach.HYBRID: "An RFP to five to eight vendors, then a paid pilot with the best one or two.",
@@ -66,3 +67,27 @@ class MemberForm(RolesForm):
         )
         self.fields["roles"].required = True
         self.order_fields(["person"])
+
+
+class VacanciesForm(Form):
+    """One choice for each role that the purchase still needs."""
+
+    def __init__(self, data: Any, *, user: User, purchase: Purchase) -> None:
+        super().__init__(data)
+        people = core_access.people(user).filter(is_active=True)
+        self.vacancies = vacancies.of_purchase(purchase)
+        for name, role in self.vacancies.items():
+            self.fields[name] = forms.ModelChoiceField(
+                people.exclude(pk__in=[person.pk for person in purchase.holders(role)]),
+                empty_label="Choose…",
+                required=False,
+            )
+
+    def clean(self) -> dict[str, Any]:
+        values = self.cleaned_data
+        chosen = [(values[name], role) for name, role in self.vacancies.items() if values.get(name)]
+        if len(set(chosen)) < len(chosen):
+            self.add_error("second_scorer", "The two scorers must be different people.")
+        elif not (chosen or self.errors):
+            raise forms.ValidationError("Choose at least one person.")
+        return {"roles": chosen}

@@ -9,8 +9,8 @@ from procurement.models import GateJudgement, Offer
 from procurement.rules import vendor_list
 from procurement.rules.gates import Result
 from procurement.rules.vendor_list import ListedVendor
-from procurement.selectors import gate_doubts
-from procurement.services import gates
+from procurement.selectors import defaults, gate_doubts
+from procurement.services import gates, purchases
 from tests.procurement import build
 
 
@@ -99,3 +99,17 @@ def test_the_page_of_passes_makes_the_same_queries_for_more_offers(cast, web):
         counts.append(len(queries))
 
     assert counts[0] == counts[1]
+
+
+def test_the_scorers_and_the_approver_are_named_together_and_keep_other_roles(cast, web):
+    purchase = purchases.start(actor=cast.lead, title="Totes", spec=defaults.starter("two_arm"))
+    client, path = web(cast.lead), f"/purchases/{purchase.pk}/team/"
+    chosen = {"fill": 1, "first_scorer": cast.lead.pk, "approver": cast.viewer.pk}
+
+    assert "must be different" in client.post(path, chosen | {"second_scorer": cast.lead.pk}).text
+    assert len(purchase.team) == 1
+    for _ in range(2):
+        assert client.post(path, chosen | {"second_scorer": cast.viewer.pk}).status_code == 302
+
+    assert purchase.team == {cast.lead: ["lead", "scorer"], cast.viewer: ["scorer", "approver"]}
+    assert "Give these roles" not in client.get(path).text
