@@ -53,7 +53,7 @@ def test_new_steps_are_mailed_once_and_together_and_not_while_one_is_at_work(cas
     assert mail.body == (
         "Hello Viewer,\n\nThese wait for you in Tengate.\n\n"
         "“Cloth folding”\n\n- Check the questions for the vendors\n"
-        f"  http://127.0.0.1:8000/purchases/{second.pk}/questions/\n"
+        f"  http://127.0.0.1:8000/purchases/{second.pk}/questions/\n\n"
         "- Set and lock the criteria\n"
         f"  http://127.0.0.1:8000/purchases/{second.pk}/criteria/edit/\n\n"
         "“R&D <totes>”\n\n- Write and publish the spec\n"
