@@ -14,7 +14,8 @@ from core.forms import Form, NumberField, RevisionField, TextField
 from procurement.models import Offer
 from procurement.models.rfp import AnswerDraft, Rfp
 from procurement.rules.questions import Answers, Kind, Part, Question
-from procurement.selectors import offer_eligibility
+from procurement.rules.quote import Tier
+from procurement.selectors import costs, offer_eligibility, proposals
 from procurement.services.purchases import checked_currency
 
 
@@ -91,6 +92,8 @@ class AnswersForm(Form):
         for part in self.parts:
             field = self.fields[f"answer-{part.key}"] = _field(part)
             field.initial = answers.values.get(part.key)
+            if part.kind == Kind.MONEY:
+                field.widget.attrs["data-price"] = True
             if spec and (wanted := spec.document.requirement(part.requirement)):
                 field.help_text = f"Spec: {wanted.limit}"
         if draft:
@@ -204,12 +207,26 @@ class EntryForm(AnswersForm, CircumstancesForm):
         self.suit(offer)
         if not offer_eligibility.stale_questions(offer):
             del self.fields["confirms_stale"]
+        self.sheet_tiers = proposals.tiers(offer)
+        if self.sheet_tiers and tuple(self.sheet_tiers) != costs.adjustment(offer).tiers:
+            self.fields["tiers"] = forms.BooleanField(
+                label="Use the price sheet's volume tiers in the cost",
+                help_text=", ".join(
+                    f"{plain(round(t.discount * 100, 2))}% off from {plain(t.from_hours)} hours"
+                    for t in self.sheet_tiers
+                ),
+                required=False,
+                initial=bool((draft := kwargs.get("draft")) and draft.typed.get("tiers")),
+            )
         for question in self.asked:
             if part := question.file_part:
                 held = offer.answers and offer.answers.values.get(part.key)
                 self.fields[f"answer-{part.key}"] = forms.FileField(
                     label=part.label, help_text=f"Replaces {held}." if held else "", required=False
                 )
+
+    def accepted_tiers(self) -> list[Tier]:
+        return self.sheet_tiers if self.cleaned_data.get("tiers") else []
 
     def uploads(self) -> dict[str, UploadedFile]:
         """By the key of their question."""

@@ -1,6 +1,6 @@
 """Adding vendors to a purchase, and entering their answers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from datetime import datetime
 from typing import Any
@@ -18,7 +18,10 @@ from core.services import files
 from procurement.models import Offer, OfferRevision, Purchase, Role, SpecVersion, Stage, Vendor
 from procurement.models.rfp import Rfp
 from procurement.rules.questions import Answers, Bank
+from procurement.rules.quote import Tier
 from procurement.selectors import offer_eligibility
+from procurement.selectors.costs import adjustment
+from procurement.services import costs
 from procurement.services.purchases import checked_currency
 from procurement.services.transactions import begin, log, require_reason, require_revision
 
@@ -59,6 +62,8 @@ def remove_vendor(*, actor: User, offer: Offer) -> None:
     """Undo a mistake. A vendor that was invited or has answered stays on the record."""
     begin_on(actor, offer)
     log(actor, offer.purchase, "offer.removed", f"removed the vendor {offer}", offer=offer.pk)
+    if offer.state == Offer.State.AWAITED and offer.proposal_files.exists():
+        raise DomainError(f"First remove the files that are attached to the offer of {offer}.")
     offer.drafts.all().delete()
     try:
         Offer.objects.filter(pk=offer.pk).delete()
@@ -135,9 +140,17 @@ def import_workbook(*, actor: User, offer: Offer, file: File[Any], **entry: Any)
 
 
 def enter_with_files(
-    *, actor: User, offer: Offer, uploads: Mapping[str, File[Any]], **entry: Any
+    *,
+    actor: User,
+    offer: Offer,
+    uploads: Mapping[str, File[Any]],
+    tiers: Sequence[Tier] = (),
+    **entry: Any,
 ) -> OfferRevision:
-    """`enter_answers`, with the files that questions ask for, by the question's key."""
+    """`enter_answers`, with the files that questions ask for, by the question's key.
+
+    Any `tiers` replace the volume tiers of the offer's cost.
+    """
     with ExitStack() as stack:
         limit = settings.MAX_EVIDENCE_BYTES
         stored = {
@@ -151,7 +164,16 @@ def enter_with_files(
             if key not in asked:
                 raise DomainError.at("question", f"No question “{key}” asks for a file.")
             _keep(actor, offer, file, question=key)
-        return enter_answers(actor=actor, offer=offer, **entry)
+        revision = enter_answers(actor=actor, offer=offer, **entry)
+        if tiers:
+            costs.adjust(
+                actor=actor,
+                offer=offer,
+                adjustment=adjustment(offer).model_copy(update={"tiers": tuple(tiers)}),
+                reason="Volume tiers from the vendor's price sheet",
+                revision=offer.cost_adjustments.count(),
+            )
+        return revision
 
 
 def _keep(actor: User, offer: Offer, file: StoredFile, question: str = "") -> None:
@@ -230,10 +252,18 @@ def put_in_force(
     )
     offer.current, offer.state = revision, Offer.State.RECEIVED
     offer.save()
+    file_proposals(offer)
     if revision.changed or revision.number == 1:
         # The buyer's draft holds the whole form, and would put the old answers back.
         offer.drafts.filter(by_vendor=False).delete()
     return revision
+
+
+def file_proposals(offer: Offer) -> None:
+    """Let the team read the files that leads have attached to an offer that is now received."""
+    new = offer.proposal_files.exclude(file__in=offer.evidence.values("file"))
+    for file_id, added_by_id in new.values_list("file", "added_by"):
+        offer.evidence.create(file_id=file_id, added_by_id=added_by_id)
 
 
 def log_revision(actor: User | str, revision: OfferRevision, action: str, summary: str) -> None:

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from procurement.views import entry, links, offers, participation, rfp
+from procurement.views import entry, links, offers, participation, proposals, rfp
 
 patterns = [
     path("purchases/<int:purchase_id>/offers/", offers.listing, name="offers"),
@@ -18,6 +18,20 @@ patterns = [
     path("offers/<int:offer_id>/enter/", entry.enter, name="offer_enter"),
     path("offers/<int:offer_id>/enter/discard/", entry.discard_draft, name="offer_discard_draft"),
     path("offers/<int:offer_id>/import/", entry.import_workbook, name="offer_import"),
+    path("offers/<int:offer_id>/attach/", proposals.attach, name="offer_attach"),
+    path(
+        "offers/<int:offer_id>/request-answers/", proposals.request_answers, name="answer_request"
+    ),
+    path("proposal-files/<int:proposal_id>/", proposals.original, name="proposal_download"),
+    path("proposal-files/<int:proposal_id>/remove/", proposals.remove, name="proposal_remove"),
+    path(
+        "proposal-files/<int:proposal_id>/pages/<int:number>/", proposals.page, name="proposal_page"
+    ),
+    path(
+        "proposal-files/<int:proposal_id>/tables/<int:number>/",
+        proposals.prices,
+        name="proposal_prices",
+    ),
     path("offers/<int:offer_id>/reconfirm/", entry.reconfirm, name="offer_reconfirm"),
     path("offers/<int:offer_id>/admit/", participation.admit, name="offer_admit"),
     path("offers/<int:offer_id>/withdraw/", participation.withdraw, name="offer_withdraw"),

@@ -1,5 +1,7 @@
 """The buyer enters an offer: by typing it, from the vendor's workbook, or by reconfirming it."""
 
+from itertools import groupby
+
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
@@ -8,13 +10,15 @@ from django.views.decorators.http import require_POST, require_safe
 from core.http.requests import Request, autosaved, is_autosave, posted, require_form_methods
 from core.views.sheet_import import SheetImport
 from procurement import access
+from procurement.access.proposals import attached
 from procurement.access.rfp import buyers_draft
 from procurement.exports import workbooks
 from procurement.forms.offers import CircumstancesForm, EntryForm
+from procurement.forms.proposals import ProposalForm
 from procurement.forms.rfp import ReconfirmationForm
 from procurement.models import Offer, Role
 from procurement.rules import bids, workbook
-from procurement.selectors import answers, offer_eligibility
+from procurement.selectors import answers, offer_eligibility, proposals
 from procurement.services import drafts, offers
 from procurement.services.transactions import require_open
 
@@ -37,6 +41,7 @@ def enter(request: Request, offer_id: int) -> HttpResponse:
                 offer=offer,
                 answers=form.answers(),
                 uploads=form.uploads(),
+                tiers=form.accepted_tiers(),
                 **form.circumstances(),
             )
             return _recorded(request, offer)
@@ -47,7 +52,29 @@ def enter(request: Request, offer_id: int) -> HttpResponse:
         "draft": draft,
         "stale": offer_eligibility.stale_questions(offer),
     }
-    return render(request, "procurement/offers/enter.html", context)
+    return render(request, "procurement/offers/enter.html", context | _beside(request, offer))
+
+
+def _beside(request: Request, offer: Offer) -> dict[str, object]:
+    """The attached file that was asked for, or else the latest, with what it suggests."""
+    files = list(attached(offer).defer("content"))
+    if not files:
+        return {"attach_form": ProposalForm()}
+    shown = next((item for item in files if str(item.pk) == request.GET.get("file")), files[-1])
+    reading, blocks = proposals.reading(shown), list(enumerate(shown.contents.blocks))
+    tables = groupby(blocks, lambda pair: pair[1].table)
+    return {
+        "files": files,
+        "shown": shown,
+        "reading": reading,
+        "lines": proposals.lines(shown, reading.suggestions, reading.currency),
+        "conflicts": [proposals.lines(shown, items, "") for items in reading.conflicts.values()],
+        "pages": range(1, shown.contents.pages + 1),
+        "passages": [(table, list(rows)) for table, rows in tables],
+        "price_table": shown.mapping.table
+        if shown.mapping
+        else any(b.table for _, b in blocks) and 1,
+    }
 
 
 @require_POST

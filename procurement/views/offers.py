@@ -13,7 +13,7 @@ from procurement.forms.offers import ContactChangeForm, VendorForm, VendorNameFo
 from procurement.models import Offer, OfferRevision, Role, Stage
 from procurement.models.rfp import Rfp
 from procurement.rules import bids
-from procurement.selectors import answers, offer_eligibility, rfp_status
+from procurement.selectors import answers, offer_eligibility, proposals, rfp_status
 from procurement.services import notices, offers, vendor_names
 
 
@@ -59,6 +59,8 @@ def offer(request: Request, offer_id: int) -> HttpResponse:
         "verdict": offer_eligibility.offer_verdict(offer),
         "evidence": offer.evidence.select_related("file"),
         "history": _history(offer),
+        "gaps": proposals.gaps(offer),
+        "answer_request": proposals.open_request(offer),
         "stale": offer_eligibility.stale_questions(offer),
         "rfp": Rfp.for_purchase(offer.purchase),
         "is_lead": access.is_lead(request.user, offer.purchase),

@@ -13,7 +13,9 @@ from scorecards.models import Scorecard
 from scorecards.rules import marks, totals
 from scorecards.rules.marks import Mark
 from scorecards.rules.rubric import PRICE, Criterion, Rubric
+from scorecards.rules.suggestions import SuggestedLevel
 from scorecards.selectors import mark_evidence
+from scorecards.selectors.suggested_levels import suggested_level
 
 BLANK = Mark()
 
@@ -29,6 +31,10 @@ class Cell:
     @property
     def offer(self) -> Offer:
         return self.card.offer
+
+    @property
+    def suggestion(self) -> SuggestedLevel | None:
+        return suggested_level(self.offer, self.criterion)
 
     @property
     def name(self) -> str:

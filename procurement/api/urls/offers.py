@@ -1,6 +1,6 @@
 from django.urls import path
 
-from procurement.api import offers, rfp
+from procurement.api import offers, proposals, rfp
 
 patterns = [
     path("vendors/", offers.Vendors.as_view(), name="vendors"),
@@ -14,6 +14,34 @@ patterns = [
         "offers/<int:offer_id>/reconfirmation/",
         offers.AnswersReconfirmation.as_view(),
         name="offer_reconfirmation",
+    ),
+    path(
+        "offers/<int:offer_id>/proposals/", proposals.ProposalFiles.as_view(), name="proposal_files"
+    ),
+    path(
+        "offers/<int:offer_id>/answer-requests/",
+        proposals.AnswerRequests.as_view(),
+        name="answer_requests",
+    ),
+    path(
+        "proposal-files/<int:proposal_id>/",
+        proposals.OneProposalFile.as_view(),
+        name="proposal_file",
+    ),
+    path(
+        "proposal-files/<int:proposal_id>/prices/",
+        proposals.PriceColumns.as_view(),
+        name="proposal_prices",
+    ),
+    path(
+        "proposal-files/<int:proposal_id>/file/",
+        proposals.OriginalFile.as_view(),
+        name="proposal_download",
+    ),
+    path(
+        "proposal-files/<int:proposal_id>/pages/<int:number>/",
+        proposals.PagePicture.as_view(),
+        name="proposal_page",
     ),
     path("offers/<int:offer_id>/admission/", offers.Admission.as_view(), name="offer_admission"),
     path("offers/<int:offer_id>/withdrawal/", offers.Withdrawal.as_view(), name="offer_withdrawal"),

@@ -92,7 +92,7 @@ questions:
   - {key: operator_hours, label: Median hours logged, kind: number, unit: hours}
 - key: rates
   title: Rate card
-  text: Itemise your prices. Leave a line blank if the capture rate includes it.
+  text: Itemise your prices, and give your payment terms. Leave a price blank if the capture rate includes it.
   criteria: [price]
   parts:
   - key: price_basis
@@ -109,6 +109,8 @@ questions:
   - {key: mask_rate, label: Masks and contact, kind: money, unit: a labelled hour}
   - {key: storage_share, label: Storage and versioning as a share of capture, kind: percentage}
   - {key: setup_fee, label: One-off fees, kind: money}
+  - {key: payment_days, label: Payment due after an invoice, kind: number, unit: days}
+  - {key: prepayment_share, label: Payment in advance, kind: percentage}
 - key: delivery
   title: Delivery
   text: In which formats can you deliver, where is the data kept, and who pays to move it?
