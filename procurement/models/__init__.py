@@ -5,6 +5,7 @@ from procurement.models.gates import GateAssignment, GateJudgement
 from procurement.models.handovers import Contract, Criteria, Declaration, Measurement
 from procurement.models.offers import Evidence, Offer, OfferRevision, Vendor
 from procurement.models.planning import OpenDataset
+from procurement.models.proposals import AnswerRequest, ProposalFile
 from procurement.models.purchases import (
     Amendment,
     Approach,
@@ -27,6 +28,7 @@ from procurement.models.specs import SpecDraft, SpecVersion
 __all__ = [
     "Amendment",
     "AnswerDraft",
+    "AnswerRequest",
     "Approach",
     "Attachment",
     "Clarification",
@@ -45,6 +47,7 @@ __all__ = [
     "Offer",
     "OfferRevision",
     "OpenDataset",
+    "ProposalFile",
     "Purchase",
     "QuestionBank",
     "Rfp",

@@ -14,6 +14,7 @@ from core.templatetags.display import when
 from procurement.models import Offer, Purchase, Role, SpecVersion, Stage
 from procurement.models.rfp import Rfp, VendorLink
 from procurement.rules import spec_changes
+from procurement.selectors import proposals
 
 #: How long a link outlives the deadline, or the latest message that carried it.
 LINK_LIFE = timedelta(days=90)
@@ -97,9 +98,18 @@ def amended(version: SpecVersion) -> None:
 def invitation(offer: Offer, *, reminder: bool = False) -> tuple[str, str]:
     """The subject and text that go with a link."""
     rfp = Rfp.for_purchase(offer.purchase)
+    blanks = [
+        f"{question.title}: {'; '.join(part.label for part in parts)}"
+        for question, parts in proposals.requested(offer)
+    ]
+    missing = (
+        ["Your offer lacks these answers. Please add them.", "\n".join(blanks)] if blanks else []
+    )
     if offer.is_received and (asked := offer.evidence_requests.filter(answered_at=None)):
-        lines = [f"Gate {item.gate}: {item.message}" for item in asked]
+        lines = [f"Gate {item.gate}: {item.message}" for item in asked] + missing
         return "Request for evidence", "\n\n".join(["We need more evidence from you.", *lines])
+    if missing:
+        return "Request for answers", "\n\n".join(missing)
     if not rfp or offer.state not in (Offer.State.AWAITED, Offer.State.SEALED):
         return "Your private page", "We have a private page for your part in this purchase."
     deadline = when(max(rfp.deadline, offer.admitted_until or rfp.deadline))

@@ -30,11 +30,17 @@ class OwnMarksInput(MarksSubmissionInput):
     scorecards = ScorecardInput(many=True)
 
 
+class SuggestedLevelSerializer(serializers.Serializer[Any]):
+    level = serializers.IntegerField()
+    reason = serializers.CharField()
+
+
 class OwnMarkSerializer(serializers.Serializer[marking.Cell]):
     criterion = serializers.CharField(source="criterion.key")
     mark = serializers.IntegerField(source="given.mark", allow_null=True)
     note = serializers.CharField(source="given.note")
     lack = serializers.CharField(help_text="What stops it from being submitted.")
+    suggestion = SuggestedLevelSerializer(allow_null=True, help_text="From the vendor's figures.")
 
 
 class ScorecardSerializer(serializers.Serializer[marking.Sheet]):

@@ -20,6 +20,7 @@ from procurement.models.rfp import Submission
 from procurement.rules.bids import Bid, listing
 from procurement.selectors import offer_eligibility
 from procurement.services import drafts, submissions
+from tengate.portal import missing_answers
 from tengate.portal.authentication import vendor_page
 
 
@@ -135,4 +136,5 @@ patterns = [
     path("<str:token>/offer/submit/", submit, name="portal_submit"),
     path("<str:token>/offer/receipt/", receipt, name="portal_receipt"),
     path("<str:token>/offer/reconfirm/", reconfirm, name="portal_reconfirm"),
+    *missing_answers.patterns,
 ]

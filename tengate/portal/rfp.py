@@ -12,7 +12,7 @@ from procurement.exports import spec_files
 from procurement.forms.portal import AskingForm, LeavingForm
 from procurement.models import Offer
 from procurement.models.rfp import Rfp
-from procurement.selectors import offer_eligibility
+from procurement.selectors import offer_eligibility, proposals
 from procurement.services import clarifications, drafts, participation, submissions
 from tengate.portal import answers, authentication, evidence
 from tengate.portal.authentication import vendor_page
@@ -47,6 +47,7 @@ def home(request: HttpRequest, offer: Offer) -> HttpResponse:
         "amended_since": submission and amendments.filter(made_at__gt=submission.submitted_at),
         "amendments": portal.shown_amendments(offer),
         "stale": may_act and offer_eligibility.stale_questions(offer),
+        "missing_answers": proposals.requested(offer),
         "requests": may_act and offer.evidence_requests.filter(answered_at=None).count(),
     }
     return render(request, "portal/home.html", context)

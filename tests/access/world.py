@@ -119,6 +119,15 @@ class World:
             "decision_id": purchase.decisions.get().pk,
             "evidence_id": offer.evidence.first().pk,
             "job_id": failed.pk,
+            "proposal_id": offer.proposal_files.create(
+                file=filed.file,
+                content={
+                    "blocks": [{"cells": ["QA", "$5"], "table": 1}],
+                    "pages": 0,
+                    "problem": "",
+                },
+                added_by=self.cast.lead,
+            ).pk,
             "key": "no_pilot",
         }
 
