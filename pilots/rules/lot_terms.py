@@ -1,6 +1,6 @@
 """A lot against each term of its contract. A term that nobody has judged is never met."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from typing import Literal, NamedTuple
@@ -15,6 +15,7 @@ from procurement.rules.terms import Terms
 from sheets.words import plural
 
 PREFIX = "term-"
+WITHHELD = "Its text is not shown, because it names another company."
 
 
 class LotTerm(Document):
@@ -72,7 +73,7 @@ def judge(
             came = (arrival.day <= end, f"It arrived on {_day(arrival.day)}.") if arrival else None
             yield term("end", "End date", _day(end), came or (None, ""))
         for number, text in enumerate(terms.conditions, start=1):
-            yield term(f"condition-{number}", f"Condition {number}", text, None)
+            yield term(_condition_key(number), f"Condition {number}", text, None)
         yield LotTerm(
             key="reaudit",
             name="Re-audit",
@@ -85,12 +86,19 @@ def judge(
     return list(each_term())
 
 
-def held_to(inputs: PilotInputs, terms: Sequence[LotTerm]) -> PilotInputs:
-    """Adds the terms that the inputs lack. They already hold the metrics and a measured format."""
+def held_to(
+    inputs: PilotInputs, terms: Sequence[LotTerm], withheld: Collection[int] = ()
+) -> PilotInputs:
+    """Adds the terms that the inputs lack. They already hold the metrics and a measured format.
+
+    `withheld` are the numbers of the conditions whose text the vendor may not read.
+    """
     own = [t for t in terms if t.judged_by == "person" or t.key in ("weekly", "end")]
     missed = [
         # The vendor reads this, so it holds the term itself in place of a person's note.
-        Breach(key=PREFIX + each.key, description=f"{each.name} is not met. {_public(each)}")
+        Breach(
+            key=PREFIX + each.key, description=f"{each.name} is not met. {_public(each, withheld)}"
+        )
         for each in own
         if each.holds is False
     ]
@@ -102,10 +110,16 @@ def held_to(inputs: PilotInputs, terms: Sequence[LotTerm]) -> PilotInputs:
     )
 
 
-def _public(term: LotTerm) -> str:
+def _public(term: LotTerm, withheld: Collection[int]) -> str:
+    if term.key in map(_condition_key, withheld):
+        return WITHHELD
     return (
         f"Agreed: {term.agreed.removesuffix('.')}." if term.judged_by == "person" else term.grounds
     )
+
+
+def _condition_key(number: int) -> str:
+    return f"condition-{number}"
 
 
 def _pace(terms: Terms, weekly: Decimal, arrival: Arrival | None) -> tuple[bool | None, str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from django.db import models
+from django.urls import reverse
 
 import inspection
 from core import canonical
@@ -12,9 +13,9 @@ from pilots.models import AnnexAcknowledgement, AnnexSending, Delivery
 from pilots.rules import judgement
 from pilots.rules.plan import Plan
 from pilots.selectors import next_lot
-from procurement.models import Contract, Offer
-from procurement.rules.rival_names import named_rival
-from procurement.selectors import contracts
+from procurement.models import Contract, Offer, Purchase, Role
+from procurement.progress.steps import Step
+from procurement.selectors import contracts, rivals
 
 PREFETCH = ("annex_sendings", "annex_acknowledgements", "purchase__spec_versions")
 
@@ -95,6 +96,10 @@ class AnnexStatus:
         return self.is_running and not self.acknowledgement
 
     @property
+    def is_to_send(self) -> bool:
+        return self.is_due and not self.sending
+
+    @property
     def state(self) -> AnnexState:
         if self.acknowledgement:
             return AnnexState.ACKNOWLEDGED
@@ -105,13 +110,22 @@ class AnnexStatus:
     @cached_property
     def withheld(self) -> dict[int, str]:
         """By the number of each condition that names another vendor: that vendor."""
-        others = self.offer.purchase.offers.exclude(pk=self.offer.pk).select_related("vendor")
-        rivals, conditions = [str(each) for each in others], self.contract.terms.conditions
-        named = (named_rival(text, str(self.offer), rivals) for text in conditions)
-        return {number: rival for number, rival in enumerate(named, start=1) if rival}
+        return rivals.withheld_conditions(self.offer, self.contract.terms.conditions)
 
 
 def status(offer: Offer) -> AnnexStatus | None:
     """None for an offer that was never awarded."""
     contract = contracts.latest(offer)
     return AnnexStatus(offer, contract) if contract else None
+
+
+def steps(purchase: Purchase) -> list[Step]:
+    """For the home page: after the award, and whenever the terms or the checks have changed."""
+    found = []
+    for offer in purchase.offers.all():
+        if (annex := status(offer)) and annex.is_to_send:
+            is_known = offer.annex_sendings.all() or annex.acknowledgements
+            text = f"Send the {'changed' if is_known else 'contract'} annex to {offer}"
+            url = reverse("annex", args=[offer.pk])
+            found.append(Step(text, url, purchase.holders(Role.LEAD)))
+    return found

@@ -36,7 +36,7 @@ def send_if_new(actor: User, offer: Offer) -> None:
     """Under the purchase's lock, as a lot opens, so that none is judged by terms never shown."""
     status = _running(offer)
     link = VendorLink.objects.filter(offer=offer, revoked_at=None)
-    if not (status.acknowledgement or status.sending) and link.exists():
+    if status.is_to_send and link.exists():
         _send(actor, status)
 
 

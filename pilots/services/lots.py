@@ -10,6 +10,7 @@ from pilots.selectors import next_lot, orders
 from pilots.services import annexes, chunks, copies, measurements, plans, results
 from pilots.services.transactions import begin, log
 from procurement.models import Contract, Offer, Role
+from procurement.selectors import rivals
 from procurement.services import notices, transactions
 
 
@@ -64,6 +65,8 @@ def decide(*, actor: User, lot: Delivery, accept: bool, reason: str = "") -> Del
     if not reason and not (accept and lot.verdict == Delivery.Verdict.PASS):
         act = "accepting a lot that did not pass" if accept else "sending the lot back"
         raise DomainError.at("reason", f"Give the reason for {act}.")
+    if not accept:
+        rivals.require_unnamed(lot.offer, reason)
     chunks.stop(lot)
     lot.state = Delivery.State.ACCEPTED if accept else Delivery.State.SENT_BACK
     lot.closed_by, lot.closed_at, lot.closing_reason = actor, timezone.now(), reason
