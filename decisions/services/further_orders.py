@@ -35,6 +35,8 @@ def compose(author: User, offer: Offer, request: FurtherOrder) -> FurtherOrderCo
         raise DomainError(cause)
     today = timezone.localdate()
     require_reason(request.reason)
+    if not round(request.usable_hours, 2):
+        raise DomainError.at("usable_hours", "Order at least 0.01 hours.")
     if request.end_date and request.end_date < today:
         raise DomainError.at("end_date", f"The end date, {day(request.end_date)}, has passed.")
     contract, record = contracts.running(offer), decision_content.record_in_force(offer.purchase)
@@ -74,7 +76,14 @@ def propose(*, actor: User, offer: Offer, request: FurtherOrder) -> Decision:
     if gaps := proposals.signer_gaps(actor, purchase):
         raise DomainError(" ".join(gaps))
     so_far = contract_history.sealed(purchase)[-1].order
-    awards = [content.award if each.offer == offer.pk else each for each in so_far.awards]
+    running = {each.pk for each in purchase.offers.all() if contracts.running(each)}
+    awards = [
+        content.award
+        if each.offer == offer.pk
+        # A lead may have ended another contract of the split since the last record.
+        else each.model_copy(update={"ended": each.offer not in running})
+        for each in so_far.awards
+    ]
     order = Order.from_awards(so_far.currency, awards)
     return proposals.freeze(
         actor, purchase, content, order, kind=Decision.Kind.FURTHER_ORDER, warnings=content.warnings

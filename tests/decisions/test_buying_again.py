@@ -254,3 +254,17 @@ def test_earlier_gate_results_count_only_once_a_person_reconfirms_them(cast, web
     assert (judged[5].note, judged[5].is_condition) == ("Faces are blurred", True)
     assert [(each.gate, str(each)) for each in offer.evidence.all()] == [(8, "consent.txt")]
     assert verdict() == "proceed"
+
+
+def test_a_further_order_does_not_count_a_contract_that_was_ended(cast, api, short_records):
+    purchase, (kept, ended) = build.informal(cast, "Arcline Robotics", "Corvid Data")
+    build.sealed(cast, purchase, [kept, ended])
+    build.accepted_lot(cast, kept)
+    lots.end_contract(actor=cast.lead, offer=ended, reason="Too slow")
+    lead, url = api(cast.lead), f"/api/v1/offers/{kept.pk}/further-orders/"
+    assert "at least 0.01" in lead.post(url, {"usable_hours": "1e-30", "reason": "More"}).text
+
+    whole = lead.post(url, {"usable_hours": "100", "reason": "More"}).json()["order"]
+
+    assert [each["ended"] for each in whole["awards"]] == [False, True]
+    assert (whole["usable_hours"], whole["total"]) == ("600", whole["awards"][0]["cost"]["total"])
