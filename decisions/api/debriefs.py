@@ -17,6 +17,11 @@ from procurement.models import Offer, Role
 class DebriefDraftInput(serializers.Serializer[Any]):
     message = serializers.CharField(default="", allow_blank=True)
     with_marks = serializers.BooleanField(default=True)
+    ordinary_words = serializers.ListField(
+        child=serializers.CharField(),
+        required=False,
+        help_text="Words of the message that are also a rival's name, and are not meant as that.",
+    )
 
 
 class DebriefInput(DebriefDraftInput):

@@ -265,15 +265,36 @@ class ErratumForm(Form):
     )
 
 
+class TickedWords(forms.MultipleChoiceField):
+    def valid_value(self, value: str) -> bool:
+        """A word may have been ticked, and then taken out of the message."""
+        return True
+
+
 class DebriefForm(Form):
     revision = RevisionField()
     record = forms.IntegerField(widget=forms.HiddenInput, required=False)
     message = TextField(
         label="Your message", rows=5, required=False, help_text="It may not name another vendor."
     )
+    ordinary_words = TickedWords(
+        label="Words that may name another vendor",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
     with_marks = forms.BooleanField(
         label="Tell them their own agreed marks", required=False, initial=True
     )
+
+    def ask_about(self, words: Mapping[str, str]) -> None:
+        """`words` are those of the message, each with the rival that it may name."""
+        if not words:
+            del self.fields["ordinary_words"]
+            return
+        self.fields["ordinary_words"].widget.choices = [
+            (word, f"“{word}” is an ordinary word here, and does not mean {rival}")
+            for word, rival in words.items()
+        ]
 
 
 class VerifyForm(Form):

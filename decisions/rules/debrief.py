@@ -1,12 +1,13 @@
 """A vendor's letter. It is built from a list of what may be told, so nothing else can enter."""
 
+from collections.abc import Collection
 from typing import Literal
 
 from core.documents import Document, Number
 from decisions.rules.basis import Basis, RecordedOffer
 from decisions.rules.snapshot import DecisionContent, Order
 from pilots.rules.metrics import PilotResult
-from procurement.rules.rival_names import named_rival
+from procurement.rules.rival_names import Mention, mentions
 
 Outcome = Literal["awarded", "not_awarded", "no_award"]
 
@@ -75,5 +76,29 @@ def held_back(basis: Basis, offer: RecordedOffer) -> list[str]:
 
 def rival_in(text: str, basis: Basis, offer: RecordedOffer) -> str | None:
     """A rival that the text names in full, or by a distinctive first word, in any case."""
+    return next((each.rival for each in rivals_in(text, basis, offer)), None)
+
+
+def rivals_in(text: str, basis: Basis, offer: RecordedOffer) -> list[Mention]:
     rivals = [each.vendor for each in basis.offers if each.id != offer.id]
-    return named_rival(text, offer.vendor, rivals + [name for name, _ in basis.absent])
+    return list(mentions(text, offer.vendor, rivals + [name for name, _ in basis.absent]))
+
+
+def doubtful_words(text: str, basis: Basis, offer: RecordedOffer) -> dict[str, str]:
+    """By each word, in lower case, that may be an ordinary one: the rival that it may name."""
+    return {word.lower(): rival for rival, word in rivals_in(text, basis, offer) if word}
+
+
+def refusal(message: str, basis: Basis, offer: RecordedOffer, ordinary: Collection[str]) -> str:
+    """Blank if it can be sent. The lead can call a single word `ordinary`, but no longer name."""
+    for rival, word in rivals_in(message, basis, offer):
+        if not word:
+            return f"This names {rival}. A letter may not speak of a rival."
+    allowed = {word.lower() for word in ordinary}
+    doubts = [
+        f"“{word}” may name {rival}."
+        for word, rival in doubtful_words(message, basis, offer).items()
+        if word not in allowed
+    ]
+    advice = "A letter may not speak of a rival. Reword it, or confirm that it is an ordinary word."
+    return " ".join([*doubts, advice]) if doubts else ""

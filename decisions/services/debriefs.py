@@ -1,5 +1,6 @@
 """Telling each vendor how its own offer did."""
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
@@ -33,11 +34,17 @@ def source(offer: Offer) -> tuple[Record, RecordedOffer]:
     return record, recorded
 
 
-def compose(offer: Offer, *, message: str = "", with_marks: bool = True) -> rules.DebriefLetter:
+def compose(
+    offer: Offer,
+    *,
+    message: str = "",
+    with_marks: bool = True,
+    ordinary_words: Collection[str] = (),
+) -> rules.DebriefLetter:
     record, recorded = source(offer)
     content = record.decision.content
-    if rival := rules.rival_in(message, content.basis, recorded):
-        raise DomainError.at("message", f"This names {rival}. A letter may not speak of a rival.")
+    if refusal := rules.refusal(message, content.basis, recorded, ordinary_words):
+        raise DomainError.at("message", refusal)
     return rules.letter(content, recorded, message=message, with_marks=with_marks)
 
 
@@ -55,9 +62,11 @@ def draft(offer: Offer) -> rules.DebriefLetter:
     record, recorded = source(offer)
     last, content = released.letter, record.decision.content
     fits = last.outcome == rules.outcome(content.order, offer.pk)
-    fits = fits and not rules.rival_in(last.message, content.basis, recorded)
+    words = rules.doubtful_words(last.message, content.basis, recorded)
+    fits = fits and not rules.refusal(last.message, content.basis, recorded, words)
     kept_back = last.total is None and all(line.mark is None for line in last.lines)
-    return compose(offer, message=last.message if fits else "", with_marks=not kept_back)
+    message = last.message if fits else ""
+    return compose(offer, message=message, with_marks=not kept_back, ordinary_words=words)
 
 
 def is_outdated(offer: Offer) -> bool:
@@ -75,10 +84,11 @@ def release(
     with_marks: bool = True,
     revision: int | None = None,
     record: int | None = None,
+    ordinary_words: Collection[str] = (),
 ) -> Debrief:
     """`record` is the id of the one from which the letter that the lead read was drawn."""
     begin(actor, offer.purchase, Role.LEAD, after_decision=True)
-    letter = compose(offer, message=message, with_marks=with_marks)
+    letter = compose(offer, message=message, with_marks=with_marks, ordinary_words=ordinary_words)
     in_force, _ = source(offer)
     if record not in (None, in_force.pk):
         raise StaleEdit("A new record was sealed since you read this letter. Read it again.")

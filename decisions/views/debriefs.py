@@ -7,7 +7,7 @@ from core.http.requests import Request, posted, require_form_methods
 from decisions import access
 from decisions.exports import printing
 from decisions.forms import DebriefForm
-from decisions.rules.debrief import held_back
+from decisions.rules.debrief import doubtful_words, held_back
 from decisions.services import debriefs
 from procurement import access as purchases
 from procurement.models import Role
@@ -26,12 +26,15 @@ def write(request: Request, offer_id: int) -> HttpResponse:
     initial = {"message": letter.message, "with_marks": letter.total is not None}
     drawn_from = {"revision": offer.debriefs.count(), "record": record.pk}
     form = DebriefForm(posted(request), initial=initial | drawn_from)
+    basis = record.decision.content.basis
+    form.ask_about(doubtful_words(request.POST.get("message", letter.message), basis, recorded))
     if form.is_valid():
         with form.catching_refusals():
             read = {name: form.cleaned_data.pop(name) for name in drawn_from}
             if read["record"] not in (None, record.pk):
                 # The page now shows the new letter, so the next press may send it.
-                form.data = request.POST.dict() | {"record": record.pk}
+                form.data = request.POST.copy()
+                form.data["record"] = str(record.pk)
             letter = debriefs.compose(offer, **form.cleaned_data)
             if "preview" not in request.POST:
                 debriefs.release(actor=request.user, offer=offer, **read, **form.cleaned_data)
@@ -44,7 +47,7 @@ def write(request: Request, offer_id: int) -> HttpResponse:
         "letter": letter,
         "released": released,
         "outdated": debriefs.is_outdated(offer),
-        "held_back": held_back(record.decision.content.basis, recorded),
+        "held_back": held_back(basis, recorded),
         "is_lead": is_lead,
     }
     return render(request, "decisions/debrief.html", context)
