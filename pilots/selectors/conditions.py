@@ -15,7 +15,7 @@ from pilots.rules.requirements import Measured
 from pilots.rules.tally import hours
 from pilots.rules.timing import Timing
 from pilots.selectors import review
-from procurement.selectors import contracts
+from procurement.selectors import contracts, rivals
 
 
 def gates(
@@ -62,6 +62,12 @@ def terms(
         arrival = lot_terms.Arrival(started, day, total)
     findings = _findings(lot, batches)
     return lot_terms.judge(agreed, lot.plan, metrics, measured, arrival, findings)
+
+
+def withheld(lot: Delivery) -> dict[int, str]:
+    """As in the annex."""
+    agreed = lot.contract.terms.conditions if lot.contract else []
+    return rivals.withheld_conditions(lot.offer, agreed)
 
 
 def checksums(batches: Sequence[Batch]) -> dict[int, Count]:

@@ -19,6 +19,7 @@ from pilots.selectors.episodes import is_restored
 from pilots.services import adjustments, results, rulings
 from pilots.services.transactions import log, reread
 from procurement.models import Role
+from procurement.selectors import rivals
 from procurement.services import links, notices, transactions
 from sheets.words import count, plural, some
 
@@ -74,6 +75,7 @@ def rule(
     if closed := finding.why_closed(delivery):
         raise DomainError(closed)
     waiting, reason = _to_rule_on(delivery, set(appeals)), _require(reason)
+    rivals.require_unnamed(delivery.offer, reason)
     episodes, adjustment = [each.episode for each in waiting], None
     if upheld:
         _require_no_repeat(delivery, episodes)

@@ -72,7 +72,9 @@ def recompute(delivery: Delivery) -> None:
     inputs = inputs.model_copy(update={"breaches": breaches, "pending": (*inputs.pending, *told)})
     gates = conditions.gates(delivery, batches, metrics, inputs)
     terms = conditions.terms(delivery, batches, metrics, inputs, measured)
-    inputs = lot_terms.held_to(pipeline.held_to(inputs, gates), terms)
+    inputs = lot_terms.held_to(
+        pipeline.held_to(inputs, gates), terms, conditions.withheld(delivery)
+    )
     result = evaluate(inputs)
     undrawn = inputs.review.labels_to_draw if inputs.review else durations and durations.usable_s
     restart = _appeal_period_restart(delivery, tally, inputs)
