@@ -13,6 +13,7 @@ from pilots.models import Delivery
 from pilots.selectors import orders
 from procurement.models import Offer, Purchase
 from procurement.rules import rate_card
+from procurement.rules.contract_rates import price_in_words
 from procurement.rules.cost import cents
 from procurement.rules.questions import Kind
 
@@ -28,6 +29,8 @@ class MatchedLine:
     left: Decimal
     #: None on a credit note, and on a void invoice.
     match: LineMatch | None
+    #: On an approved invoice: it would be wrong today, though it counts as matched.
+    is_excused: bool = False
 
     @property
     def credited(self) -> Decimal:
@@ -191,13 +194,13 @@ class Account:
 
     @cached_property
     def _matched(self) -> tuple[dict[int, MatchedInvoice], Ledger]:
-        """Of two invoices for one thing, the approved one is right, and otherwise the earlier."""
+        """Of two invoices for one thing, the paid or approved is right, or else the earlier."""
         rows = {each.pk: each for each in self.offer.invoices.all()}
         standing = [each for each in rows.values() if not each.is_void]
         lines = [line for each in standing for line in each.lines.all()]
         deposits = sum((line.amount for line in lines if line.kind == "deposit"), ZERO)
         ledger, found = Ledger(self.lots, self.agreed, deposits), {}
-        for invoice in sorted(rows.values(), key=lambda each: (not each.is_approved, each.pk)):
+        for invoice in sorted(rows.values(), key=_precedence):
             notes = [each for each in standing if each.credits_id == invoice.pk]
             found[invoice.pk] = MatchedInvoice(
                 invoice=invoice,
@@ -206,20 +209,38 @@ class Account:
                 credit_notes=notes,
                 warnings=self._warnings(invoice) if invoice.is_undecided else [],
             )
+        if left := self._stranded_deposit(ledger):
+            rest = price_in_words(left, self.agreed.currency)
+            for each in found.values():
+                if each.invoice.is_undecided and each.bills_lots and each.net_total > 0:
+                    each.warnings.append(f"{rest} of the deposit has no later lot to come off.")
         return found, ledger
+
+    def _stranded_deposit(self, ledger: Ledger) -> Decimal:
+        """Once no more lots will come: what is left of it after the lots yet to be billed."""
+        order = self.order
+        if not (ledger.undeducted and order):
+            return ZERO
+        is_over = order.contract.ended_at or order.forecast.share >= 1
+        if not is_over or any(lot.state == Delivery.State.OPEN for lot in self.lots.values()):
+            return ZERO
+        to_bill = sum((line.amount for line in ledger.unbilled() if line.lot), ZERO)
+        return max(ledger.undeducted - to_bill, ZERO)
 
     def _lines(self, invoice: Invoice, notes: list[Invoice], ledger: Ledger) -> list[MatchedLine]:
         rows, found = list(invoice.lines.all()), []
         credits = [line.billed for note in notes for line in note.lines.all()]
         left = matching.less_credits([row.billed for row in rows], credits)
         for row, billed in zip(rows, left, strict=True):
-            match = None
+            match, is_excused = None, False
             if not (invoice.is_void or invoice.is_credit_note):
                 match = ledger.enter(billed, invoice.number, invoice.currency)
                 # A later change to what was agreed does not undo an approval.
                 if invoice.is_approved and match.status != "matched":
+                    is_excused = match.is_wrong
                     match = replace(match, status="matched", expected=None, note="Approved.")
-            found.append(MatchedLine(row, self.title(row.kind, row.lot_id), billed.amount, match))
+            title = self.title(row.kind, row.lot_id)
+            found.append(MatchedLine(row, title, billed.amount, match, is_excused))
         return found
 
     def _warnings(self, invoice: Invoice) -> list[str]:
@@ -227,6 +248,10 @@ class Account:
         if quoted and ours and comparable(quoted) != comparable(ours):
             return [f"It quotes purchase order {quoted}, not {ours}."]
         return []
+
+
+def _precedence(invoice: Invoice) -> tuple[bool, bool, int]:
+    return invoice.paid_on is None, not invoice.is_approved, invoice.pk
 
 
 def may_bill(offer: Offer) -> bool:

@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from billing.models import Invoice, InvoiceEvent
 from billing.rules.invoices import FIRST_DAY
-from billing.selectors.accounts import MatchedInvoice
-from billing.services.transactions import begin, log
+from billing.selectors.accounts import Account, MatchedInvoice
+from billing.services.transactions import begin, current, log
 from core.errors import DomainError, StaleEdit
 from core.models import User
 from core.templatetags.display import day, money
@@ -99,15 +99,34 @@ def void(*, actor: User | None, invoice: Invoice, reason: str) -> Invoice:
     allowed = (State.RECEIVED, State.QUERIED, *([State.APPROVED] if actor else []))
     found = _begin(actor, invoice, *allowed)
     invoice, reason = found.invoice, _required(reason, "Give the reason.")
+    before = current(invoice.offer)
     for each in (invoice, *found.credit_notes):
         _move(actor, each, State.VOID, Action.VOIDED, f"made {each.in_words} void", reason)
     # It was approved at the lower amount.
     if (raised := found.credits) and raised.state == State.APPROVED:
-        summary = f"took back the approval of {raised.in_words}"
-        _move(actor, raised, State.RECEIVED, Action.REOPENED, summary, f"{invoice} is void.")
+        _reopen(actor, raised, invoice)
+    for other in _made_wrong(before, current(invoice.offer)):
+        if other.paid_on:
+            paid = f"{other.noun} {other.number} relies on it and is paid"
+            raise DomainError(f"{invoice} cannot be made void, because {paid}.")
+        _reopen(actor, other, invoice)
     if actor:
         _tell(invoice, "was made void", reason)
     return invoice
+
+
+def _made_wrong(before: Account, after: Account) -> list[Invoice]:
+    """The approved invoices that bill again what was credited, or deduct what was a deposit."""
+    return [
+        now.invoice
+        for then, now in zip(before.invoices, after.invoices, strict=True)
+        if any(b.is_excused > a.is_excused for a, b in zip(then.lines, now.lines, strict=True))
+    ]
+
+
+def _reopen(actor: User | None, invoice: Invoice, voided: Invoice) -> None:
+    summary = f"took back the approval of {invoice.in_words}"
+    _move(actor, invoice, State.RECEIVED, Action.REOPENED, summary, f"{voided} is void.")
 
 
 def _begin(actor: User | None, invoice: Invoice, *allowed: Invoice.State) -> MatchedInvoice:

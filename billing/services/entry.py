@@ -132,12 +132,16 @@ def _faults(
     ]
     yield from faults
     if credited and not faults:
-        yield from _credit_faults(entry, credited)
+        faults = list(_credit_faults(entry, credited))
+        yield from faults
     total = sum((signed(line, is_credit=credited is not None) for line in entry.lines), Decimal(0))
     if total < 0 and not credited:
         yield "lines", "More of the deposit is deducted than the other lines bill."
     if total > 0 and credited:
         yield "lines", "A credit note cannot raise an invoice. Credit less of the deposit."
+    if credited and not credited.invoice.paid_on and credited.net_total + total < 0 and not faults:
+        short = money(-(credited.net_total + total), currency)
+        yield "lines", f"This takes the invoice below zero. Credit {short} of the deposit deducted."
     if entry.total is not None and abs(entry.total) != abs(total):
         sums = f"{money(abs(total), currency)}, not {money(abs(entry.total), currency)}"
         yield "total", f"The lines add up to {sums}. Leave out any tax."
