@@ -1,13 +1,70 @@
-"""The invoices that wait for the lead or for finance."""
+"""The delivery stage: the hours so far, and the lots and invoices that wait for somebody."""
+
+from django.urls import reverse
 
 from billing.models import Invoice
-from billing.selectors import accounts
+from billing.rules.standing import OrderStanding
+from billing.selectors import accounts, standing
 from billing.selectors.accounts import MatchedInvoice
-from procurement.models import Purchase, Role
-from procurement.progress.steps import Step
+from core.templatetags.display import number
+from pilots.progress import lot_steps
+from procurement.models import Purchase, Role, Stage
+from procurement.progress.steps import Progress, State, Step
+from procurement.selectors import contracts
+from sheets.words import count
 
-PREFETCH = accounts.PREFETCH
+PREFETCH = (*standing.PREFETCH, "offers__annex_sendings", "offers__annex_acknowledgements")
 VERBS = {"matched": "Approve", "unchecked": "Check and approve", "mismatch": "Query"}
+
+
+def stages(purchase: Purchase) -> list[Progress]:
+    url, order = reverse("lots", args=[purchase.pk]), standing.of_purchase(purchase)
+    # A pilot's fee can be invoiced before the award, and by a vendor who lost.
+    steps = lot_steps(purchase) + invoice_steps(purchase)
+    if order is None and purchase.state == Purchase.State.DECIDED:
+        return [Progress(Stage.DELIVERY, State.SKIPPED, "No vendor was awarded", url, steps)]
+    if order is None:
+        return [Progress(Stage.DELIVERY, State.LATER, "After the award", url, steps)]
+    if order.hours_to_come:
+        steps += _annex_steps(purchase) + _opening_steps(purchase, order, url)
+    is_busy = steps or order.hours_to_come or any(each.lots_open for each in order.contracts)
+    state = State.ACTIVE if is_busy else State.DONE
+    return [Progress(Stage.DELIVERY, state, _summary(order), url, steps, *order.alert)]
+
+
+def _summary(order: OrderStanding) -> str:
+    parts = [
+        f"{number(order.accepted_hours, 1)} of {number(order.ordered_hours, 1)} hours accepted"
+    ]
+    if order.lateness.standing != "unknown":
+        parts.append(order.lateness.headline.lower())
+    if sent_back := sum(each.lots_sent_back for each in order.contracts):
+        parts.append(f"{count(sent_back, 'lot')} sent back")
+    if order.spend.is_overrun:
+        parts.append(f"forecast over {'budget' if order.spend.over_budget else 'committed'}")
+    return " · ".join(parts)
+
+
+def _annex_steps(purchase: Purchase) -> list[Step]:
+    """Opening a lot sends the annex only to a vendor who already has a link."""
+    leads = purchase.holders(Role.LEAD)
+    return [
+        Step(f"Send the contract annex to {offer}", reverse("annex", args=[offer.pk]), leads)
+        for offer in purchase.offers.all()
+        if contracts.running(offer)
+        and not (offer.annex_sendings.all() or offer.annex_acknowledgements.all())
+    ]
+
+
+def _opening_steps(purchase: Purchase, order: OrderStanding, url: str) -> list[Step]:
+    """A vendor can send nothing until a lot is open."""
+    steps = []
+    for each in order.contracts:
+        if each.hours_to_come and not each.lots_open:
+            lot = each.lots_accepted + each.lots_sent_back + 1
+            text, topic = f"Open lot {lot} of {each.vendor}", f"Open lot {lot} of {each.offer}"
+            steps.append(Step(text, url, purchase.holders(Role.LEAD), topic))
+    return steps
 
 
 def invoice_steps(purchase: Purchase) -> list[Step]:

@@ -1,8 +1,7 @@
 from django.urls import reverse
 
-from billing import progress as billing
 from decisions.models import Decision
-from pilots.progress import lot_steps, unfinished
+from pilots.progress import unfinished
 from procurement.models import Purchase, Role, Stage
 from procurement.progress.steps import Progress, State, Step
 from procurement.selectors import offer_eligibility
@@ -11,7 +10,6 @@ from scorecards.selectors import ranking
 PREFETCH = (
     *offer_eligibility.PREFETCH,
     *ranking.PREFETCH,
-    *billing.PREFETCH,
     "chain",
     "decisions__signers",
     "decisions__approvals",
@@ -23,8 +21,7 @@ PREFETCH = (
 def stages(purchase: Purchase) -> list[Progress]:
     url = reverse("decision", args=[purchase.pk])
     state, summary, steps = _where(purchase, url)
-    steps = steps + billing.invoice_steps(purchase)
-    return [Progress(Stage.DECISION, state, summary, url, steps + lot_steps(purchase))]
+    return [Progress(Stage.DECISION, state, summary, url, steps)]
 
 
 def _where(purchase: Purchase, url: str) -> tuple[State, str, list[Step]]:

@@ -61,7 +61,7 @@ def _is_wanted(delivery: Delivery) -> bool:
 
 
 def lot_steps(purchase: Purchase) -> list[Step]:
-    """For the decision's stage, which no approach skips."""
+    """For the delivery stage."""
     lots = [lot for offer in purchase.offers.all() for lot in offer.deliveries.all() if lot.is_lot]
     waiting = [*review_progress.steps(purchase, lots), *appeals.steps(purchase, lots)]
     return waiting + [

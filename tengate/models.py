@@ -20,6 +20,7 @@ class Summary(models.Model):
     build = models.CharField(max_length=16)
     #: When it goes stale with nobody touching the purchase.
     good_until = models.DateTimeField(null=True)
+    #: Also after the award, while hours are being delivered.
     is_open = models.BooleanField(default=False)
     has_steps = models.BooleanField(default=False)
     stages = models.JSONField(default=list)

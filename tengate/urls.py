@@ -9,6 +9,7 @@ urlpatterns = [
     path("demo/switch/", demo.switch, name="demo_switch"),
     path("purchases/", home.purchases, name="purchases"),
     path("purchases/<int:purchase_id>/", home.purchase, name="purchase"),
+    path("purchases/<int:purchase_id>/overview/pdf/", home.overview_pdf, name="overview_pdf"),
     path("search/", search.results, name="search"),
     path("portfolio/", portfolio.portfolio, name="portfolio"),
     path("portfolio/spend/", portfolio.spend, name="portfolio_spend"),

@@ -23,6 +23,7 @@ class Stage(models.TextChoices):
     SCORING = "scoring", "Scoring"
     PILOT = "pilot", "Pilot"
     DECISION = "decision", "Decision"
+    DELIVERY = "delivery", "Delivery"
 
 
 class Approach(models.TextChoices):

@@ -45,3 +45,14 @@ class Progress:
     summary: str
     url: str
     steps: Sequence[Step] = ()
+    #: What is wrong, in a word or two, and its tone. It shows in place of the state.
+    alert: str = ""
+    alert_tone: str = ""
+
+    @property
+    def label(self) -> str:
+        return self.alert or self.state.label
+
+    @property
+    def tone(self) -> str:
+        return self.alert_tone or self.state.tone

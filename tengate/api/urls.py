@@ -32,6 +32,12 @@ urlpatterns = [
         name="password_reset",
     ),
     path("purchases/<int:purchase_id>/stages/", overview.Stages.as_view(), name="stages"),
+    path("purchases/<int:purchase_id>/overview/", overview.Overview.as_view(), name="overview"),
+    path(
+        "purchases/<int:purchase_id>/overview/pdf/",
+        overview.OverviewPdf.as_view(),
+        name="overview_pdf",
+    ),
     path("portfolio/", portfolio.Portfolio.as_view(), name="portfolio"),
     path("portfolio/spend/", portfolio.SpendRows.as_view(), name="portfolio_spend"),
     path("portfolio/spend/totals/", portfolio.SpendTotals.as_view(), name="spend_totals"),

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import billing.progress
 import decisions.progress
 import pilots.progress
 import procurement.progress
@@ -12,7 +13,13 @@ from procurement.models import Purchase, Stage
 from procurement.progress.steps import Progress, State, Step
 
 #: Each has `stages(purchase)`, which reads only what its `PREFETCH` has loaded.
-REPORTERS = (procurement.progress, scorecards.progress, pilots.progress, decisions.progress)
+REPORTERS = (
+    procurement.progress,
+    scorecards.progress,
+    pilots.progress,
+    decisions.progress,
+    billing.progress,
+)
 LOOKUPS = tuple(dict.fromkeys(name for reporter in REPORTERS for name in reporter.PREFETCH))
 
 
@@ -26,6 +33,15 @@ class Overview:
         return [step for item in self.stages for step in item.steps]
 
     @property
+    def delivery(self) -> Progress:
+        return next(item for item in self.stages if item.stage == Stage.DELIVERY)
+
+    @property
+    def is_delivering(self) -> bool:
+        is_cancelled = self.purchase.state == Purchase.State.CANCELLED
+        return self.delivery.state == State.ACTIVE and not is_cancelled
+
+    @property
     def current(self) -> Progress:
         """The first stage in progress after the last that is done.
 
@@ -33,6 +49,9 @@ class Overview:
         early move it on.
         """
         begun = [item for item in self.stages if item.state in (State.ACTIVE, State.DONE)]
+        if self.purchase.is_open:
+            # Lots go on under a record that has been reopened.
+            begun = [item for item in begun if item.stage != Stage.DELIVERY]
         done = [at for at, item in enumerate(begun) if item.state == State.DONE]
         return begun[min(max(done, default=-1) + 1, len(begun) - 1)]
 

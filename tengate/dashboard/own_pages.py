@@ -17,7 +17,6 @@ from tengate.models import Summary
 #: The pages under the stages, by the name of their route.
 OTHER_PAGES = (
     ("comparison", "Comparison"),
-    ("lots", "Lots"),
     ("invoices", "Invoices"),
     ("team", "Team"),
     ("activity", "Activity"),

@@ -1,12 +1,13 @@
 """Each purchase's stages, steps and dealings, kept so that a list need not work them all out.
 
-A summary is stale once its chain's revision has moved, a deadline has passed, or `VERSION` has
-changed. Every read renews the stale ones first, and a worker does so ahead of the readers.
+A summary is stale once its chain's revision has moved, a deadline has passed, a day of delivery has
+ended, or `VERSION` has changed. Every read renews the stale ones first, and a worker does so ahead
+of the readers.
 """
 
 import threading
 from collections.abc import Iterable, Sequence
-from datetime import datetime
+from datetime import datetime, time, timedelta
 from functools import cache
 from typing import Any
 
@@ -32,7 +33,7 @@ from tengate.dashboard.overview import Overview, overviews
 from tengate.models import Dealing, Spend, Summary, Undeclared, Waiting
 
 #: Raise it with any change to what a summary holds; tests/tengate/test_summary_version.py checks.
-VERSION = 4
+VERSION = 5
 #: From a purchase to each person whom its summary reads, who may have left the team.
 PEOPLE = (
     "memberships__person",
@@ -62,7 +63,7 @@ class Purchases:
         return Summary.objects.filter(pk__in=self.ids)
 
     def running(self) -> QuerySet[Summary]:
-        """Those that are open, or signed with something left to do."""
+        """Those that are open or in delivery, or signed with something left to do."""
         return self.all().filter(Q(is_open=True) | Q(has_steps=True))
 
     def waiting(self) -> QuerySet[Waiting]:
@@ -203,8 +204,8 @@ def _summary(overview: Overview, now: datetime) -> Summary:
         chain=purchase.chain,
         revision=purchase.chain.revision,
         build=_build(),
-        good_until=_good_until(purchase, now),
-        is_open=purchase.is_open,
+        good_until=_good_until(overview, now),
+        is_open=purchase.is_open or overview.is_delivering,
         has_steps=bool(overview.steps),
         stages=[
             vars(item) | {"steps": [_step(step) for step in item.steps]} for item in overview.stages
@@ -212,12 +213,18 @@ def _summary(overview: Overview, now: datetime) -> Summary:
     )
 
 
-def _good_until(purchase: Purchase, now: datetime) -> datetime | None:
+def _good_until(overview: Overview, now: datetime) -> datetime | None:
+    purchase = overview.purchase
     # The job that seals a record can fail without taking the purchase's lock.
     if any(each.state == Decision.State.SEALING for each in purchase.decisions.all()):
         return now
     rfp = Rfp.for_purchase(purchase)
-    return rfp.deadline if rfp and rfp.deadline >= now else None
+    moments = [rfp.deadline] if rfp and rfp.deadline >= now else []
+    # Lateness moves with the date.
+    if overview.is_delivering:
+        tomorrow = timezone.localdate(now) + timedelta(days=1)
+        moments.append(timezone.make_aware(datetime.combine(tomorrow, time.min)))
+    return min(moments, default=None)
 
 
 def _holders(stages: list[dict[str, Any]]) -> dict[int, User]:
@@ -233,7 +240,8 @@ def _progress(item: dict[str, Any], people: dict[int, User]) -> Progress:
     steps = [
         Step(**step | {"holders": [people[pk] for pk in step["holders"]]}) for step in item["steps"]
     ]
-    return Progress(Stage(item["stage"]), State(item["state"]), item["summary"], item["url"], steps)
+    known = {"stage": Stage(item["stage"]), "state": State(item["state"]), "steps": steps}
+    return Progress(**item | known)
 
 
 def _waiting(overview: Overview) -> list[Waiting]:

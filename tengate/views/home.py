@@ -1,16 +1,18 @@
 """What waits for me, my purchases, and where one of them stands."""
 
 from django import forms
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from core import access as core_access
 from core.db.prefetching import prefetch
 from core.http.requests import Request, page_of
+from decisions import access as decisions_access
 from procurement import access
 from procurement.models import Role
-from tengate.dashboard import own_pages, summaries
+from procurement.progress.steps import State
+from tengate.dashboard import delivery_report, own_pages, summaries
 
 OPEN_PURCHASES_SHOWN = 10
 
@@ -52,7 +54,10 @@ def purchase(request: Request, purchase_id: int) -> HttpResponse:
             return redirect(pages[0][0], purchase.pk)
         return render(request, "site/nothing_yours.html", {"purchase": purchase})
     overview = summaries.current(purchase)
+    is_awarded = overview.delivery.state in (State.ACTIVE, State.DONE)
+    has_report = is_awarded and decisions_access.may_read(request.user, purchase)
     context = {
+        "report": delivery_report.of_purchase(purchase) if has_report else None,
         "purchase": prefetch([purchase], "created_by")[0],
         "overview": overview,
         "first_of_mine": next((s for s in overview.steps if request.user in s.holders), None),
@@ -61,3 +66,10 @@ def purchase(request: Request, purchase_id: int) -> HttpResponse:
         "is_lead": access.is_lead(request.user, purchase),
     }
     return render(request, "site/overview.html", context)
+
+
+@require_safe
+def overview_pdf(request: Request, purchase_id: int) -> HttpResponseBase:
+    purchase = access.purchase(request.user, purchase_id)
+    decisions_access.require_reader(request.user, purchase)
+    return delivery_report.download(purchase)
