@@ -143,8 +143,6 @@ class ProposalForm(Form):
                 "conditions": terms["conditions"].splitlines(),
                 "rate_card": self._rate_card(offer),
             }
-            if terms["appeal_days"] is None:
-                del terms["appeal_days"]
             restarts = values.get(f"restart-{offer.id}", False)
             awards.append({"offer": offer.id, "terms": terms, "restarts": restarts})
         texts = {name: values[name] for name in ("reason", *self.departures)}
@@ -211,7 +209,7 @@ def _term_fields(basis: Basis, offer: RecordedOffer) -> dict[str, forms.Field]:
         "may_reaudit": forms.BooleanField(label="We may re-audit the data", required=False),
         "appeal_days": forms.IntegerField(
             label="Appeal period in days",
-            help_text=f"For rejected episodes. 0 for no appeals; blank for {APPEAL_DAYS}.",
+            help_text=f"For rejected episodes. 0 for none. If blank, {APPEAL_DAYS} days apply.",
             required=False,
             min_value=0,
             max_value=MOST_APPEAL_DAYS,

@@ -9,7 +9,7 @@ from decisions.rules import award, schedule
 from decisions.rules.basis import Basis, RecordedOffer
 from procurement.rules.comparison import Reading
 from procurement.rules.contract_rates import RateCard
-from procurement.rules.terms import Terms
+from procurement.rules.terms import APPEAL_DAYS, Terms
 
 MAX_WEEKS = schedule.MAX_WEEKS
 #: These follow from the spec and the day, and not from the offer's prices and promises.
@@ -45,6 +45,7 @@ def propose(
         "label_accuracy": _commitment(*figures(basis, offer, "label_accuracy")),
         "delivery_format": _format(basis, offer),
         "conditions": offer.conditions,
+        "appeal_days": APPEAL_DAYS,
         "rate_card": RateCard.offered_in(quote).model_dump(),
     }
     return {

@@ -15,7 +15,6 @@ from procurement.rules.contract_rates import price_in_words
 from procurement.rules.spec import Requirement
 from procurement.rules.terms import Terms
 from procurement.selectors import contracts
-from sheets.words import count
 
 NOTICE = (
     "This annex sets out how deliveries are measured and paid for. It is not legal advice, and is "
@@ -165,9 +164,8 @@ def _hours(hours: Decimal) -> str:
 
 
 def _appeals(terms: Terms) -> Iterator[AnnexBlock]:
-    days = terms.appeal_days
-    yield _facts([("Appeal period", count(days, "day") if days else "None: there are no appeals")])
-    if days:
+    yield _facts([("Appeal period", terms.appeal_period)])
+    if terms.applied_appeal_days:
         yield _paragraph(
             "Once a lot’s report is shared, the vendor can see each rejected episode with its "
             "reason, and appeal it. The period starts on the next day, and again if the report "

@@ -43,7 +43,7 @@ class AppealPeriod:
 
 def period(delivery: Delivery) -> AppealPeriod:
     """It starts when the report is shared, and again whenever the report rejects more episodes."""
-    days = delivery.contract.terms.appeal_days if delivery.contract else APPEAL_DAYS
+    days = delivery.contract.terms.applied_appeal_days if delivery.contract else APPEAL_DAYS
     barred, start = why_closed(delivery), shared_on(delivery)
     if not days:
         barred = barred or "The contract allows no appeals."

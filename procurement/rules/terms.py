@@ -9,6 +9,7 @@ from pydantic import Field
 from core.documents import Document, Number
 from procurement.rules.contract_rates import RateCard
 from procurement.rules.questions import Currency
+from sheets.words import count
 
 Percentage = Annotated[Number, Field(ge=0, le=100)]
 Positive = Annotated[Number, Field(gt=0)]
@@ -34,7 +35,8 @@ class Terms(Document):
     conditions: list[str] = []
     may_reaudit: bool = True
     #: How long the vendor has to appeal a lot's rejected episodes. With 0 they cannot.
-    appeal_days: Annotated[int, Field(ge=0, le=MOST_APPEAL_DAYS)] = APPEAL_DAYS
+    #: None in terms that are silent on it.
+    appeal_days: Annotated[int, Field(ge=0, le=MOST_APPEAL_DAYS)] | None = None
     #: None in terms that fixed the price of capture alone. A proposal without one gets the offer's.
     rate_card: RateCard | None = None
 
@@ -42,6 +44,17 @@ class Terms(Document):
     def other_charges(self) -> list[tuple[str, str]]:
         """The name and the rate, in words, of each charge besides capture."""
         return self.rate_card.in_words(self.currency) if self.rate_card else []
+
+    @property
+    def applied_appeal_days(self) -> int:
+        return APPEAL_DAYS if self.appeal_days is None else self.appeal_days
+
+    @property
+    def appeal_period(self) -> str:
+        """In words, which do not pass off the usual period as an agreed one."""
+        if self.appeal_days is None:
+            return f"Not fixed in the terms. Appeals are taken for {APPEAL_DAYS} days."
+        return count(self.appeal_days, "day") if self.appeal_days else "No appeals"
 
     @property
     def formats(self) -> list[str]:
