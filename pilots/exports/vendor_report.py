@@ -1,6 +1,7 @@
 """The report for the vendor: the figures, and each episode that does not count, with its cause.
 
-It holds none of the buyer's own notes, such as the reason for a waiver.
+It holds none of the buyer's own notes, such as the reason for a waiver. While a review is running,
+it also leaves out the verdict and every figure that the review moves.
 """
 
 from collections.abc import Iterator
@@ -17,8 +18,9 @@ from core import pdf
 from core.http.requests import attachment
 from pilots.models import Delivery, Episode
 from pilots.models.episodes import PAUSED
-from pilots.rules import effects
+from pilots.rules import coverage, effects, requirements
 from pilots.rules.figures import MetricDisplay
+from pilots.rules.requirement_results import RequirementResult
 from pilots.rules.tally import PAUSES
 from pilots.selectors import orders
 from pilots.selectors.episodes import is_restored
@@ -60,6 +62,17 @@ def _long_pauses(episode: Episode, reason: str) -> Rejection:
     return Rejection(*place, seconds, "Usable in part", "Long pauses", reason)
 
 
+def _requirements(delivery: Delivery) -> list[RequirementResult]:
+    """During a review, only those that the inspection measures alone."""
+
+    def is_reviewed(row: RequirementResult) -> bool:
+        limit = row.measured.requirement
+        return bool(limit.question) or limit.key in (*requirements.METRICS, *coverage.DIMENSIONS)
+
+    rows = delivery.requirement_results
+    return [row for row in rows if not is_reviewed(row)] if delivery.is_in_review else rows
+
+
 def file_name(delivery: Delivery, suffix: str) -> str:
     return f"{slugify(str(delivery))}.{suffix}"
 
@@ -81,7 +94,8 @@ def as_pdf(delivery: Delivery, *, with_account: bool = True) -> bytes:
         "account": account,
         "rows": rows if len(rows) <= MOST_PDF_ROWS else [],
         "groups": [(*key, names) for key, names in sorted(grouped.items())],
-        "watermark": "Provisional" if delivery.is_inspecting else "",
+        "requirements": _requirements(delivery),
+        "watermark": "Provisional" if delivery.is_inspecting or delivery.is_in_review else "",
     }
     return pdf.render("pilots/report_pdf.html", context)
 
@@ -95,6 +109,9 @@ def as_sheet(delivery: Delivery) -> bytes:
     effect = effects.sentence(delivery.result.metric("policy_delta"), delivery.inputs.trials)
     if effect:
         metrics.append(("Effect on the policy", effect, "", "", ""))
+    if delivery.is_in_review:
+        title.append("Provisional: the figures follow once the review has finished")
+        metrics = []
     return sheets.write_xlsx(
         sheets.Tab(
             "Episodes that do not count",

@@ -1,8 +1,10 @@
 """What a vendor sees of their rejected episodes, and what stays hidden."""
 
+import io
 import shutil
 from decimal import Decimal as D
 
+import openpyxl
 import pytest
 from playwright.sync_api import expect
 
@@ -58,9 +60,17 @@ def test_a_running_review_and_the_people_in_it_stay_hidden(cast):
     hidden, usable = (vendor.post(page, {"episodes": k, "reason": "?"}) for k in ("1-0", "1-1"))
     assert hidden.context["form"].errors == usable.context["form"].errors != {}
     assert list(vendor_report.rejections(build.settled(pilot))) == []
+    report = f"{vendor.root}deliveries/pilot/1/report/"
+    printed = build.pdf_text(vendor.get(f"{report}pdf/").getvalue())
+    assert "The review has not finished." in printed
+    assert not any(words in printed for words in ("in review", "%", "Hours lost"))
+    book = openpyxl.load_workbook(io.BytesIO(vendor.get(f"{report}sheet/").getvalue()))
+    assert book["Metrics"].max_row == 1
+    assert "In review" in vendor.get(f"{vendor.root}deliveries/").text
 
     review_build.work(cast.reviewer, pilot, reject_first)
     assert [row.episode.name for row in vendor.get(page).context["rows"]] == ["ep_0"]
+    assert "75.0%" in build.pdf_text(vendor.get(f"{report}pdf/").getvalue())
     ruled(cast, pilot, appealed(cast, pilot), upheld=False)
 
     shown = vendor.get(page).text + vendor.get(f"{page}1/0/").text
