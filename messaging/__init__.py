@@ -1,0 +1,1 @@
+"""Comments among the team, and messages to webhooks and Slack."""
