@@ -64,6 +64,7 @@ if _https:
 
 INSTALLED_APPS = [
     "tengate",
+    "messaging",
     "decisions",
     "billing",
     "training",
@@ -234,6 +235,10 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     "summaries": {"task": "tengate.renew_summaries", "schedule": 10},
     "prune_deliveries": {"task": "pilots.prune", "schedule": 3600},
     "waiting": {"task": "tengate.mail_waiting", "schedule": 30},
+    "waiting_messages": {"task": "tengate.announce_waiting", "schedule": 30},
+    "messages": {"task": "messaging.send_due", "schedule": 10},
+    "mentions": {"task": "messaging.tell_mentions", "schedule": 60},
+    "prune_messages": {"task": "messaging.prune", "schedule": 3600},
     "prune": {"task": "tengate.prune_broker", "schedule": 300},
 }
 
@@ -244,6 +249,12 @@ vars().update(env.mail("EMAIL_URL"))
 EMAIL_TIMEOUT = 10
 MAIL_DELAY_SECONDS = env.int("TENGATE_MAIL_DELAY_SECONDS", default=120)
 DEFAULT_FROM_EMAIL = env.str("TENGATE_MAIL_FROM", default="Tengate <tengate@localhost>")
+
+# Webhooks
+
+WEBHOOK_PRIVATE_HOSTS = [
+    host.strip().lower() for host in env.list("TENGATE_WEBHOOK_PRIVATE_HOSTS", default=[])
+]
 
 # People
 

@@ -2,7 +2,7 @@ from celery import shared_task
 from celery.signals import worker_init
 
 from procurement.models import Purchase
-from tengate.dashboard import summaries, waiting_mail
+from tengate.dashboard import summaries, waiting_mail, waiting_messages
 from tengate.serving import broker, liveness
 
 
@@ -25,6 +25,11 @@ def renew_summaries() -> None:
 @shared_task(name="tengate.mail_waiting")
 def mail_waiting() -> None:
     waiting_mail.send_due()
+
+
+@shared_task(name="tengate.announce_waiting")
+def announce_waiting() -> None:
+    waiting_messages.announce()
 
 
 @worker_init.connect

@@ -36,6 +36,7 @@ urlpatterns = [
     path("", include("billing.urls")),
     path("", include("training.urls")),
     path("", include("decisions.urls")),
+    path("", include("messaging.urls")),
     path(
         "vendor/",
         include([*rfp.patterns, *deliveries.patterns, *appeals.patterns, *debriefs.patterns]),

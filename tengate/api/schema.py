@@ -47,6 +47,8 @@ TAGS = {
         "Spend, and each vendor's track record.",
         ("tengate.api.portfolio",),
     ),
+    "Comments": ("On offers, gates and episodes, with mentions.", ("messaging.api.comments",)),
+    "Webhooks": ("Signed webhooks and Slack messages.", ("messaging.api.webhooks",)),
     "People": ("Accounts, and their administration.", ("tengate.", "core.")),
 }
 

@@ -56,4 +56,5 @@ urlpatterns = [
     path("", include("billing.api.urls")),
     path("", include("training.api.urls")),
     path("", include("decisions.api.urls")),
+    path("", include("messaging.api.urls")),
 ]

@@ -9,6 +9,7 @@ from django.db.models.functions import Cast
 
 from core import encryption
 from core.errors import DomainError
+from messaging.models import Destination
 from procurement.models.rfp import VendorLink
 
 logger = logging.getLogger(__name__)
@@ -26,14 +27,15 @@ def faults() -> Iterator[str]:
     path, encrypted = encryption.key_file(), list(filter(encryption.is_encrypted, _stored()))
     if encrypted and not path.exists():
         yield (
-            f"{path} is missing, and the database's vendor links and second factors are encrypted "
-            "with it. Copy it from the earlier data folder or from a backup. "
+            f"{path} is missing, and the database's vendor links, second factors and webhooks "
+            "are encrypted with it. Copy it from the earlier data folder or from a backup. "
             "If it is lost, see “The encryption key” in docs/security.md."
         )
     elif unreadable := sum(not _opens(stored) for stored in encrypted):
         yield (
-            f"{path} does not open {unreadable:,} of the vendor links and second factors. "
-            "Put the earlier key back, or make new links and reset the second factors."
+            f"{path} does not open {unreadable:,} of the vendor links, second factors and "
+            "webhooks. Put the earlier key back, or make new links, reset the second factors "
+            "and add the webhooks again."
         )
 
 
@@ -48,4 +50,5 @@ def _opens(stored: str) -> bool:
 def _stored() -> list[str]:
     links = VendorLink.objects.filter(revoked_at=None).values_list(Cast("token", TextField()))
     apps = Authenticator.objects.filter(type=Authenticator.Type.TOTP)
-    return [token for (token,) in links] + [app.data["secret"] for app in apps]
+    hooks = Destination.objects.values_list(Cast("url", TextField()))
+    return [stored for (stored,) in [*links, *hooks]] + [app.data["secret"] for app in apps]

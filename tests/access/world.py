@@ -32,6 +32,7 @@ from tengate.dashboard import summaries
 from tengate.demo import purchases as demo
 from tengate.demo.cast import Account, Cast
 from tests.billing import build as billing
+from tests.messaging.scenes import messaging_scenes
 from tests.pilots import check_build
 from tests.procurement.vendors import PASSPHRASE
 from tests.training.runners import run_scene
@@ -66,6 +67,7 @@ class World:
         self.scenes["run"] = run_scene(self.cast, self.scenes["pilot"])
         self.scenes["appeal"] = self._appeal(self.scenes["pilot"])
         self.scenes["set"] = set_scene(self.cast, self.scenes["pilot"])
+        self.scenes |= messaging_scenes(self.cast, self.scenes["decision"])
         summaries.renew(Purchase.objects.all())
 
     @property

@@ -10,6 +10,7 @@ APPS = (
     "billing",
     "core",
     "decisions",
+    "messaging",
     "pilots",
     "procurement",
     "scorecards",

@@ -9,6 +9,8 @@ from core import encryption
 from core.services import tokens
 from decisions.models import Record
 from decisions.services import statements
+from messaging.models import Destination
+from messaging.services import destinations
 from pilots.models import Episode
 from pilots.selectors import playback
 from pilots.services import evidence
@@ -23,6 +25,8 @@ from tests.procurement import build as procurement
 from tests.procurement import vendors
 
 DATASHEET = b"A datasheet\x00\xff"
+#: Nothing is ever sent to it.
+HOOK = "https://hooks.example/T0/B0/abc"
 TITLE = "Tote picking, 東京 “quoted” \\ 🦾"
 
 
@@ -36,7 +40,9 @@ def fill():
     link = vendors.portal(cast, offer).root
     submissions.attach(offer=offer, upload=ContentFile(DATASHEET, name="datasheet.bin"))
     app = sign_in.enrol(cast.lead)
+    hook = destinations.add(actor=cast.admin, name="Ours", kind="webhook", url=HOOK)
     return {
+        "webhook_secret": hook.secret,
         "totp_secret": encryption.decrypt(
             cast.lead.authenticator_set.get(type="totp").data["secret"]
         ),
@@ -63,6 +69,10 @@ def assert_usable(known):
         "/api/v1/purchases/", headers={"Authorization": f"Bearer {known['token']}"}
     )
     assert listed.json()["count"] == Purchase.objects.count() == 3
+
+    # The samples of earlier versions have none.
+    hooks = [(HOOK, known["webhook_secret"])] if "webhook_secret" in known else []
+    assert list(Destination.objects.values_list("url", "secret")) == hooks
 
     vendor = Client()
     vendor.post(f"{known['vendor_link']}passphrase/", {"passphrase": known["passphrase"]})

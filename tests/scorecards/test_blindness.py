@@ -20,21 +20,24 @@ from core import canonical, pdf
 from core.models import Entry
 from decisions.exports import printing
 from decisions.services import debriefs
+from messaging.models import Message, Subject
+from messaging.services import announcing, comments, destinations
 from procurement.services import team
 from scorecards import record
 from scorecards.api import urls as api_urls
 from scorecards.models import Submission
 from scorecards.services import changes, marks, rounds
 from scorecards.urls import urlpatterns
-from tengate.dashboard import waiting_mail
+from tengate.dashboard import waiting_mail, waiting_messages
 from tests.decisions import build as decisions
+from tests.messaging.receiver import receiving
 from tests.pilots import build as pilots
 from tests.procurement import build as early
 from tests.procurement import vendors
 from tests.scorecards import build
 
-#: Salted hashes, whole or shortened, and CSRF tokens. The clock stands still.
-VOLATILE = re.compile(r"\b[0-9a-f]{8,64}\b|\b[0-9A-Za-z]{64}\b")
+#: Salted hashes, whole or shortened, CSRF tokens and messages' ids. The clock stands still.
+VOLATILE = re.compile(r"\b[0-9a-f]{8,64}\b|\b[0-9A-Za-z]{64}\b|\bmsg_[0-9a-f]{32}\b")
 #: The same for every purchase, and slow to make.
 STATIC = {"api:schema"}
 
@@ -125,8 +128,14 @@ def sent_and_logged():
     }
 
 
+@pytest.fixture
+def receiver(settings):
+    with receiving(settings) as found:
+        yield found
+
+
 def test_nothing_that_others_get_depends_on_sealed_marks(
-    cast, web, api, run_jobs, settings, time_machine, monkeypatch, pdf_as_its_source
+    cast, web, api, run_jobs, settings, time_machine, monkeypatch, pdf_as_its_source, receiver
 ):
     time_machine.move_to(timezone.now(), tick=False)
     settings.MAIL_IS_SET_UP, settings.MAIL_DELAY_SECONDS = True, 0
@@ -148,10 +157,16 @@ def test_nothing_that_others_get_depends_on_sealed_marks(
     )
     drop = changes.ask(actor=cast.lead, round=three, offers=[dropped], reason="Gone quiet")
     run_jobs()
+    settings.MAIL_IS_SET_UP = False
+    for kind in ("webhook", "slack"):
+        hook = destinations.add(actor=cast.admin, name=kind, kind=kind, url=receiver.url(kind))
+        destinations.share(actor=cast.lead, purchase=purchase, destination=hook, level="details")
+    settings.MAIL_IS_SET_UP = True
 
     values = {
         "purchase_id": purchase.pk,
         "change_id": drop.pk,
+        "destination_id": hook.pk,
         "key": "price",
         "number": 1,
         "person_id": first.pk,
@@ -177,15 +192,24 @@ def test_nothing_that_others_get_depends_on_sealed_marks(
             build.mark(first, three, {dropped: row}, note=note)
             for person in (first, second):
                 build.mark(person, three, {opened: [4] * 10})
+            for offer in (submitted, dropped):
+                said = f"@{second} @{cast.lead} {note}"
+                comments.add(actor=first, subject=Subject(offer), text=said)
             marks.submit(actor=first, round=three)
             changes.decide(actor=cast.approver, change=drop, confirm=True)
             marks.submit(actor=second, round=three)
             build.confirm(opened, first, second)
             rounds.remind(actor=cast.lead, round=two)
+            comments.tell_released()
             waiting_mail.send_due()
+            receiver.received.clear()
+            waiting_messages.announce()
+            announcing.announce_decisions()
             run_jobs()
 
             seen = crawl(clients, everywhere) | sent_and_logged()
+            seen["messages"] = [(each.path, each.body) for each in receiver.received]
+            assert len(seen["messages"]) == Message.objects.count()
             seen["record"] = VOLATILE.sub(
                 "…", canonical.dumps([record.section(purchase), record.blockers(purchase)])
             )
@@ -199,6 +223,10 @@ def test_nothing_that_others_get_depends_on_sealed_marks(
     assert "The log looks copied" in own_low
     assert "Arcline" in high["Second scorer", "/api/v1/search/?q=Arcline"]
     assert len(high["mail"]) == 5
+    assert {path for path, body in high["messages"] if b"Second scorer" in body} == {
+        "/webhook",
+        "/slack",
+    }
     assert "for you in Tengate" in high["mail"][-1][2]
     assert sum(str(reply).startswith("200") for reply in high.values()) > 150
     assert [place for place in high if high[place] != low[place]] == []
