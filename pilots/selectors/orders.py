@@ -15,6 +15,8 @@ from pilots.rules.lots import LotAccount, OrderForecast
 from procurement.models import Contract, Offer
 
 PREFETCH = ("contracts", "deliveries__contract", "deliveries__adjustments")
+#: Usable hours are rounded and raw ones are not, so a faultless lot can fall short by less.
+LEAST_OWED_HOURS = Decimal("0.0001")
 
 
 @dataclass(frozen=True)
@@ -150,7 +152,9 @@ def account(lot: Delivery) -> LotAccount | None:
     usable = lot.adjusted_usable_hours
     if usable is None or lot.is_inspecting or lot.is_in_review or lot.contract is None:
         return None
-    return rules.account(lot.adjusted_hours, usable, lot.contract.terms)
+    found = rules.account(lot.adjusted_hours, usable, lot.contract.terms)
+    is_rounding = 0 < found.owed_hours < LEAST_OWED_HOURS
+    return found.model_copy(update={"owed_hours": Decimal(0)}) if is_rounding else found
 
 
 def _share(delivery: Delivery) -> Decimal | None:
