@@ -33,17 +33,18 @@ def of_purchase(purchase: Purchase) -> OrderStanding | None:
         return None
     each_one = [_contract(order) for order in orders]
     running = any(each.is_running for each in each_one)
+    ordered = [
+        each.ordered_hours if each.is_running or not running else each.accepted_hours
+        for each in each_one
+    ]
     worst = max(each_one, key=lambda each: (each.is_running, each.lateness.urgency))
     concerns = [found for pair in zip(orders, each_one, strict=True) for found in _concerns(*pair)]
     concerns += _overrun(purchase, spent.total)
     kinds = ("lateness", "overrun", "lot", "yield", "ended", "owed_hours")
     return OrderStanding(
-        ordered_hours=sum(
-            each.ordered_hours if each.is_running or not running else each.accepted_hours
-            for each in each_one
-        ),
-        accepted_hours=sum(each.accepted_hours for each in each_one),
-        hours_to_come=sum(each.hours_to_come for each in each_one),
+        ordered_hours=sum(ordered, ZERO),
+        accepted_hours=sum((each.accepted_hours for each in each_one), ZERO),
+        hours_to_come=sum((each.hours_to_come for each in each_one), ZERO),
         lateness=worst.lateness,
         lateness_vendor=worst.vendor,
         lot_yield=_lot_yield([line for order in orders for line in order.lines]),

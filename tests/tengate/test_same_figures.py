@@ -77,6 +77,15 @@ def test_hours_yield_and_cost_agree(cast, web):
     assert 5328.5 in [cell for row in book.worksheets[0].values for cell in row]
 
 
+def test_a_lot_that_is_usable_in_full_owes_nothing(cast):
+    offer = billing.contracted(cast, price_per="usable_hour")
+    billing.accept(cast, pilots.lot(cast, offer, 3, 0, seconds=100))
+    appealed_lot = billing.accept(cast, pilots.lot(cast, offer, 2, 1, seconds=100))
+    ruled(cast, appealed_lot, appealed(cast, appealed_lot))
+
+    assert billing.account(offer).order.owed_hours == 0
+
+
 def test_terms_that_are_silent_on_appeals_are_not_shown_as_fixing_a_period(cast, web):
     purchase, [offer] = decisions.informal(cast)
     decisions.proposed(cast, purchase, [offer], terms={"appeal_days": None})
