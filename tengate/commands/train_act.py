@@ -83,7 +83,7 @@ def _run(program: Path, flags: list[str], progress: Callable[[int], None]) -> No
         raise Unusable(f"{program} could not be started: {error.strerror}.") from error
     with process:
         assert process.stdout
-        for line in process.stdout:
+        for line in map(click.unstyle, process.stdout):
             if bar := BAR.match(line):
                 if bar[1].strip() in ("Training", "Stepping through eval batches"):
                     progress(int(bar[2]))

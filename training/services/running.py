@@ -14,12 +14,14 @@ from django.utils import timezone
 from core import outages
 from core.errors import DomainError
 from core.models import Job
-from core.services.runs import Run
+from core.services.runs import Postponed, Run
 from training.models import TrainingRun
 from training.rules.run_log import RunLog
 from training.rules.runners import Provenance, Runner
 from training.selectors import runners, runs
 from training.services import run_datasets, run_process, run_results
+
+INSPECTION_WAITS = 40
 
 
 def work(job: Run) -> None:
@@ -28,6 +30,9 @@ def work(job: Run) -> None:
         return
     if not (runner := runners.registered().get(run.runner)):
         raise DomainError(f"The machine that took the run has no runner named “{run.runner}”.")
+    for each in (run.delivery, *run.earlier_lots.all()):
+        if each.is_inspecting:
+            raise Postponed(f"{each.title} is being inspected.", attempts=INSPECTION_WAITS)
     if obstacle := runs.obstacle(run.delivery):
         raise DomainError(obstacle)
     chosen_at = timezone.now()
