@@ -39,9 +39,10 @@ def reading(proposal: ProposalFile) -> Reading:
     """A table that a person has mapped is read that way alone, and its prices come first."""
     blocks, bank = proposal.contents.blocks, proposal.offer.purchase.bank
     found = suggestions.suggest(blocks, bank, vocabulary())
-    if not (mapped := prices(proposal)):
+    mapping, mapped = proposal.mapping, prices(proposal)
+    if not (mapping and mapped):
         return found
-    table, currency = proposal.price_columns["table"], mapped.reading.currency or found.currency
+    table, currency = mapping.table, mapped.reading.currency or found.currency
     settled = {item.key for item in mapped.reading.suggestions} | set(mapped.reading.conflicts)
     money = {part.key for part in price_sheet.price_parts(bank)}
     kept = [

@@ -132,7 +132,7 @@ def read(blocks: Sequence[Block], mapping: PriceMapping, bank: Bank, words: Voca
 def _by_meaning(
     cells: Sequence[str], header: Sequence[str], mapping: PriceMapping
 ) -> dict[str, list[tuple[str, str]]]:
-    found = defaultdict(list)
+    found: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for index, (cell, meaning) in enumerate(zip(cells, mapping.columns, strict=False)):
         if cell:
             found[meaning].append((cell, header[index] if index < len(header) else ""))
