@@ -162,7 +162,7 @@ def _identify(item: str, unit: str, bank: Bank, words: Vocabulary) -> tuple[str,
     """The price that a row names, and what it is charged for."""
     text = words.words["aside"].sub(" ", item)
     units = f"per {unit.strip()}" if words.words["billed_unit"].match(unit.strip()) else unit
-    whole = f"{units} {text}"
+    whole = f"{text}: {units}"
     per = suggestions.basis(whole, figures.Figure(0, 0, None, clause=(0, len(whole))), words)
     rules = [r for r in words.figures if r.dimension == "money" and (not r.per or per in r.per)]
     key = next((rule.key for rule in rules if rule.fits(whole, whole)), "")
