@@ -129,6 +129,7 @@ words:
     qty|quantity|volume|from|min|hours|discount|currency|sku|required|requirement|spec|our|industry|
     usd|eur|gbp|figure|criteri
   band: '^(?:tier|(?:[a-z]+ ){0,2}\(?(?:(?:up to|under|below|first|over|above|from|[<>≤≥]) ?[\d,.]+k?|[\d,.]+k? ?(?:h ?)?(?:\+|(?:[-–]|to) ?[\d,.]+k?)) ?(?:(?:usable )?(?:h|hrs?|hours)\b|$))'
+  item: 'item|service|description|product'
   unit_price: 'unit (?:price|cost)|rate\b|price per'
   total: 'total|amount|extended'
   quantity: 'qty|quantity|volume|^from\b|^to\b|^min|^max|^hours'

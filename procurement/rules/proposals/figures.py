@@ -37,6 +37,7 @@ class Figure:
 def normalised(text: str, words: Vocabulary) -> str:
     """With numbers in digits, and phrases such as "net 30" spelled as a number and a unit."""
     text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("‐", "-")
+    text = re.sub(r"\b\d(?:\.\d+)?[eE][-+]\d\d?\b", lambda m: f"{Decimal(m[0]):f}", text)
     names = "|".join(words.numbers)
     tens = "|".join(name for name, value in words.numbers.items() if value >= 20)
     text = re.sub(

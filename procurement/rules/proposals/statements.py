@@ -79,7 +79,10 @@ def is_header(cells: Sequence[str], words: Vocabulary) -> bool:
 
 def _row(cells: Sequence[str], columns: Sequence[str], words: Vocabulary) -> Iterator[str]:
     pairs = [(cell, column) for cell, column in zip(cells, columns, strict=True) if cell]
-    if _BARE.fullmatch(pairs[0][0]) and len(pairs) > 2:
+    items = [pair for pair in pairs if words.has("item", pair[1])]
+    if items and words.has("price", pairs[0][1]):
+        pairs = [items[0], *(pair for pair in pairs if pair != items[0])]
+    elif _BARE.fullmatch(pairs[0][0]) and len(pairs) > 2:
         pairs = pairs[1:]  # The row's number.
     if any(words.has("unit_price", column) for column in columns):
         pairs = [pair for pair in pairs if not words.has("total", pair[1])] or pairs

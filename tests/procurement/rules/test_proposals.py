@@ -38,6 +38,11 @@ def test_what_is_not_plainly_stated_gives_no_number(text):
     assert suggested(text) == {}
 
 
+def test_a_sheet_may_put_its_prices_first_and_write_them_with_an_exponent():
+    sheet = "Price (EUR),Unit,Item\n4.25E+01,raw hour,Capture\n"
+    assert suggested(sheet, "a.csv") == {"price_basis": "Per raw hour", "capture_rate": "42.5"}
+
+
 def test_an_unknown_file_and_an_empty_one_say_why_they_give_nothing():
     assert "Tengate reads PDF" in document_process.read(bytes(range(256)) * 9, "a.bin").problem
     assert document_process.read(b" \n", "a.txt").problem == "It holds no text."
