@@ -3,12 +3,12 @@
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import OuterRef, QuerySet, Subquery, Value
-from django.db.models.functions import Coalesce
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.shortcuts import get_object_or_404
 
 from core.models import User
-from messaging.models import Destination, Message, Sharing
+from messaging.models import Destination, Message
+from messaging.selectors import with_levels
 from procurement import access
 from procurement.models import Purchase
 
@@ -37,13 +37,6 @@ def log(user: User, destination: Destination) -> QuerySet[Message]:
 def message(user: User, pk: int) -> Message:
     require_admin(user)
     return get_object_or_404(Message, pk=pk)
-
-
-def with_levels(purchase_id: int) -> QuerySet[Any]:
-    """Every destination, with the `level` at which it hears of the purchase."""
-    chosen = Sharing.objects.filter(purchase=purchase_id, destination=OuterRef("pk"))
-    level = Coalesce(Subquery(chosen.values("level")), Value(Sharing.DEFAULT.value))
-    return Destination.objects.annotate(level=level)
 
 
 def audiences(user: User, purchase: Purchase) -> QuerySet[Any]:

@@ -27,7 +27,7 @@ def find(text: str, people: Iterable[Candidate], team: Collection[int]) -> list[
     if not longest_first:
         return []
     pattern = rf"(?<![\w@])@({'|'.join(map(re.escape, longest_first))})(?![\w@]|-\w)"
-    found = []
+    found: list[int] = []
     for spelling in re.findall(pattern, _folded(text)):
         meant = spellings[spelling].intersection(team) or spellings[spelling]
         if len(meant) > 1:

@@ -17,9 +17,9 @@ from django.utils import timezone
 from core.models import Entry
 from core.services import audit
 from core.services.mail import absolute
-from messaging.access.webhooks import with_levels
 from messaging.models import ChainPosition, KnownStep, Sharing
 from messaging.rules.events import DECISIONS, IDS, WAITING, Event
+from messaging.selectors import with_levels
 from messaging.services import sending
 from procurement.models import Purchase
 

@@ -14,10 +14,11 @@ from core.errors import DomainError
 from core.models import User
 from core.revisions import require_revision
 from core.services import audit, mail
-from messaging.access.webhooks import require_admin, with_levels
+from messaging.access.webhooks import require_admin
 from messaging.models import Destination, Message, Sharing
 from messaging.rules import addresses
 from messaging.rules.events import TEST, TYPES, Event
+from messaging.selectors import with_levels
 from messaging.services import sending
 from procurement import access
 from procurement.models import Membership, Purchase, Role
