@@ -16,6 +16,7 @@ from messaging.exports import posting
 from messaging.models import Message
 from messaging.services import destinations, sending
 from pilots.services import appeals, reports
+from procurement.models.rfp import Submission
 from procurement.rules.gates import Result
 from procurement.services import gates
 from tengate.dashboard import waiting_messages
@@ -101,7 +102,7 @@ def test_a_step_is_sent_once_after_the_delay_and_a_sealed_bid_is_not(cast, recei
     added(cast, receiver, details_of=purchase)
     [offer] = vendors.issued(cast, purchase, "Arcline Robotics")
     vendors.submit(vendors.portal(cast, offer), capture_rate="47.13")
-    assert "47.13" in str(offer.revisions.values().get())
+    assert "47.13" in str(Submission.objects.values().get())
     vendors.pass_deadline(purchase)
     assert sent(receiver) == []
 
