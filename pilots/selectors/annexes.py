@@ -18,6 +18,14 @@ from procurement.progress.steps import Step
 from procurement.selectors import contracts, rivals
 
 PREFETCH = ("annex_sendings", "annex_acknowledgements", "purchase__spec_versions")
+#: From a purchase, for `steps`.
+STEPS_PREFETCH = (
+    "spec_versions",
+    "offers__contracts",
+    "offers__deliveries",
+    "offers__annex_sendings",
+    "offers__annex_acknowledgements",
+)
 
 
 class AnnexState(models.TextChoices):

@@ -11,6 +11,7 @@ from procurement.rules.rival_names import mentions
 from tests import looks
 from tests.decisions import build
 from tests.pilots import build as pilots
+from tests.pilots import review_build as reviews
 from tests.procurement import vendors
 
 BIDDERS = ("Arcline Robotics", "Gantry Works")
@@ -71,6 +72,7 @@ def test_a_lots_report_and_rulings_name_no_rival(cast):
     _, (own, _) = build.informal(cast, *BIDDERS)
     pilots.contract(own, conditions=["Match the 37.77 of Gantry Works", "Send a datasheet"])
     vendor, lot = vendors.portal(cast, own), pilots.lot(cast, own, 9, 1)
+    reviews.reviewed(cast, lot)
     for key in ("condition-1", "condition-2"):
         stages.attest(actor=cast.lead, delivery=lot, condition=key, holds=False, note="Not done")
     for reason in ("gantry works does better", "Gantry does better"):
