@@ -8,12 +8,12 @@ from billing.selectors import accounts, standing
 from billing.selectors.accounts import MatchedInvoice
 from core.templatetags.display import number
 from pilots.progress import lot_steps
+from pilots.selectors import annexes
 from procurement.models import Purchase, Role, Stage
 from procurement.progress.steps import Progress, State, Step
-from procurement.selectors import contracts
 from sheets.words import count
 
-PREFETCH = (*standing.PREFETCH, "offers__annex_sendings", "offers__annex_acknowledgements")
+PREFETCH = (*standing.PREFETCH, *annexes.STEPS_PREFETCH)
 VERBS = {"matched": "Approve", "unchecked": "Check and approve", "mismatch": "Query"}
 
 
@@ -26,7 +26,7 @@ def stages(purchase: Purchase) -> list[Progress]:
     if order is None:
         return [Progress(Stage.DELIVERY, State.LATER, "After the award", url, steps)]
     if order.hours_to_come:
-        steps += _annex_steps(purchase) + _opening_steps(purchase, order, url)
+        steps += annexes.steps(purchase) + _opening_steps(purchase, order, url)
     is_busy = steps or order.hours_to_come or any(each.lots_open for each in order.contracts)
     state = State.ACTIVE if is_busy else State.DONE
     return [Progress(Stage.DELIVERY, state, _summary(order), url, steps, *order.alert)]
@@ -43,17 +43,6 @@ def _summary(order: OrderStanding) -> str:
     if order.spend.is_overrun:
         parts.append(f"forecast over {'budget' if order.spend.over_budget else 'committed'}")
     return " · ".join(parts)
-
-
-def _annex_steps(purchase: Purchase) -> list[Step]:
-    """Opening a lot sends the annex only to a vendor who already has a link."""
-    leads = purchase.holders(Role.LEAD)
-    return [
-        Step(f"Send the contract annex to {offer}", reverse("annex", args=[offer.pk]), leads)
-        for offer in purchase.offers.all()
-        if contracts.running(offer)
-        and not (offer.annex_sendings.all() or offer.annex_acknowledgements.all())
-    ]
 
 
 def _opening_steps(purchase: Purchase, order: OrderStanding, url: str) -> list[Step]:
