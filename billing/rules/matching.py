@@ -46,6 +46,8 @@ class Agreed:
     rate_card: RateCard | None = None
     deposit: Decimal | None = None
     pilot_fee: Decimal | None = None
+    #: A later record changed it, so a deposit and its deduction may be in different ones.
+    has_changed_currency: bool = False
 
     def fee(self, kind: str) -> Decimal | None:
         if kind == "setup_fee":
@@ -185,6 +187,9 @@ class Ledger:
     def _of_fee(self, line: Billed, currency: str) -> LineMatch:
         earlier = self._numbers[None, line.kind]
         if line.kind == "deposit_deduction":
+            if self.deposits and self.agreed.has_changed_currency:
+                note = "The contract’s currency has changed, so check it against the deposit."
+                return LineMatch("unchecked", None, note)
             if line.amount <= self.undeducted:
                 return LineMatch("matched", self.undeducted, "")
             rest = price_in_words(self.undeducted, currency)

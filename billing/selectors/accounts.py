@@ -144,6 +144,7 @@ class Account:
             rate_card=self.contracts[-1].terms.rate_card if self.contracts else None,
             deposit=self.purchase_order.deposit,
             pilot_fee=self.offered_pilot_fee if fee is None else fee,
+            has_changed_currency=len(self.currencies) > 1,
         )
 
     @cached_property

@@ -1,7 +1,7 @@
 """A vendor's own invoices: entering them, following them, and answering a query."""
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import URLPattern, URLResolver, include, path
 from django.views.decorators.http import require_safe
@@ -10,30 +10,43 @@ from billing import access
 from billing.forms.approval import AnswerForm, VoidForm
 from billing.forms.entry import CreditNoteForm, EntryForm, FileForm, InvoiceForm
 from billing.models import Invoice
-from billing.selectors import accounts
-from billing.selectors.accounts import MatchedInvoice
+from billing.selectors.accounts import Account, MatchedInvoice
 from billing.services import approval, entry
 from core.forms import Form
 from core.http.requests import download, posted, require_form_methods
+from pilots.models import Delivery
 from procurement.models import Offer
+from tengate.portal import annex
 from tengate.portal.authentication import vendor_page
 
 
 def tabs(offer: Offer) -> list[tuple[str, str]]:
-    return [("portal_invoices", "Invoices")] if accounts.may_bill(offer) else []
+    return [("portal_invoices", "Invoices")] if _is_shown(offer) else []
+
+
+def _is_shown(offer: Offer) -> bool:
+    """A contract alone does not open it, or it would tell of the award before the buyer does."""
+    piloted = offer.deliveries.filter(kind=Delivery.Kind.PILOT)
+    return piloted.exists() or offer.invoices.exists() or annex.is_shown(offer)
+
+
+def _account(offer: Offer) -> Account:
+    if not _is_shown(offer):
+        raise Http404
+    return access.for_vendor(offer)
 
 
 @vendor_page
 @require_safe
 def listing(request: HttpRequest, offer: Offer) -> HttpResponse:
-    context = {"offer": offer, "account": access.for_vendor(offer)}
+    context = {"offer": offer, "account": _account(offer)}
     return render(request, "portal/invoices/list.html", context)
 
 
 @vendor_page
 @require_form_methods
 def enter(request: HttpRequest, offer: Offer) -> HttpResponse:
-    form = InvoiceForm(posted(request), request.FILES, account=access.for_vendor(offer))
+    form = InvoiceForm(posted(request), request.FILES, account=_account(offer))
     context = {"offer": offer, "form": form}
     return _sent(request, offer, form) or render(request, "portal/invoices/enter.html", context)
 

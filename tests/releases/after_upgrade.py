@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import json
 from datetime import datetime, timedelta
+from decimal import Decimal
 from types import SimpleNamespace
 
 import time_machine
@@ -48,6 +49,7 @@ def run(release):
         the_reopened_purchase_keeps_its_record(known)
         the_proposal_is_signed_and_sealed(known)
         the_contract_names_its_record_and_takes_a_further_order(known)
+        the_contract_has_an_annex_and_its_lot_is_paid_once(known)
         the_check_finds_no_fault()
 
 
@@ -152,3 +154,26 @@ def the_contract_names_its_record_and_takes_a_further_order(known):
     assert (found := pdfs.verify(pdf, keys.certificate_path())) == pdfs.GOOD, found
     old, new = lot.offer.contracts.all()
     assert (old.state, new.terms.usable_hours - old.terms.usable_hours) == ("amended", 100)
+
+
+def the_contract_has_an_annex_and_its_lot_is_paid_once(known):
+    lead, lot = example.api(known["token"]), Delivery.objects.get(pk=known["lot"])
+
+    def post(path, **body):
+        reply = lead.post(f"/api/v1/{path}", json.dumps(body), content_type="application/json")
+        assert reply.status_code < 300, reply.text
+        return reply.json()
+
+    offer = f"offers/{lot.offer_id}/"
+    assert post(f"{offer}annex/sendings/")["state"] == "waiting"
+    lines = lead.get(f"/api/v1/{offer}invoices/unbilled/").json()["results"]
+    lines = [each for each in lines if each["lot"] == lot.pk]
+    assert [each["kind"] for each in lines] == ["capture"], lines
+    lines.append({"kind": "qa", "lot": lot.pk, "amount": "5.00"})
+    entry = {"date": known["made_at"][:10], "lines": lines}
+    first, second = (post(f"{offer}invoices/", number=number, **entry) for number in "12")
+    assert (first["match"], second["match"]) == ("unchecked", "mismatch")
+    post(f"invoices/{first['id']}/approval/", reason="QA is as offered")
+    post(f"invoices/{first['id']}/payment/")
+    spend = lead.get(f"/api/v1/purchases/{lot.offer.purchase_id}/invoices/spend/").json()["total"]
+    assert (Decimal(spend["paid"]), spend["owed"]) == (Decimal(first["total"]), "0"), spend
