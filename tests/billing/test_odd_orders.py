@@ -3,10 +3,12 @@
 from decimal import Decimal as D
 
 import pytest
+from django.utils import timezone
 
 from billing.services import approval, budgets
 from core.errors import DomainError
 from pilots.services import lots
+from procurement.services import contracts
 from tests.billing import build
 from tests.billing.build import entered, line, matched
 from tests.procurement import vendors
@@ -90,3 +92,15 @@ def test_the_last_invoice_does_not_match_while_the_deposit_is_not_deducted(cast,
     act("void", invoice, reason="It forgets the deposit")
     right = entered(cast.lead, offer, line(last, 1053), line(None, 500, "deposit_deduction"))
     assert matched(right).verdict == "matched"
+
+
+def test_a_deposit_in_dollars_does_not_match_its_deduction_in_yen(cast, offer):
+    build.paid(cast.lead, deposit(cast, offer, 500))
+    contract = offer.contracts.get()
+    in_yen = contract.terms.model_copy(update={"currency": "JPY"})
+    contracts.amend(contract, in_yen, reference="TG-2", at=timezone.now())
+    lot = build.accepted(cast, offer)
+
+    invoice = entered(cast.lead, offer, line(lot, 1053), line(None, 500, "deposit_deduction"))
+
+    assert [each.match.status for each in matched(invoice).lines] == ["matched", "unchecked"]

@@ -5,6 +5,7 @@ from io import BytesIO
 
 import docx
 import pytest
+from django.db import transaction
 from django.utils import timezone
 from playwright.sync_api import expect
 
@@ -16,7 +17,8 @@ from pilots.selectors import orders
 from pilots.services import annexes, lots, plans
 from procurement.rules.contract_rates import RateCard
 from procurement.rules.terms import Terms
-from procurement.services import contracts
+from procurement.services import contracts, transactions
+from tengate.dashboard import summaries
 from tests import looks
 from tests.decisions import build as decisions
 from tests.pilots import build
@@ -169,6 +171,8 @@ def test_the_vendor_learns_of_the_award_only_when_the_buyer_tells_them(cast, off
     hidden_pages = ("annex/", "annex/pdf/", "annex/docx/", "deliveries/lot/1/acceptance/")
     assert {vendor.get(vendor.root + page).status_code for page in hidden_pages} == {404}
     assert "annex" not in vendor.get(vendor.root).text
+    assert "Invoices" not in vendor.get(vendor.root).text
+    assert vendor.get(f"{vendor.root}invoices/new/").status_code == 404
     assert "lot 1" not in vendor.get(f"{vendor.root}deliveries/command-line/").text
 
     build.lot(cast, offer)
@@ -176,6 +180,7 @@ def test_the_vendor_learns_of_the_award_only_when_the_buyer_tells_them(cast, off
 
     assert offer.annex_sendings.count() == 1
     assert "Read and acknowledge the annex" in vendor.get(vendor.root).text
+    assert "Invoices" in vendor.get(vendor.root).text
 
 
 def test_it_is_acknowledged_once_and_again_after_an_amendment(cast, offer, api):
@@ -209,6 +214,23 @@ def test_it_is_acknowledged_once_and_again_after_an_amendment(cast, offer, api):
     assert ("40.00 per raw hour" in first, "44.00" in first) == (True, False)
     assert vendor.get(f"{vendor.root}annex/docx/?acknowledgement=3").status_code == 404
     assert offer.purchase.chain.entries.filter(action="annex.acknowledged").count() == 2
+
+
+def test_home_asks_the_lead_to_send_it_after_the_award_and_after_an_amendment(cast, offer):
+    def on_home():
+        return [row.text for row in summaries.waiting(cast.lead) if "annex" in row.text]
+
+    assert on_home() == ["Send the contract annex to Arcline Robotics"]
+    annexes.send(actor=cast.lead, offer=offer)
+    assert on_home() == []
+
+    with transaction.atomic():
+        transactions.lock(offer.purchase)
+        amend(offer, price=44)
+
+    assert on_home() == ["Send the changed annex to Arcline Robotics"]
+    lots.open_lot(actor=cast.lead, offer=offer)
+    assert on_home() == [], "Opening a lot sends it."
 
 
 def test_a_stricter_plan_asks_again_and_an_ended_contract_does_not(cast, offer):
