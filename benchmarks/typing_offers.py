@@ -41,20 +41,31 @@ STATED = ANSWERS | {
 
 def enter(page: Page, vendor: str, number: int) -> None:
     """Accepts what is suggested, then types whatever is missing or differs."""
-    offer_steps.open_offers(page)
-    page.get_by_role("link", name=f"Enter answers of {vendor}").click()
+    if not page.get_by_role("heading", name=f"Enter the offer of {vendor}").count():
+        offer_steps.open_offers(page)
+        page.get_by_role("link", name=f"Enter answers of {vendor}").click()
     record = page.get_by_role("button", name="Record the offer")
     record.wait_for()
     if (attach := page.get_by_role("button", name="Attach and read")).count():
         page.get_by_label("The vendor's proposal").set_input_files(_proposal(vendor, number))
         attach.click()
-        page.get_by_role("heading", name="Suggested answers").wait_for()
+        expect(page.get_by_role("main")).to_contain_text("Suggested answers", timeout=60_000)
         page.wait_for_load_state()
         page.get_by_role("button", name="Accept all").click()
         _clear_what_was_not_stated(page)
-    offer_steps.fill_answers(page, STATED)
-    record.click()
+    offer_steps.fill_answers(page, {k: v for k, v in STATED.items() if not _quotes(page, k)})
+    onward = page.get_by_role("button", name="Record and go to")
+    (onward if onward.count() else record).click()
     expect(page.get_by_text(f"The offer of {vendor} is recorded.")).to_be_visible()
+    page.wait_for_load_state()
+
+
+def _quotes(page: Page, key: str) -> bool:
+    """Whether an answer in words already holds the whole of what the vendor stated."""
+    if defaults.standard_parts()[key].kind != Kind.TEXT:
+        return False
+    entered = page.locator(f"[name='answer-{key}']").input_value()
+    return str(STATED[key]).lower() in entered.lower()
 
 
 def _proposal(vendor: str, number: int) -> FilePayload:

@@ -35,13 +35,15 @@ def stages(browser: Browser, installation: Any, folder: Path) -> Iterator[str]:
     """Yields each stage's name, then does it."""
 
     def new_page() -> Page:
-        return browser.new_context(base_url=installation.url).new_page()
+        context = browser.new_context(base_url=installation.url)
+        context.set_default_timeout(90_000)
+        return context.new_page()
 
     yield "Accounts and team"
     lead = new_page()
     whole.set_up(lead, installation.setup_link)
     team = {key: role for key, role in whole.TEAM.items() if role}
-    first, second, approver = (whole.join(new_page(), whole.invite(lead, key)) for key in team)
+    first, second, approver = (whole.join(new_page(), link) for link in _invite(lead, team))
     yield "Start and spec"
     _start(lead)
     yield "Criteria"
@@ -75,6 +77,26 @@ def stages(browser: Browser, installation: Any, folder: Path) -> Iterator[str]:
 def _offered(page: Page, locator: Locator) -> bool:
     page.wait_for_load_state()
     return bool(locator.count())
+
+
+def _invite(page: Page, team: dict[str, str]) -> list[str]:
+    page.get_by_role("navigation", name="Main").get_by_role("link", name="People").click()
+    one = page.get_by_role("link", name="Invite somebody")
+    one.wait_for()
+    if _offered(page, several := page.get_by_role("link", name="Invite several")):
+        several.click()
+        lines = (f"{NAMES[key]}, {key}@example.com" for key in team)
+        page.get_by_label("People, one a line").fill("\n".join(lines))
+        page.get_by_role("button", name="Create the invitations").click()
+        return [page.get_by_label(f"Link for {NAMES[key]}").input_value() for key in team]
+    links = []
+    for key in team:
+        one.click()
+        page.get_by_label("Name").fill(NAMES[key])
+        page.get_by_label("Email").fill(f"{key}@example.com")
+        page.get_by_role("button", name="Create invitation").click()
+        links.append(page.get_by_label("Link").input_value())
+    return links
 
 
 def _start(page: Page) -> None:
