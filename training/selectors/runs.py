@@ -50,7 +50,8 @@ def obstacle(delivery: Delivery) -> str:
 def last_choices(purchase: Purchase) -> dict[str, Any]:
     """So that vendors and lots are compared on the same footing."""
     runs = TrainingRun.objects.filter(delivery__offer__purchase=purchase)
-    return runs.values("runner", "own_episodes", "seed", "fix_lag").last() or {"seed": USUAL_SEED}
+    last = runs.values("runner", "own_episodes", "seed", "fix_lag").last()
+    return dict(last) if last else {"seed": USUAL_SEED}
 
 
 def baseline_in_words(run: TrainingRun) -> str:
