@@ -83,6 +83,25 @@ def test_ticking_all_leaves_out_a_doubtful_gate_and_passes_are_shared(browse, ca
     assert faults == []
 
 
+def test_a_vendors_own_words_are_accepted_and_the_next_offer_follows(browse, cast):
+    purchase = build.locked(cast)
+    first, _ = (offers.add_vendor(actor=cast.lead, purchase=purchase, name=n) for n in ("A", "B"))
+    page = browse(cast.lead)
+    page.goto(f"/offers/{first.pk}/enter/")
+    file = {"name": "a.txt", "mimeType": "text/plain", "buffer": b"All data is hosted in Norway."}
+    page.get_by_label("The vendor's proposal").set_input_files(file)
+    page.get_by_role("button", name="Attach and read").click()
+    expect(page.get_by_role("button", name="Accept Countries")).to_be_visible()
+    page.wait_for_load_state()
+    expect(page.locator("[name=answer-residency]")).to_have_value("")
+    page.get_by_role("button", name="Accept all").click()
+    page.get_by_role("button", name="Record and go to B").click()
+
+    expect(page.get_by_role("heading", name="Enter the offer of B")).to_be_visible()
+    first.refresh_from_db()
+    assert first.answers.values == {"residency": "All data is hosted in Norway."}
+
+
 def test_no_slip_in_the_editor_loses_anything(browse, cast):
     purchase = build.started(cast)
     page = browse(cast.lead)
