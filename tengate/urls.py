@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from tengate.portal import annex, appeals, debriefs, deliveries, invoices, rfp
-from tengate.views import api_docs, demo, health, home, people, portfolio, search
+from tengate.views import api_docs, demo, health, home, invitations, people, portfolio, search
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -18,6 +18,7 @@ urlpatterns = [
     path("people/", people.everybody, name="people"),
     path("people/activity/", people.activity, name="people_activity"),
     path("people/invite/", people.invite, name="person_invite"),
+    path("people/invite/several/", invitations.invite_several, name="people_invite"),
     path("people/leaderless/<int:purchase_id>/", people.appoint_lead, name="lead_appoint"),
     path("people/<int:person_id>/", people.person, name="person"),
     path("people/<int:person_id>/activation/", people.set_active, name="person_activation"),

@@ -41,6 +41,9 @@ class SuggestedAnswerSerializer(serializers.Serializer[Any]):
 class ProposalReadingSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField()
     suggestions = SuggestedAnswerSerializer(many=True)
+    passages = SuggestedAnswerSerializer(
+        many=True, help_text="For answers in words: the file's own sentences on the subject."
+    )
     currency = serializers.CharField(help_text="Of the prices. Blank if the file does not say.")
     problem = serializers.CharField(help_text="Why all or part of the file was unreadable.")
 
@@ -78,6 +81,7 @@ def _described(proposal: ProposalFile) -> dict[str, Any]:
     return {
         "id": proposal.pk,
         "suggestions": found.suggestions,
+        "passages": readings.worded_answers(proposal),
         "currency": found.currency,
         "problem": proposal.problem,
         "conflicts": [item for items in found.conflicts.values() for item in items],

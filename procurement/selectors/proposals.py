@@ -9,7 +9,7 @@ from core.errors import DomainError
 from procurement.models import Offer
 from procurement.models.proposals import AnswerRequest, ProposalFile
 from procurement.rules import unanswered
-from procurement.rules.proposals import price_sheet, suggestions
+from procurement.rules.proposals import passages, price_sheet, suggestions
 from procurement.rules.proposals.suggestions import Reading, Suggestion
 from procurement.rules.proposals.vocabulary import Vocabulary
 from procurement.rules.questions import Answers, Kind, Part
@@ -55,6 +55,10 @@ def reading(proposal: ProposalFile) -> Reading:
     ordered = suggestions.settle([*kept, *mapped.reading.suggestions], bank, currency).suggestions
     conflicts = {key: items for key, items in found.conflicts.items() if key not in settled}
     return Reading(ordered, currency, conflicts | mapped.reading.conflicts)
+
+
+def worded_answers(proposal: ProposalFile) -> list[Suggestion]:
+    return passages.find(proposal.contents.blocks, proposal.offer.purchase.bank, vocabulary())
 
 
 def tiers(offer: Offer) -> list[Tier]:

@@ -50,6 +50,7 @@ def enter(request: Request, offer_id: int) -> HttpResponse:
         "offer": offer,
         "form": form,
         "draft": draft,
+        "following": _next_awaited(offer),
         "stale": offer_eligibility.stale_questions(offer),
     }
     return render(request, "procurement/offers/enter.html", context | _beside(request, offer))
@@ -62,12 +63,13 @@ def _beside(request: Request, offer: Offer) -> dict[str, object]:
         return {"attach_form": ProposalForm()}
     shown = next((item for item in files if str(item.pk) == request.GET.get("file")), files[-1])
     reading, blocks = proposals.reading(shown), list(enumerate(shown.contents.blocks))
+    suggested = [*reading.suggestions, *proposals.worded_answers(shown)]
     tables = groupby(blocks, lambda pair: pair[1].table)
     return {
         "files": files,
         "shown": shown,
         "reading": reading,
-        "lines": proposals.lines(shown, reading.suggestions, reading.currency),
+        "lines": proposals.lines(shown, suggested, reading.currency),
         "conflicts": [proposals.lines(shown, items, "") for items in reading.conflicts.values()],
         "pages": range(1, shown.contents.pages + 1),
         "passages": [(table, list(rows)) for table, rows in tables],
@@ -136,4 +138,10 @@ def _enterable(request: Request, offer_id: int) -> Offer:
 
 def _recorded(request: Request, offer: Offer) -> HttpResponse:
     messages.success(request, f"The offer of {offer} is recorded.")
+    if "then_next" in request.POST and (following := _next_awaited(offer)):
+        return redirect("offer_enter", following.pk)
     return redirect(offer)
+
+
+def _next_awaited(offer: Offer) -> Offer | None:
+    return offer.purchase.offers.filter(state=Offer.State.AWAITED).exclude(pk=offer.pk).first()
