@@ -62,6 +62,11 @@ def _long_pauses(episode: Episode, reason: str) -> Rejection:
     return Rejection(*place, seconds, "Usable in part", "Long pauses", reason)
 
 
+def _awaits_review(delivery: Delivery) -> bool:
+    """A delivery that was closed in mid-review keeps the figures on which it was closed."""
+    return delivery.is_open and delivery.is_in_review
+
+
 def _requirements(delivery: Delivery) -> list[RequirementResult]:
     """During a review, only those that the inspection measures alone."""
 
@@ -70,7 +75,7 @@ def _requirements(delivery: Delivery) -> list[RequirementResult]:
         return bool(limit.question) or limit.key in (*requirements.METRICS, *coverage.DIMENSIONS)
 
     rows = delivery.requirement_results
-    return [row for row in rows if not is_reviewed(row)] if delivery.is_in_review else rows
+    return [row for row in rows if not is_reviewed(row)] if _awaits_review(delivery) else rows
 
 
 def file_name(delivery: Delivery, suffix: str) -> str:
@@ -94,8 +99,9 @@ def as_pdf(delivery: Delivery, *, with_account: bool = True) -> bytes:
         "account": account,
         "rows": rows if len(rows) <= MOST_PDF_ROWS else [],
         "groups": [(*key, names) for key, names in sorted(grouped.items())],
+        "awaits_review": _awaits_review(delivery),
         "requirements": _requirements(delivery),
-        "watermark": "Provisional" if delivery.is_inspecting or delivery.is_in_review else "",
+        "watermark": "Provisional" if delivery.is_inspecting or _awaits_review(delivery) else "",
     }
     return pdf.render("pilots/report_pdf.html", context)
 
@@ -109,7 +115,7 @@ def as_sheet(delivery: Delivery) -> bytes:
     effect = effects.sentence(delivery.result.metric("policy_delta"), delivery.inputs.trials)
     if effect:
         metrics.append(("Effect on the policy", effect, "", "", ""))
-    if delivery.is_in_review:
+    if _awaits_review(delivery):
         title.append("Provisional: the figures follow once the review has finished")
         metrics = []
     return sheets.write_xlsx(
