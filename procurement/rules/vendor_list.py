@@ -22,7 +22,7 @@ class ListedVendor:
 
 def parse(text: str) -> list[ListedVendor]:
     """Each line is the vendor, then perhaps a contact's name and address, in either order."""
-    found = []
+    found: list[ListedVendor] = []
     for number, line in enumerate(text.splitlines(), start=1):
         addresses = _ADDRESS.findall(line)
         cells = _cells(_ADDRESS.sub("", line))
