@@ -117,13 +117,17 @@ def measured(lag: Json) -> str:
 
 
 def outcome(lag: Json) -> str:
-    """Cameras share the rows, so all but one can be moved only by whole frames."""
+    """Cameras share the rows, so all but one are moved by whole frames, or blended."""
+    blended = lag["blended_episodes"]
+    how = f"by blending neighbouring pictures in {count(blended, 'episode')}" if blended else ""
     if lag["not_removed"]:
         moved = f" The other cameras' shift moves it by {lag['shift_ms']:.0f} ms."
-        return f"Not removed: {lag['not_removed']}." + moved * (abs(lag["shift_ms"]) >= 1)
+        kept = f" It is kept in step with the other cameras {how}."
+        said = f"Not removed: {lag['not_removed']}."
+        return said + (kept if how else moved * (abs(lag["shift_ms"]) >= 1))
     left = lag["measured"]["ms"] - lag["shift_ms"]
     rest = f", which is {abs(left):.0f} ms too {'little' if left > 0 else 'much'}"
-    return f"{lag['shift_ms']:.0f} ms removed" + rest * (abs(left) >= 1)
+    return f"{lag['shift_ms']:.0f} ms removed {how}".rstrip() + rest * (abs(left) >= 1)
 
 
 def duration(hours: float) -> str:

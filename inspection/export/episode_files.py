@@ -69,12 +69,14 @@ def _write(source: Source, item: Item, kind: Kind, number: int, out: OutputFolde
         if camera is None:
             raise InspectionError(f"camera {view.name} has gone since it was inspected")
         chosen, target = line.frames[view.name], out.path / video_path(view.key, number)
+        blend = line.blends.get(view.name)
         with out.replacing(target) as part:
             written = None
-            if camera.file and (np.diff(chosen) == 1).all():
+            if camera.file and blend is None and (np.diff(chosen) == 1).all():
                 stretch = _stretch(reader, root, item, camera)
                 written = video_files.copy(stretch, int(chosen[0]), len(chosen), part, fps)
-            written = written or video_files.encode(camera.pictures(), chosen, view, part, fps)
+            if written is None:
+                written = video_files.encode(camera.pictures(), chosen, view, part, fps, blend)
         arrays[COLOURS + view.key] = written.colours
         videos[view.key] = {
             "camera": view.name,
@@ -84,6 +86,7 @@ def _write(source: Source, item: Item, kind: Kind, number: int, out: OutputFolde
             "codec": written.codec,
             "pix_fmt": written.pix_fmt,
             "copied": written.copied,
+            "blended": blend is not None,
             "from_timestamp": written.lead_in / fps,
             "shift_ms": line.shifts_ms[view.name],
             "source_frames": [int(chosen[0]), int(chosen[-1])],

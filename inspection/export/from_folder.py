@@ -17,7 +17,7 @@ from inspection.export.manifest import title_of
 from inspection.export.output_folder import OutputFolder
 from inspection.export.plan import Candidate, Options, Origin
 from inspection.export.planning import make_plan
-from inspection.export.preparing import no_rate, prepare
+from inspection.export.preparing import no_rate, prepare, require_cameras
 from inspection.export.writing import Workers, write_into
 from inspection.files import walk
 from inspection.files.archives import is_archive, unpack
@@ -78,6 +78,7 @@ def export(
         # Said before hours of decoding, and not after.
         if {row["hours"] for row in rows if "error" not in row} == {None}:
             raise no_rate(origin)
+        require_cameras(options.cameras, rows)
         filmed = [entry for entry, row in zip(entries, rows, strict=True) if row.get("cameras")]
         remembered = partial(_video, folder, folder.work / stamp)
         seen = pool.measure(remembered, filmed, partial(tell, "Checking video"))

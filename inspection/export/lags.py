@@ -1,6 +1,6 @@
 """Decides which cameras' lags are known well enough to remove."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from inspection.checks import Measured, camera_sync, rigs
@@ -26,6 +26,18 @@ def camera_lags(episodes: Sequence[Measured]) -> list[dict[str, CameraLag]]:
         measured = camera_sync.judge(members, Profile()).lags
         by_rig[rig] = {name: decide(rig, name, lag) for name, lag in measured.items()}
     return [by_rig[group.name] for group in groups]
+
+
+def to_remove(lags: Iterable[CameraLag]) -> dict[str, float]:
+    """In seconds, by camera. One that is on time counts where another's shift would move it."""
+    lags = list(lags)
+    if not any(each.shift_ms for each in lags):
+        return {}
+    return {
+        each.camera: each.lag.ms / 1000
+        for each in lags
+        if each.lag and (each.shift_ms or abs(each.lag.ms) <= METHOD_ERROR_MS)
+    }
 
 
 def decide(rig: str, camera: str, lag: Lag | None) -> CameraLag:

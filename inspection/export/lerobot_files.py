@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from inspection.episodes import Array, Json
+from inspection.export import arrow_tables
 from inspection.export.episode_files import COLOURS, TASK_PLACES
 from inspection.export.output_folder import CHUNK_FILES, DATA_PATH, VIDEO_PATH, OutputFolder, place
 from inspection.export.plan import ACTION, HELD_OUT, STATE, TRAIN, Item, Plan
@@ -101,8 +102,8 @@ class Dataset:
         colours = {key: ColourStatistics() for key in self.formats}
         episodes = self._write_rows(columns, colours)
         batches = iter(lambda: list(islice(episodes, EPISODES_A_WRITE)), [])
-        _write_tables(self.out.path / EPISODES, map(pa.Table.from_pylist, batches))
-        tasks = pa.table({"task_index": list(self.tasks.values()), "task": list(self.tasks)})
+        _write_tables(self.out.path / EPISODES, map(arrow_tables.table, batches))
+        tasks = arrow_tables.table([{"task_index": at, "task": t} for t, at in self.tasks.items()])
         tasks = tasks.replace_schema_metadata({"pandas": json.dumps(TASKS_AS_INDEX)})
         pq.write_table(tasks, self.out.path / TASKS)
         figures = {name: each.whole() for name, each in (columns | colours).items()}
@@ -125,7 +126,7 @@ class Dataset:
             with pq.ParquetWriter(self.out.path / name, schema, use_dictionary=False) as writer:
                 for index, (item, record) in members:
                     arrays = self._arrays(index, start, record)
-                    table = [_column(arrays[name]) for name in self.columns]
+                    table = [arrow_tables.column(arrays[name]) for name in self.columns]
                     writer.write_table(pa.Table.from_arrays(table, schema=schema))
                     figures = {name: each.add(arrays[name]) for name, each in columns.items()}
                     for key, each in colours.items():
@@ -204,11 +205,6 @@ def _type(dtype: str, width: int) -> pa.DataType:
     """LeRobot stores a feature of one number bare."""
     number = pa.from_numpy_dtype(np.dtype(dtype))
     return number if width == 1 else pa.list_(number, width)
-
-
-def _column(values: Array) -> pa.Array:
-    flat, width = pa.array(values.ravel()), values.shape[1]
-    return flat if width == 1 else pa.FixedSizeListArray.from_arrays(flat, width)
 
 
 def _write_tables(path: Path, tables: Iterator[pa.Table]) -> None:

@@ -28,7 +28,7 @@ def summary(dataset: "Dataset", left_out: list[Item], name: str, about: Json) ->
     plan, fps = dataset.plan, dataset.plan.kind.rate
     frames: Counter[str] = Counter()
     videos: Counter[bool] = Counter()
-    shifted: dict[tuple[Any, ...], list[float]] = defaultdict(lambda: [0, 0.0])
+    shifted: dict[tuple[Any, ...], list[float]] = defaultdict(lambda: [0, 0.0, 0])
     origins, loose, trimmed = Counter[Any](), set(), 0.0
     for item, record in dataset.records():
         frames[item.split] += record["frames"]
@@ -39,7 +39,7 @@ def summary(dataset: "Dataset", left_out: list[Item], name: str, about: Json) ->
             videos[video["copied"]] += 1
             if lag := item.lags.get(video["camera"]):
                 total = shifted[item.origin.name, key, lag]
-                total[:] = total[0] + 1, total[1] + video["shift_ms"]
+                total[:] = total[0] + 1, total[1] + video["shift_ms"], total[2] + video["blended"]
     lags = [
         {
             "origin": origin,
@@ -49,8 +49,9 @@ def summary(dataset: "Dataset", left_out: list[Item], name: str, about: Json) ->
             "measured": lag.lag and {n: getattr(lag.lag, n) for n in ("ms", "low", "high")},
             "shift_ms": round(total / episodes, 1),
             "not_removed": lag.why,
+            "blended_episodes": blended,
         }
-        for (origin, key, lag), (episodes, total) in shifted.items()
+        for (origin, key, lag), (episodes, total, blended) in shifted.items()
     ]
     sizes = {TRAIN: dataset.trained, HELD_OUT: len(dataset.numbers) - dataset.trained}
     return {

@@ -41,9 +41,12 @@ class OutputFolder:
         return self.path / UNFINISHED
 
     def finished(self) -> Json:
-        """The summary of the finished dataset that it holds, or nothing."""
+        """The summary of the finished dataset that it holds with all its files, or nothing."""
         with suppress(OSError, ValueError), (self.path / MANIFEST).open("rb") as file:
-            if not self.work.exists():
+            listed = (
+                line.partition("  ")[2] for line in (self.path / SUMS).read_text().splitlines()
+            )
+            if not self.work.exists() and all((self.path / name).is_file() for name in listed):
                 return manifest.read_summary(file)
         return {}
 

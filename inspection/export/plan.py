@@ -29,6 +29,8 @@ class HoldOut:
 @dataclass(frozen=True, kw_only=True)
 class Options:
     fix_lag: bool = False
+    #: Whether pictures may be blended, where whole frames cannot remove every camera's lag.
+    blend: bool = True
     trim_idle: bool = False
     hold_out: HoldOut | None = None
     #: Only these cameras. Empty means those that most episodes have.
@@ -116,6 +118,7 @@ class Item:
     #: The last row of its idle start and the first of its idle end, where they are to be trimmed.
     idle_ends: tuple[int | None, int | None] = (None, None)
     split: str = TRAIN
+    may_blend: bool = True
 
 
 @dataclass(frozen=True)

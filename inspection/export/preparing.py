@@ -26,7 +26,7 @@ def prepare(candidates: Sequence[Candidate], options: Options) -> list[Item]:
     alike: dict[object, list[tuple[Item, Measured]]] = defaultdict(list)
     for item, episode, own in zip(items, episodes, lags, strict=True):
         if not item.left_out:
-            item.lags = own
+            item.lags, item.may_blend = own, options.blend
             item.idle_ends = _idle_ends(episode) if options.trim_idle else (None, None)
             place = (item.origin, item.entry.source.get("folder", ""))
             channels = (frozenset(_names(episode, kind)) for kind in STREAM_KINDS)
@@ -102,7 +102,7 @@ def _describe(
     wanted = [name for name in keys if 2 * seen[name] > len(members)]
     unknown = []
     if options.cameras:
-        spelled = {text: n for n, key in keys.items() for text in (key.rpartition(".")[2], key, n)}
+        spelled = _spellings(keys)
         unknown = [text for text in options.cameras if text not in spelled]
         wanted = sorted({spelled[text] for text in options.cameras if text in spelled})
     kinds: dict[Kind, Kind] = {}
@@ -137,6 +137,20 @@ def _set_rate(rows: Rows, camera: CameraMeasurement) -> float | None:
         return mean
     rest = steps / mean - sum(seconds for _, _, seconds in gaps)
     return (steps - len(gaps)) / rest if rest > 0 else mean
+
+
+def require_cameras(wanted: Sequence[str], rows: Sequence[Rows]) -> None:
+    """Refuses a name that no episode's camera has."""
+    names = sorted({camera["name"] for each in rows for camera in each.get("cameras", [])})
+    known = _spellings(_keys(names))
+    if unknown := [name for name in wanted if name not in known]:
+        others = f"Its cameras are {some(names, 10)}." if names else "It has no cameras."
+        raise InspectionError(f"The delivery has no camera {some(unknown)}. {others}")
+
+
+def _spellings(keys: dict[str, str]) -> dict[str, str]:
+    """A camera goes by its name in the recording, its key in the dataset, or the key's end."""
+    return {text: n for n, key in keys.items() for text in (key.rpartition(".")[2], key, n)}
 
 
 def _keys(names: Sequence[str]) -> dict[str, str]:

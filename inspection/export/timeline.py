@@ -1,7 +1,8 @@
 """When each row of an exported episode is read, and which picture of each camera goes with it.
 
 A picture cannot be moved by part of a frame, but the joints can be read at any moment. So a lag
-is removed by reading them at the moment when the picture was really taken.
+is removed by reading them at the moment when the picture was really taken. Cameras share the
+rows, so one that takes its pictures between another's has them blended.
 """
 
 from collections.abc import Mapping
@@ -11,6 +12,7 @@ import numpy as np
 
 from inspection.episodes import Array, Camera, Episode, Stream
 from inspection.errors import InspectionError
+from inspection.export.lags import to_remove
 from inspection.export.plan import Item
 from inspection.signals.movement import travelled
 
@@ -22,6 +24,10 @@ MAX_LEVELS = 3
 MAX_BRIDGED_S = 0.25
 # A log's rows follow its camera's own frames where the rates differ by less.
 FOLLOWS_CAMERA = 0.1
+# So much of a lag may stay, to keep the pictures. Two cameras at 30 Hz never leave more.
+MOST_LEFT_S = 0.0085
+# Pictures that are more frames apart than this are not blended.
+MOST_BLENDED_FRAMES = 1.5
 SAME_TIME_S = 1e-6
 
 
@@ -33,23 +39,26 @@ class Timeline:
     frames: dict[str, Array]
     shifts_ms: dict[str, float]
     trimmed_s: float
+    #: For each camera that is blended: the share of the picture before each of its `frames`.
+    blends: dict[str, Array]
 
 
 def timeline(episode: Episode, item: Item, fps: float) -> Timeline:
     assert item.kind is not None
     cameras = {camera.name: camera for camera in episode.cameras if camera.name in item.frames}
-    known = {n: each.shift_ms / 1000 for n in cameras if (each := item.lags.get(n)) and each.lag}
+    known = to_remove(item.lags[name] for name in cameras if name in item.lags)
     stamps = {name: _stamps(episode, cameras[name], item.frames[name]) for name in cameras}
     taken = {name: times - known.get(name, 0) for name, times in stamps.items()}
     streams = [stream for stream in (episode.state, episode.action) if stream]
     clock = episode.row_times
-    offset = 0.0 if item.kind.resampled else _row_offset(known, 1 / fps)
+    whole_frames = _in_step(known, 1 / fps) if item.may_blend else known
+    offset = 0.0 if item.kind.resampled else _row_offset(whole_frames, 1 / fps)
     if item.kind.resampled:
-        leading = max(taken, key=lambda name: bool(known.get(name)), default=None)
+        leading = max(taken, key=lambda name: name in known, default=None)
         times = _even_times(clock if leading is None else taken[leading], bool(taken), fps)
     else:
         times = clock - offset
-    inside, frames = np.ones(len(times), bool), {}
+    inside, places = np.ones(len(times), bool), {}
     for stream in streams:
         own = clock_of(episode, stream)
         # A command that is sent only when it changes holds to the end.
@@ -58,11 +67,14 @@ def timeline(episode: Episode, item: Item, fps: float) -> Timeline:
         inside &= (times >= own[0] - SAME_TIME_S) & (times <= end + SAME_TIME_S)
     for name, camera in cameras.items():
         if camera.times is None and not item.kind.resampled:
-            frames[name] = np.arange(len(times)) + round((known.get(name, 0) - offset) * fps)
-            inside &= (frames[name] >= 0) & (frames[name] < item.frames[name])
+            ahead = (known.get(name, 0) - offset) * fps
+            is_blended = name in known and name not in whole_frames
+            places[name] = np.arange(len(times)) + (ahead if is_blended else round(ahead))
+            inside &= (places[name] >= 0) & (places[name] <= item.frames[name] - 1)
         else:
-            frames[name] = _nearest(taken[name], times)
-            half = 0.5 / min(episode.rate_of(camera), fps) + SAME_TIME_S
+            period = 1 / min(episode.rate_of(camera), fps)
+            places[name] = _places(taken[name], times, period, item.may_blend and name in known)
+            half = period / 2 + SAME_TIME_S
             inside &= (times >= taken[name][0] - half) & (times <= taken[name][-1] + half)
     whole, (start, end) = int(inside.sum()), item.idle_ends
     if start is not None:
@@ -71,12 +83,15 @@ def timeline(episode: Episode, item: Item, fps: float) -> Timeline:
         inside &= times <= clock[end] + IDLE_MARGIN_S
     if inside.sum() < 2:
         raise InspectionError("its streams have fewer than two frames in common")
-    times, frames = times[inside], {name: chosen[inside] for name, chosen in frames.items()}
-    shifts = {
-        name: round(1000 * float(np.median(stamps[name][chosen] - times)), 1) + 0.0
-        for name, chosen in frames.items()
-    }
-    return Timeline(times, frames, shifts, round((whole - len(times)) / fps, 3))
+    times, frames, shifts, blends = times[inside], {}, {}, {}
+    for name, own in stamps.items():
+        chosen = places[name][inside]
+        frames[name] = np.ceil(chosen).astype(int)
+        stamped = np.interp(chosen, np.arange(len(own)), own)
+        shifts[name] = round(1000 * float(np.median(stamped - times)), 1) + 0.0
+        if (frames[name] != chosen).any():
+            blends[name] = frames[name] - chosen
+    return Timeline(times, frames, shifts, round((whole - len(times)) / fps, 3), blends)
 
 
 def clock_of(episode: Episode, stream: Stream) -> Array:
@@ -91,6 +106,27 @@ def _stamps(episode: Episode, camera: Camera, count: int) -> Array:
         return episode.row_times[:count]
     times = np.fmax.accumulate(camera.times[:count])
     return times - times[0] + episode.row_times[0] if camera.loose else times
+
+
+def _in_step(lags: Mapping[str, float], period: float) -> dict[str, float]:
+    """The lags that whole frames can remove together. The smallest have the first claim."""
+    kept: list[str] = []
+    for name in sorted(lags, key=lambda name: abs(lags[name])):
+        tried = {each: lags[each] for each in (*kept, name)}
+        frames = (np.array(list(tried.values())) - _row_offset(tried, period)) / period
+        if np.abs(frames - np.round(frames)).max() * period <= MOST_LEFT_S:
+            kept.append(name)
+    return {name: lag for name, lag in lags.items() if name in kept}
+
+
+def _places(taken: Array, times: Array, period: float, may_blend: bool) -> Array:
+    """The nearest pictures, or places between two where the nearest are steadily off."""
+    nearest = _nearest(taken, times)
+    if not may_blend or len(taken) < 2 or abs(np.median(taken[nearest] - times)) <= MOST_LEFT_S:
+        return nearest
+    between = np.interp(times, taken, np.arange(len(taken)))
+    apart = taken[np.ceil(between).astype(int)] - taken[between.astype(int)]
+    return np.where(apart <= MOST_BLENDED_FRAMES * period, between, nearest)
 
 
 def _row_offset(lags: Mapping[str, float], period: float) -> float:

@@ -132,22 +132,36 @@ def _needed(places: list[int], keys: list[bool], first: int, last: int) -> range
 
 
 def encode(
-    pictures: Iterator[Picture], chosen: Array, view: View, target: Path, fps: float
+    pictures: Iterator[Picture],
+    chosen: Array,
+    view: View,
+    target: Path,
+    fps: float,
+    blend: Array | None = None,
 ) -> VideoFile:
-    """Encode the pictures with these numbers. One that cannot be decoded repeats the one before."""
+    """Encode the pictures with these numbers. One that cannot be decoded repeats the one before.
+
+    `blend` gives for each how much of the picture before it is mixed in.
+    """
     import av
     from av.video.reformatter import VideoReformatter
 
     pix_fmt = "yuv444p" if view.width % 2 or view.height % 2 else "yuv420p"
     sampled = set(_sample(len(chosen), 5 * len(chosen)))
     to_rgb, to_yuv, colours = VideoReformatter(), VideoReformatter(), np.array(0)
+
+    def as_rgb(picture: "VideoFrame | Array") -> Array:
+        """Through plain RGB, so that no source's range or colour space is taken for another."""
+        frame = as_frame(picture) if isinstance(picture, np.ndarray) else picture
+        return to_rgb.reformat(frame, view.width, view.height, "rgb24").to_ndarray()
+
     with _create(target) as output:
         stream = output.add_stream("libx264", _rate(fps), ENCODING)
         stream.width, stream.height, stream.pix_fmt = view.width, view.height, pix_fmt
-        for at, picture in enumerate(_chosen(pictures, chosen, view.name)):
-            frame = as_frame(picture) if isinstance(picture, np.ndarray) else picture
-            # Through plain RGB, so that no source's range or colour space is taken for another.
-            rgb = to_rgb.reformat(frame, view.width, view.height, "rgb24").to_ndarray()
+        for at, (before, picture) in enumerate(_chosen(pictures, chosen, view.name)):
+            rgb = as_rgb(picture)
+            if blend is not None and (share := np.float32(blend[at])):
+                rgb = (rgb * (1 - share) + as_rgb(before) * share + 0.5).astype(np.uint8)
             frame = av.VideoFrame.from_ndarray(rgb, "rgb24")
             if at in sampled:
                 colours = colours + _colours(_thumbnail(frame))
@@ -160,14 +174,15 @@ def encode(
 
 def _chosen(
     pictures: Iterator[Picture], numbers: Array, camera: str
-) -> Iterator["VideoFrame | Array"]:
+) -> Iterator[tuple["VideoFrame | Array", "VideoFrame | Array"]]:
+    """Each of these pictures, after the one before it."""
     wanted, done, latest = numbers.tolist(), 0, None
     for at, picture in enumerate(pictures):
         beat()
-        latest = latest if picture is None else picture
+        before, latest = latest, latest if picture is None else picture
         while latest is not None and done < len(wanted) and wanted[done] <= at:
             done += 1
-            yield latest
+            yield latest if before is None else before, latest
         if done == len(wanted):
             return
     raise InspectionError(f"camera {camera} has fewer pictures than when it was inspected")

@@ -13,6 +13,7 @@ from typing import Self
 from inspection.episodes import Entry, Json
 from inspection.errors import InspectionError
 from inspection.export import card, episode_files, manifest
+from inspection.export.lags import to_remove
 from inspection.export.lerobot_files import Dataset
 from inspection.export.output_folder import CARD, INFO, MANIFEST, SUMS, OutputFolder, video_path
 from inspection.export.plan import Item, NothingToExport, Origin, Plan
@@ -20,7 +21,7 @@ from inspection.steps.running import Progress, WorkerPool, cores
 from inspection.worker.client import Worker, WorkerLost
 
 # Raise it when staged episodes change, so that none from before an upgrade is taken up.
-STAGING_VERSION = 1
+STAGING_VERSION = 2
 NOT_WRITTEN = "it could not be written"
 
 
@@ -97,7 +98,7 @@ def _hash(plan: Plan, source_stamp: str) -> str:
     """Of all that the staged episodes depend on."""
     digest = hashlib.sha256(repr((STAGING_VERSION, source_stamp, plan.kind)).encode())
     for item in plan.items:
-        shifts = [(name, lag.shift_ms, bool(lag.lag)) for name, lag in item.lags.items()]
+        shifts = (to_remove(item.lags.values()), item.may_blend)
         source = (item.key, str(item.origin.root), item.fingerprint, item.entry.task)
         digest.update(repr((source, item.kind, item.frames, shifts, item.idle_ends)).encode())
     return digest.hexdigest()

@@ -23,6 +23,8 @@ SOURCES = ("operator", "rig", "site")
 MOST_SOURCES = 30
 #: The most that is read of one set. It takes a few episodes however long they are.
 MOST_EPISODES, MOST_FRAMES, MOST_FILMED_FRAMES, LEAST_EPISODES = 120, 400_000, 40_000, 16
+#: Why an episode may not be trained on, or "".
+Barred = Callable[[Entry], str]
 
 
 class Located(NamedTuple):
@@ -75,11 +77,14 @@ class Sampler:
     another sample.
     """
 
-    def __init__(self, seed: int, camera: str, on_episode: Callable[[], None]) -> None:
-        self.seed, self.camera, self.on_episode = seed, camera, on_episode
+    def __init__(
+        self, seed: int, camera: str, on_episode: Callable[[], None], barred: Barred
+    ) -> None:
+        self.seed, self.camera, self.on_episode, self.barred = seed, camera, on_episode, barred
         self.model: Examples | None = None
         self.held_out: set[str] = set()
         self._read: dict[tuple[Path, int], Examples | str] = {}
+        self._renamed: set[tuple[Path, int]] = set()
         self._worker: Worker | None = None
 
     def close(self) -> None:
@@ -117,6 +122,11 @@ class Sampler:
             f"Left out {count(number, 'episode')} of “{dataset.name}”: {why}."
             for why, number in faults.most_common(3)
         ]
+        if any(each.key in self._renamed for each in drawn):
+            notes.append(
+                f"The channels of “{dataset.name}” are not named as the reference's are, so they "
+                "were matched by position."
+            )
         return Sample(examples, seconds), notes
 
     def _draw(self, dataset: Dataset) -> list[Located]:
@@ -136,6 +146,8 @@ class Sampler:
     def _examples(self, episode: Located, profile: Profile) -> Examples | str:
         """Or why there are none."""
         self.on_episode()
+        if why := self.barred(episode.entry):
+            return why
         if not self._worker or (self._worker.root, self._worker.profile) != (episode.root, profile):
             self.close()
             self._worker = Worker(episode.root, profile)
@@ -143,11 +155,18 @@ class Sampler:
         try:
             found = self._worker.ask("examples", episode.entry, step_s=step_s, camera=self.camera)
             self.model = self.model or found
-            return _aligned(found, self.model)
+            aligned = _aligned(found, self.model)
+            if _channels(found) != _channels(aligned):
+                self._renamed.add(episode.key)
+            return aligned
         except InspectionError as error:
             return str(error)
         except WorkerLost as lost:
             return f"its reader {lost}"
+
+
+def _channels(found: Examples) -> tuple[set[str], set[str]]:
+    return set(found.state_names), set(found.action_names)
 
 
 def _aligned(found: Examples, model: Examples) -> Examples:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from itertools import combinations
 from typing import Literal, Self
 
 from inspection.episodes import Json
@@ -11,6 +12,7 @@ Verdict = Literal["helps", "no_clear_effect", "hurts"]
 Cause = Literal["reversed", "rescaled", ""]
 WORDS = {"helps": "Helps", "no_clear_effect": "No clear effect", "hurts": "Hurts"}
 CAUSES = {"reversed": "looks reversed", "rescaled": "looks like another unit"}
+MOST_COMPARISONS = 3
 
 
 def percent(change: float) -> str:
@@ -66,12 +68,17 @@ class ProbeFinding:
         return f"The error grows most in {some(names)}." if names else ""
 
     @property
+    def harms_one_channel(self) -> bool:
+        """Whether it hurts although the error over all channels does not clearly rise."""
+        return bool(self.channels) and (self.low or 0) <= 0
+
+    @property
     def sentence(self) -> str:
         """Such as "Helps: held-out action error −47% (−58% to −33%)"."""
         if self.abstained:
             return f"{self.words}: {self.abstained}"
         found = f"{self.words}: held-out action error {self.figures}"
-        if self.channels and (self.low or 0) <= 0:
+        if self.harms_one_channel:
             found += f", but {percent(self.channels[0].change)} in {self.channels[0].name}"
         return found
 
@@ -92,9 +99,34 @@ def differing(findings: Sequence[ProbeFinding]) -> list[tuple[ProbeFinding, Prob
 
 
 def compared(findings: Sequence[ProbeFinding], kind: str = "") -> str:
-    """Whether any of several is clearly worse than another, in a sentence."""
-    if sum(not each.abstained for each in findings) < 2:
+    """Which of several are clearly worse than which, and that the rest is no difference."""
+    told = [each for each in findings if not each.abstained]
+    if len(told) < 2:
         return ""
-    if worse := list(dict.fromkeys(f"{kind} {b.name}".strip() for _, b in differing(findings))):
-        return f"Clearly worse than another: {some(worse)}."
-    return "None is clearly better than another."
+    pairs = differing(told)
+    # Those that are worse than the same others share a sentence.
+    groups: dict[tuple[str, ...], list[str]] = {}
+    for each in sorted(told, key=lambda each: -(each.change or 0)):
+        if better := tuple(f"{kind} {a.name}".strip() for a, b in pairs if b is each):
+            groups.setdefault(better, []).append(f"{kind} {each.name}".strip())
+    sentences = [
+        f"The error is clearly higher with {some(worse)} than with {some(better)}."
+        for better, worse in list(groups.items())[:MOST_COMPARISONS]
+    ]
+    if not sentences:
+        overall = " over all channels" * any(each.harms_one_channel for each in told)
+        sentences.append(f"None is clearly better than another{overall}.")
+    apart = {frozenset([a.name, b.name]) for a, b in pairs}
+    # A harm in one channel has an interval of its own, so it is not put down to luck.
+    if by_luck := [
+        (a, b)
+        for a, b in combinations(told, 2)
+        if a.verdict != b.verdict
+        and frozenset([a.name, b.name]) not in apart
+        and not (a.harms_one_channel or b.harms_one_channel)
+    ]:
+        one, other = by_luck[0]
+        sentences.append(
+            f"“{one.words}” beside “{other.words}” is no difference where the intervals overlap."
+        )
+    return " ".join(sentences)

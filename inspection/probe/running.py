@@ -6,7 +6,7 @@ from typing import Self
 
 from inspection.errors import InspectionError
 from inspection.probe.comparison import Sample, compare
-from inspection.probe.datasets import Dataset, Sampler
+from inspection.probe.datasets import Barred, Dataset, Sampler
 from inspection.probe.findings import ProbeFinding
 
 
@@ -20,9 +20,10 @@ class Prober:
         seed: int = 0,
         camera: str = "",
         on_episode: Callable[[], None] = lambda: None,
+        barred: Barred = lambda entry: "",
     ) -> None:
         self.seed, self._reference = seed, reference
-        self._sampler = Sampler(seed, camera, on_episode)
+        self._sampler = Sampler(seed, camera, on_episode, barred)
         #: On what was left out of the reference and of the sets given to `require`.
         self.notes: list[str] = []
 

@@ -29,6 +29,11 @@ MOST_SHOWN = 10
 @click.argument("path", type=click.Path(path_type=Path))
 @click.argument("out", type=click.Path(path_type=Path))
 @click.option("--fix-lag", is_flag=True, help="Remove each camera's measured lag.")
+@click.option(
+    "--no-blend",
+    is_flag=True,
+    help="With --fix-lag, never blend pictures, even if part of a second camera's lag stays.",
+)
 @click.option("--trim-idle", is_flag=True, help="Trim idle starts and ends to half a second.")
 @click.option("--keep", type=SHEET, help="Sheet with episode_id and, to overrule checks, usable.")
 @click.option(
@@ -40,7 +45,6 @@ MOST_SHOWN = 10
 @click.option(
     "--hold-out-percent",
     type=click.IntRange(1, 90),
-    default=10,
     help="How much to hold out where no name is given. Default: 10.",
 )
 @click.option("--camera", "cameras", multiple=True, help="Only this camera. Can be repeated.")
@@ -67,8 +71,8 @@ def command(path: Path, out: Path, as_json: bool, **given: Any) -> None:
     from inspection.export.output_folder import MANIFEST
 
     sheet = given["sheet"]
-    if sheet and not sheet.absolute().parent.is_dir():
-        raise Unusable(f"{sheet} cannot be written: its folder does not exist.")
+    if sheet:
+        _check_sheet(sheet, path, out, given["keep"])
     try:
         summary = _export(path, out, given)
     except NothingToExport as error:
@@ -92,6 +96,18 @@ def command(path: Path, out: Path, as_json: bool, **given: Any) -> None:
         raise SystemExit(FALLS_SHORT)
 
 
+def _check_sheet(sheet: Path, path: Path, out: Path, keep: Path | None) -> None:
+    target = sheet.resolve()
+    if sheet.suffix.lower() not in (".csv", ".xlsx"):
+        raise Unusable("--sheet takes a name that ends in .csv or .xlsx.")
+    if target.is_relative_to(path.resolve()):
+        raise Unusable("The sheet must lie outside the delivery.")
+    if keep and target == keep.resolve():
+        raise Unusable("--sheet would overwrite the sheet of episodes to keep. Give another name.")
+    if not (target.parent.is_dir() or target.parent == out.resolve()):
+        raise Unusable(f"{sheet} cannot be written: its folder does not exist.")
+
+
 def _export(path: Path, out: Path, given: dict[str, Any]) -> dict[str, Any]:
     from inspection import Profile
     from inspection.export import Options, export
@@ -100,12 +116,15 @@ def _export(path: Path, out: Path, given: dict[str, Any]) -> dict[str, Any]:
 
     if given["group"] and given["merge"]:
         raise Unusable("Give --group or --merge, not both.")
+    if given["no_blend"] and not given["fix_lag"]:
+        raise Unusable("Only --fix-lag blends pictures, so give it too or leave out --no-blend.")
     profile = Profile.load(given["profile"]) if given["profile"] else Profile()
     if given["fps"] is not None:
         if not 0.01 <= given["fps"] <= 100_000:
             raise Unusable("--fps must be a rate between 0.01 and 100,000.")
         profile = replace(profile, fps=given["fps"])
     options = Options(
+        blend=not given["no_blend"],
         hold_out=_hold_out(given["hold_out"], given["hold_out_percent"]),
         task=clean(given["task"] or "") or Options.task,
         **{name: given[name] for name in ("fix_lag", "trim_idle", "cameras", "group", "merge")},
@@ -131,10 +150,12 @@ def _kept(table: sheets.Table) -> dict[str, bool | None]:
     return {row["episode_id"]: row["usable"] for row in table.rows}
 
 
-def _hold_out(texts: tuple[str, ...], percent: int) -> "HoldOut | None":
+def _hold_out(texts: tuple[str, ...], percent: int | None) -> "HoldOut | None":
     from inspection.export.plan import HOLD_OUT_BY, HoldOut
 
     if not texts:
+        if percent:
+            raise Unusable("--hold-out-percent needs --hold-out, as in --hold-out operator.")
         return None
     parts = [text.partition("=") for text in texts]
     by = parts[0][0]
@@ -142,7 +163,12 @@ def _hold_out(texts: tuple[str, ...], percent: int) -> "HoldOut | None":
         raise Unusable(
             f"--hold-out takes one of {', '.join(HOLD_OUT_BY)}, as in site or site=Lyon."
         )
-    return HoldOut(by, tuple(name for _, _, name in parts if name), percent / 100)
+    if any(equals and not name.strip() for _, equals, name in parts):
+        raise Unusable(f"--hold-out {by}= names no {by}.")
+    names = tuple(name for _, _, name in parts if name)
+    if names and percent:
+        raise Unusable("Give names to hold out or --hold-out-percent, not both.")
+    return HoldOut(by, names, percent / 100 if percent else HoldOut.share)
 
 
 def _json(summary: dict[str, Any], left_out: list[dict[str, Any]]) -> dict[str, Any]:

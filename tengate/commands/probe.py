@@ -58,6 +58,7 @@ def command(
     from inspection import InspectionError, Profile
     from inspection.probe import Prober, compared, open_dataset
     from inspection.worker.memory import keep_freed_memory
+    from training.rules.set_rights import barred
 
     keep_freed_memory()
     results: list[Result] = []
@@ -70,7 +71,7 @@ def command(
             )
             named = zip(candidates, _names(candidates), strict=True)
             batches = [open_dataset(path, name, settings, stack) for path, name in named]
-            prober = stack.enter_context(Prober(held_out, seed=seed, camera=camera))
+            prober = stack.enter_context(Prober(held_out, seed=seed, camera=camera, barred=barred))
             prober.require(base)
             notes = list(prober.notes)
             for batch in batches:
@@ -79,12 +80,13 @@ def command(
                 results.append((prober.probe(batch, base), parts))
     except InspectionError as error:
         raise Unusable(str(error)) from error
+    wholes = [whole for whole, _ in results]
     if as_json:
         found = {"measure": "held_out_action_error", "candidates": list(map(_json, results))}
-        click.echo(json.dumps(found | {"notes": notes}, indent=2))
+        click.echo(json.dumps(found | _differences(wholes) | {"notes": notes}, indent=2))
     else:
         lines = [line for result in results for line in _lines(result)]
-        closing = [compared([whole for whole, _ in results]), *notes, CAUTION]
+        closing = [compared(wholes), *notes, CAUTION]
         click.echo("\n".join([*lines, "", *filter(None, closing)]))
     every = [
         each for whole, parts in results for rows in ([whole], *parts.values()) for each in rows
@@ -102,10 +104,21 @@ def _names(paths: tuple[Path, ...]) -> list[str]:
 def _json(result: Result) -> dict[str, Any]:
     whole, parts = result
     by = {kind: [each.to_json() for each in found] for kind, found in parts.items()}
-    return whole.to_json() | {"sentence": whole.sentence, "by": by}
+    within = {kind: _differences(found, kind) for kind, found in parts.items()}
+    return whole.to_json() | {"sentence": whole.sentence, "by": by, "within": within}
+
+
+def _differences(findings: list["ProbeFinding"], kind: str = "") -> dict[str, Any]:
+    """Verdicts alone can differ by luck."""
+    from inspection.probe import compared, differing
+
+    pairs = [{"better": a.name, "worse": b.name} for a, b in differing(findings)]
+    return {"differences": pairs, "comparison": compared(findings, kind)}
 
 
 def _lines(result: Result) -> Iterator[str]:
+    from inspection.probe import compared
+
     whole, parts = result
     yield f"{whole.name}\n  {whole.sentence}."
     yield from (f"  {line}" for line in (whole.harm, *whole.notes) if line)
@@ -114,3 +127,5 @@ def _lines(result: Result) -> Iterator[str]:
             yield f"  No episode names its {kind}."
         for each in found:
             yield f"  {kind.capitalize()} {each.name}. {each.sentence}. {each.harm}".rstrip()
+        if sentence := compared(found, kind):
+            yield f"  {sentence}"

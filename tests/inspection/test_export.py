@@ -1,6 +1,8 @@
 import hashlib
 import json
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pyarrow as pa
@@ -98,15 +100,18 @@ def test_the_usable_episodes_are_written_unchanged_with_true_statistics(lot, tmp
     other = run(lot, out)
     assert (other.exit_code, hashes(out)) == (2, written)
     assert "is not empty" in other.stderr
+    next(out.rglob("*.mp4")).unlink()
+    assert "is not empty" in run(lot, out, "--hold-out", "site=b").stderr
 
 
 def test_a_sheet_narrows_the_episodes_and_can_overrule_a_check_but_not_a_consent(lot, tmp_path):
     sheet = tmp_path / "keep.csv"
     sheet.write_text("Episode;Usable\nepisode_000001;yes\n2;no\n4;\n5;yes\n")
 
-    result = run(zipped(lot), tmp_path / "set", "--keep", sheet)
+    result = run(zipped(lot), tmp_path / "set", "--keep", sheet, "--sheet", tmp_path / "set/a.csv")
 
     dataset = Dataset(tmp_path / "set")
+    assert (tmp_path / "set/a.csv").is_file()
     assert dataset.ids == ["1", "4"]
     assert dataset.manifest["episodes"][0]["note"].startswith("Kept on request, although it fails")
     assert "Episode 2: it is not among the episodes to keep." in result.stdout
@@ -121,6 +126,14 @@ def test_what_cannot_be_used_is_refused_and_leaves_nothing_behind(lot, tmp_path)
         "no single one named 77": (lot, out, "--keep", sheet),
         "--hold-out takes one of": (lot, out, "--hold-out", "colour"),
         "cannot be written": (lot, sheet / "set"),
+        f"no camera wrist. Its cameras are {FRONT}": (lot, out, "--camera", "wrist"),
+        "needs --hold-out": (lot, out, "--hold-out-percent", "20"),
+        "not both": (lot, out, "--hold-out-percent", "20", "--hold-out", "site=A"),
+        "names no site": (lot, out, "--hold-out", "site="),
+        "Only --fix-lag blends": (lot, out, "--no-blend"),
+        "ends in .csv or .xlsx": (lot, out, "--sheet", out / "manifest.json"),
+        "The sheet must lie outside the delivery": (lot, out, "--sheet", lot / "episodes.csv"),
+        "would overwrite": (lot, out, "--keep", sheet, "--sheet", sheet),
     }
     for message, arguments in refusals.items():
         result = run(*arguments)
@@ -132,6 +145,17 @@ def test_what_cannot_be_used_is_refused_and_leaves_nothing_behind(lot, tmp_path)
     (out / ".tengate-unfinished").mkdir(parents=True)
     with FileLock(out / ".tengate-unfinished/lock"), pytest.raises(FolderBusy):
         exported(lot, out)
+
+
+def test_writing_does_not_wait_for_pandas_and_text_like_a_date_stays_text(tmp_path):
+    labels = {"site": "2026-01-02", "operator": "Zoë"}
+    source = delivery(tmp_path / "lot", episodes=1, cameras=(), labels=lambda number: labels)
+    script = "import sys, inspection.export as e; e.export(*sys.argv[1:]); print(*sys.modules)"
+
+    loaded = subprocess.check_output([sys.executable, "-c", script, source, tmp_path / "set"])
+
+    assert b"pandas" not in loaded.split()
+    assert labels.items() <= Dataset(tmp_path / "set").episodes[0].items()
 
 
 def test_nothing_usable_falls_short(tmp_path):
@@ -189,6 +213,29 @@ def test_a_lag_is_removed_to_a_part_of_a_frame_without_encoding(tmp_path):
     again = inspect(tmp_path / "set", jobs=1)
     assert abs(again.camera_lag[FRONT].ms) < 10
     assert {f.outcome for e in again.episodes for f in e.checks.values()} == {"pass", "not_checked"}
+
+
+def test_a_camera_that_films_between_anothers_frames_is_blended_unless_that_is_refused(tmp_path):
+    lags, shape = {"front": 100, "wrist": 150}, {"fps": 10, "frames": 80}
+    takes = [take(number, **shape) for number in range(4)]
+    for number, each in enumerate(takes):
+        each.pictures = {
+            name: take(number, camera_lag_ms=ms, **shape).pictures["front"]
+            for name, ms in lags.items()
+        }
+    source = write_lerobot(tmp_path / "lot", takes, fps=10)
+
+    said = run(source, tmp_path / "set", "--fix-lag").stdout
+    sharp = json.loads(run(source, tmp_path / "sharp", "--fix-lag", "--no-blend", "--json").stdout)
+
+    videos = Dataset(tmp_path / "set").manifest["episodes"][0]["videos"].values()
+    assert [(each["copied"], each["blended"]) for each in videos] == [(True, False), (False, True)]
+    assert "by blending neighbouring pictures in 4 episodes" in said
+    again = inspect(tmp_path / "set", jobs=1)
+    assert [abs(lag.ms) < 10 for lag in again.camera_lag.values()] == [True, True]
+    assert all(episode.usable for episode in again.episodes)
+    assert sharp["videos_encoded"] == 0
+    assert list(sharp["shifts_ms"].values()) == pytest.approx([125, 125], abs=10)
 
 
 def test_idle_ends_are_trimmed_from_video_whose_frames_are_reordered(tmp_path):

@@ -49,6 +49,40 @@ def test_cameras_with_different_lags_share_what_whole_frames_cannot_remove():
     }
 
 
+@pytest.mark.parametrize("fps", [5, 10, 15, 30, 60])
+@pytest.mark.parametrize("own_clocks", [False, True])
+def test_any_lags_of_three_cameras_are_removed_to_under_ten_ms(fps, own_clocks):
+    clock = np.arange(90) / fps
+    times = clock if own_clocks else None
+    for drawn in np.random.default_rng(fps).uniform(-60, 200, (40, 3)):
+        lags = dict(zip(("top", "left", "right"), drawn, strict=True))
+        each = item("0", kind=KIND._replace(resampled=own_clocks))
+        each.frames = dict.fromkeys(lags, 90)
+        each.lags = {n: decide("", n, Lag(ms, ms, ms, 5, "missed")) for n, ms in lags.items()}
+        state = Stream(np.zeros((90, 2)), ["a", "b"])
+        episode = Episode(90, fps, state, cameras=[Camera(name, times=times) for name in lags])
+
+        line = timeline(episode, each, fps)
+
+        assert len(line.blends) < 3
+        for name, ms in lags.items():
+            shown = (line.frames[name] - line.blends.get(name, 0)) / fps - ms / 1000
+            assert np.abs(np.median(shown - line.times)) < 0.01
+            assert 0 <= line.frames[name].min() < line.frames[name].max() < 90
+
+
+def test_a_camera_whose_lag_is_uncertain_is_never_blended_and_blends_no_other():
+    each = item("0")
+    each.frames = {"top": 60, "wrist": 60}
+    lags = {"top": Lag(40, -20, 100, 5, "unproven"), "wrist": Lag(150, 145, 155, 5, "missed")}
+    each.lags = {name: decide("", name, lag) for name, lag in lags.items()}
+    episode = Episode(60, 10, Stream(np.zeros((60, 2)), ["a", "b"]), cameras=[*map(Camera, lags)])
+
+    line = timeline(episode, each, 10)
+
+    assert (line.blends, line.shifts_ms["wrist"]) == ({}, 150)
+
+
 def test_no_value_is_invented_across_a_switch_a_wrap_or_a_silence():
     clock = np.arange(20) / 10
     angle = (np.arange(20) * 0.1 + 2.2 + np.pi) % (2 * np.pi) - np.pi

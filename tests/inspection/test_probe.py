@@ -12,7 +12,15 @@ from click.testing import CliRunner
 
 from inspection import InspectionError, Profile
 from inspection.episodes import Episode, Stream
-from inspection.probe import ProbeFinding, Prober, compared, datasets, differing, open_dataset
+from inspection.probe import (
+    HarmedChannel,
+    ProbeFinding,
+    Prober,
+    compared,
+    datasets,
+    differing,
+    open_dataset,
+)
 from inspection.probe.comparison import compare
 from inspection.synthetic import write_lerobot
 from inspection.worker.examples import examples
@@ -74,7 +82,7 @@ def test_random_halves_do_not_differ():
     for seed in range(3):
         drawn = [VARIED[at] for at in np.random.default_rng(seed).permutation(len(VARIED))]
         halves = [probed(drawn[::2]), probed(drawn[1::2])]
-        assert compared(halves) == "None is clearly better than another."
+        assert compared(halves).startswith("None is clearly better than another.")
 
 
 def test_the_interval_widens_with_a_batch_whose_episodes_disagree():
@@ -140,8 +148,36 @@ def test_the_command_judges_each_candidate_and_its_operators(folders):
     assert (result.exit_code, reordered["name"], reordered["verdict"]) == (1, "reordered", "helps")
     operators = [(each["name"], each["verdict"]) for each in mixed["by"]["operator"]]
     assert operators == [("A", "helps"), ("B", "hurts")]
+    assert mixed["within"]["operator"]["differences"] == [{"better": "A", "worse": "B"}]
     assert (mixed["episodes"], mixed["sampled"]) == (32, 30)
     assert mixed["notes"][0].endswith("it is also in the reference.")
+
+
+def test_verdicts_that_differ_are_no_difference_unless_the_intervals_lie_apart():
+    good = ProbeFinding("A", -0.3, -0.4, -0.2, "helps")
+    unclear = ProbeFinding("B", -0.1, -0.3, 0.1)
+    bad = ProbeFinding("C", 0.5, 0.3, 0.7, "hurts")
+    gripper = ProbeFinding("D", 0.0, -0.25, 0.2, "hurts", channels=[HarmedChannel("gripper", 3)])
+    luck = "“Helps” beside “No clear effect” is no difference where the intervals overlap."
+
+    assert compared([good, unclear]) == f"None is clearly better than another. {luck}"
+    assert compared([good, unclear, bad], "rig") == (
+        f"The error is clearly higher with rig C than with rig A and rig B. {luck}"
+    )
+    assert compared([good, gripper]) == "None is clearly better than another over all channels."
+
+
+def test_the_command_leaves_out_what_has_no_consent_and_tells_of_other_names(folders, tmp_path):
+    episodes = reaching.takes(300, 5, consent="yes") + reaching.takes(400, 2, consent="withdrawn")
+    for each in episodes:
+        each.names = ("a", "b", "c", "grip")
+
+    result = run(folders, reaching.written(tmp_path / "lot", episodes), "--json")
+
+    [found] = json.loads(result.stdout)["candidates"]
+    assert found["sampled"] == 5
+    assert found["notes"][0].endswith("says that it has no consent.")
+    assert found["notes"][1].endswith("were matched by position.")
 
 
 def test_the_command_says_what_its_measure_is(folders):

@@ -4,12 +4,16 @@ import pytest
 from django.core.files.base import ContentFile
 
 from core.errors import DomainError
+from core.services import jobs
+from inspection.probe import ProbeFinding
 from pilots.selectors import orders
 from pilots.services import evidence, lots
 from tests.inspection import deliveries, reaching
 from tests.inspection.reaching import takes
 from tests.pilots import build
 from tests.pilots.test_lots import awarded
+from tests.procurement import build as procurement
+from training.rules.probes import ProbeResult
 from training.selectors.effects import effect_on_policy
 from training.services import probes, withdrawals
 
@@ -75,6 +79,7 @@ def test_a_probe_of_an_accepted_lot_finds_the_rig_and_changes_no_payment(
     result = lead.get(f"/api/v1/probes/{started['id']}/").json()["result"]
     expected = {"batch 1": "helps", "batch 2": "hurts", "rig A": "helps", "rig B": "hurts"}
     assert verdicts(result) == expected
+    assert result["comparisons"]["rig"] == "The error is clearly higher with rig B than with rig A."
     # The sound batch's gain and the other's harm cancel out.
     assert (result["whole"]["verdict"], result["whole"]["episodes"]) == ("no_clear_effect", 29)
 
@@ -100,6 +105,37 @@ def test_a_probe_of_an_accepted_lot_finds_the_rig_and_changes_no_payment(
 
     withdrawals.withdraw(actor=cast.lead, offer=offer, by="operator", name="Left", reason="Asked")
     assert "usable episodes have changed" in pages.get(f"/probes/{alone['id']}/").text
+    after = start(baseline=baseline.pk).json()
+    run_jobs()
+    result = lead.get(f"/api/v1/probes/{after['id']}/").json()["result"]
+    assert (result["whole"]["episodes"], result["parts"]) == (19, {})
+
+    late = start(baseline=baseline.pk).json()
+    rest = {"delivery": lot.pk, "episodes": [each.name for each in lot.episodes.all()]}
+    withdrawals.withdraw(actor=cast.lead, offer=offer, by="episodes", reason="Asked", **rest)
+    run_jobs()
+    assert "whose consent stands is left" in pages.get(f"/probes/{late['id']}/").text
+
+
+def test_the_page_by_vendor_says_that_two_verdicts_are_no_difference(cast, web, tmp_path):
+    pilot = build.planned(cast, build.offer(cast))
+    rival = procurement.cleared_offer(cast, pilot.purchase, "Corvid Data")
+    reference, baseline = own_episodes(cast, pilot.purchase, tmp_path)
+    for delivery, found in (
+        (pilot, ProbeFinding("Pilot", -0.3, -0.4, -0.2, "helps")),
+        (build.planned(cast, rival), ProbeFinding("Pilot", -0.1, -0.3, 0.1)),
+    ):
+        delivery.probes.create(
+            reference=reference,
+            baseline=baseline,
+            job=jobs.enqueue(task=probes.TASK, label="Probing", args={}),
+            started_by=cast.lead,
+            content=ProbeResult(found, {}, 10, []).to_json(),
+        )
+
+    page = web(cast.viewer).get(f"/purchases/{pilot.purchase.pk}/probes/").text
+
+    assert "None is clearly better than another. “Helps” beside “No clear effect” is no" in page
 
 
 def test_a_probe_says_why_it_cannot_start_or_failed(cast, web, run_jobs, tmp_path, settings):

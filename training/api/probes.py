@@ -76,6 +76,10 @@ class ProbeResultSerializer(serializers.Serializer[ProbeResult]):
     parts = serializers.DictField(
         child=ProbeFindingSerializer(many=True), help_text="By `batch`, `operator`, `rig`, `site`."
     )
+    comparisons = serializers.DictField(
+        child=serializers.CharField(),
+        help_text="Which of each kind of part clearly differ. Verdicts alone can differ by luck.",
+    )
     notes = serializers.ListField(child=serializers.CharField())
 
 

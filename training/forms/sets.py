@@ -34,6 +34,12 @@ class SetForm(Form):
         initial=True,
         help_text="Lines the joints up with the pictures, where the lag was clearly measured.",
     )
+    blend = forms.BooleanField(
+        label="Blend pictures where that is needed to remove a lag",
+        required=False,
+        initial=True,
+        help_text="For a camera that films between another’s frames. Fast motion shows double.",
+    )
     trim_idle = forms.BooleanField(
         label="Trim idle starts and ends",
         required=False,
@@ -64,7 +70,7 @@ class SetForm(Form):
         cameras = sorted({name for each in found for name in each.report.get("camera_lag", {})})
         self.set_choices("cameras", zip(cameras, cameras, strict=True))
         if len(cameras) < 2:
-            del self.fields["cameras"]
+            del self.fields["cameras"], self.fields["blend"]
 
     def options(self) -> SetOptions:
         given = {name: value for name, value in self.cleaned_data.items() if name != "deliveries"}

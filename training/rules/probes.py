@@ -29,6 +29,10 @@ class ProbeResult:
         return [(kind, found, compared(found, kind)) for kind, found in sorted(self.parts.items())]
 
     @property
+    def comparisons(self) -> dict[str, str]:
+        return {kind: sentence for kind, _, sentence in self.tables}
+
+    @property
     def harmful(self) -> list[str]:
         return [
             f"{kind} {each.name}"

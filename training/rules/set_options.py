@@ -11,6 +11,8 @@ Name = Annotated[str, Field(min_length=1, max_length=500)]
 
 class SetOptions(Document):
     fix_lag: bool = True
+    #: Whether pictures may be blended, where whole frames cannot remove every camera's lag.
+    blend: bool = True
     trim_idle: bool = False
     hold_out_by: Literal["", "site", "operator", "task", "rig"] = ""
     #: Empty lets Tengate choose about `hold_out_percent` of the hours.

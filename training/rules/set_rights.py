@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from inspection.episodes import Entry
 from pilots.rules import compliance_fields
 from sheets.columns import fold
 
@@ -14,5 +15,10 @@ def stated_rights(labels: Mapping[str, str]) -> tuple[dict[str, str], str]:
             words.setdefault(kind, []).append(text)
     found = compliance_fields.stated([labels]) if words else {}
     denied = [kind for kind in words if found[kind]["denied"]]
-    barred = f"the vendor's own data says that it has no {denied[0]}" if denied else ""
-    return {kind: "; ".join(texts) for kind, texts in words.items()}, barred
+    why = f"the vendor's own data says that it has no {denied[0]}" if denied else ""
+    return {kind: "; ".join(texts) for kind, texts in words.items()}, why
+
+
+def barred(entry: Entry) -> str:
+    """Why its own labels keep an episode from being trained on, or ""."""
+    return stated_rights(entry.labels)[1]

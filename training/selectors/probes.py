@@ -1,10 +1,12 @@
 """What a probe trains on, and which probes a page shows."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from django.db.models import QuerySet
 
 from core.db.prefetching import prefetch
+from inspection import probe as findings
 from pilots.models import Delivery, Episode
 from pilots.selectors import episodes
 from procurement.models import Purchase
@@ -43,3 +45,14 @@ def latest_of_whole(delivery: Delivery) -> Probe | None:
 def by_vendor(deliveries: Iterable[Delivery]) -> list[Probe]:
     counted = prefetch([each for each in deliveries if each.state in COUNTED], "probes")
     return prefetch(filter(None, map(latest_of_whole, counted)), *RELATED)
+
+
+def compared(probes: Iterable[Probe]) -> str:
+    """Which deliveries clearly differ, among probes with one reference and baseline."""
+    return findings.compared(
+        [
+            replace(whole, name=f"{each.delivery.offer} · {each.delivery.title}")
+            for each in probes
+            if each.result and (whole := each.result.whole)
+        ]
+    )

@@ -17,6 +17,7 @@ from pilots.services import sources
 from pilots.services.transactions import log
 from training.models import Probe, ProbeDataset
 from training.rules.probes import ProbeResult
+from training.rules.set_rights import barred
 from training.selectors import probes
 
 EPISODES_A_REPORT = 25
@@ -42,6 +43,8 @@ def work(run: Run) -> None:
 def _result(run: Run, probe: Probe, stack: ExitStack) -> ProbeResult:
     run.progress(0, 0, "Opening the episodes")
     whole, parts = _delivered(probe.delivery)
+    if not whole.episodes:
+        raise DomainError("No usable episode whose consent stands is left to train on.")
     if not (probe.baseline or parts):
         raise DomainError(
             "This data has one batch, operator, rig and site, so there is no rest to compare "
@@ -55,7 +58,8 @@ def _result(run: Run, probe: Probe, stack: ExitStack) -> ProbeResult:
         if (number := next(read)) % EPISODES_A_REPORT == 0:
             run.progress(0, 0, f"Reading episode {number + 1:,}")
 
-    prober = stack.enter_context(Prober(reference, camera=probe.camera, on_episode=on_episode))
+    prober = Prober(reference, camera=probe.camera, on_episode=on_episode, barred=barred)
+    stack.enter_context(prober)
     every = [part for found in parts.values() for part in found]
     if baseline:
         prober.require(baseline)

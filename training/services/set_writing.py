@@ -33,6 +33,7 @@ def writer_options(chosen: SetOptions) -> export.Options:
     names, share = tuple(chosen.hold_out_names), chosen.hold_out_percent / 100
     return export.Options(
         fix_lag=chosen.fix_lag,
+        blend=chosen.blend,
         trim_idle=chosen.trim_idle,
         hold_out=export.HoldOut(chosen.hold_out_by, names, share) if chosen.hold_out_by else None,
         cameras=tuple(chosen.cameras),

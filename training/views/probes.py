@@ -81,5 +81,6 @@ def by_vendor(request: Request, purchase_id: int) -> HttpResponse:
     groups: dict[tuple[object, ...], list[Probe]] = {}
     for probe in selectors.by_vendor(deliveries):
         groups.setdefault((probe.reference, probe.baseline, probe.camera), []).append(probe)
-    context = {"purchase": purchase, "groups": list(groups.values())}
+    compared = [(found, selectors.compared(found)) for found in groups.values()]
+    context = {"purchase": purchase, "groups": compared}
     return render(request, "training/probes/by_vendor.html", context)

@@ -47,7 +47,7 @@ def test_a_lead_probes_an_accepted_lot_and_adds_its_trials(browse, cast, tmp_pat
     follow("Start the probe", "button")
     expect(page.get_by_text("Probing lot 1")).to_be_visible()
     run_queued_jobs()
-    expect(page.get_by_text("These hurt the policy: batch 2, rig B.")).to_be_visible()
+    expect(page.get_by_text("These raise the probe’s error: batch 2, rig B.")).to_be_visible()
     look("probe")
     follow("Compare with every vendor’s probes")
     look("probes-by-vendor")
