@@ -6,7 +6,9 @@ from typing import Literal
 from core.documents import Document, Number
 from decisions.rules.basis import Basis, RecordedOffer
 from decisions.rules.snapshot import DecisionContent, Order
+from pilots.rules.evidence import Trials
 from pilots.rules.metrics import PilotResult
+from pilots.rules.trials import arms
 from procurement.rules.rival_names import Mention, mentions
 
 Outcome = Literal["awarded", "not_awarded", "no_award"]
@@ -30,6 +32,8 @@ class DebriefLetter(Document):
     lines: list[DebriefLine]
     total: Number | None
     pilot: PilotResult | None
+    #: The successes behind the pilot's policy delta.
+    trials: Trials | None = None
 
 
 def letter(
@@ -58,6 +62,7 @@ def letter(
         lines=[line for line in lines if with_marks or line.comment],
         total=score.total if score and with_marks else None,
         pilot=pilot.result.model_copy(update={"reasons": ()}) if pilot else None,
+        trials=arms(pilot.inputs.trials) if pilot and pilot.inputs.trials else None,
     )
 
 
