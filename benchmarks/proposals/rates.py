@@ -21,7 +21,7 @@ from sheets import document_process
 
 HERE = Path(__file__).parent
 DATA = HERE.parents[1] / "procurement" / "data"
-SETS = ("first", "second", "third")
+SETS = ("first", "second", "third", "unseen")
 
 
 @dataclass
@@ -33,14 +33,15 @@ class Rates:
     faults: list[str] = field(default_factory=list)
 
 
-def written(text, kind):
+def written(text, kind, columns=1):
     rows = [[cell.strip() for cell in line.split("|")] for line in text.splitlines()]
     runs = [(wide, list(run)) for wide, run in groupby(rows, lambda row: len(row) > 1)]
     saved = io.BytesIO()
     if kind == "pdf":
         import weasyprint
 
-        return weasyprint.HTML(string=_html(runs)).write_pdf()
+        style = f"<style>body {{ columns: {columns} }}</style>" if columns > 1 else ""
+        return weasyprint.HTML(string=style + _html(runs)).write_pdf()
     if kind == "eml":
         message = EmailMessage()
         message["From"], message["Subject"] = "sales@example.com", "Our proposal"
@@ -92,7 +93,8 @@ def measure(name):
     numeric, rates = {part.key for part in bank.parts if part.kind.is_numeric}, Rates()
     for proposal in proposals(name):
         file, wanted = proposal["file"], proposal["answers"]
-        contents = document_process.read(written(proposal["text"], file.split(".")[1]), file)
+        saved = written(proposal["text"], file.split(".")[1], int(proposal.get("columns", 1)))
+        contents = document_process.read(saved, file)
         found = {item.key: item for item in suggest(contents.blocks, bank, words).suggestions}
         rates.suggested += len(found)
         rates.stated += len(numeric & wanted.keys())
