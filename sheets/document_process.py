@@ -49,6 +49,8 @@ def read(data: bytes, name: str, *, is_attachment: bool = False) -> Contents:
 
 
 def _read(data: bytes, name: str, is_attachment: bool) -> Contents:
+    if not data:
+        return Contents([])
     if _is_pdf(data):
         return _pdf(data)
     if _PICTURE.match(data):

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from html.parser import HTMLParser
+from itertools import pairwise
+from statistics import median
 
 from sheets.documents import Block
 
@@ -19,6 +21,7 @@ def blocks(text: str, page: int = 0) -> Iterator[Block]:
     """Each row has the table number 1. The caller numbers the tables."""
     lines: list[str] = []
     quoted = was_quoted = is_history = False
+    wrapped = _wrapped_length(text) if page else _WRAPPED
     for raw in [*text.splitlines(), ""]:
         is_history = is_history or bool(re.match(r"-+ ?Original Message", raw, re.IGNORECASE))
         quoted = is_history or raw.startswith(">")
@@ -27,7 +30,7 @@ def blocks(text: str, page: int = 0) -> Iterator[Block]:
             continue
         bullet = _BULLET.match(line)
         cells = _COLUMNS.split(line[bullet.end() if bullet else 0 :].strip("| "))
-        continues = lines and line and not bullet and _continues(lines[-1], line)
+        continues = lines and line and not bullet and _continues(lines[-1], line, wrapped)
         if lines and (len(cells) > 1 or not continues or quoted != was_quoted):
             yield Block([" ".join(lines)], page=page, is_quoted=was_quoted)
             lines = []
@@ -38,12 +41,19 @@ def blocks(text: str, page: int = 0) -> Iterator[Block]:
         was_quoted = quoted
 
 
-def _continues(before: str, line: str) -> bool:
+def _wrapped_length(page: str) -> float:
+    """A page in narrow columns wraps sooner. Lines that break in mid-sentence show where."""
+    pairs = pairwise(line.strip() for line in page.splitlines())
+    broken = [len(a) for a, b in pairs if len(a) > 15 and b[:1].islower() and "\t" not in a + b]
+    return min(_WRAPPED, 0.75 * median(broken)) if len(broken) > 1 else _WRAPPED
+
+
+def _continues(before: str, line: str, wrapped: float) -> bool:
     if _LABEL.match(line) or before.endswith("?"):
         return False
     if _UNFINISHED.search(before):
-        return len(before) > 25
-    return len(before) >= (40 if line[0].islower() else _WRAPPED)
+        return len(before) > 0.44 * wrapped
+    return len(before) >= (0.68 if line[0].islower() else 1) * wrapped
 
 
 class _Html(HTMLParser):

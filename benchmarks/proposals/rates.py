@@ -21,7 +21,10 @@ from sheets import document_process
 
 HERE = Path(__file__).parent
 DATA = HERE.parents[1] / "procurement" / "data"
-SETS = ("first", "second", "third", "unseen")
+FITTED = ("first", "second", "third", "fourth")
+#: It shows how new wording fares, for as long as no rule is written for it.
+HELD_OUT = "fifth"
+SETS = (*FITTED, HELD_OUT)
 
 
 @dataclass

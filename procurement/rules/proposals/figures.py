@@ -37,7 +37,7 @@ class Figure:
 def normalised(text: str, words: Vocabulary) -> str:
     """With numbers in digits, and phrases such as "net 30" spelled as a number and a unit."""
     text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("‐", "-")
-    text = re.sub(r"\b\d(?:\.\d+)?[eE][-+]\d\d?\b", lambda m: f"{Decimal(m[0]):f}", text)
+    text = without_exponents(text)
     names = "|".join(words.numbers)
     tens = "|".join(name for name, value in words.numbers.items() if value >= 20)
     text = re.sub(
@@ -49,6 +49,10 @@ def normalised(text: str, words: Vocabulary) -> str:
     for old, new in words.rewrites:
         text = old.sub(new, text)
     return text
+
+
+def without_exponents(text: str) -> str:
+    return re.sub(r"\b\d(?:\.\d+)?[eE][-+]\d\d?\b", lambda m: f"{Decimal(m[0]):f}", text)
 
 
 def decimal_mark(text: str) -> str:
@@ -115,7 +119,7 @@ def _figure(text: str, match: re.Match[str], words: Vocabulary, mark: str) -> Fi
     # Up to three words may describe what is counted: "12 dedicated bimanual rigs".
     for lead in list(re.finditer(r"^\+?[- ]?|(?<=[\w]) ", rest[:60]))[:4]:
         skipped = rest[: lead.end()]
-        if re.search(r"[^\w +/-]|(?<![A-Za-z])\d", skipped) or words.has("ends_count", skipped):
+        if re.search(r"[^\w +/-]|(?<![A-Za-z\d])\d", skipped) or words.has("ends_count", skipped):
             break
         for unit in words.units:
             if named := unit.words.match(rest[lead.end() :]):

@@ -1,6 +1,7 @@
 """A vendor's own price table, read by the meaning that a person gives its columns and rows."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,6 +27,9 @@ MEANINGS = {
     "discount": "Discount",
 }
 MAX_ROWS = 200
+_NUMBER = re.compile(rf"({figures.DIGITS})([kK]\b)?")
+_UP_TO = re.compile(r"(?:^\W*|[(:] ?)(?:<|≤|up to|under|below|first|less)", re.IGNORECASE)
+_NEGATIVE = re.compile(r"\(.*\)|\W{0,2}[-−].*")
 
 
 class PriceMapping(Document):
@@ -89,6 +93,7 @@ def read(blocks: Sequence[Block], mapping: PriceMapping, bank: Bank, words: Voca
     steps: dict[str, list[tuple[Decimal, Suggestion]]] = defaultdict(list)
     found, discounts, keys = [], {}, {}
     header: list[str] = []
+    bands: dict[str, _Bands] = defaultdict(lambda: _Bands(mark))
     item = unit = ""
     for number, (index, block) in enumerate(rows, 1):
         if statements.is_header(block.cells, words):
@@ -99,21 +104,25 @@ def read(blocks: Sequence[Block], mapping: PriceMapping, bank: Bank, words: Voca
         if named := " ".join(cell for cell, _ in cells["item"]):
             item, unit = named, ""
         unit = " ".join(cell for cell, _ in cells["unit"]) or unit
-        volume = _start(cells["volume"][0][0], mark) if cells["volume"] else Decimal(0)
+        volume = cells["volume"][0][0] if cells["volume"] else ""
+        discounted_from = bands["discount"].start(volume)
         for cell, column in cells["discount"]:
-            if volume and (share := _amount(cell, mark, number)):
-                discounts[volume] = share if share < 1 and "%" not in cell + column else share / 100
+            if discounted_from and (share := _amount(cell, mark, number, words)):
+                is_fraction = share < 1 and "%" not in cell + column
+                discounts[discounted_from] = share if is_fraction else share / 100
         for cell, column in cells["price"]:
-            if (price := _amount(cell, mark, number)) is None:
+            if not _is_price(cell, mark, words):
+                continue
+            if (price := _amount(cell, mark, number, words)) is None:
                 continue
             said = f"{item} {column if not re.search(r'[0-9]', column) else ''}"
             key, per = _identify(said, f"{unit} {re.sub(figures.DIGITS, '', cell)}", bank, words)
             key = keys[str(number)] = mapping.rows.get(str(number), key)
             if not key:
                 continue
-            if figures.currency_in(cell, words).strip("¥") not in ("", currency):
+            if figures.currency_in(f"{cell} {unit}", words).strip("¥") not in ("", currency):
                 raise DomainError(f"Row {number} is not in {currency}. An offer has one currency.")
-            start = _start(column, mark) if mapping.columns.count("price") > 1 else volume
+            start = bands[key].start(column if mapping.columns.count("price") > 1 else volume)
             value = plain(price * suggestions.PER.get(per, 1))
             steps[key].append((start, Suggestion(key, value, block.text, index, currency)))
             if key.startswith("capture_rate") and per in suggestions.BASES:
@@ -135,27 +144,54 @@ def _by_meaning(
     found: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for index, (cell, meaning) in enumerate(zip(cells, mapping.columns, strict=False)):
         if cell:
-            found[meaning].append((cell, header[index] if index < len(header) else ""))
+            column = header[index] if index < len(header) else ""
+            found[meaning].append((_narrow(cell), _narrow(column)))
     return found
 
 
-def _amount(cell: str, mark: str, row: int) -> Decimal | None:
-    """None for words, such as "on request", and for a range."""
-    digits = re.findall(figures.DIGITS, cell)
-    if len(digits) != 1 or len(cell.split()) > 5:
+def _narrow(text: str) -> str:
+    """Full-width digits become plain ones."""
+    return unicodedata.normalize("NFKC", text)
+
+
+def _is_price(cell: str, mark: str, words: Vocabulary) -> bool:
+    """A credit is none, nor is a figure in another unit, such as "10%" or "first 100 h"."""
+    units = {figure.dimension for figure in figures.find(cell, words, mark)}
+    return units <= {"money"} and not _NEGATIVE.fullmatch(cell)
+
+
+def _amount(cell: str, mark: str, row: int, words: Vocabulary) -> Decimal | None:
+    """None for words, such as "on request", and for a range, even an open one: "from $15"."""
+    cell = figures.without_exponents(cell)
+    found = list(_NUMBER.finditer(cell))
+    if len(found) != 1 or len(cell.split()) > 5 or cell[found[0].end() :].startswith("+"):
         return None
-    if (value := figures.number(digits[0], mark)) is None:
+    before = re.sub(r"[^a-z<>≤≥]+$|(?:usd|eur|gbp)\W*$", "", cell[: found[0].start()].lower())
+    if any(words.has(name, before) for name in ("opening", "floor", "ceiling")):
+        return None
+    if (value := figures.number(found[0][1], mark)) is None:
         raise DomainError(f"Row {row}: “{cell}” can be read in two ways. Type that price yourself.")
-    return value
+    return value * (1000 if found[0][2] else 1)
 
 
-def _start(text: str, mark: str) -> Decimal:
-    """The hours at which a tier begins: 500 for "500–999", and 0 for "up to 499"."""
-    digits = re.search(rf"({figures.DIGITS})(k\b)?", re.sub(r"(?i)tier ?\d", "", text))
-    if not digits or re.match(r"\W*(?:<|≤|up to|under|below|first|less)", text, re.IGNORECASE):
-        return Decimal(0)
-    hours = figures.number(digits[1], mark) or figures.number(digits[1], "comma") or Decimal(0)
-    return hours * (1000 if digits[2] else 1)
+@dataclass
+class _Bands:
+    """The volume tiers of one price, read in the table's order."""
+
+    mark: str
+    #: Where the last tier of the form "up to 500" ended.
+    end: Decimal = Decimal(0)
+
+    def start(self, text: str) -> Decimal:
+        """500 for "500–999". "Up to 999" begins where the tier before it ended, or else at 0."""
+        if not (found := _NUMBER.search(re.sub(r"(?i)tier ?\d", "", text))):
+            return Decimal(0)
+        read = figures.number(found[1], self.mark) or figures.number(found[1], "comma")
+        hours = (read or Decimal(0)) * (1000 if found[2] else 1)
+        if not _UP_TO.search(text):
+            return hours
+        start, self.end = self.end if self.end < hours else Decimal(0), hours
+        return start
 
 
 def _identify(item: str, unit: str, bank: Bank, words: Vocabulary) -> tuple[str, str]:

@@ -13,6 +13,9 @@ _SENTENCE = re.compile(
     r" +(?=[A-Z\d$€£“\"(])"
 )
 _BARE = re.compile(figures.DIGITS)
+_BARE_ANSWER = re.compile(rf"(?:(?:A|Answer|Response): )?({figures.DIGITS})\.?")
+_FIRST_TIER = re.compile(r"[01](?:[.,]0{1,2})?\b(?![.,' ]\d)|up to|<", re.IGNORECASE)
+_SECTION_NUMBER = re.compile(r"^(?:\w+ )?\d{1,2}(?:\.\d+)*[.):]? (?=[A-Z])")
 #: Anything longer is not prose, and would be slow to search.
 MAX_LENGTH = 800
 
@@ -45,9 +48,12 @@ def statements(blocks: Sequence[Block], words: Vocabulary) -> Iterator[Statement
                 if len(sentence) <= MAX_LENGTH and not sentence.endswith("?"):
                     back = earlier if words.has("refers_back", sentence) else ""
                     text = figures.normalised(sentence, words)
+                    # A number alone has its unit in the question.
+                    if reach and (bare := _BARE_ANSWER.fullmatch(text)) and heading[-1] in "?:":
+                        text = f"{heading[:-1].rpartition(': ')[2]}: {bare[1]}"
                     yield Statement(text, sentence, index, heading if reach else "", back)
                 earlier = sentence
-            if _is_heading(filled[0]):
+            if _is_heading(filled[0], words):
                 # A question is answered at once. A heading covers several paragraphs.
                 heading, reach = filled[0], 1 if filled[0].endswith("?") else 6
             else:
@@ -62,8 +68,11 @@ def statements(blocks: Sequence[Block], words: Vocabulary) -> Iterator[Statement
                 yield Statement(said, block.text, index, heading if reach else "")
 
 
-def _is_heading(text: str) -> bool:
-    is_title = len(text.split()) <= 7 and not re.search(r"[.,]$|: |[a-z] \d", text)
+def _is_heading(text: str, words: Vocabulary) -> bool:
+    """A short line that holds a figure is an item of a list."""
+    title = _SECTION_NUMBER.sub("", text)
+    is_title = len(title.split()) <= 7 and not re.search(r"[.,]$|(?<![A-Za-z\d])\d", title)
+    is_title = is_title and (": " not in title or words.has("past_work", title))
     return len(text) < 300 and (text.endswith(("?", ":")) or is_title)
 
 
@@ -79,6 +88,7 @@ def is_header(cells: Sequence[str], words: Vocabulary) -> bool:
 
 def _row(cells: Sequence[str], columns: Sequence[str], words: Vocabulary) -> Iterator[str]:
     pairs = [(cell, column) for cell, column in zip(cells, columns, strict=True) if cell]
+    pairs = [pair for pair in pairs if not words.has("code", pair[1])] or pairs
     items = [pair for pair in pairs if words.has("item", pair[1])]
     if items and words.has("price", pairs[0][1]):
         pairs = [items[0], *(pair for pair in pairs if pair != items[0])]
@@ -89,24 +99,29 @@ def _row(cells: Sequence[str], columns: Sequence[str], words: Vocabulary) -> Ite
     (label, _), *rest = pairs
     for cell, column in rest:
         if words.has("quantity", column) and re.match(r"\D{0,6}\d", cell):
-            label += "" if re.match(r"[01]\b|up to|<", cell, re.IGNORECASE) else _tier(cell, column)
+            label += "" if _FIRST_TIER.match(cell) else _tier(cell, column)
     rest = [pair for pair in rest if not words.has("quantity", pair[1])]
     values = [pair for pair in rest if re.search(r"\d", pair[0])]
+    whole = " ".join([*cells, *columns])
+    is_price = words.has("price", whole) or bool(figures.currency_in(whole, words))
     notes = " ".join(
         f"per {cell}"
-        if column.lower() in ("unit", "per", "uom") and _needs_per(cell, words)
+        if is_price and column.lower() in ("unit", "per", "uom") and _needs_per(cell, words)
         else cell
         for cell, column in rest
         if (cell, column) not in values and not words.has("not_ours", column)
     )
     for cell, column in values:
+        # A list price stands, unless the row has a price to replace it.
+        column = re.sub(r"(?i)^list ", "", column) if len(values) == 1 else column
         yield f"{label} {column}: {cell} {notes}".strip()
     if not values:
         yield f"{label}: {notes}"
 
 
 def _tier(cell: str, column: str) -> str:
-    return "" if re.match(r"q(?:ty|uantity)", column, re.IGNORECASE) else " volume discount"
+    starts_none = re.match(r"q(?:ty|uantity)|max|to\b", column, re.IGNORECASE)
+    return "" if starts_none else " volume discount"
 
 
 def _needs_per(cell: str, words: Vocabulary) -> bool:

@@ -176,7 +176,7 @@ def _qualifiers(statement: Statement, figure: Figure, words: Vocabulary) -> set[
         found.add("negation")
     if words.has("disowned", after):
         found.add("negation")
-    found |= {name for name in ("hope", "superseded") if words.has(name, clause)}
+    found |= {name for name in ("hope", "superseded", "other_scope") if words.has(name, clause)}
     if figure.dimension == "money" and words.has("volume", clause):
         found.add("volume")
     # These hold for the rest of the sentence, until the vendor speaks of itself or of now.
@@ -186,6 +186,8 @@ def _qualifiers(statement: Statement, figure: Figure, words: Vocabulary) -> set[
             found |= set() if words.has(ended_by, lead[last[-1] : figure.start]) else {name}
     if words.has("not_ours", statement.heading) and not words.has("ours", lead):
         found |= set() if statement.heading.endswith("?") else {"not_ours"}
+    if words.has("past_work", statement.heading) and not words.has("present", lead):
+        found.add("past")
     return found
 
 

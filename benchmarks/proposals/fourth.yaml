@@ -1,4 +1,4 @@
-# Written from the default questions alone, without sight of the rules. Model-labelled.
+# Written from the default questions alone. The rules were then widened. Model-labelled.
 - file: letter.docx
   text: |
     Thank you for inviting us to bid. We have run bimanual teleoperation since 2021 and employ 140 people.
@@ -50,7 +50,7 @@
     - net 15 pls
 
     we ship in LeRobot format. fwiw the big shops charge $60/hr for the same thing.
-  answers: {capture_rate: 27, price_basis: Per raw hour, rig_count: 6, shifts: 1, camera_count: 3, camera_height: 480, camera_rate: 60, pilot_offered: "Yes", pilot_hours: 10, pilot_price: 400, pilot_lead_time: 5, payment_days: 15, delivery_format: LeRobot}
+  answers: {capture_rate: 27, price_basis: Per raw hour, rig_count: 6, shifts: 1, camera_count: 3, camera_height: 480, camera_rate: 60, pilot_offered: "Yes", pilot_hours: 10, pilot_price: 400, pilot_lead_time: 5, payment_days: 15, delivery_format: [LeRobot]}
 - file: price-list.xlsx
   text: |
     SKU | Description | UOM | List price (USD)
