@@ -5,8 +5,8 @@ from messaging.models import Destination, Sharing
 from messaging.rules.events import TYPES
 
 KINDS = {
-    Destination.Kind.SLACK: "The address of an incoming webhook, which Slack makes for a channel.",
-    Destination.Kind.WEBHOOK: "JSON for your own program, signed as Standard Webhooks specifies.",
+    Destination.Kind.SLACK: "Posts to a channel, through a Slack incoming webhook.",
+    Destination.Kind.WEBHOOK: "JSON for your own system, with a Standard Webhooks signature.",
 }
 LEVELS = {
     Sharing.Level.NOTHING: "No message about this purchase.",
@@ -18,7 +18,8 @@ LEVELS = {
 
 class _DestinationForm(Form):
     name = forms.CharField(
-        max_length=120, help_text="Leads see it, so say who reads there: “#robot-data in Slack”."
+        max_length=120,
+        help_text="Leads see this name. Say who reads the messages: “#robot-data in Slack”.",
     )
     events = forms.MultipleChoiceField(
         label="Send a message when",
@@ -47,14 +48,14 @@ class DestinationChangeForm(_DestinationForm):
     is_active = forms.BooleanField(
         label="Switched on",
         required=False,
-        help_text="What happens while it is paused is not sent later.",
+        help_text="Events during a pause are not sent later.",
     )
     revision = RevisionField()
 
 
 class SharingForm(Form):
     level = forms.ChoiceField(
-        label="What it is told",
+        label="What to send",
         choices=[(level, explained(level.label, hint)) for level, hint in LEVELS.items()],
         widget=forms.RadioSelect,
     )

@@ -6,6 +6,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from core.models import User
+from messaging.rules.mentions import is_attempted
 from pilots.models import Delivery, Episode
 from procurement.models import Offer
 from scorecards.models import Scorecard
@@ -75,6 +76,10 @@ class Comment(models.Model):
     @property
     def subject(self) -> Subject:
         return Subject(self.offer, self.gate, self.episode)
+
+    @property
+    def has_at_name(self) -> bool:
+        return is_attempted(self.text)
 
 
 class CommentMention(models.Model):

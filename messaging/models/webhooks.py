@@ -113,6 +113,11 @@ class Message(models.Model):
         tones = {"pending": "busy", "delivered": "good", "failed": "bad", "cancelled": "off"}
         return tones[self.state]
 
+    @property
+    def state_in_words(self) -> str:
+        is_retrying = self.state == self.State.PENDING and self.tries
+        return "Will retry" if is_retrying else self.get_state_display()
+
 
 class Attempt(models.Model):
     message = models.ForeignKey(Message, models.CASCADE, related_name="attempts")

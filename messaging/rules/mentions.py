@@ -39,5 +39,10 @@ def find(text: str, people: Iterable[Candidate], team: Collection[int]) -> list[
     return list(dict.fromkeys(found))
 
 
+def is_attempted(text: str) -> bool:
+    """Whether an @ begins a name, whoever that may be. "@ 30 fps" and "@30" do not."""
+    return bool(re.search(r"(?<![\w@])@[^\W\d]", text))
+
+
 def _folded(text: str) -> str:
     return " ".join(text.casefold().split())

@@ -4,9 +4,10 @@ Both are read from what every member of the purchase sees, the audit chain and t
 words, so a message can hold nothing sealed.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from itertools import groupby
 
 from django.conf import settings
 from django.db import transaction
@@ -17,8 +18,8 @@ from django.utils import timezone
 from core.models import Entry
 from core.services import audit
 from core.services.mail import absolute
-from messaging.models import ChainPosition, KnownStep, Sharing
-from messaging.rules.events import DECISIONS, IDS, WAITING, Event
+from messaging.models import ChainPosition, Destination, KnownStep, Sharing
+from messaging.rules.events import DECISIONS, IDS, WAITING, Event, combined
 from messaging.selectors import with_levels
 from messaging.services import sending
 from procurement.models import Purchase
@@ -40,8 +41,8 @@ def announce_decisions() -> None:
         with transaction.atomic():
             chain = audit.hold(purchase.chain_id)
             position, _ = ChainPosition.objects.get_or_create(purchase=purchase)
-            for entry in chain.entries.filter(number__gt=position.length, action__in=DECISIONS):
-                _announce(purchase, _decision(purchase, entry))
+            new = chain.entries.filter(number__gt=position.length, action__in=DECISIONS)
+            _announce(purchase, [_decision(purchase, entry) for entry in new])
             position.length = chain.length
             position.save()
 
@@ -57,24 +58,31 @@ def announce_steps(steps: Iterable[WaitingStep]) -> None:
     KnownStep.objects.bulk_create(new, ignore_conflicts=True)
     old_enough = timezone.now() - timedelta(seconds=settings.MAIL_DELAY_SECONDS)
     due = KnownStep.objects.filter(announced=False, since__lte=old_enough)
-    for row in due.select_related("purchase").order_by("pk"):
-        if step := waiting.get((row.purchase_id, row.topic)):
-            with transaction.atomic():
-                audit.hold(row.purchase.chain_id)
-                if due.filter(pk=row.pk).update(announced=True):
-                    _announce(row.purchase, _waiting(row, step))
+    in_order = due.select_related("purchase").order_by("purchase_id", "pk")
+    for purchase, its_rows in groupby(in_order, lambda row: row.purchase):
+        with transaction.atomic():
+            audit.hold(purchase.chain_id)
+            events = []
+            for row in its_rows:
+                step = waiting.get((purchase.pk, row.topic))
+                if step and due.filter(pk=row.pk).update(announced=True):
+                    events.append(_waiting(row, step))
+            _announce(purchase, events)
 
 
-def _announce(purchase: Purchase, event: Event) -> None:
+def _announce(purchase: Purchase, events: Sequence[Event]) -> None:
     """Under the purchase's lock, so that a lead's change of mind cannot cross it."""
-    listening = with_levels(purchase.pk).filter(is_active=True, created_at__lte=event.at)
-    for level, told in (
-        (Sharing.Level.LINK, replace(event, details={})),
-        (Sharing.Level.DETAILS, event),
-    ):
-        for destination in listening.filter(level=level):
-            if event.type in destination.events:
-                sending.queue(destination, told)
+    if not events:
+        return
+    levels = (Sharing.Level.LINK, Sharing.Level.DETAILS)
+    for destination in with_levels(purchase.pk).filter(is_active=True, level__in=levels):
+        told = [
+            event if destination.level == Sharing.Level.DETAILS else replace(event, details={})
+            for event in events
+            if event.type in destination.events and event.at >= destination.created_at
+        ]
+        for event in combined(told) if destination.kind == Destination.Kind.SLACK else told:
+            sending.queue(destination, event)
 
 
 def _waiting(row: KnownStep, step: WaitingStep) -> Event:

@@ -58,6 +58,17 @@ def test_a_mention_is_mailed_once_and_stays_on_home_until_answered(cast, web, ap
     assert "mentioned you" not in viewer.get("/").text
 
 
+@pytest.mark.parametrize(
+    ("text", "is_warned"), [("@Veiwer look", True), ("@Viewer look", False), ("480p @30", False)]
+)
+def test_the_author_is_warned_when_a_mention_names_nobody(cast, web, text, is_warned):
+    path = reverse("offer_comments", args=[build.offer(cast, build.locked(cast)).pk])
+
+    page = web(cast.lead).post(path, {"comment-text": text}, follow=True).text
+
+    assert (text in page, "Nobody was notified" in page) == (True, is_warned)
+
+
 def test_only_those_who_see_the_subject_read_a_comment_or_can_be_mentioned(cast, api, web, mailed):
     purchase, counsel = scoring.locked(cast), cast.outsider
     offer = build.offer(cast, purchase)

@@ -162,6 +162,27 @@ def test_users_words_stay_text_in_slack(cast, receiver):
     assert body["text"] == f"A gate was judged in purchase {offer.purchase_id}."
 
 
+@pytest.mark.parametrize("has_details", [False, True])
+def test_gates_passed_together_are_one_slack_message_and_a_webhook_each(
+    cast, receiver, offer, has_details
+):
+    for kind in ("slack", "webhook"):
+        added(
+            cast, receiver, kind, offer.purchase if has_details else None, events=["gate.decided"]
+        )
+    gates.pass_several(actor=cast.lead, offer=offer, gates=range(1, 9))
+
+    arrived = sent(receiver)
+
+    assert sorted(each.path for each in arrived) == ["/slack", *["/webhook"] * 8]
+    [slack] = [json.loads(each.body) for each in arrived if each.path == "/slack"]
+    *_, words, link = (block["text"]["text"] for block in slack["blocks"])
+    assert slack["text"] == f"8 gate results were recorded in purchase {offer.purchase_id}."
+    listed = [f"Lead judged gate {number} for {offer}: pass" for number in range(1, 6)]
+    assert words.splitlines() == ([*listed, "and 3 more"] if has_details else [slack["text"]])
+    assert link.endswith(f"/purchases/{offer.purchase_id}/|Open in Tengate>")
+
+
 def test_a_message_is_retried_with_the_same_id_and_can_be_sent_again(
     cast, api, receiver, offer, time_machine
 ):
@@ -190,6 +211,14 @@ def test_a_message_is_retried_with_the_same_id_and_can_be_sent_again(
     time_machine.move_to(timezone.now() + timedelta(days=31))
     sending.prune()
     assert not Message.objects.exists()
+
+
+def test_a_message_that_failed_once_is_shown_as_to_be_retried(cast, web, receiver, offer):
+    hook, receiver.status = added(cast, receiver, events=["gate.decided"]), 500
+    fail(cast, offer)
+    sent(receiver)
+
+    assert "Will retry" in web(cast.admin).get(hook.get_absolute_url()).text
 
 
 def test_details_that_a_lead_takes_back_are_not_retried(cast, api, receiver, offer):
