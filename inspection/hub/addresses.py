@@ -12,7 +12,7 @@ REVISION = r"(?P<revision>refs/(?:pr|convert)/\w+|[\w.%+-]{1,200})"
 FORMS = (
     re.compile(rf"hf://{REPO}(?:@{REVISION})?/?", re.ASCII),
     re.compile(
-        rf"https?://(?:www\.)?(?:huggingface|hf)\.co/{REPO}"
+        rf"(?:https?://)?(?:www\.)?(?:huggingface|hf)\.co/{REPO}"
         rf"(?:/(?:tree|commit)/{REVISION}|/viewer(?:/[^?#]*)?)?/?(?:[?#].*)?",
         re.ASCII,
     ),
@@ -29,7 +29,9 @@ class Address(NamedTuple):
 
 
 def is_link(text: str) -> bool:
-    return text.strip().lower().startswith(("hf://", "https://", "http://"))
+    """A browser's address bar may leave out the scheme."""
+    starts = ("hf://", "https://", "http://", "huggingface.co/", "www.huggingface.co/", "hf.co/")
+    return text.strip().lower().startswith(starts)
 
 
 def parse(text: str) -> Address:

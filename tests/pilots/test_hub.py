@@ -9,7 +9,7 @@ from django.db import connection
 
 from core.errors import DomainError
 from inspection import InspectionError
-from inspection.hub.addresses import parse
+from inspection.hub.addresses import is_link, parse
 from pilots.models import Batch
 from pilots.services import batches, chunks, lots
 from tengate.cli import main
@@ -48,10 +48,12 @@ def episodes_sent(hub):
         (f"{LINK}@refs/pr/3", "refs/pr/3"),
         ("https://huggingface.co/datasets/acme/totes?row=3", None),
         ("https://huggingface.co/datasets/acme/totes/viewer/default/train", None),
+        ("huggingface.co/datasets/acme/totes", None),
         ("https://hf.co/datasets/acme/totes/tree/new%2Frig", "new/rig"),
     ],
 )
 def test_an_address_gives_the_dataset_and_revision(text, revision):
+    assert is_link(text)
     assert parse(text) == ("acme/totes", revision)
 
 
