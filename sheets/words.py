@@ -16,4 +16,4 @@ def count(number: int, noun: str, many: str | None = None) -> str:
 def some(names: Sequence[str], limit: int = 4) -> str:
     if len(names) > limit:
         return f"{', '.join(names[: limit - 1])} and {len(names) - limit + 1} more"
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -93,7 +93,8 @@ def test_attempts_are_never_pooled_and_the_record_prints_them_all(cast):
         (2, True, "pass"),
     ]
     assert canonical.digest(section) == canonical.digest(record.section(offer.purchase))
-    assert len(record.files(offer.purchase)) == 4
+    sheets = sorted(file.name for file in record.files(offer.purchase))
+    assert sheets == sorted(["episodes.csv", "labels.csv", "trials.csv"] * 2)
     assert faults(section) == record.blockers(offer.purchase) == []
     forged = section.to_json()
     forged["attempts"][0]["result"] = forged["attempts"][1]["result"]

@@ -19,7 +19,11 @@ from tests.procurement import build, vendors
 from tests.scorecards import build as scoring
 
 #: By `summaries.VERSION`, digests of the words and of the examples. Add a line; never edit one.
-KNOWN = {2: ("9c79c2d440fd", "35370f753cec"), 3: ("79aceb4a594a", "35370f753cec")}
+KNOWN = {
+    2: ("9c79c2d440fd", "35370f753cec"),
+    3: ("79aceb4a594a", "35370f753cec"),
+    5: ("b3edac5a03d6", "a1e48a47f8cd"),
+}
 RAISE_IT = "What a summary holds has changed. Raise summaries.VERSION, and add to KNOWN: {}"
 
 
