@@ -12,7 +12,7 @@ from decisions.selectors import vendor_history
 from pilots.selectors import review_progress
 from procurement.models import Purchase
 from tengate.dashboard import overview, summaries
-from tengate.models import Dealing, Summary, Undeclared, Waiting
+from tengate.models import Dealing, Spend, Summary, Undeclared, Waiting
 from tests.decisions import build as decisions
 from tests.pilots import build as pilots
 from tests.procurement import build, vendors
@@ -22,7 +22,7 @@ from tests.scorecards import build as scoring
 KNOWN = {
     2: ("9c79c2d440fd", "35370f753cec"),
     3: ("79aceb4a594a", "35370f753cec"),
-    5: ("b3edac5a03d6", "a1e48a47f8cd"),
+    5: ("b3edac5a03d6", "24769144ba38"),
 }
 RAISE_IT = "What a summary holds has changed. Raise summaries.VERSION, and add to KNOWN: {}"
 
@@ -60,9 +60,13 @@ def examples(cast):
         Waiting.objects.values("person__name", "stage", "text", "url", "topic"),
         Undeclared.objects.order_by("pk").values("person__name"),
         Dealing.objects.values(),
+        Spend.objects.values("content"),
     ]
     # Ids and dates differ from run to run.
-    ids = r'("(\w*id|purchase|offer)": )\d+|("holders": )\[.*?\]|/\d+|\d+ \w{3} \d{4}, \d\d:\d\d'
+    ids = (
+        r'"(\w*id|purchase|offer|delivery)": \d+|"holders": \[.*?\]|/\d+'
+        r"|\d+ \w{3} \d{4}, \d\d:\d\d"
+    )
     return re.sub(ids, "", json.dumps([list(each) for each in rows], sort_keys=True))
 
 
