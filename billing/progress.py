@@ -1,5 +1,7 @@
 """The delivery stage: the hours so far, and the lots and invoices that wait for somebody."""
 
+from dataclasses import replace
+
 from django.urls import reverse
 
 from billing.models import Invoice
@@ -10,7 +12,7 @@ from core.templatetags.display import number
 from pilots.progress import lot_steps
 from pilots.selectors import annexes
 from procurement.models import Purchase, Role, Stage
-from procurement.progress.steps import Progress, State, Step
+from procurement.progress.steps import Priority, Progress, State, Step
 from sheets.words import count
 
 PREFETCH = (*standing.PREFETCH, *annexes.STEPS_PREFETCH)
@@ -24,9 +26,11 @@ def stages(purchase: Purchase) -> list[Progress]:
     if order is None and purchase.state == Purchase.State.DECIDED:
         return [Progress(Stage.DELIVERY, State.SKIPPED, "No vendor was awarded", url, steps)]
     if order is None:
-        return [Progress(Stage.DELIVERY, State.LATER, "After the award", url, steps)]
+        return [Progress(Stage.DELIVERY, State.LATER, "Starts after the award", url, steps)]
     if order.hours_to_come:
-        steps += annexes.steps(purchase) + _opening_steps(purchase, order, url)
+        # The vendor waits for both before it can deliver.
+        first = annexes.steps(purchase) + _opening_steps(purchase, order, url)
+        steps += [replace(step, priority=Priority.AWAITED) for step in first]
     is_busy = steps or order.hours_to_come or any(each.lots_open for each in order.contracts)
     state = State.ACTIVE if is_busy else State.DONE
     return [Progress(Stage.DELIVERY, state, _summary(order), url, steps, *order.alert)]
@@ -51,7 +55,7 @@ def _opening_steps(purchase: Purchase, order: OrderStanding, url: str) -> list[S
     for each in order.contracts:
         if each.hours_to_come and not each.lots_open:
             lot = each.lots_accepted + each.lots_sent_back + 1
-            text, topic = f"Open lot {lot} of {each.vendor}", f"Open lot {lot} of {each.offer}"
+            text, topic = f"Open lot {lot} for {each.vendor}", f"Open lot {lot} of {each.offer}"
             steps.append(Step(text, url, purchase.holders(Role.LEAD), topic))
     return steps
 
@@ -67,7 +71,8 @@ def invoice_steps(purchase: Purchase) -> list[Step]:
             if text := next_step(each):
                 is_due = each.invoice.is_approved
                 holders = (finance or leads) if is_due else list(dict.fromkeys(finance + leads))
-                steps.append(Step(text, each.invoice.get_absolute_url(), holders))
+                url = each.invoice.get_absolute_url()
+                steps.append(Step(text, url, holders, priority=Priority.AWAITED))
     return steps
 
 

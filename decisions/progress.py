@@ -1,16 +1,21 @@
 from django.urls import reverse
 
+from core.models import User
 from decisions.models import Decision
 from pilots.progress import unfinished
 from procurement.models import Purchase, Role, Stage
-from procurement.progress.steps import Progress, State, Step
-from procurement.selectors import offer_eligibility
-from scorecards.selectors import ranking
+from procurement.progress import prerequisites
+from procurement.progress.steps import Priority, Progress, State, Step
+from procurement.selectors import licences, offer_eligibility, offer_events
+from scorecards.selectors import ranking, results
 
 PREFETCH = (
     *offer_eligibility.PREFETCH,
     *ranking.PREFETCH,
+    *results.PREFETCH,
     "chain",
+    "open_datasets",
+    "rfp",
     "decisions__signers",
     "decisions__approvals",
     "offers__debriefs",
@@ -33,7 +38,8 @@ def _where(purchase: Purchase, url: str) -> tuple[State, str, list[Step]]:
         untold = sealed and not all(
             map(sealed[-1].is_told_to, offer_eligibility.received(purchase))
         )
-        steps = [Step("Debrief the vendors", f"{url}#debriefs", leads)] if untold else []
+        debrief = Step("Debrief the vendors", f"{url}#debriefs", leads, priority=Priority.AWAITED)
+        steps = [debrief] if untold else []
         if latest and latest.is_live:
             steps += _signing_steps(purchase, latest, latest.get_absolute_url())
         return State.DONE, sealed[-1].order.headline if sealed else "Signed", steps
@@ -41,37 +47,64 @@ def _where(purchase: Purchase, url: str) -> tuple[State, str, list[Step]]:
         return State.LATER, "The purchase was cancelled", []
     if latest and latest.is_live:
         return State.ACTIVE, latest.get_state_display(), _signing_steps(purchase, latest, url)
-    step = Step("Propose the decision", url, leads)
+    step = prerequisites.with_approver(purchase, Step("Propose the decision", url, leads))
+    steps = [] if _is_blocked(purchase) else [step]
     if latest:
         reopened = latest.state == Decision.State.SEALED
         ended = f"{latest}: {latest.get_state_display().lower()}"
-        return State.ACTIVE, "Reopened, to supersede the record" if reopened else ended, [step]
-    if _is_due(purchase):
-        return State.ACTIVE, "Nothing is proposed yet", [step]
-    return State.LATER, "After the evidence is in", []
+        return State.ACTIVE, "Reopened, to replace the signed record" if reopened else ended, steps
+    if steps and _is_due(purchase):
+        return State.ACTIVE, "No decision proposed yet", steps
+    return State.LATER, "Starts when the evidence is in", []
 
 
 def _signing_steps(purchase: Purchase, decision: Decision, url: str) -> list[Step]:
     leads = purchase.holders(Role.LEAD)
     if decision.job and decision.job.state == "failed":
-        return [Step("Seal the record again", url, leads)]
-    able = [person for person in decision.awaited if person in purchase.holders(Role.APPROVER)]
+        return [Step("Seal the record again", url, leads, priority=Priority.URGENT)]
+    approvers = purchase.holders(Role.APPROVER)
+    able = [person for person in decision.awaited if person in approvers]
     what = "further order" if decision.is_further_order else "decision"
-    steps = [Step(f"Sign or refuse the {what}", url, able)] if able else []
+    steps = (
+        [Step(f"Sign or refuse the {what}", url, able, priority=Priority.AWAITED)] if able else []
+    )
     if len(able) < len(decision.awaited):
-        steps.append(Step("Replace an approver who cannot sign", url, leads))
+        if _has_spare_approver(decision, approvers):
+            text = "Replace an approver who cannot sign"
+            steps.append(Step(text, url, leads, priority=Priority.URGENT))
+        else:
+            text = "Add an approver to replace one who cannot sign"
+            steps.append(prerequisites.team_step(purchase, text, Priority.URGENT))
     # Telling for certain takes many queries, which the decision's own page makes.
     elif purchase.chain.length > decision.checked_length and not decision.is_further_order:
         steps.append(Step("Check that the proposal still stands", url, leads))
     return steps
 
 
+def _has_spare_approver(decision: Decision, approvers: list[User]) -> bool:
+    """Somebody other than the author has to be among those who sign."""
+    signers = set(decision.signers.all())
+    staying = signers - (set(decision.awaited) - set(approvers))
+    return any((staying | {spare}) - {decision.author} for spare in set(approvers) - signers)
+
+
+def _is_blocked(purchase: Purchase) -> bool:
+    """Whether `CurrentPurchase.blockers` would find any, from the rows that are loaded."""
+    offers = offer_eligibility.received(purchase)
+    scored = results.of_purchase(purchase) if purchase.has_stage(Stage.SCORING) else []
+    return bool(
+        not offers
+        or offer_events.blockers(purchase)
+        or licences.blockers(purchase)
+        or any(offer_eligibility.eligibility(offer).stale for offer in offers)
+        or any(result.is_due for result in scored)
+        or any(each.is_inspecting or each.is_stale for each in unfinished(purchase))
+    )
+
+
 def _is_due(purchase: Purchase) -> bool:
     """Whether the last stage before the decision is over."""
     offers = offer_eligibility.received(purchase)
-    # A proposal would be refused.
-    if any(offer_eligibility.eligibility(offer).stale for offer in offers):
-        return False
     if purchase.has_stage(Stage.PILOT):
         piloted = any(each.kind == "pilot" for offer in offers for each in offer.deliveries.all())
         return piloted and not unfinished(purchase)

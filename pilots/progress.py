@@ -1,16 +1,22 @@
+from dataclasses import replace
+
 from django.urls import reverse
 
 from pilots.models import Delivery
 from pilots.selectors import appeals, review_progress
 from procurement.models import Offer, Purchase, Role, Stage
-from procurement.progress.steps import Progress, State, Step
+from procurement.progress import prerequisites
+from procurement.progress.steps import Priority, Progress, State, Step
 from procurement.selectors import offer_eligibility
 
 PREFETCH: tuple[str, ...] = (
     *offer_eligibility.PREFETCH,
     "offers__deliveries",
+    "offers__declarations",
     *review_progress.PREFETCH,
 )
+#: The metrics that a review measures.
+REVIEWED = ("yield", "label_accuracy")
 
 
 def stages(purchase: Purchase) -> list[Progress]:
@@ -23,24 +29,23 @@ def stages(purchase: Purchase) -> list[Progress]:
     ]
     leads = purchase.holders(Role.LEAD)
     under_way = unfinished(purchase)
-    steps = review_progress.steps(purchase, [each for each in attempts if _is_wanted(each)]) + [
-        Step(text, each.get_absolute_url(), leads)
-        for each in under_way
-        if (text := next_step(each))
-    ]
-    steps += appeals.steps(purchase, attempts)
+    steps = []
+    for each in attempts:
+        review = _review_steps(each) if _is_wanted(each) else []
+        steps += review + (_lead_steps(each, review) if each in under_way else [])
+    steps += _appeal_steps(purchase, attempts)
     if attempts:
-        summary = ", ".join(f"{each.offer}: {_state(each)}" for each in attempts)
+        summary = " · ".join(f"{each.offer}: {_state(each)}" for each in attempts)
         busy = steps or under_way
         return [Progress(Stage.PILOT, State.ACTIVE if busy else State.DONE, summary, url, steps)]
     if purchase.is_open and (ready := finalists(purchase)):
-        name = f"the pilot of {ready[0]}" if len(ready) == 1 else "a pilot"
+        name = f"a pilot with {ready[0]}" if len(ready) == 1 else "a pilot"
         steps = [Step(f"Plan {name}", url, leads)]
-        return [Progress(Stage.PILOT, State.ACTIVE, "No plan is locked yet", url, steps)]
+        return [Progress(Stage.PILOT, State.ACTIVE, "No pilot planned yet", url, steps)]
     if not purchase.is_open:
         return [Progress(Stage.PILOT, State.LATER, "No pilot was run", url)]
-    waits = "the shortlist" if purchase.has_stage(Stage.SCORING) else "the first offer"
-    return [Progress(Stage.PILOT, State.LATER, f"After {waits}", url)]
+    waits = "the shortlist is chosen" if purchase.has_stage(Stage.SCORING) else "an offer arrives"
+    return [Progress(Stage.PILOT, State.LATER, f"Starts when {waits}", url)]
 
 
 def unfinished(purchase: Purchase) -> list[Delivery]:
@@ -63,14 +68,22 @@ def _is_wanted(delivery: Delivery) -> bool:
 def lot_steps(purchase: Purchase) -> list[Step]:
     """For the delivery stage."""
     lots = [lot for offer in purchase.offers.all() for lot in offer.deliveries.all() if lot.is_lot]
-    waiting = [*review_progress.steps(purchase, lots), *appeals.steps(purchase, lots)]
-    return waiting + [
-        Step(text, lot.get_absolute_url(), purchase.holders(Role.LEAD))
-        for offer in purchase.offers.all()
-        for lot in offer.deliveries.all()
-        if lot.is_lot and lot.is_open and not lot.is_inspecting
-        for text in [next_step(lot) or f"Accept or send back {lot.in_words}"]
-    ]
+    steps = _appeal_steps(purchase, lots)
+    for lot in lots:
+        if lot.is_open:
+            review = _review_steps(lot)
+            steps += review + _lead_steps(lot, review)
+    return steps
+
+
+def _review_steps(delivery: Delivery) -> list[Step]:
+    steps = review_progress.steps(delivery.purchase, [delivery])
+    return prerequisites.for_readers(steps, delivery.offer)
+
+
+def _appeal_steps(purchase: Purchase, deliveries: list[Delivery]) -> list[Step]:
+    steps = appeals.steps(purchase, deliveries)
+    return [replace(step, priority=Priority.AWAITED) for step in steps]
 
 
 def finalists(purchase: Purchase) -> list[Offer]:
@@ -84,19 +97,36 @@ def finalists(purchase: Purchase) -> list[Offer]:
     return running
 
 
-def next_step(delivery: Delivery) -> str:
-    """The team's next step on an open delivery, if there is one."""
-    name = delivery.in_words
+def _lead_steps(delivery: Delivery, review: list[Step]) -> list[Step]:
+    """At most one, on an open delivery. `review` is the steps of its review."""
+    name, leads = delivery.in_words, delivery.purchase.holders(Role.LEAD)
+
+    def step(text: str, priority: Priority = Priority.NORMAL) -> list[Step]:
+        return [Step(text, delivery.get_absolute_url(), leads, priority=priority)]
+
     if delivery.is_stale:
-        return f"Bring the plan for {name} up to the amended spec"
+        return step(f"Update the plan for {name} to match the amended spec")
     if delivery.is_inspecting:
-        return ""
-    if delivery.verdict != Delivery.Verdict.INCOMPLETE:
-        is_due = delivery.is_short and not delivery.is_lot
-        return f"Add the rest of the data of {name}, or amend the planned hours" * is_due
-    if not delivery.tally.episodes:
-        return f"Add the data of {name}"
-    return f"Complete the evidence for {name}"
+        return []
+    if delivery.verdict == Delivery.Verdict.INCOMPLETE:
+        if not delivery.tally.episodes:
+            return step(f"Add the data for {name}", Priority.LOW)
+        if review and not _lacks_other_evidence(delivery):
+            return []
+        return step(f"Complete the evidence for {name}")
+    if delivery.is_lot and delivery.verdict == Delivery.Verdict.FAIL:
+        return step(f"Accept or send back {name}, which failed", Priority.URGENT)
+    if delivery.is_lot:
+        return step(f"Accept or send back {name}", Priority.AWAITED)
+    if delivery.is_short:
+        return step(f"Add the rest of the data for {name}, or lower the planned hours")
+    return []
+
+
+def _lacks_other_evidence(delivery: Delivery) -> bool:
+    """Other than what its review will bring."""
+    unsettled = ("not_measured", "inconclusive")
+    return any(m.verdict in unsettled and m.key not in REVIEWED for m in delivery.result.metrics)
 
 
 def _state(delivery: Delivery) -> str:

@@ -8,6 +8,7 @@ from procurement.selectors import offer_eligibility
 PREFETCH = (
     "memberships",
     "open_datasets",
+    "offers__declarations",
     "gate_assignments__person",
     *offer_eligibility.PREFETCH,
     *offers.PREFETCH,

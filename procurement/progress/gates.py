@@ -4,6 +4,7 @@ from django.urls import reverse
 
 from core.models import User
 from procurement.models import Offer, Purchase, Role, Stage
+from procurement.progress import prerequisites
 from procurement.progress.steps import Progress, State, Step
 from procurement.rules.flags import FlagState
 from procurement.rules.gates import Outcome
@@ -32,16 +33,19 @@ def stage(purchase: Purchase) -> Progress:
                 flagged.append(offer)
             open_gates = {*verdict.held, *offer_eligibility.stale_gates(offer)}
             for judges in gate_holders.grouped(purchase, open_gates):
-                waiting.setdefault(judges, []).append(str(offer))
+                able = prerequisites.readers(judges, offer)
+                # With no judge at all it stays, so that the overview can say so.
+                if (able or not judges) and str(offer) not in waiting.setdefault(able, []):
+                    waiting[able].append(str(offer))
     if not outcomes:
-        return Progress(Stage.GATES, State.LATER, "After the first offer is in", url)
+        return Progress(Stage.GATES, State.LATER, "Starts when an offer arrives", url)
     summary = ", ".join(f"{outcomes[key]} {word}" for key, word in WORDS.items() if outcomes[key])
     steps = [
-        Step(f"Judge the gates of {_which(names)}", url, judges)
+        Step(f"Judge the gates for {_which(names)}", url, judges)
         for judges, names in waiting.items()
     ]
     if flagged:
-        text = f"Decide on the red flags of {_which([str(offer) for offer in flagged])}"
+        text = f"Decide on the red flags for {_which([str(offer) for offer in flagged])}"
         where = reverse("flags", args=[flagged[0].pk]) if len(flagged) == 1 else url
         steps.append(Step(text, where, purchase.holders(Role.LEAD), topic="red flags"))
     return Progress(Stage.GATES, State.ACTIVE if steps else State.DONE, summary, url, steps)

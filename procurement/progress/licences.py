@@ -8,7 +8,7 @@ from procurement.selectors import licences
 def stage(purchase: Purchase) -> Progress:
     url, datasets = reverse("licences", args=[purchase.pk]), licences.open_datasets(purchase)
     reviewed = sum(bool(item.verdict) for item in datasets)
-    summary = f"{reviewed} of {len(datasets)} reviewed" if datasets else "No dataset is named yet"
+    summary = f"{reviewed} of {len(datasets)} reviewed" if datasets else "No datasets added yet"
     if not licences.blockers(purchase):
         return Progress(Stage.LICENCES, State.DONE, summary, url)
     step = Step("Review the licences of the open datasets", url, purchase.holders(Role.LEAD))

@@ -13,7 +13,7 @@ def stage(purchase: Purchase) -> Progress:
         steps = [step] if _questions_are_next(purchase) else []
         return Progress(Stage.SPEC, State.DONE, f"{version} is published", url, steps)
     step = Step("Write and publish the spec", reverse("spec_edit", args=[purchase.pk]), leads)
-    return Progress(Stage.SPEC, State.ACTIVE, "A draft, which no vendor can see", url, [step])
+    return Progress(Stage.SPEC, State.ACTIVE, "Draft. Vendors cannot see it yet", url, [step])
 
 
 def _questions_are_next(purchase: Purchase) -> bool:

@@ -20,9 +20,21 @@ class State(models.TextChoices):
         return {"later": "idle", "active": "busy", "done": "good", "skipped": "off"}[self]
 
 
+class Priority(models.IntegerChoices):
+    """The most important first. The labels head the groups on the home page."""
+
+    #: Something has failed, or is stuck until this is done.
+    URGENT = 1, "Urgent"
+    #: A colleague or a vendor has asked, and waits for the answer.
+    AWAITED = 2, "Others are waiting"
+    NORMAL = 3, "Next steps"
+    #: It holds nothing up, or is usually the vendor's to do.
+    LOW = 4, "Can wait"
+
+
 @dataclass(frozen=True)
 class Step:
-    """Something that can be done now. Every member sees it, so it tells nothing sealed."""
+    """What each holder can do now. Every member sees it, so it tells nothing sealed."""
 
     #: An imperative: "Publish the spec".
     text: str
@@ -30,6 +42,11 @@ class Step:
     holders: Sequence[User]
     #: For a step whose verb or page changes while it waits.
     topic: str = ""
+    priority: Priority = Priority.NORMAL
+
+    @property
+    def is_urgent(self) -> bool:
+        return self.priority == Priority.URGENT
 
     @property
     def key(self) -> str:

@@ -9,6 +9,7 @@ import pilots.progress
 import procurement.progress
 import scorecards.progress
 from core.db.prefetching import prefetch
+from core.models import User
 from procurement.models import Purchase, Stage
 from procurement.progress.steps import Progress, State, Step
 
@@ -30,7 +31,29 @@ class Overview:
 
     @property
     def steps(self) -> list[Step]:
-        return [step for item in self.stages for step in item.steps]
+        return [step for _, step in self.staged_steps]
+
+    @property
+    def staged_steps(self) -> list[tuple[Stage, Step]]:
+        """The most important first, and else in the order of the stages."""
+        found: dict[tuple[str, str, tuple[User, ...]], tuple[Stage, Step]] = {}
+        pairs = [(item.stage, step) for item in self.stages for step in item.steps]
+        for stage, step in sorted(pairs, key=lambda pair: pair[1].priority):
+            # Two stages can wait for the same addition to the team.
+            found.setdefault((step.text, step.url, tuple(step.holders)), (stage, step))
+        return list(found.values())
+
+    @property
+    def under_way(self) -> list[Progress]:
+        """The current stage, then any other that is in progress."""
+        others = [item for item in self.stages if item.state == State.ACTIVE]
+        return [self.current, *(item for item in others if item.stage != self.current.stage)]
+
+    @property
+    def upcoming(self) -> Progress | None:
+        """The first stage after the current one that has not started."""
+        ahead = self.stages[self.stages.index(self.current) :] if self.purchase.is_open else []
+        return next((item for item in ahead if item.state == State.LATER), None)
 
     @property
     def delivery(self) -> Progress:

@@ -26,9 +26,9 @@ from decisions.rules import track_record
 from decisions.selectors import vendor_history
 from procurement import access
 from procurement.access import limited
-from procurement.models import Membership, Purchase, Stage
+from procurement.models import Membership, Offer, Purchase, Stage
 from procurement.models.rfp import Rfp
-from procurement.progress.steps import Progress, State, Step
+from procurement.progress.steps import Priority, Progress, State, Step
 from tengate.dashboard.overview import Overview, overviews
 from tengate.models import Dealing, Spend, Summary, Undeclared, Waiting
 
@@ -66,6 +66,15 @@ class Purchases:
         """Those that are open or in delivery, or signed with something left to do."""
         return self.all().filter(Q(is_open=True) | Q(has_steps=True))
 
+    def finished(self) -> QuerySet[Summary]:
+        return self.all().filter(is_open=False, has_steps=False)
+
+    def matching(self, words: str) -> Q:
+        """Filters summaries by title or vendor. Finance and counsel are not told who bids."""
+        readable = Offer.objects.filter(purchase__in=limited.read_in_full(self.user))
+        bids = readable.filter(vendor__name__icontains=words)
+        return Q(purchase__title__icontains=words) | Q(pk__in=bids.values("purchase"))
+
     def waiting(self) -> QuerySet[Waiting]:
         rows = Waiting.objects.filter(person=self.user, purchase__in=self.ids)
         return rows.select_related("purchase").defer("purchase__questions")
@@ -79,7 +88,7 @@ def waiting(user: User) -> QuerySet[Waiting]:
 def as_overviews(summaries: Iterable[Summary]) -> list[Overview]:
     kept = {each.pk: each.stages for each in summaries}
     people = _holders([item for stages in kept.values() for item in stages])
-    purchases = Purchase.objects.defer("questions").in_bulk(kept)
+    purchases = Purchase.objects.select_related("created_by").defer("questions").in_bulk(kept)
     return [
         Overview(purchases[pk], [_progress(item, people) for item in stages])
         for pk, stages in kept.items()
@@ -92,6 +101,13 @@ def current(purchase: Purchase) -> Overview:
         people = _holders(kept)
         return Overview(purchase, [_progress(item, people) for item in kept])
     return overviews([purchase])[0]
+
+
+def dealings(purchase: Purchase) -> list[track_record.Dealing]:
+    """Each vendor's part, with its results. It too stores nothing."""
+    if _fresh_stages(purchase):
+        return [row.document for row in Dealing.objects.filter(purchase=purchase)]
+    return vendor_history.dealings([purchase])
 
 
 def outline(purchase: Purchase, *, is_current: bool = False) -> list[Progress]:
@@ -236,10 +252,13 @@ def _step(step: Step) -> dict[str, object]:
     return vars(step) | {"holders": [person.pk for person in step.holders]}
 
 
+def _read_step(step: dict[str, Any], people: dict[int, User]) -> Step:
+    holders = [people[pk] for pk in step["holders"]]
+    return Step(**step | {"holders": holders, "priority": Priority(step["priority"])})
+
+
 def _progress(item: dict[str, Any], people: dict[int, User]) -> Progress:
-    steps = [
-        Step(**step | {"holders": [people[pk] for pk in step["holders"]]}) for step in item["steps"]
-    ]
+    steps = [_read_step(step, people) for step in item["steps"]]
     known = {"stage": Stage(item["stage"]), "state": State(item["state"]), "steps": steps}
     return Progress(**item | known)
 
@@ -251,13 +270,13 @@ def _waiting(overview: Overview) -> list[Waiting]:
         Waiting(
             purchase=overview.purchase,
             person=person,
-            stage=at.stage,
+            stage=stage,
             text=step.text,
             url=step.url,
             topic=step.key,
+            priority=step.priority,
         )
-        for at in overview.stages
-        for step in at.steps
+        for stage, step in overview.staged_steps
         for person in dict.fromkeys(step.holders)
         if person not in team or limited.opens(team[person], step.url)
     ]

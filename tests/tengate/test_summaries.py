@@ -55,7 +55,7 @@ def test_a_summary_says_what_the_overview_says(cast):
 
     [worked_out] = overviews(Purchase.objects.all())
     assert told(kept) == told(worked_out)
-    assert waiting(cast.scorer1) == ["Mark the offers, blind"]
+    assert waiting(cast.scorer1) == ["Score the offers"]
 
 
 def test_a_change_shows_at_once_in_the_lists_and_the_side_bar(cast):
@@ -139,7 +139,7 @@ def test_the_overview_is_the_same_from_a_summary_and_without(cast, web, path):
     renew_summaries()
     fresh, few = shown()
 
-    assert "Mark the offers, blind" in fresh
+    assert "Score the offers" in fresh
     assert fresh == stale
     assert few < many / 2
 

@@ -76,7 +76,7 @@ def test_a_step_that_is_gone_in_time_is_never_mailed(cast, after):
 def test_a_count_that_changes_is_no_new_step(cast, after):
     purchase = build.locked(cast)
     build.offer(cast, purchase, "Arcline")
-    assert "Judge the gates of Arcline" in after(11)[0].body
+    assert "Judge the gates for Arcline" in after(11)[0].body
 
     build.offer(cast, purchase, "Corvid")
 
