@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-NOT_FOUND = "There is nothing here, or it belongs to a purchase in which you have no role."
+NOT_FOUND = "This does not exist, or is part of a purchase whose team you are not on."
 SECOND_FACTOR_OWED = (
     "Everybody here needs a second factor. Sign in with a browser and set yours up; "
     "your tokens then work again."

@@ -38,7 +38,7 @@ class ProofForm(Form):
         self.status = 200
         if person.has_usable_password() and not self.confirmation:
             self.fields["password"] = PasswordField(
-                label="Your password", help_text="It shows that this is you."
+                label="Your password", help_text="To confirm who you are."
             )
         if access.has_second_factor(person):
             self.fields["code"] = CodeField()

@@ -23,29 +23,29 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
         )
     elif isinstance(exception, TooManyFilesSent):
         message = f"The form is over the limit of {settings.DATA_UPLOAD_MAX_NUMBER_FILES:,} files."
-    return _bare(request, 400, "invalid", "That could not be read", message)
+    return _bare(request, 400, "invalid", "The request could not be read", message)
 
 
 def too_large(request: HttpRequest) -> HttpResponse:
-    return _bare(request, 413, "too_large", "That is too large to send", upload_too_large())
+    return _bare(request, 413, "too_large", "The upload is too large", upload_too_large())
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
     message = str(exception) or "Your roles do not allow this."
-    return refusal(request, 403, "forbidden", "You cannot do that", message)
+    return refusal(request, 403, "forbidden", "You do not have permission", message)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     message = NOT_FOUND
     if request.path.startswith("/api/") and not request.path.endswith("/"):
         message = "Every path of the API ends with a slash."
-    return refusal(request, 404, "not_found", "Not found", message)
+    return refusal(request, 404, "not_found", "Page not found", message)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
     if outage := outages.explain(sys.exception()):
         return _bare(request, *outage)
-    message = "Go back and try again. If it happens again, the server's log has the cause."
+    message = "Go back and try again. If it happens again, tell your administrator."
     return _bare(request, 500, "server_error", "Something went wrong", message)
 
 

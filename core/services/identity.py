@@ -75,7 +75,7 @@ def _require_first_factor(
 def _require_code(person: User, code: str) -> None:
     if authenticators := list(access.authenticators(person)):
         if not code:
-            raise DomainError.at("code", "Give a code from your app, or a recovery code.")
+            raise DomainError.at("code", "Enter a code from your app, or a recovery code.")
         if not any(each.wrap().validate_code(code) for each in authenticators):
             raise DomainError.at("code", WRONG_CODE)
 

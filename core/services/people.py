@@ -181,7 +181,9 @@ def edit(
     require_revision(revision, person.revision, "The account")
     # With deactivation's rule, this keeps at least one administrator.
     if person == actor and not is_admin:
-        raise DomainError.at("is_admin", "Only another administrator can take this away from you.")
+        raise DomainError.at(
+            "is_admin", "Only another administrator can remove your administrator rights."
+        )
     if name != person.name:
         _require_own_name(person, name)
         log(actor, "person.renamed", f"renamed {person} to {name}", person)

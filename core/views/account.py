@@ -126,7 +126,7 @@ def account(request: Request) -> HttpResponse:
 def choose_mail(request: Request) -> HttpResponse:
     wanted = request.POST.get("wanted") != "no"
     people.choose_mail(actor=request.user, wanted=wanted)
-    messages.success(request, f"Mail about what waits for you is {'on' if wanted else 'off'}.")
+    messages.success(request, f"Email about your next steps is {'on' if wanted else 'off'}.")
     return redirect("account")
 
 

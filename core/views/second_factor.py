@@ -24,7 +24,7 @@ SECRET = "second_factor_secret"
 
 class SetUpForm(ProofForm):
     for_set_up = True
-    first_code = CodeField(help_text="The six digits that the app now shows.")
+    first_code = CodeField(help_text="The six-digit code from your app.")
 
 
 @never_cache

@@ -21,7 +21,7 @@ _ADDRESS = re.compile(r"[^\s<>,;]+@[^\s<>,;]+")
 class ListForm(Form):
     people = TextField(
         rows=6,
-        label="People, one a line",
+        label="People, one per line",
         help_text="A name and an email. You can paste rows from a spreadsheet.",
     )
 

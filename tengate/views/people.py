@@ -21,7 +21,7 @@ class PersonForm(Form):
     is_admin = forms.BooleanField(
         label="Administrator",
         required=False,
-        help_text="Manages accounts. Sees a purchase only with a role in it, like anybody else.",
+        help_text="Can manage accounts. Needs a role in a purchase to see it.",
     )
 
 

@@ -107,7 +107,7 @@ def test_a_kept_form_can_be_discarded_and_one_without_an_author_is_not_kept(cast
     form = {"title": "Typed before lunch"}
     assert client.post("/purchases/start/", form).url.endswith("?next=/purchases/start/")
     sent = client.post("/purchases/start/", form | {"form_author": cast.lead.pk}, follow=True)
-    assert "What you typed is kept" in sent.text
+    assert "Sign in again to send what you typed" in sent.text
     client.force_login(cast.lead)
 
     unsent = client.get("/", follow=True).context["unsent"]

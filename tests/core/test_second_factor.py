@@ -146,8 +146,8 @@ def test_the_requirement_holds_for_newcomers_until_it_is_lifted(cast, required, 
 
     reply = client.post(f"/accounts/join/{link.token}/", {"password": NEW_PASSWORD}, follow=True)
 
-    assert "Everybody here needs one" in reply.text
-    assert "8 people have none" in web(cast.admin).get("/people/").text
+    assert "Your organisation requires" in reply.text
+    assert "8 people have not set it up" in web(cast.admin).get("/people/").text
     web(cast.admin).post("/people/second-factor/", {"required": "no"})
     assert signed_in(client)
 
