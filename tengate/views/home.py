@@ -12,23 +12,24 @@ from decisions import access as decisions_access
 from procurement import access
 from procurement.models import Role
 from procurement.progress.steps import State
-from tengate.dashboard import delivery_report, own_pages, summaries
-
-OPEN_PURCHASES_SHOWN = 10
+from tengate.dashboard import delivery_report, own_pages, summaries, vendor_table
 
 
 class SearchForm(forms.Form):
-    search = forms.CharField(label="Title", required=False, max_length=200)
+    search = forms.CharField(label="Title or vendor", required=False, max_length=200)
+    show = forms.ChoiceField(
+        required=False, choices={"": "All", "running": "In progress", "finished": "Finished"}
+    )
 
 
 @access.admits(Role.FINANCE, Role.COUNSEL)
 @require_safe
 def home(request: Request) -> HttpResponse:
     mine = summaries.Purchases(request.user)
-    still_open = mine.all().filter(is_open=True)[:OPEN_PURCHASES_SHOWN]
+    waiting = page_of(request, mine.waiting().order_by("priority", "-purchase_id", "pk"), size=20)
     context = {
-        "waiting": page_of(request, mine.waiting(), size=20),
-        "overviews": own_pages.listed(request.user, still_open),
+        "waiting": waiting,
+        "has_purchases": bool(waiting) or mine.all().exists(),
         "alone": request.user.is_admin and core_access.people(request.user).count() == 1,
     }
     return render(request, "site/home.html", context)
@@ -37,9 +38,11 @@ def home(request: Request) -> HttpResponse:
 @access.admits(Role.FINANCE, Role.COUNSEL)
 @require_safe
 def purchases(request: Request) -> HttpResponse:
-    found, search = summaries.Purchases(request.user).all(), SearchForm(request.GET)
-    if search.is_valid() and (words := search.cleaned_data["search"]):
-        found = found.filter(purchase__title__icontains=words)
+    mine, search = summaries.Purchases(request.user), SearchForm(request.GET)
+    wanted = search.cleaned_data if search.is_valid() else {}
+    found = {"running": mine.running, "finished": mine.finished}.get(wanted.get("show"), mine.all)()
+    if words := wanted.get("search"):
+        found = found.filter(mine.matching(words))
     page = page_of(request, found, size=20)
     context = {"page": page, "overviews": own_pages.listed(request.user, page), "search": search}
     return render(request, "site/purchases.html", context)
@@ -56,12 +59,16 @@ def purchase(request: Request, purchase_id: int) -> HttpResponse:
     overview = summaries.current(purchase)
     is_awarded = overview.delivery.state in (State.ACTIVE, State.DONE)
     has_report = is_awarded and decisions_access.may_read(request.user, purchase)
+    vendors = [] if has_report else vendor_table.rows(request.user, purchase)
     context = {
         "report": delivery_report.of_purchase(purchase) if has_report else None,
         "purchase": prefetch([purchase], "created_by")[0],
         "overview": overview,
-        "first_of_mine": next((s for s in overview.steps if request.user in s.holders), None),
-        "entries": access.entries(request.user, purchase)[:6],
+        "my_steps": [step for step in overview.steps if request.user in step.holders],
+        "other_steps": [step for step in overview.steps if request.user not in step.holders],
+        "vendors": vendors,
+        "columns": vendor_table.columns(vendors),
+        "entries": access.entries(request.user, purchase)[:4],
         "may_run": access.may_run(request.user, purchase),
         "is_lead": access.is_lead(request.user, purchase),
     }

@@ -1,4 +1,4 @@
-"""For leadership: spend, yield and what is waiting, over the purchases that a person is in."""
+"""For leadership: spend, hours and yield, over the purchases that a person is in."""
 
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import render
@@ -18,17 +18,18 @@ def portfolio(request: Request) -> HttpResponse:
     mine = Portfolio(purchases)
     pages = {
         "awards": page_of(request, mine.awards(), size=10, name="awards"),
-        "waiting": page_of(request, purchases.running(), size=10, name="waiting"),
         "vendors": page_of(request, mine.vendors(), size=20, name="vendors"),
     }
+    awards = mine.read(pages["awards"])
+    awarded = purchases.all().filter(pk__in=[each.purchase for each in awards])
+    overviews = {each.purchase.pk: each for each in summaries.as_overviews(awarded)}
     context = {
         "has_purchases": purchases.all().exists(),
         "pages": pages,
         "spend": mine.spend(),
-        "awards": mine.read(pages["awards"]),
+        "awards": [(each, overviews.get(each.purchase)) for each in awards],
         "vendors": mine.summaries(pages["vendors"]),
         **_spend(request, mine, size=10),
-        "overviews": summaries.as_overviews(pages["waiting"]),
     }
     return render(request, "site/portfolio.html", context)
 

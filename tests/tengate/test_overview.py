@@ -99,24 +99,31 @@ def test_a_late_order_with_a_failed_lot_and_an_overrun_says_so_everywhere(cast, 
         viewer = web(cast.viewer)
         page = decisions.words(viewer.get(offer.purchase.get_absolute_url()))
         printed, answer = pdf_of(viewer, offer), read(api, cast.viewer, offer)
-        lists = [decisions.words(viewer.get(path)) for path in ("/", "/purchases/", "/portfolio/")]
+        listed = decisions.words(viewer.get("/purchases/"))
         side_bar = decisions.words(viewer.get(f"/purchases/{offer.purchase_id}/team/"))
 
     for text in (page.replace("\N{NO-BREAK SPACE}", " "), printed):
         for fact in (
             "17.0 of 170.0",
             "7 weeks late",
-            "The forecast of USD 10,780.00 is USD 180.00 over the budget.",
+            "The pace is 17.0 hours per week, and needs to be 76.5.",
+            "USD 180 over budget",
+            "The budget is USD 10,600.",
             "Lot 2 was sent back.",
             "Lot 1 failed, and was accepted.",
-            "The lots’ yield is 60.0%, below the committed 85.0%.",
+            "60.0%",
+            "Below the committed 85.0%",
+            "Sent back 20.0 10.0 50.0%",
+            "Failed · accepted 25.0 17.0 68.0%",
+            "Open lot 3 for Arcline Robotics",
             "5 hours are owed in recollection.",
             "No clear effect: 60% → 66%, 50 trials each",
         ):
             assert fact in text
-    assert page.index("Usable hours accepted") < page.index("Next step") < page.index("Stages")
+        assert text.count("At this pace, complete on") == 1
+    assert page.index("Usable hours accepted") < page.index("Next step") < page.index("Latest lots")
     summary = "17.0 of 170.0 hours accepted · 7 weeks late · 1 lot sent back · forecast over budget"
-    assert all(summary in text and "Delivery: late" in text for text in lists)
+    assert f"{summary} Delivery: late" in listed
     assert "Delivery late" in side_bar
     order = answer["order"]
     assert (order["lateness"]["days_late"], order["spend"]["over_budget"]) == (49, "180")
@@ -153,7 +160,7 @@ def test_the_stage_runs_from_the_award_to_the_last_payment(cast, web, api):
     assert "Export as PDF" not in web(cast.lead).get(offer.purchase.get_absolute_url()).text
 
     billing.decided(billing.contracted(cast, offer, usable_hours=17))
-    first = ["Send the contract annex to Arcline Robotics", "Open lot 1 of Arcline Robotics"]
+    first = ["Send the contract annex to Arcline Robotics", "Open lot 1 for Arcline Robotics"]
     assert stage() == ("active", "", first)
     annexes.send(actor=cast.lead, offer=offer)
     stages = api(cast.lead).get(f"{root}/stages/").json()["results"]
@@ -163,7 +170,7 @@ def test_the_stage_runs_from_the_award_to_the_last_payment(cast, web, api):
         assert api(cast.lead).get(f"/api/v1/me/steps/?stage={name}").json()["count"] == 1
 
     sent_back(cast, offer)
-    assert stage() == ("active", "Lot failed", ["Open lot 2 of Arcline Robotics"])
+    assert stage() == ("active", "Lot failed", ["Open lot 2 for Arcline Robotics"])
     billing.accepted(cast, offer)
     invoice = billing.entered(cast.lead, offer)
     assert stage() == ("active", "", [f"Approve {invoice.in_words}"])

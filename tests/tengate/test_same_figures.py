@@ -52,7 +52,7 @@ def test_hours_yield_and_cost_agree(cast, web):
     lot, accepted, owed, share = "4,788.50", "5,328.50", "1,016.50", "78.6%"
     expected = {
         (lead, root): ["86.5 of 500.0", accepted, owed, share],
-        (lead, "/"): ["86.5 of 500.0"],
+        (lead, "/purchases/"): ["86.5 of 500.0"],
         (lead, f"{root}lots/"): ["86.5 of 500", lot, accepted, "0.0 hours owed"],
         (lead, first.get_absolute_url()): ["76.50 are usable", "the yield is 76.5%", lot],
         (lead, f"{root}invoices/"): [accepted, owed, share],
