@@ -26,7 +26,7 @@ ATTEMPTS = 300
 class Outcome(models.TextChoices):
     SENT = "sent", "Sent by mail"
     NOT_SET_UP = "not_set_up", "Not sent, because mail is not set up"
-    FAILED = "failed", "Not sent, because the mail server did not accept it"
+    FAILED = "failed", "Not sent, because the mail server did not take it"
 
 
 def absolute(path: str) -> str:

@@ -40,7 +40,8 @@ def home(request: Request) -> HttpResponse:
 def purchases(request: Request) -> HttpResponse:
     mine, search = summaries.Purchases(request.user), SearchForm(request.GET)
     wanted = search.cleaned_data if search.is_valid() else {}
-    found = {"running": mine.running, "finished": mine.finished}.get(wanted.get("show"), mine.all)()
+    lists = {"": mine.all, "running": mine.running, "finished": mine.finished}
+    found = lists[wanted.get("show", "")]()
     if words := wanted.get("search"):
         found = found.filter(mine.matching(words))
     page = page_of(request, found, size=20)

@@ -5,6 +5,7 @@ import re
 import pytest
 from django.db import transaction
 
+from core.models import User
 from core.services import people
 from decisions.selectors.decision_content import CurrentPurchase
 from decisions.services import proposals
@@ -26,7 +27,9 @@ def as_it_is(cast):
 
 def leaves(key):
     def change(cast):
-        people.set_active(actor=cast["admin"], person=cast[key], active=False)
+        # The cast's own instance would stay changed after the test is rolled back.
+        person = User.objects.get(pk=cast[key].pk)
+        people.set_active(actor=cast["admin"], person=person, active=False)
 
     return change
 
