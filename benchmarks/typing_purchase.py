@@ -86,7 +86,7 @@ def _invite(page: Page, team: dict[str, str]) -> list[str]:
     if _offered(page, several := page.get_by_role("link", name="Invite several")):
         several.click()
         lines = (f"{NAMES[key]}, {key}@example.com" for key in team)
-        page.get_by_label("People, one a line").fill("\n".join(lines))
+        page.get_by_label("People, one per line").fill("\n".join(lines))
         page.get_by_role("button", name="Create the invitations").click()
         return [page.get_by_label(f"Link for {NAMES[key]}").input_value() for key in team]
     links = []

@@ -6,6 +6,7 @@ from billing.rules.spend import Spending
 from core.models import Chain, User
 from decisions.rules import track_record
 from procurement.models import Purchase, Stage, Vendor
+from procurement.progress.steps import Priority
 
 COUNTS = ("pilots", "pilots_passed", "lots_accepted", "lots_sent_back")
 
@@ -42,6 +43,7 @@ class Waiting(models.Model):
     text = models.TextField()
     url = models.TextField()
     topic = models.TextField(default="")
+    priority = models.PositiveSmallIntegerField(choices=Priority, default=Priority.NORMAL)
 
     class Meta:
         ordering = ["-purchase_id", "pk"]

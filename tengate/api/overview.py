@@ -23,6 +23,7 @@ class StepSerializer(serializers.Serializer[Step]):
     text = serializers.CharField()
     url = serializers.CharField()
     holders = PersonSerializer(many=True)
+    priority = serializers.IntegerField(help_text="From 1, urgent, to 4, can wait.")
 
 
 class ProgressSerializer(serializers.Serializer[Progress]):
@@ -41,9 +42,11 @@ class OverviewSerializer(serializers.Serializer[delivery_report.DeliveryReport])
 
 
 class WaitingSerializer(serializers.ModelSerializer[Waiting]):
+    priority = serializers.IntegerField(help_text="From 1, urgent, to 4, can wait.")
+
     class Meta:
         model = Waiting
-        fields = ["purchase", "stage", "text", "url"]
+        fields = ["purchase", "stage", "text", "url", "priority"]
 
 
 class StepFilter(Filter):

@@ -48,6 +48,7 @@ def download_record(page, target):
 
 def verify(page, path):
     """From any page. Returns each answer by its question, as in {"Intact": "Yes"}."""
+    page.get_by_text("Tools", exact=True).click()
     page.get_by_role("navigation", name="Main").get_by_role("link", name="Verify").click()
     page.get_by_label("A sealed PDF").set_input_files(path)
     page.get_by_role("button", name="Verify").click()

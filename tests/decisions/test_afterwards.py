@@ -82,7 +82,7 @@ def test_portfolio_and_track_record_show_only_the_purchases_of_the_reader(
 
     page = viewer.get("/portfolio/").text
 
-    assert "Second purchase" in page
+    assert "Second purchase" in viewer.get(url).text
     assert "Piloted: self-reported" in page
     assert "Unseen" not in page + viewer.get(url).text
     assert "Unseen purchase" in web(cast.lead).get(url).text

@@ -218,7 +218,7 @@ def test_a_sealed_offer_shows_in_no_cost_flag_or_gate_until_it_is_opened(cast, w
             "7654" in client.get(f"/api/v1{root}comparison/").text,
             "No paid pilot" in lead.get(f"{root}comparison/").text,
             "No paid pilot" in lead.get(f"{root}gates/").text,
-            "red flags of" in lead.get(root).text,
+            "red flags for" in lead.get(root).text,
         ]
 
     assert seen() == ({404}, [False] * 5)

@@ -104,7 +104,7 @@ def test_nothing_that_counsel_gets_depends_on_prices_marks_or_other_gates(
 
     cheap, dear = world("41.25", 5, Result.PASS_WITH_NOTE), world("77.75", 3, Result.PARTIAL)
 
-    assert "Judge the gates of Arcline Robotics" in cheap["mail"][0][1]
+    assert "Judge the gates for Arcline Robotics" in cheap["mail"][0][1]
     assert "Ireland" in cheap["Outsider", reverse("api:gate_packet", args=[purchase.pk])]
     assert "41.25" not in str(cheap)
     assert [place for place in cheap if cheap[place] != dear[place]] == []
@@ -245,7 +245,7 @@ def test_counsel_goes_from_home_to_a_judgement_and_a_packet(browse, cast, offer)
         "Purchases",
     ]
     faults = looks.faults(page, "counsel-home")
-    page.get_by_role("link", name="Judge the gates of Arcline Robotics").click()
+    page.get_by_role("link", name="Judge the gates for Arcline Robotics").click()
     page.get_by_role("link", name="7. Provenance").click()
     page.get_by_role("link", name="consent form.txt", exact=True).wait_for()
     faults += looks.faults(page, "counsel-gate")

@@ -110,7 +110,7 @@ def test_counsel_asks_for_evidence_and_gets_the_reply(
     run_jobs()
 
     assert [m.to for m in mailoutbox if "has answered" in m.subject] == [[cast.viewer.email]]
-    step = "Judge the new evidence of Arcline Robotics on gate 8"
+    step = "Judge the new evidence from Arcline Robotics on gate 8"
     assert step in [row.text for row in summaries.waiting(cast.viewer)]
     assert step not in [row.text for row in summaries.waiting(cast.lead)]
     revise(cast, offer, consent_records="In a general policy only")

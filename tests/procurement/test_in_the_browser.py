@@ -224,6 +224,7 @@ def test_a_lead_chooses_rewords_and_writes_questions_whose_answers_are_checked(b
 
 def test_the_calculators_follow_the_typing(browse, cast):
     page = browse(cast.outsider)
+    page.get_by_text("Tools", exact=True).click()
     page.get_by_role("link", name="Planning").click()
     advice, rig = page.locator("#advice-result"), page.locator("#rig-result")
 

@@ -77,7 +77,7 @@ def test_an_ending_flag_holds_an_offer_until_it_is_decided(cast, api):
         return found["excluded"], found["held"]
 
     steps = [step.text for step in progress.stage(offer.purchase).steps]
-    assert steps == ["Decide on the red flags of Arcline Robotics"]
+    assert steps == ["Decide on the red flags for Arcline Robotics"]
     held = ["On hold until the red flag “Broad reuse rights” is decided"]
     assert decide("unnamed_robot", True) == ([], held)
     assert decide("broad_reuse", True) == (["Has the red flag “Broad reuse rights”"], [])

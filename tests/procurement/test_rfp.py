@@ -226,7 +226,7 @@ def test_a_vendor_answers_a_request_for_evidence_and_the_gate_is_judged_again(ca
     ]
     assert "Both sites." in lead.get(f"/offers/{offer.pk}/gates/7/").text
     assert 7 in offer_eligibility.gate_verdict(Purchase.objects.get().offers.get()).held
-    assert steps(purchase) == ["Judge the new evidence of Arcline Robotics on gate 7"]
+    assert steps(purchase) == ["Judge the new evidence from Arcline Robotics on gate 7"]
     gates.judge(actor=cast.lead, offer=offer, gate=7, result=Result.PASS, revision=1)
     assert steps(purchase) == []
 
@@ -253,8 +253,8 @@ def test_a_purchase_whose_contract_runs_cannot_be_cancelled(cast):
 def test_a_lead_is_told_when_no_vendor_could_open_a_link(cast, web, settings):
     [offer] = vendors.issued(cast, build.locked(cast), "Arcline")
     path = f"/offers/{offer.pk}/link/"
-    assert "opens on this machine alone" in web(cast.lead).get(path).text
+    assert "work only on this computer" in web(cast.lead).get(path).text
 
     settings.SITE_URL = "https://tengate.example.com"
 
-    assert "opens on this machine alone" not in web(cast.lead).get(path).text
+    assert "work only on this computer" not in web(cast.lead).get(path).text

@@ -137,7 +137,7 @@ def test_no_offer_waits_for_somebody_who_has_an_interest_or_has_left(cast, offer
     team.set_roles(actor=cast.lead, purchase=purchase, person=cast.approver, roles=[])
     assert build.steps(purchase)[-1] == (
         "Ask somebody in place of Approver to settle Arcline Robotics",
-        ["First scorer", "Second scorer"],
+        ["First scorer"],
     )
 
 

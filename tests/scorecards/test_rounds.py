@@ -47,7 +47,7 @@ def test_a_blank_blocks_submission_and_submitted_marks_never_change(cast, round,
     build.submit(cast.scorer1, round, {b: {"operators": 0}}, note="")
 
     assert not is_open(round)
-    assert build.steps(round.purchase) == [("Mark the offers, blind", ["Second scorer"])]
+    assert build.steps(round.purchase) == [("Score the offers", ["Second scorer"])]
     with pytest.raises(DomainError, match="submitted marks never change"):
         build.mark(cast.scorer1, round, {a: THREES})
     with pytest.raises(DatabaseError, match="append-only"), transaction.atomic():
@@ -222,5 +222,5 @@ def test_the_lead_reminds_those_who_have_not_submitted(
         ([cast.scorer2.email], "[Tengate] Your marks are awaited: Tote picking")
     ]
     assert build.steps(round.purchase) == [
-        ("Mark the offers, blind (the lead sent a reminder)", ["Second scorer"])
+        ("Score the offers (the lead sent a reminder)", ["Second scorer"])
     ]

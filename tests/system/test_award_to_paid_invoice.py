@@ -89,7 +89,7 @@ def send_and_acknowledge_the_annex(lead, vendor):
     press(vendor, "Acknowledge the annex")
     expect(vendor.get_by_role("button", name="Acknowledge the annex")).to_have_count(0)
 
-    follow_home(lead, f"Open lot 1 of {VENDOR}")
+    follow_home(lead, f"Open lot 1 for {VENDOR}")
     expect(lead.get_by_text("Acknowledged", exact=True)).to_be_visible()
 
 

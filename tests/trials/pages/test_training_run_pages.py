@@ -34,7 +34,7 @@ def test_an_administrator_finds_the_runners_and_a_lead_runs_one(browse, cast, se
 
     page = browse(cast.admin)
     page.goto("/")
-    page.locator(".menu summary").click()
+    page.locator(".menu summary").last.click()
     follow("Runners")
     expect(page.get_by_text("It counts episodes.")).to_be_visible()
     look("runners")
