@@ -201,5 +201,5 @@ class Waivers(Endpoint):
 def probed_batch(delivery: Delivery, pk: int | None) -> Batch | None:
     found = delivery.batches.filter(pk=pk).first() if pk else None
     if pk and not found:
-        raise DomainError.at("batch", f"This is no batch of {delivery.in_words}.")
+        raise DomainError.at("batch", f"This is not a batch of {delivery.in_words}.")
     return found

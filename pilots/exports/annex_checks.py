@@ -38,7 +38,7 @@ def blocks(status: AnnexStatus) -> Iterator[AnnexBlock]:
     ]
     if plan.pipeline_gates:
         facts += [
-            (f"{name} gate", f"Must pass. {'. '.join(conditions.values())}.")
+            (f"{name} check", f"Must pass. {'. '.join(conditions.values())}.")
             for name, _, conditions in GATES.values()
         ]
     yield AnnexBlock(kind="facts", rows=tuple(facts))
@@ -68,7 +68,8 @@ def _faults(profile: Profile) -> dict[str, str]:
     limits = profile.thresholds
     frames = f"{number(limits.max_desync_frames)} {plural(limits.max_desync_frames, 'frame')}"
     return {
-        "structure": "Files are missing or unreadable, lengths disagree, or a value is no number.",
+        "structure": "Files are missing or unreadable, lengths disagree, or a value is not a "
+        "number.",
         "timestamps": "Time stands still or runs back, or has a gap of over "
         f"{number(limits.max_gap_s)} s.",
         "camera": f"Frames are black, missing or frozen for over {number(limits.max_frozen_s)} s "

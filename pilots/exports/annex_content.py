@@ -73,7 +73,7 @@ def _facts(rows: Iterable[Row]) -> AnnexBlock:
 
 def _schedule(status: AnnexStatus) -> Iterator[AnnexBlock]:
     terms, start = status.contract.terms, contracts.on_same_schedule(status.contract)[0].starts_at
-    weekly = terms.weekly_hours and f"{number(terms.weekly_hours)} usable hours a week"
+    weekly = terms.weekly_hours and f"{number(terms.weekly_hours)} usable hours per week"
     yield _facts(
         [
             ("Order", f"{number(terms.usable_hours)} usable hours"),
@@ -92,7 +92,7 @@ def _rate_card(terms: Terms) -> Iterator[AnnexBlock]:
     per = "raw" if terms.price_per == "raw_hour" else "usable"
     capture = ("Capture", f"{price_in_words(terms.price, terms.currency)} per {per} hour")
     yield _facts([capture, *terms.other_charges])
-    scope = "" if terms.rate_card else "The terms fix no other price."
+    scope = "" if terms.rate_card else "The terms set no other price."
     yield _paragraph(f"Prices are before tax. {scope}")
 
 
@@ -149,7 +149,7 @@ def _payable(terms: Terms, passing: Decimal) -> Iterator[AnnexBlock]:
         rows = [(line.name, line.basis, number(line.amount, 2)) for line in account.lines]
         yield AnnexBlock(
             kind="table",
-            headings=("Charge", "Worked out as", terms.currency),
+            headings=("Charge", "Calculation", terms.currency),
             rows=(*rows, ("Total", "", number(account.total, 2))),
             adds_up=True,
         )

@@ -22,7 +22,7 @@ from pilots.rules import coverage, effects, requirements
 from pilots.rules.figures import MetricDisplay
 from pilots.rules.requirement_results import RequirementResult
 from pilots.rules.tally import PAUSES
-from pilots.selectors import orders
+from pilots.selectors import hours_flow, orders
 from pilots.selectors.episodes import is_restored
 from pilots.selectors.rejections import UNREAD, Explainer, in_running_review
 
@@ -79,7 +79,7 @@ def _requirements(delivery: Delivery) -> list[RequirementResult]:
 
 
 def file_name(delivery: Delivery, suffix: str) -> str:
-    return f"{slugify(str(delivery))}.{suffix}"
+    return f"{slugify(delivery.in_words)}.{suffix}"
 
 
 def download(delivery: Delivery, suffix: Literal["pdf", "xlsx"]) -> FileResponse:
@@ -97,6 +97,7 @@ def as_pdf(delivery: Delivery, *, with_account: bool = True) -> bytes:
     context = {
         "delivery": delivery,
         "account": account,
+        "flow": hours_flow.to_usable(delivery),
         "rows": rows if len(rows) <= MOST_PDF_ROWS else [],
         "groups": [(*key, names) for key, names in sorted(grouped.items())],
         "awaits_review": _awaits_review(delivery),

@@ -38,7 +38,7 @@ class AppealForm(Form):
         by_key = {rejections.key_of(batch, index): pk for pk, batch, index in places}
         ticked = self.cleaned_data["episodes"] or []
         if not by_key.keys() >= set(ticked):
-            raise DomainError.at("episodes", "A ticked episode is no longer in this list.")
+            raise DomainError.at("episodes", "A selected episode is no longer in this list.")
         return [by_key[key] for key in ticked]
 
 

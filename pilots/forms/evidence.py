@@ -8,7 +8,7 @@ from procurement.selectors import defaults
 
 
 class LoaderTimeForm(Form):
-    hours = NumberField(label="Time spent", unit="hours", help_text="Eight hours make a day.")
+    hours = NumberField(label="Time spent", unit="hours", help_text="Eight hours count as one day.")
     note = TextField(label="What took the time", required=False, rows=2)
 
 
@@ -54,14 +54,21 @@ class LotDecisionForm(Form):
         label="Decision",
         choices=[
             ("yes", explained("Accept the lot", "Its payable hours count towards the order.")),
-            ("no", explained("Send it back", "Nothing is payable. It may come again, repaired.")),
+            (
+                "no",
+                explained(
+                    "Send it back",
+                    "Nothing is payable. The vendor can repair it and send it again.",
+                ),
+            ),
         ],
         coerce=lambda value: value == "yes",
         widget=forms.RadioSelect,
     )
     reason = TextField(
         required=False,
-        help_text="Needed unless you accept a pass. The vendor reads why a lot is sent back.",
+        help_text="Required unless you accept a lot that passed. If you send it back, "
+        "the vendor sees this.",
     )
 
 

@@ -14,7 +14,8 @@ class LocationForm(Form):
         min_value=1,
         max_value=500_000,
         widget=forms.TextInput({"inputmode": "numeric", "class": "short"}),
-        help_text="For a LeRobot dataset on the Hub: only these are downloaded. Blank takes all.",
+        help_text="For a LeRobot dataset on the Hub: only these are downloaded. "
+        "Leave blank for all.",
     )
     token = PasswordField(
         label="Hub token",

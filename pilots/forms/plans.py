@@ -41,13 +41,11 @@ class PlanForm(Form):
         label="Policy success delta, at least", unit="points", min_value=-100, max_value=100
     )
     loader_days = NumberField(label="Loader time, at most", unit="engineer-days", min_value=0)
-    waived = _ticks(
-        "Waive", NAMES.items(), "A waived metric decides nothing. With no baseline policy, say."
-    )
+    waived = _ticks("Waive", NAMES.items(), "A waived metric doesn’t affect the verdict.")
     demand_confidence = _ticks(
-        "Demand confidence in",
+        "Require 95% confidence for",
         SAMPLED,
-        "Such a metric is inconclusive for as long as its interval straddles the threshold.",
+        "The metric stays inconclusive while its interval includes the threshold.",
     )
     hours = NumberField(
         label="Hours to deliver", unit="hours", min_value=Decimal("0.01"), max_value=1_000_000
@@ -55,20 +53,20 @@ class PlanForm(Form):
     review_share = _percentage("Episodes that people review")
     label_share = _percentage("Labels to audit")
     trials_per_policy = forms.IntegerField(
-        label="Trials of each policy", min_value=0, max_value=1_000_000
+        label="Trials per policy", min_value=0, max_value=1_000_000
     )
     enforced = _ticks(
-        "Checks that reject an episode", CHECKS.items(), "The others are run and only reported."
+        "Checks that reject an episode", CHECKS.items(), "The others still run, but only warn."
     )
     must_run = _ticks(
         "Checks that must run",
         CHECKS.items(),
-        "Hours on which one of them could not run are unverified, never usable.",
+        "If one of these can’t run, those hours are unverified and don’t count.",
     )
     failed_attempts = forms.TypedChoiceField(
         label="Attempts that the vendor marks as failed",
         choices=[
-            ("", "Not said: they count, with a warning"),
+            ("", "Not specified: they count, with a warning"),
             ("wanted", "Wanted: they count"),
             ("unwanted", "Not wanted: they are rejected"),
         ],
@@ -81,19 +79,24 @@ class PlanForm(Form):
         required=False,
         min_value=0,
         max_value=MAX_PAUSE_S,
-        help_text="The rest of a longer pause is not usable time. Blank counts pauses in full.",
+        help_text="The rest of a longer pause is not usable time. "
+        "Leave blank to count pauses in full.",
     )
     pipeline_gates = forms.BooleanField(
-        label="Hold it to the four pipeline gates",
+        label="Require the four processing checks",
         required=False,
-        help_text="Ingest, pre-label, review and delivery. A failed gate cannot be waived.",
+        help_text="Ingest, pre-label, review and delivery. A failed check can’t be waived.",
     )
     yield_tree = forms.BooleanField(
-        label="Follow the yield through all six stages",
+        label="Track the yield through six processing stages",
         required=False,
         help_text="For data that you go on to track, reconstruct and retarget.",
     )
-    urdf = forms.FileField(label="URDF", required=False, help_text="For the joint limits.")
+    urdf = forms.FileField(
+        label="URDF",
+        required=False,
+        help_text="The robot’s description, used to check joint limits.",
+    )
     profile = forms.FileField(
         label="Inspection profile",
         required=False,
@@ -105,7 +108,7 @@ class PlanForm(Form):
         required=False,
         min_value=Decimal("0.01"),
         max_value=100_000,
-        help_text="Only for formats that state none, such as RLDS.",
+        help_text="Only for formats without one, such as RLDS.",
     )
 
     def __init__(self, *args: Any, plan: Plan, profile: dict[str, Any], **kwargs: Any) -> None:

@@ -84,7 +84,7 @@ class AdjudicationForm(ReviewVerdictForm):
         label="Add to the rubric",
         rows=2,
         required=False,
-        help_text="Optional. A rule for cases like this one makes a new version.",
+        help_text="Optional. Add a rule for similar cases. This creates a new version.",
     )
 
 
@@ -111,13 +111,9 @@ def _share(label: str, help_text: str = "", **options: Any) -> NumberField:
 
 
 class ReviewPlanForm(Form):
-    passes = forms.TypedChoiceField(
-        label="Independent passes on each episode", choices=PASSES, coerce=int
-    )
+    passes = forms.TypedChoiceField(label="Reviewers per episode", choices=PASSES, coerce=int)
     agreement_target = _share("Agreement, at least")
-    route_warnings = forms.BooleanField(
-        label="Review every episode on which a check warned", required=False
-    )
+    route_warnings = forms.BooleanField(label="Review every episode with a warning", required=False)
     routing = forms.BooleanField(
         label="Route by a pre-label sheet",
         required=False,
@@ -127,7 +123,7 @@ class ReviewPlanForm(Form):
     confidence = _share("Unsure below a confidence of")
     rare_below = _share("Rare below a share of")
     static_share = _share("Static scenes to review", min_value=Decimal("0.01"))
-    gold_share = _share("Share of the queue", "At 0 none is mixed in.", max_value=50)
+    gold_share = _share("Share of the queue", "Enter 0 for none.", max_value=50)
     gold_target = _share("Accuracy on them, at least")
     class_tolerance = _share("A class may miss its expected share by", unit="points")
 
@@ -145,7 +141,7 @@ class ReviewPlanForm(Form):
                     label=f"Name of {of}", required=False, max_length=200
                 ),
                 f"passes_{at}": forms.TypedChoiceField(
-                    label=f"Passes for {of}",
+                    label=f"Reviewers for {of}",
                     choices=[("", "As above"), *PASSES],
                     coerce=int,
                     empty_value=None,

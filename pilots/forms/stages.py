@@ -69,9 +69,9 @@ class CountsForm(Form):
 class AttestationForm(Form):
     revision = RevisionField()
     holds = forms.TypedChoiceField(
-        label="Does it hold?",
+        label="Is it met?",
         choices=[("yes", "Yes"), ("no", "No")],
         coerce=lambda value: value == "yes",
         widget=forms.RadioSelect({"class": "inline"}),
     )
-    note = TextField(label="What you looked at")
+    note = TextField(label="What you checked")

@@ -16,7 +16,7 @@ from core.revisions import revision_of
 from pilots.rules.evidence import PilotInputs
 from pilots.rules.lot_terms import LotTerm
 from pilots.rules.metrics import PilotResult
-from pilots.rules.pipeline import PipelineGate
+from pilots.rules.pipeline import PipelineGate, reworded
 from pilots.rules.plan import NEARLY_ALL, Plan
 from pilots.rules.requirement_results import RequirementResult, judged
 from pilots.rules.requirements import Measured
@@ -100,7 +100,7 @@ class Delivery(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.title} of {self.offer}"
+        return f"{self.offer} · {self.title}"
 
     def get_absolute_url(self) -> str:
         return reverse("delivery", args=[self.pk])
@@ -113,6 +113,11 @@ class Delivery(models.Model):
     def in_words(self) -> str:
         """For the middle of a sentence."""
         return f"{self.title.lower()} of {self.offer}"
+
+    @property
+    def as_subject(self) -> str:
+        """For the start of a sentence."""
+        return f"{self.title} of {self.offer}"
 
     @property
     def purchase(self) -> Purchase:
@@ -148,6 +153,11 @@ class Delivery(models.Model):
     @property
     def result(self) -> PilotResult:
         return PilotResult.model_validate(self.computed["result"])
+
+    @property
+    def reasons(self) -> list[str]:
+        """Why it does not pass, in the words that pages and reports use."""
+        return [reworded(each) for each in self.result.reasons]
 
     @property
     def measured(self) -> list[Measured]:

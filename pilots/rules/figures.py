@@ -1,5 +1,6 @@
 """A metric in words and as a drawing, alike on the page and in a PDF."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
@@ -108,6 +109,11 @@ class MetricDisplay:
         if self.metric.key == "loader_days":
             return plural(number, " day")
         return " points" if self.metric.key == "policy_delta" else "%"
+
+
+def without_backticks(text: str) -> str:
+    """The inspection marks a setting's name for the terminal. Pages and PDFs quote it."""
+    return re.sub(r"`([^`]+)`", r"“\1”", text)
 
 
 def _marks(metric: Metric) -> dict[str, Decimal]:

@@ -260,17 +260,32 @@ def wrong_checksums(sums: Mapping[int, Count], waivers: Mapping[str, str]) -> tu
 def held_to(inputs: PilotInputs, gates: Sequence[PipelineGate]) -> PilotInputs:
     """A failed gate is a breach, and one that is not settled keeps anything from passing."""
     failed = [
-        Breach(
-            key=f"pipeline-{gate.key}",
-            description=f"The {gate.name.lower()} gate fails: back to {gate.returns_to}.",
-        )
+        Breach(key=f"pipeline-{gate.key}", description=_failure(gate.name, gate.returns_to))
         for gate in gates
         if gate.passed is False
     ]
-    unsettled = [f"The {g.name.lower()} gate is not settled." for g in gates if g.passed is None]
+    unsettled = [_unsettled(gate.name) for gate in gates if gate.passed is None]
     return inputs.model_copy(
         update={"breaches": (*inputs.breaches, *failed), "pending": (*inputs.pending, *unsettled)}
     )
+
+
+def reworded(reason: str) -> str:
+    """A stored reason for people, who know the gates as processing checks. Records keep theirs."""
+    for name, back, _ in GATES.values():
+        if reason == _failure(name, back):
+            return f"The {name.lower()} check fails: return the batch to {back}."
+        if reason == _unsettled(name):
+            return f"The {name.lower()} check is not settled."
+    return reason
+
+
+def _failure(name: str, returns_to: str) -> str:
+    return f"The {name.lower()} gate fails: back to {returns_to}."
+
+
+def _unsettled(name: str) -> str:
+    return f"The {name.lower()} gate is not settled."
 
 
 of_timing = timing_findings

@@ -42,10 +42,13 @@ class RequirementResult:
         return self.outcome.replace("_", " ").capitalize()
 
     @property
+    def is_spared(self) -> bool:
+        """Missed, without failing the delivery."""
+        return self.outcome == "missed" and not self.fails
+
+    @property
     def tone(self) -> str:
-        if self.outcome == "missed" and not self.fails:
-            return "warn"
-        return TONES.get(self.outcome, "idle")
+        return "warn" if self.is_spared else TONES.get(self.outcome, "idle")
 
 
 def judged(
@@ -68,7 +71,7 @@ def _judged(item: Measured, result: PilotResult, breach: Breach | None) -> Requi
         outcome = OF_METRIC.get(metric.verdict, "cannot_tell")
         return RequirementResult(item, outcome, threshold, outcome == "missed", note)
     spared = item.meets_limit is False and limit.level != Level.REQUIRED
-    note = "Missing it fails nothing." * spared
+    note = "This doesn’t affect the verdict." * spared
     return RequirementResult(item, OF_LIMIT[item.meets_limit], limit.limit, note=note)
 
 

@@ -46,6 +46,12 @@ class ReviewPlan(Document):
     def routes(self) -> bool:
         return self.routing or self.route_warnings
 
+    @property
+    def compares_reviewers(self) -> bool:
+        """With each other, or with gold items. Routing gives risky episodes two passes."""
+        passes = [self.passes, *(rule.passes or 1 for rule in self.classes)]
+        return max(passes) > 1 or self.routing or bool(self.gold_share)
+
 
 Reason = Literal["task_failed", "poor_strategy", "unsafe", "wrong_scene", "recording", "other"]
 REASONS: dict[str, str] = {

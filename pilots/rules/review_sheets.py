@@ -99,7 +99,7 @@ def grouped(
         name = row["episode_id"]
         found = directory.find(name, row["batch"])
         if not found:
-            faults.append(Fault(row.number, "episode_id", f"{name} is no episode of {of}."))
+            faults.append(Fault(row.number, "episode_id", f"{name} is not an episode of {of}."))
         elif len(found) > 1:
             faults.append(Fault(row.number, "batch", f"Several batches hold {name}. Say which."))
         else:

@@ -11,6 +11,7 @@ from inspection.checks.registry import left_unchecked
 from pilots.models import Appeal, CopyPair, Delivery, Episode, Ruling
 from pilots.models.appeals import AppealState
 from pilots.rules.appeals import REPEAT
+from pilots.rules.figures import without_backticks
 from pilots.rules.tally import CAUSES, UNVERIFIED
 from pilots.selectors import copies
 
@@ -47,14 +48,17 @@ class Explainer:
                 return Explanation(LABELS[REPEAT], copied["reason"])
             return Explanation(LABELS[REPEAT], "It was delivered before.")
         if episode.status == Status.RETURNED:
-            return Explanation("Returned", "Its batch failed a pipeline gate.")
+            return Explanation("Returned", "Its batch failed a processing check.")
         if episode.outcome == Status.UNVERIFIED:
             ran = [(name, findings[name]) for name in self._must_run if name in findings]
             reasons = [f["reason"] for name, f in ran if left_unchecked(name, f["outcome"])]
-            return Explanation(LABELS[UNVERIFIED], " ".join(dict.fromkeys(reasons)))
+            return Explanation(
+                LABELS[UNVERIFIED], without_backticks(" ".join(dict.fromkeys(reasons)))
+            )
         if episode.cause == "review":
             return Explanation(episode.cause_label, episode.rejected_in_review)
-        reasons = [failed["reason"]] if (failed := findings.get(episode.cause)) else []
+        failed = findings.get(episode.cause)
+        reasons = [without_backticks(failed["reason"])] if failed else []
         # A failed check stays the cause when a person rejects the episode too.
         if episode.ruled == Status.REJECTED:
             reasons.append(self._ruled.get(episode.pk, ""))

@@ -318,7 +318,7 @@ def _expect(
 def _create(actor: User | None, delivery: Delivery, source: str, name: str, **fields: Any) -> Batch:
     if _kept(delivery).exists() and delivery.self_reported != (source == Batch.Source.SHEET):
         raise DomainError(
-            f"{delivery} cannot mix a vendor's QA sheet with recordings: "
+            f"{delivery.as_subject} cannot mix a vendor's QA sheet with recordings: "
             "the same episode could count twice."
         )
     last = delivery.batches.aggregate(last=Max("number"))["last"] or 0

@@ -217,11 +217,9 @@ def waive(*, actor: User, delivery: Delivery, requirement: str, reason: str) -> 
     begin(actor, delivery, Role.LEAD)
     breach = next((each for each in delivery.inputs.breaches if each.key == requirement), None)
     if breach is None or breach.waiver:
-        raise DomainError(
-            "Only a required requirement that is out of its limit can be waived, once."
-        )
+        raise DomainError("You can only waive a required limit that is missed and not yet waived.")
     if requirement.startswith("pipeline-"):
-        raise DomainError("A pipeline gate cannot be waived.")
+        raise DomainError("A processing check cannot be waived.")
     if requirement.startswith(lot_terms.PREFIX):
         raise DomainError("A contract's term is not waived. Accept the lot with a reason instead.")
     measured = {each.requirement.key: each.to_json() for each in delivery.measured}

@@ -8,7 +8,7 @@ from django.db.models import F
 import inspection
 from core.services.runs import Run
 from pilots.models import Batch, Chunk, Delivery, Episode, Reading
-from pilots.rules import delivery_summary, judgement
+from pilots.rules import delivery_summary, judgement, lag_series
 from pilots.rules.readings import Judged as Judged
 from pilots.rules.readings import StoredReading
 from pilots.services import chunks, results, stored_readings
@@ -50,6 +50,7 @@ def judge(run: Run, chunk: Chunk) -> None:
                     copies.save(pairs)
         judged = list(zip(readings, verdicts, strict=True))
         summary = delivery_summary.summarise(found.report, judged, found.distinct)
+        summary["lag_series"] = lag_series.summarise(found.distinct, found.report.episode_lags)
     with chunks.writing(run, chunk):
         if delivery.judgement == attempt:
             delivery.report = summary

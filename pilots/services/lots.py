@@ -23,7 +23,7 @@ def open_lot(*, actor: User, offer: Offer, is_replacement: bool = False) -> Deli
     offer.purchase = purchase
     contract, last = _in_force(offer), plans.latest(offer, Delivery.Kind.LOT)
     if last and last.state == Delivery.State.OPEN and not last.batches.exists():
-        raise DomainError(f"{last} is still waiting for its data.")
+        raise DomainError(f"{last.as_subject} is still waiting for its data.")
     annexes.send_if_new(actor, offer)
     lot = next_lot.draft(offer, contract)
     lot.locked_by = actor
@@ -59,9 +59,9 @@ def decide(*, actor: User, lot: Delivery, accept: bool, reason: str = "") -> Del
         raise DomainError("Only a lot is accepted or sent back.")
     account, reason = orders.account(lot), reason.strip()
     if accept and account is None:
-        raise DomainError("The usable hours are not known yet, so nothing can be paid for.")
+        raise DomainError("The usable hours are not known yet, so the lot cannot be accepted.")
     if accept and (shut := [gate.name for gate in lot.pipeline_gates if not gate.passed]):
-        raise DomainError(f"No reason can stand in for a pipeline gate: {', '.join(shut)}.")
+        raise DomainError(f"These processing checks must pass first: {', '.join(shut)}.")
     if not reason and not (accept and lot.verdict == Delivery.Verdict.PASS):
         act = "accepting a lot that did not pass" if accept else "sending the lot back"
         raise DomainError.at("reason", f"Give the reason for {act}.")

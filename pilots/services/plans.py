@@ -187,7 +187,7 @@ def confirm_joints(
 def _supersede(actor: User, earlier: Delivery) -> None:
     inputs = earlier.inputs
     if not (earlier.batches.exists() or inputs.labels or inputs.trials):
-        raise DomainError(f"{earlier} has no data yet. Use it, or amend its plan.")
+        raise DomainError(f"{earlier.as_subject} has no data yet. Use it, or amend its plan.")
     chunks.stop(earlier)
     earlier.state = Delivery.State.SUPERSEDED
     earlier.closed_by, earlier.closed_at = actor, timezone.now()

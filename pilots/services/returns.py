@@ -26,7 +26,7 @@ def failed_gate(batch: Batch) -> PipelineGate:
     for gate in delivery.pipeline_gates:
         if gate.faults_of(batch.number):
             return gate
-    raise DomainError(f"{batch} fails no pipeline gate, so it counts.")
+    raise DomainError(f"{batch} has not failed a processing check, so it cannot be returned.")
 
 
 @transaction.atomic

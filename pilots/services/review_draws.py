@@ -159,7 +159,7 @@ def require_inspected(delivery: Delivery) -> None:
     if delivery.is_inspecting or delivery.batches.filter(state=Batch.State.UPLOADING).exists():
         raise DomainError("Wait until every batch has arrived and its inspection has finished.")
     if not delivery.tally.episodes:
-        raise DomainError(f"{delivery} has no episodes yet. Add its data first.")
+        raise DomainError(f"{delivery.as_subject} has no episodes yet. Add its data first.")
 
 
 def _routes(frame: EpisodePool) -> dict[int, Route]:

@@ -132,7 +132,9 @@ def add_gold(*, actor: User, delivery: Delivery, table: Table) -> int:
     """Episodes whose right answer is known. Returns how many were added."""
     begin(actor, delivery, Role.LEAD)
     if not delivery.plan.review.gold_share:
-        raise DomainError("The plan mixes in no gold items. Give them a share of the queue first.")
+        raise DomainError(
+            "Gold items are off. Give them a share of the queue in the review options first."
+        )
     rows = {pk: row for pk, [row] in by_episode(delivery, table).items()}
     gold = delivery.review_items.filter(kind=ReviewItem.Kind.GOLD)
     known = set(gold.values_list("episode", flat=True))

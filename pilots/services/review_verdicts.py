@@ -34,11 +34,11 @@ def give(*, actor: User, delivery: Delivery, key: str, answer: ReviewAnswer) -> 
     begin(actor, delivery, *HANDLERS)
     item = delivery.review_items.filter(key=key).exclude(set_by=actor).first()
     if item is None:
-        raise DomainError.at("item", "This is no item of your queue.")
+        raise DomainError.at("item", "This episode is not in your queue.")
     if item.verdicts.filter(made_by=actor).exists():
         raise StaleEdit("You have already given your verdict on that episode.")
     if item.state != State.OPEN:
-        raise StaleEdit("That episode had all the verdicts that it needs before yours arrived.")
+        raise StaleEdit("Other reviewers finished that episode before your verdict arrived.")
     if not review_queue.waiting(actor, delivery, item.kind).contains(item):
         raise DomainError("You chose to see the vendor's labels, so somebody else must audit them.")
     rubric = ReviewRubric.in_force(delivery.purchase)

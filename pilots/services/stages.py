@@ -80,14 +80,14 @@ def attest(
     if text is None:
         keys = [each.key for gate in delivery.pipeline_gates for each in gate.conditions]
         if condition in keys or any(each.key == condition for each in delivery.terms):
-            raise DomainError("This condition is measured, so nobody's word replaces it.")
-        raise DomainError("No pipeline gate of the plan, and no contract, has this condition.")
+            raise DomainError("This condition is measured, so a finding can't replace it.")
+        raise DomainError("This condition is not in the plan’s processing checks or the contract.")
     last = delivery.attestations.filter(condition=condition).last()
     same = bool(last and (last.holds, last.note) == (holds, note.strip()))
     if is_repeat(revision, delivery.finding_revisions[condition], "The finding", unchanged=same):
         return
     if not note.strip():
-        raise DomainError.at("note", "Say what you looked at.")
+        raise DomainError.at("note", "Say what you checked.")
     Attestation.objects.create(
         delivery=delivery, condition=condition, holds=holds, note=note.strip(), made_by=actor
     )

@@ -8,7 +8,7 @@ from procurement.models import Role
 from procurement.services import links, transactions
 
 CLOSED = {
-    Delivery.State.SUPERSEDED: "A later attempt has taken its place",
+    Delivery.State.SUPERSEDED: "A later attempt replaced it",
     Delivery.State.ACCEPTED: "It was accepted",
     Delivery.State.SENT_BACK: "It was sent back",
 }
@@ -38,7 +38,7 @@ def begin_trials(actor: User, delivery: Delivery, *needed: Role) -> None:
 def _require_open(delivery: Delivery) -> None:
     if delivery.state != Delivery.State.OPEN:
         cause = CLOSED[Delivery.State(delivery.state)]
-        raise DomainError(f"{delivery} can no longer change. {cause}.")
+        raise DomainError(f"{delivery.as_subject} can no longer change. {cause}.")
 
 
 def reread(delivery: Delivery) -> None:

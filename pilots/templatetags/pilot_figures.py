@@ -2,10 +2,13 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from django import template
+from django.urls import reverse
 
+from core.templatetags.display import number
 from pilots.models import Delivery, Episode
 from pilots.rules import effects, figures
 from pilots.rules.evidence import PairedTrials, Trials
+from pilots.rules.hours_flow import Step
 from pilots.rules.metrics import Metric
 from pilots.rules.plan import CHECKS
 from pilots.selectors import playback, policy_trials
@@ -47,6 +50,25 @@ def drawing(metric: Metric, among: Sequence[Metric], width: str) -> dict[str, st
     return figures.MetricDisplay(metric).drawing(among, int(width))
 
 
+@register.simple_tag
+def step_url(delivery: Delivery, step: Step) -> str:
+    """The page that holds what is behind a step of the hours, if there is one."""
+    if route := {"estimated": "review", "restored": "appeals"}.get(step.key):
+        return reverse(route, args=[delivery.pk])
+    return "" if step.filters is None else episodes_url(delivery, step.filters)
+
+
+@register.simple_tag
+def episodes_url(delivery: Delivery, filters: dict[str, str]) -> str:
+    return reverse("episodes", args=[delivery.pk], query=filters)
+
+
+@register.filter
+def step_tone(step: Step) -> str:
+    tones = {"usable": "good", "restored": "good", "payable": "info", "allowed": "warn"}
+    return tones.get(step.key) or ("bad" if step.kind == "loss" else "series-7")
+
+
 @register.filter
 def tone(value: str) -> str:
     return TONES.get(value, "idle")
@@ -55,6 +77,11 @@ def tone(value: str) -> str:
 @register.filter
 def words(value: str) -> str:
     return {"warn": "Warning"}.get(value) or value.replace("_", " ").capitalize()
+
+
+@register.filter
+def quoted(text: object) -> str:
+    return figures.without_backticks(str(text))
 
 
 @register.filter
@@ -72,6 +99,17 @@ def duration(hours: Decimal | float | None) -> str:
     if hours * 60 >= 1:
         return f"{hours * 60:.1f}\N{NO-BREAK SPACE}min"
     return f"{hours * 3600:.1f}\N{NO-BREAK SPACE}s"
+
+
+@register.filter
+def in_hours(hours: Decimal | None, places: int) -> str:
+    """For a figure that is known to be in hours: only one that would read as nothing has a unit."""
+    return duration(hours) if hours and hours < 1 else number(hours, places)
+
+
+@register.filter
+def hours_in_words(hours: Decimal, places: int) -> str:
+    return duration(hours) if 0 < hours < 1 else f"{number(hours, places)} hours"
 
 
 @register.filter

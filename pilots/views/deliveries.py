@@ -7,8 +7,8 @@ from core.db.prefetching import prefetch
 from core.http.requests import Request
 from pilots import access
 from pilots.models import Batch, Delivery, TrialSet
-from pilots.rules import requirements
-from pilots.selectors import inspection_status, orders, side_by_side
+from pilots.rules import lag_series, requirements
+from pilots.selectors import hours_flow, inspection_status, orders, side_by_side
 from pilots.services import chunks
 from procurement import access as procurement_access
 from procurement.models import Stage
@@ -52,6 +52,8 @@ def delivery(request: Request, delivery_id: int) -> HttpResponse:
         "returned": delivery.batches.filter(state=Batch.State.RETURNED),
         "inputs": inputs,
         "tally": delivery.tally,
+        "flow": hours_flow.to_payable(delivery),
+        "lag": lag_series.charts(delivery.report),
         "wrong_checksums": [each for each in inputs.breaches if each.key.startswith("checksums-")],
         "claims": _claims(delivery),
         "unmeasured": _unmeasured(delivery),
@@ -94,10 +96,10 @@ def resume(request: Request, delivery_id: int) -> HttpResponse:
 
 def _reasons(delivery: Delivery) -> list[str]:
     """Why it does not pass, with what is merely outstanding gathered into a line for each kind."""
-    reasons = list(delivery.result.reasons)
+    reasons = delivery.reasons
     for heading, ending in (
         ("Not measured", " is not measured."),
-        ("Not settled", " is not settled."),
+        ("Not decided", " is not settled."),
     ):
         if len(alike := [each for each in reasons if each.endswith(ending)]) > 1:
             names = ", ".join(each.removesuffix(ending).lower() for each in alike)

@@ -69,7 +69,7 @@ def waive(request: Request, delivery_id: int, key: str) -> HttpResponse:
     delivery = access.delivery(request.user, delivery_id, Role.LEAD)
     breach = next((each for each in delivery.inputs.breaches if each.key == key), None)
     if breach is None or breach.waiver:
-        messages.warning(request, "That requirement needs no waiver now.")
+        messages.warning(request, "That requirement no longer needs a waiver.")
         return redirect(delivery)
     form = ReasonForm(posted(request))
     if form.is_valid():

@@ -48,14 +48,14 @@ def mark_replacement(request: Request, delivery_id: int) -> HttpResponse:
 def decide(request: Request, delivery_id: int) -> HttpResponse:
     lot = access.delivery(request.user, delivery_id, Role.LEAD)
     if not (lot.is_lot and lot.is_open):
-        messages.warning(request, "Only an open lot is accepted or sent back.")
+        messages.warning(request, "Only an open lot can be accepted or sent back.")
         return redirect(lot)
     suggested = {"pass": "yes", "fail": "no"}.get(lot.verdict)
     form = LotDecisionForm(posted(request), initial={"accept": suggested})
     if form.is_valid():
         with form.catching_refusals():
             services.decide(actor=request.user, lot=lot, **form.cleaned_data)
-            messages.success(request, f"{lot} is {lot.get_state_display().lower()}.")
+            messages.success(request, f"{lot.as_subject} is {lot.get_state_display().lower()}.")
             return redirect("lots", lot.purchase.pk)
     context = {
         "purchase": lot.purchase,

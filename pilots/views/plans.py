@@ -30,7 +30,7 @@ def lock(request: Request, offer_id: int, kind: str) -> HttpResponse:
             if review.is_bound:
                 form.base = proposed.model_copy(update={"review": review.plan})
             delivery = plans.lock(actor=request.user, offer=offer, kind=kind, **form.arguments())
-            messages.success(request, "The plan is locked. The data can come now.")
+            messages.success(request, "The plan is locked. You can add data now.")
             _warn_if_looser(request, delivery)
             return redirect("delivery_data", delivery.pk)
     context = {

@@ -49,6 +49,8 @@ def overview(request: Request, delivery_id: int) -> HttpResponse:
         progress=review_progress.progress_for(request.user, delivery),
         is_planned=review.is_planned(delivery.plan),
         people=len(review_queue.reviewers(delivery.purchase)),
+        compares_reviewers=delivery.plan.review.compares_reviewers
+        or delivery.calibration_rounds.exists(),
         labellers=len(review_queue.labellers(delivery)),
         may_rule=review_queue.disputes(request.user, delivery).exists(),
         draws=delivery.draws.defer("pools").select_related("made_by"),
@@ -87,7 +89,7 @@ def queue(request: Request, delivery_id: int) -> HttpResponse:
     if item is None and delivery.is_open:
         item = review_queue.next_item(request.user, delivery, later=later)
     if item is None:
-        messages.success(request, "Nothing more waits for your review.")
+        messages.success(request, "You have nothing left to review.")
         return redirect("review", delivery.pk)
     others = [key for key in later if key != item.key]
     context = {

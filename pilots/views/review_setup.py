@@ -95,7 +95,7 @@ def quality(request: Request, delivery_id: int) -> HttpResponse:
     if form.is_valid():
         with form.catching_refusals():
             review_calibration.call(actor=request.user, delivery=delivery, **form.cleaned_data)
-            messages.success(request, "The round is called. It comes first in everybody’s queue.")
+            messages.success(request, "The round has started. It comes first in everyone’s queue.")
             return redirect("review", delivery.pk)
     people = review_quality.reviewers_for(request.user, delivery)
     rounds = list(delivery.calibration_rounds.reverse())
@@ -131,7 +131,7 @@ def abstain(request: Request, delivery_id: int) -> HttpResponse:
     if form.is_valid():
         with form.catching_refusals():
             review_setup.abstain(actor=request.user, delivery=delivery)
-            messages.success(request, "The tasks are shown. You will be asked for no labels.")
+            messages.success(request, "The tasks are shown. You won’t be asked to audit labels.")
             return redirect("episodes", delivery.pk)
     others = [each for each in review_queue.labellers(delivery) if each != request.user]
     return page(request, delivery, "abstain", form=form, others=others)

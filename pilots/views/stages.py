@@ -12,7 +12,7 @@ from pilots.forms.evidence import ReturnForm
 from pilots.forms.stages import AttestationForm, CountsForm, WhatIfForm
 from pilots.models import Batch, BatchReturn
 from pilots.rules import yield_tree
-from pilots.selectors import episodes
+from pilots.selectors import coverage_grid, episodes
 from pilots.selectors import unit_costs as breakdowns
 from pilots.services import returns, stages
 from procurement.models import Role
@@ -21,11 +21,12 @@ from procurement.models import Role
 @require_safe
 def breakdown(request: Request, delivery_id: int) -> HttpResponse:
     delivery = access.delivery(request.user, delivery_id)
-    found, slices = (
-        breakdowns.cost_breakdown(delivery),
-        episodes.tally(request.user, delivery).slices,
+    found, tally = breakdowns.cost_breakdown(delivery), episodes.tally(request.user, delivery)
+    slices, asked = tally.slices, request.GET
+    form = WhatIfForm(
+        asked if "stage" in asked or "rate" in asked else None,
+        initial={"stage": found.tree.worst, "rate": 95},
     )
-    form = WhatIfForm(request.GET or None, initial={"stage": found.tree.worst, "rate": 95})
     imagined = None
     if form.is_valid():
         imagined = found.what_if(form.cleaned_data["stage"], form.cleaned_data["rate"] / 100)
@@ -33,6 +34,9 @@ def breakdown(request: Request, delivery_id: int) -> HttpResponse:
         "purchase": delivery.purchase,
         "delivery": delivery,
         "breakdown": found,
+        "grid": coverage_grid.grid(
+            delivery, tally, asked.get("rows", ""), asked.get("columns", "")
+        ),
         "place": yield_tree.PLACES.get(delivery.earliest_check),
         "form": form,
         "imagined": imagined,
@@ -101,7 +105,7 @@ def attest(request: Request, delivery_id: int, key: str) -> HttpResponse:
     delivery = access.delivery(request.user, delivery_id, *access.HANDLERS)
     condition = stages.open_to_findings(delivery).get(key)
     if condition is None:
-        messages.warning(request, "That needs no finding now.")
+        messages.warning(request, "That no longer needs a finding.")
         return redirect(delivery)
     is_term = any(each.key == key for each in delivery.terms)
     back = reverse("delivery" if is_term else "delivery_pipeline", args=[delivery.pk])

@@ -19,7 +19,7 @@ def review_all(page, keys=lambda number: "uAB1"):
     """
     tab(page, "Review")
     page.get_by_role("link", name="Review episodes").click()
-    done = page.get_by_text("Nothing more waits for your review.")
+    done = page.get_by_text("You have nothing left to review.")
     number = 0
     while True:
         expect(page.get_by_text(f"{number} reviewed by you").or_(done)).to_be_visible()

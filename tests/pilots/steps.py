@@ -6,6 +6,8 @@ pilot, and end on its results.
 
 from playwright.sync_api import expect
 
+from pilots.templatetags.delivery_tabs import TABS
+
 
 def plan(page, vendor, *, review="0"):
     """Lock the proposed plan, by default without human review."""
@@ -18,11 +20,16 @@ def plan(page, vendor, *, review="0"):
 
 def open_pilot(page, vendor, number=1):
     _pilots(page)
-    page.get_by_role("link", name=f"Pilot {number} of {vendor}").click()
+    page.get_by_role("link", name=f"{vendor} · Pilot {number}").click()
 
 
 def tab(page, name):
-    page.locator(".tabs").get_by_role("link", name=name, exact=True).click()
+    """Open a tab, or a page under one."""
+    top = next(label for label, pages in TABS.items() if name in (label, *pages.values()))
+    page.locator(".tabs").get_by_role("link", name=top, exact=True).click()
+    if name != top:
+        page.wait_for_load_state()
+        page.locator(".subtabs").get_by_role("link", name=name, exact=True).click()
 
 
 def upload(page, archive):

@@ -60,7 +60,7 @@ def acknowledge(vendor, page=None, name="Head of delivery"):
 def test_the_annex_shows_every_term_and_every_rate(offer):
     terms = {
         "usable_hours": (777, "777 usable hours"),
-        "weekly_hours": (61, "61 usable hours a week"),
+        "weekly_hours": (61, "61 usable hours per week"),
         "end_date": (date(2031, 3, 4), "4 Mar 2031"),
         "price": ("41.125", "USD 41.125 per raw hour"),
         "price_per": ("usable_hour", "Capture is paid for usable hours only."),
@@ -72,7 +72,7 @@ def test_the_annex_shows_every_term_and_every_rate(offer):
         "conditions": (["Erase copies"], "Erase copies"),
         "may_reaudit": (False, "'Right to re-audit', 'None'"),
         "appeal_days": (9, "9 days"),
-        "rate_card": (None, "The terms fix no other price."),
+        "rate_card": (None, "The terms set no other price."),
     }
     rates = {name: 11 + at for at, name in enumerate(RateCard.model_fields)}
     contract = offer.contracts.get()

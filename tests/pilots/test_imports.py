@@ -46,7 +46,7 @@ def test_an_audit_from_elsewhere_must_be_large_enough_and_is_marked(cast, web):
     for _ in range(2):
         build.audited(cast, pilot, 45, 45)
     assert (pilot.inputs.labels, pilot.label_audits.count()) == (Count(hits=45, total=45), 2)
-    assert "drawn outside Tengate" in web(cast.viewer).get(pilot.get_absolute_url()).text
+    assert "chosen outside Tengate" in web(cast.viewer).get(pilot.get_absolute_url()).text
     assert record.section(pilot.purchase).attempts[0].outside_audit
 
 

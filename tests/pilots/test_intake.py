@@ -154,7 +154,7 @@ def test_a_vendor_uploads_to_its_own_pilot_and_reads_only_a_shared_report(cast, 
     assert vendor.get(report).status_code == 404
     reports.share(actor=cast.lead, delivery=pilot)
     text = build.pdf_text(b"".join(vendor.get(report).streaming_content))
-    assert "Pilot 1 of Arcline Robotics" in text
+    assert "Arcline Robotics · Pilot 1" in text
     assert "cheaper" not in text
 
 

@@ -66,7 +66,10 @@ def test_papers_and_timed_labels_are_measured_and_a_failing_batch_can_come_again
         stages.attest(actor=cast.lead, delivery=pilot, condition="flicker", holds=True, note="Fine")
 
     refused = api(cast.lead).post(f"/api/v1/batches/{good.pk}/return/", {"reason": "Low yield"})
-    assert refused.json()["error"]["message"] == "Batch 1 fails no pipeline gate, so it counts."
+    assert (
+        refused.json()["error"]["message"]
+        == "Batch 1 has not failed a processing check, so it cannot be returned."
+    )
     lead, url = web(cast.lead), f"/batches/{bad.pk}/return/"
     assert url in lead.get(f"/deliveries/{pilot.pk}/pipeline/").text
     lead.post(url, {"reason": "The labels flicker"})

@@ -80,7 +80,7 @@ def test_attempts_are_never_pooled_and_the_record_prints_them_all(cast):
     assert measurements(offer) == {}
     with pytest.raises(DomainError, match="Pilot 2 of Arcline Robotics has no data yet"):
         build.planned(cast, offer)
-    with pytest.raises(DomainError, match="A later attempt has taken its place"):
+    with pytest.raises(DomainError, match="A later attempt replaced it"):
         build.audited(cast, first)
     build.with_evidence(cast, build.reported(cast, second))
     build.reported(cast, build.planned(cast, offer, kind="sample"), 1, 1)

@@ -76,15 +76,19 @@ def send(cast, batch, content):
         (reports.add_as_evidence, {"gates": [2]}, "once the data has been inspected."),
         (review_calibration.call, {"episodes": 0}, "Choose from 1 to 100 episodes."),
         (review_calibration.close, {}, "No calibration round is open."),
-        (review_verdicts.give, {"key": "x", "answer": ReviewAnswer()}, "no item of your queue"),
-        (review_setup.add_gold, {"table": None}, "The plan mixes in no gold items."),
+        (review_verdicts.give, {"key": "x", "answer": ReviewAnswer()}, "not in your queue"),
+        (review_setup.add_gold, {"table": None}, "Gold items are off."),
         (
             review_setup.add_pre_labels,
             {"table": None, "file": None},
             "does not route by pre-labels",
         ),
         (stages.count, {"counts": {"interaction": Count(hits=1, total=2)}}, "the six stages"),
-        (stages.attest, {"condition": "x", "holds": True, "note": "Seen"}, "has this condition"),
+        (
+            stages.attest,
+            {"condition": "x", "holds": True, "note": "Seen"},
+            "condition is not in the plan",
+        ),
     ],
 )
 def test_an_act_that_the_pilot_is_not_ready_for_is_refused(cast, empty, service, given, cause):
@@ -323,7 +327,7 @@ def test_counts_are_for_known_stages_and_a_finding_needs_a_note(cast):
         stages.count(**given, counts={}, earliest_check="moon")
     with refused("Counts are for these stages"):
         stages.count(**given, counts={"moon": counted})
-    with refused("Say what you looked at.", "note"):
+    with refused("Say what you checked.", "note"):
         stages.attest(**given, condition=min(stages.open_to_findings(pilot)), holds=True, note=" ")
     stages.count(**given, counts={"interaction": counted, "robot_ready": None})
     assert list(stages.StageCount.objects.values_list("stage", flat=True)) == ["interaction"]

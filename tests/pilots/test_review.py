@@ -126,7 +126,7 @@ def test_the_queue_hides_the_vendors_label_and_keeps_what_was_typed(cast, web, a
     }
     client.post(url, given)
     assert "You have already given your verdict" in client.post(url, given, follow=True).text
-    with pytest.raises(StaleEdit, match="before yours arrived"):
+    with pytest.raises(StaleEdit, match="before your verdict arrived"):
         review_verdicts.give(
             actor=cast.lead, delivery=delivery, key=item.key, answer=review_build.answer(item)
         )
@@ -158,7 +158,7 @@ def test_the_sample_is_labelled_elsewhere_and_imported_all_or_nothing(cast, web,
         return api(cast.reviewer).post(url, {"file": file}, format="multipart")
 
     for lines, words in (
-        ([f"{names[0]};yes;;", "ep_99;yes;;"], "ep_99 is no episode of the sample."),
+        ([f"{names[0]};yes;;", "ep_99;yes;;"], "ep_99 is not an episode of the sample."),
         ([f"{names[0]};yes;;", f"{names[0]};no;;"], "is also in row 2."),
         ([f"{names[0]};yes;;", f"{names[2]};yes;;"], "Give this episode its label."),
         ([f"{names[0]};;;"], "No row gives a verdict"),

@@ -168,7 +168,7 @@ def test_gold_items_come_unmarked_and_measure_the_reviewer_but_no_metric(cast, w
         False,
     )
     page = web(cast.viewer).get(reverse("review_quality", args=[delivery.pk]))
-    assert "Reviewer has the best record on gold items" in page.text
+    assert "Reviewer is the most accurate on gold items" in page.text
 
 
 def test_a_calibration_round_comes_first_is_sealed_until_it_closes_and_changes_no_metric(

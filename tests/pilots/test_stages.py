@@ -52,7 +52,7 @@ def test_no_waiver_or_reason_gets_a_lot_past_a_pipeline_gate(cast, web):
     assert lot.result.reasons == ("The ingest gate fails: back to capture.",)
     with pytest.raises(DomainError, match="cannot be waived"):
         evidence.waive(actor=cast.lead, delivery=lot, requirement="pipeline-ingest", reason="Late")
-    with pytest.raises(DomainError, match="No reason can stand in for a pipeline gate: Ingest"):
+    with pytest.raises(DomainError, match="These processing checks must pass first: Ingest"):
         lots.decide(actor=cast.lead, lot=lot, accept=True, reason="Needed now")
 
     body = {"holds": "yes", "note": "The forms came"}

@@ -12,10 +12,11 @@ from tests.procurement import build as procurement
 
 def lock_a_plan(offer, page, look, follow):
     page.goto(f"/offers/{offer.pk}/pilots/plan/")
-    page.get_by_label("Hold it to the four pipeline gates").check()
-    page.get_by_label("Follow the yield through all six stages").check()
-    page.get_by_text("Review with several passes").click()
-    page.get_by_label("Independent passes on each episode").select_option("Two")
+    page.get_by_text("More tracking options").click()
+    page.get_by_label("Require the four processing checks").check()
+    page.get_by_label("Track the yield through six processing stages").check()
+    page.get_by_text("More review options").click()
+    page.get_by_label("Reviewers per episode").select_option("Two")
     look("plan")
     follow("Lock the plan", "button")
     expect(page.get_by_text("The plan is locked.")).to_be_visible()
@@ -45,7 +46,7 @@ def add_batches_and_see_the_tasks(cast, page, look, follow, pilot):
 
 
 def return_a_batch(page, look, follow):
-    steps.tab(page, "Pipeline gates")
+    steps.tab(page, "Processing checks")
     look("gates")
     follow("Return batch 2 to capture")
     look("return")
@@ -86,7 +87,7 @@ def judge_a_lot(cast, offer, page, look, follow):
     page.goto(lot.get_absolute_url())
     follow("Record a finding")
     page.get_by_label("Yes").check()
-    page.get_by_label("What you looked at").fill("It loads as LeRobot v3.0.")
+    page.get_by_label("What you checked").fill("It loads as LeRobot v3.0.")
     follow("Record the finding", "button")
     expect(page.locator("#verdict li")).to_have_text(["Condition 1 is not judged."])
     look("lot")
