@@ -69,8 +69,8 @@ def from_rollouts(
 ) -> TrialResults:
     """Paired where both policies ran from the very same seeds.
 
-    Results by task name none. LeRobot counts each task's seeds up from one, so with `same_seed`
-    their order pairs them.
+    Older results by task name none. LeRobot counts each task's seeds up from one, so with
+    `same_seed` their order pairs them.
     """
     tasks, base_tasks = ({each.task for each in arm} - {""} for arm in (candidate, baseline))
     if tasks and base_tasks and (odd := tasks ^ base_tasks):
@@ -124,11 +124,15 @@ def read_eval_info(content: bytes, field: str) -> list[Rollout]:
 def _rollouts(info: dict[str, Any]) -> list[Rollout]:
     if "per_episode" in info:
         return [Rollout("", each["success"], _seed(each)) for each in info["per_episode"]]
-    return [
-        Rollout(UNSTORABLE.sub("", f"{task['task_group']} {task['task_id']}")[:200], success)
-        for task in info["per_task"]
-        for success in task["metrics"]["successes"]
-    ]
+    return [rollout for task in info["per_task"] for rollout in _of_task(task)]
+
+
+def _of_task(task: dict[str, Any]) -> list[Rollout]:
+    """LeRobot 0.7.1 lists each trial with its seed. Earlier versions give the outcomes alone."""
+    name = UNSTORABLE.sub("", f"{task['task_group']} {task['task_id']}")[:200]
+    if trials := task["metrics"].get("per_episode"):
+        return [Rollout(name, each["success"], _seed(each)) for each in trials]
+    return [Rollout(name, success) for success in task["metrics"]["successes"]]
 
 
 def _seed(trial: dict[str, Any]) -> int | None:

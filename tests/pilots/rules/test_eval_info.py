@@ -55,6 +55,23 @@ def test_results_by_task_come_in_any_order_and_are_paired_on_request():
         trials.from_rollouts(candidate, baseline[1:], same_seed=True)
 
 
+def test_results_by_task_that_list_their_seeds_are_paired_by_them():
+    def seeded(*outcomes):
+        listed = [{"seed": seed, "success": won} for seed, won in outcomes]
+        metrics = {"successes": [won for _, won in outcomes], "per_episode": listed}
+        return read({"per_task": [{"task_group": "pusht", "task_id": 0, "metrics": metrics}]})
+
+    candidate = seeded((7, True), (8, False))
+    assert candidate == [("pusht 0", True, 7), ("pusht 0", False, 8)]
+    paired = trials.from_rollouts(candidate, seeded((8, False), (7, True))).overall
+    assert paired == PairedTrials(both=1, candidate_only=0, baseline_only=0, neither=1)
+
+    others = seeded((1, True), (2, False))
+    assert trials.from_rollouts(candidate, others).overall.baseline == Count(hits=1, total=2)
+    with pytest.raises(DomainError, match="differ in their seeds"):
+        trials.from_rollouts(candidate, others, same_seed=True)
+
+
 @pytest.mark.parametrize(
     ("info", "words"),
     [
