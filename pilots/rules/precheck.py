@@ -233,7 +233,7 @@ def _failed_conditions(
     for gate in pipeline.gates(findings, {}, {}, {}):
         for each in gate.conditions:
             if each.holds is False:
-                yield f"The {gate.name.lower()} check fails on “{each.text}”. {each.grounds}"
+                yield f"The {gate.name.lower()} gate fails on “{each.text}”. {each.grounds}"
 
 
 def _outcomes(

@@ -147,5 +147,5 @@ def test_evaluations_from_the_same_seeds_are_paired(cast, api, web):
     assert refused.json()["error"]["fields"] == {
         "baseline": "This file is not valid JSON, at line 1."
     }
-    assert "paired, mid-p 0.0213" in web(cast.viewer).get(f"/deliveries/{pilot.pk}/trials/").text
+    assert "paired, p = 0.0213" in web(cast.viewer).get(f"/deliveries/{pilot.pk}/trials/").text
     assert build.settled(pilot).result.metric("policy_delta").verdict == "pass"

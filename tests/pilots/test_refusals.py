@@ -71,7 +71,11 @@ def send(cast, batch, content):
         (chunks.resume, {}, "No part of the inspection has stopped."),
         (evidence.log_loader_time, {"hours": Decimal("1.005")}, "hours, to two places."),
         (evidence.log_loader_time, {"hours": Decimal(-1)}, "Give from 0 to 1,000 hours"),
-        (evidence.waive, {"requirement": "sync_error", "reason": "Fine"}, "out of its limit"),
+        (
+            evidence.waive,
+            {"requirement": "sync_error", "reason": "Fine"},
+            "a required limit that is missed",
+        ),
         (reports.add_as_evidence, {"gates": [1]}, "bears on gates 2 to 6 and 9."),
         (reports.add_as_evidence, {"gates": [2]}, "once the data has been inspected."),
         (review_calibration.call, {"episodes": 0}, "Choose from 1 to 100 episodes."),

@@ -186,7 +186,7 @@ def test_a_calibration_round_comes_first_is_sealed_until_it_closes_and_changes_n
     seen = review_build.work(cast.reviewer, delivery, lambda episode: SECRET, most=2)
     assert [item.kind for item in seen] == ["calibration"] * 2
     assert "zebra" not in all_they_can_read(cast.lead, delivery, web, api)
-    assert "Calibration round 1 waits for Lead." in web(cast.viewer).get(url).text
+    assert "Calibration round 1 is waiting for Lead." in web(cast.viewer).get(url).text
     review_build.work(cast.lead, delivery, lambda episode: episode == seen[0].episode and SECRET)
     shown = web(cast.reviewer).get(url)
     [(_, row)] = shown.context["closed"]
