@@ -140,7 +140,7 @@ def test_the_hours_lost_in_the_vendors_report_add_up_after_a_sampled_review(cast
         "Unverified": 2,
     }
     assert (pilot.usable_hours, pilot.tally.lost_hours) == (30, 20)
-    amounts = re.findall(r"−?\d+\.\d\d(?= h)", text)
+    amounts = re.findall(r"−?\d+\.\d\d(?= h\b)", text)
     assert amounts == ["50.00", "−8.00", "−7.50", "−2.50", "−2.00", "30.00"]
     assert (text.count("Task not completed"), text.count("Another reason")) == (5, 0)
 
