@@ -95,6 +95,8 @@ class CheckResult:
     notes: list[str] = field(default_factory=list)
     facts: Facts = field(default_factory=Facts)
     camera_lag: dict[str, Lag | None] = field(default_factory=dict)
+    # For each episode: the lag of each camera that could be timed, in milliseconds.
+    episode_lags: list[dict[str, float]] = field(default_factory=list)
     # New values for fields of `Baseline`.
     baseline: dict[str, Any] = field(default_factory=dict)
     # The joint mapping to propose.

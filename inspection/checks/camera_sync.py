@@ -63,6 +63,7 @@ class Judged:
     lags: dict[str, Lag | None] = field(default_factory=dict)
     baseline: dict[str, dict[str, float]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    episode_lags: list[dict[str, float]] = field(default_factory=list)
 
 
 def judge(episodes: list[Measured], profile: Profile) -> Judged:
@@ -96,17 +97,21 @@ def judge(episodes: list[Measured], profile: Profile) -> Judged:
                 judged.lags[name] = pooled
                 judged.notes.append(f"The lag given for camera {name} is that of rig {group}.")
     for at, (episode, rig) in enumerate(zip(episodes, groups, strict=True)):
-        found = [
-            _unless_explained(
-                _camera(name, camera, calibrated.get((rig.name, name)), rig.own, profile),
+        timed: dict[str, float] = {}
+        found = {
+            name: _unless_explained(
+                _camera(name, camera, calibrated.get((rig.name, name)), rig.own, profile, timed),
                 name,
                 camera,
                 mixups.get((at, name)),
             )
             for name, camera in episode.cameras.items()
             if "lag" in camera
-        ]
-        verdict = worst(found) if found else _why_not(episode)
+        }
+        judged.episode_lags.append(
+            {name: ms for name, ms in timed.items() if found[name].outcome != "not_checked"}
+        )
+        verdict = worst(list(found.values())) if found else _why_not(episode)
         explained = verdict.outcome == "warn" and spoil_timing(episode.rows)
         judged.findings.append(DEAD if explained else verdict)
     return judged
@@ -147,7 +152,9 @@ def _camera(
     rig: CameraCalibration | None,
     rig_name: str,
     profile: Profile,
+    timed: dict[str, float],
 ) -> Finding:
+    """Adds the camera's lag to `timed`, if it can be told."""
     if camera["jointless"]:
         return finding("not_checked", "there are no joints to time the picture against")
     if not (fps := camera["fps"]):
@@ -171,6 +178,7 @@ def _camera(
             )
         clause = "follows the joints less well than in other episodes. Is it this episode's video?"
         return Finding("warn", f"Camera {name} {clause}")
+    timed[name] = ms
     clause = f"camera {name} lags the joints by {round(ms)} ± {2 * reading.error:.0f} ms"
     clause += f", against the rig's {round(baseline)} ms"
     if beyond(*FAIL) and not reading.disputed:
@@ -190,6 +198,7 @@ def _result(episodes: list[Measured], settings: Settings) -> CheckResult:
         judged.findings,
         notes=judged.notes,
         camera_lag=judged.lags,
+        episode_lags=judged.episode_lags,
         baseline={"camera_lag_ms": judged.baseline},
     )
 

@@ -77,6 +77,8 @@ class Report:
     manifest: str = field(default="", repr=False)
     # The names of the checks that were run.
     checks: tuple[str, ...] = CHECKS
+    # For each episode: the lag of each camera that could be timed, in milliseconds.
+    episode_lags: list[dict[str, float]] = field(default_factory=list, repr=False)
 
     @property
     def hours(self) -> float | None:

@@ -78,6 +78,7 @@ def judge(
         baseline=baseline,
         proposed_profile=replace(profile, joints=joints),
         checks=tuple(judged),
+        episode_lags=next((each.episode_lags for each in judged.values() if each.episode_lags), []),
     )
 
 

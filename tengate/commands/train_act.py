@@ -1,7 +1,6 @@
 """`tengate train-act`: the runner for LeRobot's ACT, written for LeRobot 0.7.1."""
 
 import csv
-import json
 import os
 import re
 import subprocess
@@ -11,6 +10,8 @@ from typing import Any
 
 import click
 
+from core.errors import DomainError
+from pilots.rules.trials import read_eval_info
 from tengate.command_helpers.exits import Unusable
 
 ARMS = ("baseline", "candidate")
@@ -98,13 +99,13 @@ def _run(program: Path, flags: list[str], progress: Callable[[int], None]) -> No
 def _outcomes(path: Path) -> dict[tuple[str, int], bool]:
     """By task and seed, which pair one policy's trials with the other's."""
     try:
-        return {
-            (f"{task['task_group']} {task['task_id']}", trial["seed"]): trial["success"]
-            for task in json.loads(path.read_bytes())["per_task"]
-            for trial in task["metrics"]["per_episode"]
-        }
-    except (OSError, ValueError, KeyError) as error:
+        trials = read_eval_info(path.read_bytes(), "file")
+    except (OSError, DomainError) as error:
         raise Unusable(f"{path} does not list seeds as LeRobot 0.7.1 does: {error}") from error
+    found = {(each.task, each.seed): each.success for each in trials if each.seed is not None}
+    if len(found) < len(trials):
+        raise Unusable(f"{path} does not list seeds as LeRobot 0.7.1 does.")
+    return found
 
 
 def _write_trials(path: Path, outcomes: dict[str, dict[tuple[str, int], bool]]) -> None:

@@ -16,11 +16,11 @@ TERMS = {
     "weekly_hours": ("77", "at 77 a week", "77 usable hours"),
     "end_date": ("2099-06-30", "End date 30 Jun 2099", "30 Jun 2099"),
     "price": ("43.21", "43.21", "43.21"),
-    "price_per": ("usable_hour", "43.21 a usable hour", "43.21 a usable hour"),
+    "price_per": ("usable_hour", "43.21 a usable hour", "43.21 per usable hour"),
     "currency": ("USD", "USD 43.21", "USD 43.21"),
     "committed_yield": ("87", "Committed yield 87%", "87%"),
     # It does not apply at this price. test_what_is_stated.py has it at a price per raw hour.
-    "recollection_threshold": ("13", "rejected hours are never paid for", "a usable hour"),
+    "recollection_threshold": ("13", "rejected hours are never paid for", "per usable hour"),
     "label_accuracy": ("96", "At least 96%", "96%"),
     "delivery_format": ("Zarr", "Format Zarr", "Zarr"),
     "conditions": (["Faces are blurred"], "Faces are blurred", "Faces are blurred"),

@@ -95,7 +95,7 @@ def send_and_acknowledge_the_annex(lead, vendor):
 
 def deliver(lead, vendor, archive):
     press(lead, "Open the next lot")
-    expect(lead.get_by_role("heading", name=f"Lot 1 of {VENDOR}")).to_be_visible()
+    expect(lead.get_by_role("heading", name=f"{VENDOR} · Lot 1")).to_be_visible()
     portal_tab(vendor, "Deliveries")
     vendor.wait_for_load_state()
     vendor.get_by_label("Zip or tar archive").set_input_files(archive)

@@ -63,7 +63,7 @@ def test_a_running_review_and_the_people_in_it_stay_hidden(cast):
     report = f"{vendor.root}deliveries/pilot/1/report/"
     printed = build.pdf_text(vendor.get(f"{report}pdf/").getvalue())
     assert "The review has not finished." in printed
-    assert not any(words in printed for words in ("in review", "%", "Hours lost"))
+    assert not any(words in printed for words in ("in review", "%", "hours went"))
     book = openpyxl.load_workbook(io.BytesIO(vendor.get(f"{report}sheet/").getvalue()))
     assert book["Metrics"].max_row == 1
     assert "In review" in vendor.get(f"{vendor.root}deliveries/").text
