@@ -46,7 +46,7 @@ def test_an_audit_from_elsewhere_must_be_large_enough_and_is_marked(cast, web):
     for _ in range(2):
         build.audited(cast, pilot, 45, 45)
     assert (pilot.inputs.labels, pilot.label_audits.count()) == (Count(hits=45, total=45), 2)
-    assert "drawn outside Tengate" in web(cast.viewer).get(pilot.get_absolute_url()).text
+    assert "chosen outside Tengate" in web(cast.viewer).get(pilot.get_absolute_url()).text
     assert record.section(pilot.purchase).attempts[0].outside_audit
 
 
@@ -147,5 +147,5 @@ def test_evaluations_from_the_same_seeds_are_paired(cast, api, web):
     assert refused.json()["error"]["fields"] == {
         "baseline": "This file is not valid JSON, at line 1."
     }
-    assert "paired, mid-p 0.0213" in web(cast.viewer).get(f"/deliveries/{pilot.pk}/trials/").text
+    assert "paired, p = 0.0213" in web(cast.viewer).get(f"/deliveries/{pilot.pk}/trials/").text
     assert build.settled(pilot).result.metric("policy_delta").verdict == "pass"

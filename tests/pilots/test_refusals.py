@@ -71,20 +71,28 @@ def send(cast, batch, content):
         (chunks.resume, {}, "No part of the inspection has stopped."),
         (evidence.log_loader_time, {"hours": Decimal("1.005")}, "hours, to two places."),
         (evidence.log_loader_time, {"hours": Decimal(-1)}, "Give from 0 to 1,000 hours"),
-        (evidence.waive, {"requirement": "sync_error", "reason": "Fine"}, "out of its limit"),
+        (
+            evidence.waive,
+            {"requirement": "sync_error", "reason": "Fine"},
+            "a required limit that is missed",
+        ),
         (reports.add_as_evidence, {"gates": [1]}, "bears on gates 2 to 6 and 9."),
         (reports.add_as_evidence, {"gates": [2]}, "once the data has been inspected."),
         (review_calibration.call, {"episodes": 0}, "Choose from 1 to 100 episodes."),
         (review_calibration.close, {}, "No calibration round is open."),
-        (review_verdicts.give, {"key": "x", "answer": ReviewAnswer()}, "no item of your queue"),
-        (review_setup.add_gold, {"table": None}, "The plan mixes in no gold items."),
+        (review_verdicts.give, {"key": "x", "answer": ReviewAnswer()}, "not in your queue"),
+        (review_setup.add_gold, {"table": None}, "Gold items are off."),
         (
             review_setup.add_pre_labels,
             {"table": None, "file": None},
             "does not route by pre-labels",
         ),
         (stages.count, {"counts": {"interaction": Count(hits=1, total=2)}}, "the six stages"),
-        (stages.attest, {"condition": "x", "holds": True, "note": "Seen"}, "has this condition"),
+        (
+            stages.attest,
+            {"condition": "x", "holds": True, "note": "Seen"},
+            "condition is not in the plan",
+        ),
     ],
 )
 def test_an_act_that_the_pilot_is_not_ready_for_is_refused(cast, empty, service, given, cause):
@@ -323,7 +331,7 @@ def test_counts_are_for_known_stages_and_a_finding_needs_a_note(cast):
         stages.count(**given, counts={}, earliest_check="moon")
     with refused("Counts are for these stages"):
         stages.count(**given, counts={"moon": counted})
-    with refused("Say what you looked at.", "note"):
+    with refused("Say what you checked.", "note"):
         stages.attest(**given, condition=min(stages.open_to_findings(pilot)), holds=True, note=" ")
     stages.count(**given, counts={"interaction": counted, "robot_ready": None})
     assert list(stages.StageCount.objects.values_list("stage", flat=True)) == ["interaction"]
