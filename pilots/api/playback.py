@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import Http404, HttpResponseBase
+from django.http import Http404, HttpResponse, HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -14,7 +14,7 @@ from core.errors import DomainError
 from core.http.ranges import video_response
 from inspection import InspectionError
 from pilots import access
-from pilots.selectors import playback
+from pilots.selectors import playback, thumbnails
 
 
 def _stream() -> serializers.ListField:
@@ -53,6 +53,17 @@ class Video(Download):
     def get(self, request: Request, episode_id: int, number: int) -> HttpResponseBase:
         """Play one camera as MP4. `number` is its place in `cameras`, from 0. `Range` works."""
         return played(request, access.episode(self.actor, episode_id), number)
+
+
+class Thumbnail(Download):
+    @extend_schema(responses={(200, "image/jpeg"): OpenApiTypes.BINARY})
+    def get(self, request: Request, episode_id: int) -> HttpResponseBase:
+        """Get a small picture of an episode, as JPEG. It is at most 320 pixels a side."""
+        try:
+            content = thumbnails.jpeg(access.episode(self.actor, episode_id))
+        except InspectionError as error:
+            raise DomainError(str(error)) from error
+        return HttpResponse(content, content_type="image/jpeg")
 
 
 def played(request: Request, episode: playback.Playable, number: int) -> HttpResponseBase:

@@ -35,6 +35,7 @@ of_a_delivery = [
     path("replacement/", lots.LotReplacement.as_view(), name="lot_replacement"),
     path("copies/", copies.Copies.as_view(), name="copies"),
     path("episodes/", episodes.Episodes.as_view(), name="episodes"),
+    path("episodes/rulings/", episodes.BulkRulings.as_view(), name="bulk_rulings"),
     path("evaluations/", evidence.Evaluations.as_view(), name="evaluations"),
     path("inspection/", deliveries.InspectionProgress.as_view(), name="inspection"),
     path(
@@ -94,6 +95,11 @@ urlpatterns = [
     path("episodes/<int:episode_id>/", episodes.OneEpisode.as_view(), name="episode"),
     path("episodes/<int:episode_id>/rulings/", episodes.Rulings.as_view(), name="episode_rulings"),
     path("episodes/<int:episode_id>/signals/", playback.Signals.as_view(), name="episode_signals"),
+    path(
+        "episodes/<int:episode_id>/thumbnail/",
+        playback.Thumbnail.as_view(),
+        name="episode_thumbnail",
+    ),
     path(
         "episodes/<int:episode_id>/videos/<int:number>/",
         playback.Video.as_view(),

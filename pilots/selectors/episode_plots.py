@@ -4,16 +4,20 @@ from typing import Any
 
 from pilots.models import CopyPair
 from pilots.models.episodes import StoredFindings
-from pilots.rules import pair_plots, plots
+from pilots.rules import pair_plots, plots, timeline
 from pilots.selectors import playback
+from pilots.selectors.episode_findings import NEED_ATTENTION
 
 
 def alone(episode: playback.Playable, findings: StoredFindings) -> dict[str, Any]:
-    """With a band over each stretch that one of the findings names."""
+    """With a mark on the timeline, and a band over the plots, for each stretch at fault."""
     found = playback.signals(episode)
+    faults = {name: each for name, each in findings.items() if each["outcome"] in NEED_ATTENTION}
+    lanes = timeline.lanes(plots.bands(found, faults))
     return {
         "plots": plots.plots(found),
-        "bands": plots.bands(found, findings),
+        "lanes": lanes,
+        "bands": [mark for lane in lanes for mark in lane.marks],
         "seconds": max(found["seconds"], default=0),
     }
 

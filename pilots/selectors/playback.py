@@ -31,8 +31,8 @@ def signals(episode: Playable) -> dict[str, Any]:
     """Raises `InspectionError`."""
 
     def write(target: Path) -> None:
-        root = _holder(episode).root
-        found = inspection.read_signals(root, _entry(episode), _profile(episode), 400)
+        root = holder_of(episode).root
+        found = inspection.read_signals(root, entry_of(episode), profile_of(episode), 400)
         target.write_text(json.dumps(found))
 
     return json.loads(_kept(episode, "signals.json", write).read_bytes())
@@ -42,17 +42,15 @@ def video(episode: Playable, number: int) -> Path:
     """An MP4 that browsers play. Raises `InspectionError`."""
 
     def write(target: Path) -> None:
-        root, camera = _holder(episode).root, cameras(episode)[number]
-        inspection.write_preview(root, _entry(episode), camera, target, _profile(episode))
+        root, camera = holder_of(episode).root, cameras(episode)[number]
+        inspection.write_preview(root, entry_of(episode), camera, target, profile_of(episode))
 
     return _kept(episode, f"{number}.mp4", write)
 
 
 def _kept(episode: Playable, name: str, write: Callable[[Path], None]) -> Path:
     """Made on first use, and again for another profile. Its date tells pruning of its last use."""
-    batch = _holder(episode)
-    read_as = canonical.hash_text(json.dumps(_read_as(episode), sort_keys=True))[:8]
-    target = batch.folder / "previews" / f"{episode.index}-{read_as}-{name}"
+    batch, target = holder_of(episode), path_of(episode, "previews", name)
     with suppress(FileNotFoundError):
         os.utime(target)
         return target
@@ -66,11 +64,17 @@ def _kept(episode: Playable, name: str, write: Callable[[Path], None]) -> Path:
     return partial.replace(target)
 
 
-def _holder(episode: Playable) -> Batch | DatasetCheck:
+def path_of(episode: Playable, folder: str, name: str) -> Path:
+    """Where something made from the episode is kept. Another profile gives another path."""
+    read_as = canonical.hash_text(json.dumps(_read_as(episode), sort_keys=True))[:8]
+    return holder_of(episode).folder / folder / f"{episode.index}-{read_as}-{name}"
+
+
+def holder_of(episode: Playable) -> Batch | DatasetCheck:
     return episode.batch if isinstance(episode, Episode) else episode.dataset
 
 
-def _entry(episode: Playable) -> inspection.Entry:
+def entry_of(episode: Playable) -> inspection.Entry:
     entry = episode.reading.entry if isinstance(episode, Episode) else episode.entry
     return inspection.Entry.from_json(entry)
 
@@ -79,5 +83,5 @@ def _read_as(episode: Playable) -> dict[str, Any]:
     return episode.delivery.profile if isinstance(episode, Episode) else episode.dataset.profile
 
 
-def _profile(episode: Playable) -> inspection.Profile:
+def profile_of(episode: Playable) -> inspection.Profile:
     return inspection.Profile.from_json(_read_as(episode))

@@ -13,7 +13,9 @@ from pilots.views import (
     lots,
     plans,
     reports,
+    rulings,
     stages,
+    thumbnails,
     trials,
 )
 
@@ -31,6 +33,7 @@ of_a_delivery = [
     path("decision/", lots.decide, name="lot_decision"),
     path("replacement/", lots.mark_replacement, name="lot_replacement"),
     path("episodes/", episodes.explorer, name="episodes"),
+    path("episodes/rulings/", rulings.rule_on_many, name="episodes_ruling"),
     path("findings/<slug:key>/", stages.attest, name="delivery_finding"),
     path("inspection/", deliveries.progress, name="inspection"),
     path("inspection/cancel/", deliveries.cancel, name="inspection_cancel"),
@@ -67,6 +70,7 @@ urlpatterns = [
     path("episodes/<int:episode_id>/pair/", copies.pair, name="episode_pair"),
     path("episodes/<int:episode_id>/pair/signals/", copies.signals, name="episode_pair_signals"),
     path("episodes/<int:episode_id>/signals/", episodes.signals, name="episode_signals"),
+    path("episodes/<int:episode_id>/thumbnail/", thumbnails.of_episode, name="episode_thumbnail"),
     path("episodes/<int:episode_id>/video/<int:number>/", episodes.video, name="episode_video"),
     path("dataset-checks/", include("pilots.urls.checks")),
     path("batches/<int:batch_id>/card/", hub.card_as_evidence, name="batch_card_evidence"),

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from pilots.views import checks
+from pilots.views import checks, thumbnails
 
 of_a_check = [
     path("", checks.report, name="dataset_check"),
@@ -9,6 +9,11 @@ of_a_check = [
     path("progress/", checks.progress, name="dataset_check_progress"),
     path("episodes/<int:index>/", checks.episode, name="checked_episode"),
     path("episodes/<int:index>/signals/", checks.signals, name="checked_episode_signals"),
+    path(
+        "episodes/<int:index>/thumbnail/",
+        thumbnails.of_checked_episode,
+        name="checked_episode_thumbnail",
+    ),
     path("episodes/<int:index>/video/<int:number>/", checks.video, name="checked_episode_video"),
 ]
 

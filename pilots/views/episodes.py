@@ -8,42 +8,57 @@ from core.http.requests import Request, page_of, posted, require_form_methods
 from inspection import InspectionError
 from pilots import access
 from pilots.forms.evidence import RulingForm
-from pilots.models import Episode
 from pilots.models.episodes import StoredFindings
 from pilots.rules import compliance_fields
 from pilots.rules.plan import CHECKS
-from pilots.selectors import copies, episode_plots, playback
+from pilots.rules.tally import CAUSES, REMAINDERS
+from pilots.selectors import (
+    copies,
+    episode_findings,
+    episode_plots,
+    episode_rows,
+    playback,
+    review_queue,
+)
 from pilots.selectors import episodes as finding
 from pilots.services import evidence
 from sheets.columns import fold
 
 #: What else a vendor may say of an episode, without giving away its label or its success.
 STATED = ("scene", "time", "date", *compliance_fields.FIELDS)
+#: It fills the contact sheet's last row at every width.
+PAGE_SIZE = 60
+LABELS = {"cause": "Hours lost to", "idle": "Idle time"}
 
 
 @require_safe
 def explorer(request: Request, delivery_id: int) -> HttpResponse:
     delivery = access.delivery(request.user, delivery_id)
     filters, tally = finding.chosen(request.GET), finding.tally(request.user, delivery)
-    page = page_of(request, finding.episodes(request.user, delivery, filters))
-    choices = {
-        "outcome": Episode.Status.choices,
-        "cause": [(loss.cause, loss.label) for loss in tally.losses if loss.is_filter],
-        **{
-            name: sorted((each.name, each.name) for each in tally.slices.get(name, ()) if each.name)
-            for name in ("task", "operator", "rig", "site")
-        },
-    }
+    page = page_of(request, finding.episodes(request.user, delivery, filters), PAGE_SIZE)
+    batches = delivery.batches.in_bulk()
+    for each in page:
+        each.batch = batches[each.batch_id]
+    choices = finding.filter_choices(delivery, tally)
+    is_blind = review_queue.is_blind(request.user, delivery)
+    for name, value in filters.items():
+        # A link may filter by something that the list does not offer. The form must still say so.
+        is_offered = any(value == offered for offered, _ in choices.get(name, ()))
+        if name != "name" and not is_offered and not (name == "task" and is_blind):
+            choices.setdefault(name, []).append((value, (CAUSES | REMAINDERS).get(value, value)))
+    rows = episode_rows.of_delivery(page, is_blind=is_blind)
     context = {
         "purchase": delivery.purchase,
         "delivery": delivery,
         "page": page,
-        "hidden": finding.hidden_tasks(request.user, delivery, page),
+        "rows": rows,
+        "shows_tasks": not is_blind and any(each.task for each in page),
         "hides_tasks": tally.slices != delivery.tally.slices,
         "filters": filters,
         "pairs": copies.pairs(delivery).count(),
-        "choices": {name: options for name, options in choices.items() if options},
-        "batch_numbers": dict(delivery.batches.values_list("pk", "number")),
+        "choices": [(name, LABELS.get(name, name), options) for name, options in choices.items()],
+        "batch_numbers": {pk: batch.number for pk, batch in batches.items()},
+        "may_rule": access.may_handle(request.user, delivery),
     }
     return render(request, "pilots/episodes.html", context)
 
@@ -62,13 +77,14 @@ def episode(request: Request, episode_id: int) -> HttpResponse:
     among = finding.episodes(request.user, delivery, finding.chosen(request.GET))
     previous, following = finding.neighbours(episode, among)
     reading = playback.reading_of(episode)
-    findings = reading.findings if reading else {}
+    hidden = finding.hidden_tasks(request.user, delivery, [episode])
+    findings = episode_findings.readable(reading.findings if reading else {}, is_blind=bool(hidden))
     labels = reading.entry.get("labels", {}) if reading else {}
     context = {
         "purchase": delivery.purchase,
         "delivery": delivery,
         "episode": episode,
-        "hidden": finding.hidden_tasks(request.user, delivery, [episode]),
+        "hidden": hidden,
         "findings": [(key, findings[key]) for key in CHECKS if key in findings],
         "stated": [(key, text) for key, text in labels.items() if fold(key) in STATED],
         "enforced": delivery.plan.enforced,
