@@ -1,8 +1,9 @@
 """What the episode player shows."""
 
+import io
 from typing import Any
 
-from django.http import Http404, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -12,6 +13,7 @@ from rest_framework.response import Response
 from core.api.base import Download, Endpoint
 from core.errors import DomainError
 from core.http.ranges import video_response
+from core.http.requests import attachment
 from inspection import InspectionError
 from pilots import access
 from pilots.selectors import playback, thumbnails
@@ -63,7 +65,7 @@ class Thumbnail(Download):
             content = thumbnails.jpeg(access.episode(self.actor, episode_id))
         except InspectionError as error:
             raise DomainError(str(error)) from error
-        return HttpResponse(content, content_type="image/jpeg")
+        return attachment(io.BytesIO(content), "thumbnail.jpg")
 
 
 def played(request: Request, episode: playback.Playable, number: int) -> HttpResponseBase:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from pilots.rules.plots import Band
 
 MOST_BUTTONS = 3
+#: The signals are thinned, which can part two stretches that follow each other directly.
+NARROWEST_GAP = 2
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ def lanes(bands: Sequence[Band]) -> list[Lane]:
     found: dict[str, Lane] = {}
     for band in bands:
         marks = found.setdefault(band.check, Lane(band.check, band.outcome, [])).marks
-        if marks and float(band.x) <= _right(marks[-1]):
+        if marks and float(band.x) <= _right(marks[-1]) + NARROWEST_GAP:
             last = marks[-1]
             width = max(_right(last), _right(band)) - float(last.x)
             marks[-1] = replace(last, width=f"{width:.1f}", end_s=max(last.end_s, band.end_s))

@@ -1,10 +1,11 @@
+import io
 import re
 from collections.abc import Iterable
 
 from django.http import HttpResponse, HttpResponseBase
 from django.views.decorators.http import require_safe
 
-from core.http.requests import Request
+from core.http.requests import Request, attachment
 from inspection import InspectionError
 from pilots import access
 from pilots.access import checks
@@ -30,7 +31,9 @@ def _picture(request: Request, episode: playback.Playable) -> HttpResponseBase:
         content = thumbnails.jpeg(episode, following)
     except InspectionError as error:
         return HttpResponse(str(error), status=422, content_type="text/plain; charset=utf-8")
-    return HttpResponse(content, content_type="image/jpeg", headers={"Cache-Control": CACHING})
+    response = attachment(io.BytesIO(content), "thumbnail.jpg")
+    response["Cache-Control"] = CACHING
+    return response
 
 
 def numbers(texts: Iterable[str]) -> list[int]:

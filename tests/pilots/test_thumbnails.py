@@ -71,8 +71,11 @@ def test_one_subprocess_makes_those_that_follow_and_they_are_kept(
     assert made["Content-Type"] == "image/jpeg"
     assert viewer.get(f"/deliveries/{pilot.pk}/episodes/").text.count("data-thumbnail") == 1
     shutil.rmtree(first.batch.root)
-    assert api(cast.viewer).get(f"/api/v1/episodes/{first.pk}/thumbnail/").content == made.content
-    assert viewer.get(f"/episodes/{second.pk}/thumbnail/").content[:2] == b"\xff\xd8"
+    assert (
+        api(cast.viewer).get(f"/api/v1/episodes/{first.pk}/thumbnail/").getvalue()
+        == made.getvalue()
+    )
+    assert viewer.get(f"/episodes/{second.pk}/thumbnail/").getvalue()[:2] == b"\xff\xd8"
     gone = viewer.get(f"/episodes/{third.pk}/thumbnail/")
     assert (gone.status_code, gone.text) == (
         422,
@@ -113,4 +116,4 @@ def test_a_dataset_check_has_thumbnails_too(cast, web):
     lead, path = web(cast.lead), f"{check.get_absolute_url()}episodes/0/thumbnail/"
 
     assert path in lead.get(check.get_absolute_url()).text
-    assert pixels(lead.get(path, {"following": "1"}).content).std() > 5
+    assert pixels(lead.get(path, {"following": "1"}).getvalue()).std() > 5
