@@ -53,7 +53,7 @@ class EpisodeRow:
             if missing:
                 yield "Not checked:", ", ".join(CHECKS[name] for name in missing)
         elif isinstance(episode, Episode) and episode.counts and episode.long_pause_seconds:
-            yield "Long pauses:", f"{episode.long_pause_seconds:,.1f} s not counted"
+            yield "Not counted:", f"{episode.long_pause_seconds:,.1f} s of long pauses"
 
     @property
     def has_thumbnail(self) -> bool:

@@ -4,7 +4,7 @@ import threading
 import time
 import uuid
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from inspection import InspectionError
@@ -57,11 +57,13 @@ def _make(episodes: Sequence[Playable]) -> None:
     if not holder.root.exists():
         raise InspectionError(f"The recordings of {str(holder).lower()} are not on this server.")
     entries, profile = map(playback.entry_of, episodes), playback.profile_of(episodes[0])
+    # Before the decoding, so that a folder that is deleted meanwhile stays deleted.
+    _path(episodes[0]).parent.mkdir(parents=True, exist_ok=True)
     deadline = None
-    with closing(read_thumbnails(holder.root, entries, profile)) as pictures:
+    pictures = read_thumbnails(holder.root, entries, profile)
+    with closing(pictures), suppress(FileNotFoundError):
         for episode, picture in zip(episodes, pictures, strict=True):
             target = _path(episode)
-            target.parent.mkdir(parents=True, exist_ok=True)
             # Another web process may be reading it.
             partial = target.with_name(uuid.uuid4().hex)
             partial.write_bytes(picture or b"")

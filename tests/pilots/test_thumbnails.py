@@ -117,3 +117,18 @@ def test_a_dataset_check_has_thumbnails_too(cast, web):
 
     assert path in lead.get(check.get_absolute_url()).text
     assert pixels(lead.get(path, {"following": "1"}).getvalue()).std() > 5
+
+
+def test_a_check_that_is_deleted_during_the_decoding_leaves_nothing_behind(cast, monkeypatch):
+    check = check_build.checked(cast.lead, episodes=1)
+
+    def deleted_meanwhile(*arguments):
+        for picture in read_thumbnails(*arguments):
+            shutil.rmtree(check.folder)
+            yield picture
+
+    monkeypatch.setattr(thumbnails, "read_thumbnails", deleted_meanwhile)
+
+    with pytest.raises(inspection.InspectionError, match="has no picture"):
+        thumbnails.jpeg(check.episodes.get())
+    assert not check.folder.exists()
