@@ -30,7 +30,7 @@ from pilots.rules import audits, lot_terms, tables
 from pilots.rules import trials as trial_rules
 from pilots.rules.trials import TrialResults
 from pilots.selectors import imported_evidence, policy_trials
-from pilots.selectors.copies import may_overrule
+from pilots.selectors.rulings import EXACT_REPEAT, RETURNED, effect
 from pilots.services import results, rulings
 from pilots.services.transactions import begin, begin_trials, log
 from procurement import access
@@ -246,12 +246,12 @@ def overrule(*, actor: User, episode: Episode, usable: bool, reason: str) -> Rul
     begin(actor, delivery, *HANDLERS)
     episode.refresh_from_db(fields=["checked", "status", "cause", "rejected_in_review"])
     status = Episode.Status.USABLE if usable else Episode.Status.REJECTED
-    is_repeat = episode.checked == Episode.Status.REPEAT
-    if is_repeat and not may_overrule(episode):
+    found = effect(actor, delivery, delivery.episodes.filter(pk=episode.pk), usable)
+    if EXACT_REPEAT in found.refused:
         raise DomainError("This episode is a repeat, and never counts. Rule on the first copy.")
-    if episode.checked == Episode.Status.RETURNED:
+    if RETURNED in found.refused:
         raise DomainError("This episode's batch was returned, so it never counts.")
-    if episode.status == episode.outcome == status:
+    if found.unchanged:
         raise DomainError(f"This episode already counts as {status}.")
     [ruling] = rulings.record(actor, [episode], usable, require_reason(reason))
     results.recompute(delivery)

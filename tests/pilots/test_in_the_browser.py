@@ -81,7 +81,7 @@ def test_a_lead_uploads_over_a_broken_connection_reviews_the_sample_and_sees_the
     )
 
     steps.tab(page, "Episodes")
-    page.get_by_role("link", name=slip.episode.name, exact=True).click()
+    page.get_by_role("link", name=str(slip.episode), exact=True).click()
     video = page.locator("video")
     expect(video).to_have_js_property("readyState", 4, timeout=60_000)
     page.locator(".signal").first.click(timeout=60_000)

@@ -107,7 +107,7 @@ def deliver(lead, vendor, archive):
 
 def reject_one_episode_and_accept_the_lot(lead):
     pilot.tab(lead, "Episodes")
-    lead.get_by_role("table").get_by_role("link").first.click()
+    lead.get_by_role("list", name="Episodes").get_by_role("link").first.click()
     lead.get_by_role("radio", name="Rejected").check()
     lead.get_by_label("Reason").fill("The banana is out of view")
     press(lead, "Overrule")
