@@ -12,7 +12,7 @@ from training.models import TrainingRun
 from training.services import probes, runs
 
 STAND_IN = Path(__file__).with_name("stand_in_runner.py")
-BEHAVIOURS = ("works", "hangs", "fails", "idles", "errs", "only_trains")
+BEHAVIOURS = ("works", "hangs", "fails", "idles", "errs", "only_trains", "fails_late")
 
 
 def register(path, **changes):

@@ -32,6 +32,8 @@ for arm in ("baseline", "candidate"):
     (given.output / arm).mkdir()
     (given.output / arm / "weights").write_text(f"{episodes} episodes, seed {given.seed}")
     rows += [f"{arm},{trial},{trial < episodes}" for trial in range(10)]
+if given.behaviour == "fails_late":
+    sys.exit("The simulator is missing")
 if given.behaviour != "only_trains":
     (given.output / "trials.csv").write_text(
         "\n".join(rows[: -1 if given.behaviour == "errs" else None])

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import sys
 import tarfile
 from decimal import Decimal
 
@@ -19,10 +20,10 @@ from tests.pilots.test_lots import awarded
 from tests.pilots.test_real_workers import this_database
 from tests.servers import wait_for
 from tests.system.test_serve import gone
-from tests.training.runners import own_episodes, register
+from tests.training.runners import STAND_IN, own_episodes, register, run_scene
 from training.models import TrainingRun
 from training.rules import run_log
-from training.services import run_process, runs
+from training.services import run_process, runs, withdrawals
 
 
 @pytest.fixture(autouse=True)
@@ -162,6 +163,78 @@ def test_trials_count_for_a_pilot_unless_a_batch_came_meanwhile(
 
     assert "Batch 2 came during the run" in second.not_imported
     assert (pilot.trial_sets.get(), second.files.count()) == (first.trials, 5)
+
+
+def test_checkpoints_outlast_a_failed_evaluation_until_a_retry_replaces_them(
+    cast, web, settings, tmp_path
+):
+    register(settings.RUNNERS_FILE)
+    pilot = filled(cast, build.planned(cast, build.offer(cast)), 2)
+    pages = web(cast.lead)
+    start = f"/deliveries/{pilot.pk}/training-runs/new/"
+    assert "Add your own episodes first" in pages.get(start).text
+    own = own_episodes(cast, pilot.purchase, tmp_path / "own")
+    assert "Start the run" in pages.get(start).text
+
+    run = finished(actor=cast.lead, delivery=pilot, runner="fails_late", own_episodes=own)
+
+    page = pages.get(run.get_absolute_url()).text
+    assert ("exit code 1" in page, "They may be incomplete" in page) == (True, True)
+    assert (run.finished_at, run.trials, run.files.count()) == (None, None, 4)
+    checkpoint = body(pages.get(f"{run.get_absolute_url()}files/candidate-checkpoint/"))
+    assert b"4 episodes, seed 1000" in checkpoint
+    assert len(Entry.objects.get(action="training_run.failed").content["data"]["files"]) == 4
+
+    register(
+        settings.RUNNERS_FILE, fails_late={"command": [sys.executable, str(STAND_IN), "works"]}
+    )
+    jobs.retry(run.job)
+    jobs.run_queued_here()
+    run.refresh_from_db()
+    assert (run.trials, run.files.count()) == (pilot.trial_sets.get(), 5)
+
+
+def test_a_withdrawal_names_the_runs_that_trained_on_its_episodes(
+    cast, api, web, settings, tmp_path
+):
+    register(settings.RUNNERS_FILE)
+    pilot = build.planned(cast, build.offer(cast))
+    build.inspected(
+        cast, pilot, episodes=3, frames=60, labels=lambda n: {"operator": f"Operator {n}"}
+    )
+    own, pages = own_episodes(cast, pilot.purchase, tmp_path / "own"), web(cast.lead)
+    given = {"actor": cast.lead, "delivery": pilot, "runner": "works", "own_episodes": own}
+    before = finished(**given)
+    withdrawal = withdrawals.withdraw(
+        actor=cast.lead, offer=pilot.offer, by="operator", name="Operator 1", reason="A mail"
+    )
+    during = finished(**given)
+
+    def named():
+        return api(cast.lead).get(f"/api/v1{withdrawal.get_absolute_url()}").json()["training_runs"]
+
+    def warns(run):
+        return "consent was later withdrawn" in pages.get(run.get_absolute_url()).text
+
+    assert [run.provenance.candidate.episodes for run in (before, during)] == [5, 4]
+    assert (named(), warns(before), warns(during)) == ([before.pk], True, False)
+    assert before.get_absolute_url() in pages.get(withdrawal.get_absolute_url()).text
+    assert str(withdrawal) == "Operator 1"
+    activity = f"/purchases/{pilot.purchase.pk}/activity/"
+    found = pages.get(activity, {"topic": "Training and consent"}).text
+    assert ("started training run 2" in found, "consent was withdrawn" in found) == (True, True)
+
+    withdrawals.lift(actor=cast.lead, withdrawal=withdrawal, reason="Given again")
+    after = finished(**given)
+    assert (named(), warns(before)) == ([before.pk, after.pk], False)
+
+
+def test_the_page_opens_for_a_run_without_a_baseline(cast, web, settings):
+    settings.DATA_DIR.mkdir()
+    pilot = build.planned(cast, build.offer(cast))
+    run_scene(cast, {"delivery_id": pilot.pk})
+
+    assert "Not recorded" in web(cast.lead).get(f"/deliveries/{pilot.pk}/training-runs/").text
 
 
 def processes_in(log):

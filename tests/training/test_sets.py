@@ -171,7 +171,7 @@ def test_a_withdrawal_names_the_sets_that_hold_its_episodes_and_keeps_them_out(c
     again = pages.post(f"{address}new/", {"subject": "operator:Op-É", "reason": "Mail"})
     assert "already withdrawn" in again.text
     assert "Op-" not in Entry.objects.get(action="consent.withdrawn").text
-    assert "Holds withdrawn episodes" in pages.get(f"/consent-withdrawals/{told['id']}/").text
+    assert "Contains withdrawn episodes" in pages.get(f"/consent-withdrawals/{told['id']}/").text
     refused = lead.get(f"/api/v1/training-sets/{first.pk}/dataset.tar").json()
     assert "2 episodes whose consent was withdrawn" in refused["error"]["message"]
     queries()

@@ -46,14 +46,21 @@ class HoldingSetSerializer(serializers.Serializer[Any]):
 class ConsentWithdrawalDetailSerializer(ConsentWithdrawalSerializer):
     covered_episodes = serializers.IntegerField(help_text="With their copies.")
     training_sets = HoldingSetSerializer(many=True, help_text="Those that hold any of them.")
+    training_runs = serializers.ListField(
+        child=serializers.IntegerField(), help_text="The ids of those that may have used them."
+    )
 
     class Meta(ConsentWithdrawalSerializer.Meta):
-        fields = [*ConsentWithdrawalSerializer.Meta.fields, "covered_episodes", "training_sets"]
+        fields = [
+            *ConsentWithdrawalSerializer.Meta.fields,
+            *("covered_episodes", "training_sets", "training_runs"),
+        ]
 
 
 def _detail(withdrawal: ConsentWithdrawal, status: int = 200) -> Response:
     vars(withdrawal).update(
         covered_episodes=withdrawals.episodes(withdrawal).count(),
+        training_runs=[run.pk for run in withdrawals.runs(withdrawal)],
         training_sets=[
             {"set": each, "is_deleted": bool(each.deleted_at), "episode_indexes": indexes}
             for each, indexes in withdrawals.holding(withdrawal)

@@ -36,7 +36,7 @@ class ProbeForm(Form):
         ProbeDataset.objects.none(),
         required=False,
         empty_label="None: compare each part with the rest",
-        help_text="What you already train on. You need one for a verdict on all of this data.",
+        help_text="What you already train on. Needed to judge this data as a whole.",
     )
     camera = forms.CharField(
         max_length=200,

@@ -31,7 +31,7 @@ class RunForm(Form):
     merge = forms.BooleanField(
         label="Merge episodes whose robot names or conventions differ",
         required=False,
-        help_text="They are not converted. Without this, such a difference stops the run.",
+        help_text="Values are not converted. If this is off, any such difference stops the run.",
     )
 
     def __init__(
@@ -46,8 +46,11 @@ class RunForm(Form):
 
 
 def _label(runner: Runner) -> str:
-    gives = "Gives trials" if runner.evaluates else "Gives two checkpoints, and no trials"
-    return explained(runner.title, f"{runner.description} {gives}. Limit: {runner.time_limit}.")
+    does = "Trains and evaluates" if runner.evaluates else "Only trains, and gives two checkpoints"
+    about = runner.description.strip()
+    if about[-1:].isalnum():
+        about += "."
+    return explained(runner.title, f"{about} {does}. Time limit: {runner.time_limit}.")
 
 
 class OwnEpisodesForm(DatasetForm):

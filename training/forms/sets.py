@@ -18,7 +18,7 @@ def lines(text: str) -> list[str]:
 
 class SetForm(Form):
     deliveries = forms.TypedMultipleChoiceField(
-        label="Take the usable episodes of",
+        label="Include usable episodes from",
         coerce=int,
         widget=forms.CheckboxSelectMultiple,
         error_messages={"required": "Choose at least one."},
@@ -38,7 +38,7 @@ class SetForm(Form):
         label="Blend pictures where that is needed to remove a lag",
         required=False,
         initial=True,
-        help_text="For a camera that films between another’s frames. Fast motion shows double.",
+        help_text="For cameras whose frames are not in step. Fast motion may look doubled.",
     )
     trim_idle = forms.BooleanField(
         label="Trim idle starts and ends",
@@ -59,9 +59,9 @@ class SetForm(Form):
         widget=forms.NumberInput({"class": "short"}),
     )
     hold_out_names = TextField(
-        label="Or name those to hold out", rows=2, required=False, help_text="One on each line."
+        label="Or list which to hold out", rows=2, required=False, help_text="One per line."
     )
-    task = forms.CharField(label="Task of episodes that name none", max_length=500, required=False)
+    task = forms.CharField(label="Task for episodes without one", max_length=500, required=False)
 
     def __init__(self, *args: Any, offer: Offer, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -6,15 +6,16 @@ from core.errors import DomainError
 from core.forms import Form, ReasonField, TextField
 from procurement.models import Offer
 from training.forms.sets import lines
+from training.rules.labels import with_kind
 from training.selectors import withdrawals
 
 
 class WithdrawalForm(Form):
     subject = forms.ChoiceField(label="Consent was withdrawn for")
     episodes = TextField(
-        label="Episode ids",
+        label="Episode IDs",
         required=False,
-        help_text="Only if you chose listed episodes. One on each line.",
+        help_text="Only if you chose specific episodes. One per line.",
     )
     reason = ReasonField(help_text="Who told you, and when. The purchase’s team can read it.")
 
@@ -23,13 +24,13 @@ class WithdrawalForm(Form):
         groups = [
             (
                 f"{by.capitalize()}s",
-                [(f"{by}:{name}", f"{by.capitalize()} {name}") for name in names],
+                [(f"{by}:{name}", with_kind(by.capitalize(), name)) for name in names],
             )
             for by, names in withdrawals.names(offer).items()
             if names
         ]
         listed = [
-            (f"episodes:{each.pk}", f"Listed episodes of {each.title.lower()}")
+            (f"episodes:{each.pk}", f"Specific episodes in {each.title.lower()}")
             for each in offer.deliveries.only("offer", "kind", "number")
         ]
         self.set_choices("subject", [("", "Choose"), *groups, ("Episodes", listed)])

@@ -7,6 +7,7 @@ from core.models import User
 from pilots.models import Delivery
 from procurement.models import Offer
 from sheets.words import count
+from training.rules.labels import with_kind
 
 
 class ConsentWithdrawal(models.Model):
@@ -49,7 +50,7 @@ class ConsentWithdrawal(models.Model):
     def __str__(self) -> str:
         if self.delivery:
             return f"{count(len(self.episodes), 'episode')} of {self.delivery.title.lower()}"
-        return f"{self.get_by_display()} {self.name}"
+        return with_kind(self.get_by_display(), self.name)
 
     def get_absolute_url(self) -> str:
         return reverse("consent_withdrawal", args=[self.pk])

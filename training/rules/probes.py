@@ -8,6 +8,7 @@ from inspection.episodes import Json
 from inspection.probe import ProbeFinding, compared
 from pilots.rules.effects import TONES
 from sheets.words import some
+from training.rules.labels import with_kind
 
 #: The chart runs from a quarter of the error to four times it.
 WIDEST_RATIO = 4
@@ -35,7 +36,7 @@ class ProbeResult:
     @property
     def harmful(self) -> list[str]:
         return [
-            f"{kind} {each.name}"
+            with_kind(kind, each.name)
             for kind, found in sorted(self.parts.items())
             for each in found
             if each.verdict == "hurts"

@@ -12,9 +12,9 @@ def registered() -> dict[str, Runner]:
     except FileNotFoundError:
         return {}
     except OSError as error:
-        raise DomainError(f"The file of runners cannot be read: {error.strerror}.") from error
+        raise DomainError(f"The runners file cannot be read: {error.strerror}.") from error
     except DomainError as error:
-        raise DomainError(f"The file of runners has a mistake. {error.message}") from error
+        raise DomainError(f"The runners file has a mistake. {error.message}") from error
 
 
 def available() -> tuple[dict[str, Runner], str]:

@@ -56,7 +56,8 @@ def last_choices(purchase: Purchase) -> dict[str, Any]:
 
 def baseline_in_words(run: TrainingRun) -> str:
     own = [f"“{run.own_episodes}”"] if run.own_episodes else []
-    return some([*own, *(lot.title.lower() for lot in run.earlier_lots.all())], 6)
+    names = [*own, *(lot.title.lower() for lot in run.earlier_lots.all())]
+    return some(names, 6) if names else "not recorded"
 
 
 def comparison(run: TrainingRun) -> TrialComparison | None:

@@ -1,4 +1,4 @@
-"""The episodes whose consent is withdrawn, and the training sets that hold them."""
+"""The episodes whose consent is withdrawn, and the training sets and runs that hold them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -8,7 +8,7 @@ from django.db.models import Count, Q, QuerySet
 from inspection.export.splits import folded
 from pilots.models import CopyPair, Episode
 from procurement.models import Offer
-from training.models import ConsentWithdrawal, SetEpisode, TrainingSet
+from training.models import ConsentWithdrawal, SetEpisode, TrainingRun, TrainingSet
 
 By = ConsentWithdrawal.By
 
@@ -77,3 +77,23 @@ def holding(withdrawal: ConsentWithdrawal) -> list[tuple[TrainingSet, list[int]]
         indexes[key].append(index)
     sets = withdrawal.offer.training_sets.filter(pk__in=indexes).select_related("made_by")
     return [(each, indexes[each.pk]) for each in sets]
+
+
+def runs(withdrawal: ConsentWithdrawal) -> QuerySet[TrainingRun]:
+    """Those that trained on a delivery with some of its episodes, while it was not in force.
+
+    Episodes that are rejected now count too, since a ruling may have come after the run.
+    """
+    deliveries = episodes(withdrawal).order_by().values("delivery")
+    left_out = Q(started_at__gte=withdrawal.made_at)
+    if withdrawal.lifted_at:
+        left_out &= Q(finished_at__lte=withdrawal.lifted_at)
+    trained = TrainingRun.objects.filter(
+        Q(delivery__in=deliveries) | Q(earlier_lots__in=deliveries), content__isnull=False
+    )
+    found = TrainingRun.objects.filter(pk__in=trained.values("pk")).exclude(left_out)
+    return found.select_related("delivery", "started_by").defer("log")
+
+
+def affecting(run: TrainingRun) -> list[ConsentWithdrawal]:
+    return [each for each in in_force(run.delivery.offer) if runs(each).filter(pk=run.pk).exists()]

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import IO
@@ -41,6 +41,30 @@ def require_output(folder: Path, *, evaluates: bool) -> None:
 
 def keep(job: Run, run: TrainingRun, folder: Path, *, chosen_at: datetime, evaluates: bool) -> None:
     """Hours of training are never thrown away because their trials cannot be imported."""
+    with _storing(job, run, folder, "finished", f"finished {run.in_words}"):
+        try:
+            if evaluates:
+                run.trials = _import(run, folder / SHEET, chosen_at)
+        except DomainError as error:
+            run.not_imported = error.message
+        except sheets.SheetError as error:
+            run.not_imported = f"The runner’s trials.csv cannot be used. {error}"
+        except (PermissionDenied, Http404):
+            run.not_imported = f"{run.started_by} may no longer add trials to this purchase."
+        run.finished_at = timezone.now()
+        run.save(update_fields=["trials", "not_imported", "finished_at"])
+
+
+def keep_checkpoints(job: Run, run: TrainingRun, folder: Path) -> None:
+    """Of a command that failed, as it may in the evaluation, after all its training."""
+    if any(_checkpoint_files(folder / "output" / arm) for arm in ARMS):
+        with _storing(job, run, folder, "failed", f"kept the files of the failed {run.in_words}"):
+            pass
+
+
+@contextmanager
+def _storing(job: Run, run: TrainingRun, folder: Path, event: str, summary: str) -> Iterator[None]:
+    """The files replace those of an earlier attempt. The block commits with them."""
     job.progress(0, 0, "Storing the results")
     with ExitStack() as stack:
         kept = {}
@@ -50,23 +74,14 @@ def keep(job: Run, run: TrainingRun, folder: Path, *, chosen_at: datetime, evalu
                 file.size = content.seek(0, io.SEEK_END)
                 kept[kind] = stack.enter_context(files.stored(file))
         with job.fenced():
+            run.files.all().delete()
             for kind, stored in kept.items():
                 stored.save()
                 RunFile.objects.create(run=run, kind=kind, file=stored)
             hashes = {kind: stored.sha256 for kind, stored in kept.items()}
             facts = {"run": run.pk, "runner": run.runner, "seed": run.seed, "files": hashes}
-            log(None, run.delivery, "training_run.finished", f"finished {run.in_words}", **facts)
-            try:
-                if evaluates:
-                    run.trials = _import(run, folder / SHEET, chosen_at)
-            except DomainError as error:
-                run.not_imported = error.message
-            except sheets.SheetError as error:
-                run.not_imported = f"The runner’s trials.csv cannot be used. {error}"
-            except (PermissionDenied, Http404):
-                run.not_imported = f"{run.started_by} may no longer add trials to this purchase."
-            run.finished_at = timezone.now()
-            run.save(update_fields=["trials", "not_imported", "finished_at"])
+            log(None, run.delivery, f"training_run.{event}", summary, **facts)
+            yield
 
 
 def _contents(folder: Path) -> Iterator[tuple[str, str, IO[bytes]]]:

@@ -47,8 +47,12 @@ def work(job: Run) -> None:
         with job.fenced():
             run.content, run.log = provenance.to_json(), ""
             run.save(update_fields=["content", "log"])
-        _execute(job, run, runner, folder)
-        run_results.require_output(folder, evaluates=runner.evaluates)
+        try:
+            _execute(job, run, runner, folder)
+            run_results.require_output(folder, evaluates=runner.evaluates)
+        except DomainError:
+            run_results.keep_checkpoints(job, run, folder)
+            raise
         run_results.keep(job, run, folder, chosen_at=chosen_at, evaluates=runner.evaluates)
 
 

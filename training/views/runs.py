@@ -18,7 +18,7 @@ from training import access
 from training.exports import run_files
 from training.forms.runs import OwnEpisodesForm, RunForm
 from training.models import TrainingRun
-from training.selectors import runners
+from training.selectors import runners, withdrawals
 from training.selectors import runs as selectors
 from training.services import probes, runs
 
@@ -81,6 +81,7 @@ def _details(run: TrainingRun) -> dict[str, Any]:
         "sizes": {arm: (each, card.duration(each.hours)) for arm, each in arms.items()},
         "has_checkpoints": any(each.kind.endswith("checkpoint") for each in run.files.all()),
         "tail": _tail(run),
+        "withdrawals": withdrawals.affecting(run),
     }
 
 
@@ -108,12 +109,13 @@ def start(request: Request, delivery_id: int) -> HttpResponse:
     if form.is_valid():
         with form.catching_refusals():
             return redirect(runs.start(actor=request.user, delivery=delivery, **form.cleaned_data))
-    earlier = some([lot.title.lower() for lot in selectors.earlier_lots(delivery)] or [""], 6)
+    earlier = [lot.title.lower() for lot in selectors.earlier_lots(delivery)]
     context = {
         "purchase": delivery.purchase,
         "delivery": delivery,
         "form": form,
-        "earlier": earlier,
+        "earlier": some(earlier, 6) if earlier else "",
+        "has_own_episodes": delivery.purchase.probe_datasets.exists(),
     }
     return render(request, "training/runs/start.html", context)
 

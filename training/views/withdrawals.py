@@ -40,6 +40,7 @@ def one_withdrawal(request: Request, withdrawal_id: int) -> HttpResponse:
         "form": form,
         "covered": withdrawals.episodes(withdrawal).count(),
         "holding": withdrawals.holding(withdrawal),
+        "runs": withdrawals.runs(withdrawal),
     }
     context = offer_context(request, withdrawal.offer) | context
     return render(request, "training/sets/withdrawal.html", context)
