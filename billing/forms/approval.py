@@ -13,7 +13,9 @@ class ApprovalForm(Form):
 
 class QueryForm(Form):
     reason = ReasonField(
-        label="What the vendor should answer or correct", rows=4, help_text="The vendor is told."
+        label="What the vendor should answer or correct",
+        rows=4,
+        help_text="This is sent to the vendor.",
     )
 
 

@@ -18,7 +18,7 @@ class BudgetForm(Form):
             label="Budget",
             unit=budget.currency,
             min_value=0,
-            help_text="For all that the vendors charge, before tax. Blank for no budget.",
+            help_text="For all vendor charges, before tax. Leave blank for no budget.",
         )
 
 
@@ -36,7 +36,11 @@ class PurchaseOrderForm(Form):
         names = ("revision", "number", "deposit", "pilot_fee")
         super().__init__(data, initial={name: getattr(order, name) for name in names})
         offered = account.offered_pilot_fee
-        blank = "" if offered is None else f"Blank for the offer’s {money(offered, currency)}. "
+        blank = (
+            ""
+            if offered is None
+            else f"Leave blank to use the offer’s {money(offered, currency)}. "
+        )
         self.fields["deposit"] = MoneyField(
             label="Agreed deposit",
             unit=currency,

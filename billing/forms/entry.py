@@ -206,7 +206,7 @@ class CreditNoteForm(EntryForm):
             self.fields[f"credit-{each.line.pk}"] = MoneyField(
                 label=each.title,
                 unit=currency,
-                help_text=f"To credit, of {money(each.left, currency)}",
+                help_text=f"Up to {money(each.left, currency)}",
                 initial=each.excess or None,
             )
         credits = [f"credit-{each.line.pk}" for each in credited.lines]

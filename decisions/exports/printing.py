@@ -85,7 +85,7 @@ def record_html(stated: Snapshot | FurtherOrderSnapshot) -> str:
 
 
 def _order_context(stated: FurtherOrderSnapshot) -> dict[str, Any]:
-    return {"snapshot": stated, "content": stated.content, "limits": LIMITS}
+    return {"snapshot": stated, "content": stated.content, "seal_limits": LIMITS}
 
 
 def _record_context(stated: Snapshot) -> dict[str, Any]:
@@ -99,7 +99,7 @@ def _record_context(stated: Snapshot) -> dict[str, Any]:
         "order": content.order,
         "candidates": field,
         "risks": stated.risks,
-        "limits": LIMITS,
+        "seal_limits": LIMITS,
         "answers": [(group, _answer_rows(basis, group)) for group in _groups(field)],
         "scored": scored,
         "scorers": {each.scorers for each in scored},
@@ -127,7 +127,7 @@ def _record_context(stated: Snapshot) -> dict[str, Any]:
 
 
 def statement(stated: StatementSnapshot, entries: Sequence[Entry]) -> bytes:
-    context = {"snapshot": stated, "limits": LIMITS}
+    context = {"snapshot": stated, "seal_limits": LIMITS}
     attached = _attachments(stated, [entry.text for entry in entries])
     if stated.corrects:
         return pdf.render("decisions/pdf/erratum.html", context, attachments=attached)

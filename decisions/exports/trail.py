@@ -30,7 +30,10 @@ TOPICS = {
         "lot",
         "contract",
         "annex",
+        "appeal",
     ),
+    "Training and consent": ("training", "probe", "consent"),
+    "Comments": ("comment",),
     "Invoices and budget": ("invoice", "budget"),
     "Decision and records": ("decision", "record", "debrief", "trail"),
 }

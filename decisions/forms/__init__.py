@@ -24,7 +24,7 @@ from procurement.rules.terms import APPEAL_DAYS, MOST_APPEAL_DAYS, Terms
 
 DAY = forms.DateInput({"type": "date"}, "%Y-%m-%d")
 JUSTIFICATIONS = {
-    "rank_justification": "Justification for passing over the top rank",
+    "rank_justification": "Justification for not choosing the top-ranked offer",
     "pilot_justification": "Justification for awarding without a passed pilot",
 }
 
@@ -178,22 +178,22 @@ def _term_fields(basis: Basis, offer: RecordedOffer) -> dict[str, forms.Field]:
     offered = award.offered_price(offer)
     return {
         "usable_hours": figure("Usable hours", "hours", "usable_hours"),
-        "weekly_hours": figure("Hours a week", "hours", "weekly_hours", required=False),
+        "weekly_hours": figure("Hours per week", "hours", "weekly_hours", required=False),
         "end_date": forms.DateField(label="End date", required=False, widget=DAY),
         "price": NumberField(
-            label="Price of capture",
+            label="Capture price",
             unit=offer.answers.currency,
             min_value=0,
-            help_text="The offer states none" if offered is None else f"Offered {plain(offered)}",
+            help_text="Not stated in the offer" if offered is None else f"Offered {plain(offered)}",
         ),
         "price_per": forms.ChoiceField(
-            label="The price is for",
-            choices=[("raw_hour", "A raw hour"), ("usable_hour", "A usable hour")],
+            label="Charged",
+            choices=[("raw_hour", "Per raw hour"), ("usable_hour", "Per usable hour")],
         ),
         "recollection_threshold": NumberField(
             label="Free recollection above",
             unit="% rejected",
-            help_text="Blank for no such clause. Applies only to a price per raw hour",
+            help_text="Leave blank if none. Applies only to a price per raw hour",
             min_value=0,
             **share,
         ),
@@ -204,7 +204,7 @@ def _term_fields(basis: Basis, offer: RecordedOffer) -> dict[str, forms.Field]:
             label="Further conditions" if offer.conditions else "Conditions",
             required=False,
             rows=2,
-            help_text="One a line. Each is checked on every lot.",
+            help_text="One per line. Each is checked on every lot.",
         ),
         "may_reaudit": forms.BooleanField(label="We may re-audit the data", required=False),
         "appeal_days": forms.IntegerField(
@@ -228,15 +228,15 @@ def _rate_card_fields(currency: str) -> dict[str, forms.Field]:
         fields[f"{key}_rate"] = rate(name, currency, "Per usable hour")
         fields[f"{key}_share"] = rate(f"{name}: share", "%", "Of the usable hours", max_value=100)
     return fields | {
-        "storage_share": rate(STORAGE, "%", "Of the charge for capture", max_value=100),
-        "egress_price": rate("Egress", currency, "Per TB read"),
+        "storage_share": rate(STORAGE, "%", "Of the capture charge", max_value=100),
+        "egress_price": rate("Egress", currency, "Per TB downloaded"),
         "setup_fee": rate(SETUP_FEE, currency, "Once for the contract"),
     }
 
 
 class SignatureForm(ProofForm):
     content_hash = forms.CharField(widget=forms.HiddenInput)
-    comment = TextField(required=False, help_text="Needed for a refusal. Printed on the record.")
+    comment = TextField(required=False, help_text="Required if you refuse. Printed on the record.")
 
 
 class SignerForm(ReasonForm):
@@ -244,9 +244,9 @@ class SignerForm(ReasonForm):
         super().__init__(data)
         signers = list(decision.signers.all())
         others = [p for p in decision.purchase.holders(Role.APPROVER) if p not in signers]
-        self.fields["absent"] = _person(decision.awaited, label="Who is away")
+        self.fields["absent"] = _person(decision.awaited, label="Approver to replace")
         self.fields["deputy"] = _person(
-            others, label="Who signs in their place", help_text="First make them an approver."
+            others, label="New approver", help_text="They need the approver role first."
         )
         self.order_fields(["absent", "deputy", "reason"])
 
@@ -259,7 +259,7 @@ def _person(people: Sequence[User], **options: Any) -> forms.TypedChoiceField:
 
 class ErratumForm(Form):
     correction = TextField(
-        rows=5, help_text="Say where the slip is, what it reads, and what it should read."
+        rows=5, help_text="Say where the mistake is, what it says and what it should say."
     )
 
 
@@ -273,7 +273,7 @@ class DebriefForm(Form):
     revision = RevisionField()
     record = forms.IntegerField(widget=forms.HiddenInput, required=False)
     message = TextField(
-        label="Your message", rows=5, required=False, help_text="It may not name another vendor."
+        label="Your message", rows=5, required=False, help_text="Do not name other vendors."
     )
     ordinary_words = TickedWords(
         label="Words that may name another vendor",
@@ -298,7 +298,7 @@ class DebriefForm(Form):
 class VerifyForm(Form):
     file = forms.FileField(
         label="A sealed PDF",
-        help_text="A decision record, an erratum or an audit trail. It is checked, and not kept.",
+        help_text="A decision record, an erratum or an audit trail. The file is not stored.",
         widget=forms.FileInput({"accept": "application/pdf"}),
     )
 

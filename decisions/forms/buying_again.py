@@ -13,7 +13,7 @@ from procurement.rules.terms import Terms
 
 class FurtherOrderForm(Form):
     usable_hours = NumberField(label="Usable hours to add", unit="hours", min_value=0)
-    weekly_hours = NumberField(label="Hours a week", unit="hours", min_value=0, required=False)
+    weekly_hours = NumberField(label="Hours per week", unit="hours", min_value=0, required=False)
     end_date = forms.DateField(label="New end date", required=False, widget=DAY)
     reason = ReasonField(label="Why", help_text="A sentence or two. Printed on the record.")
 
@@ -21,7 +21,7 @@ class FurtherOrderForm(Form):
         weekly = terms.weekly_hours if terms else None
         super().__init__(data, initial={"weekly_hours": weekly and plain(weekly)})
         if terms and terms.end_date:
-            hint = "move it as far as the weekly rate needs" if weekly else "keep it"
+            hint = "work it out from the hours per week" if weekly else "keep it"
             self.fields["end_date"].help_text = f"Leave blank to {hint}."
 
     def further_order(self) -> FurtherOrder:

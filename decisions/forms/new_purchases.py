@@ -47,7 +47,7 @@ class StartForm(PurchaseForm):
     )
     approach = forms.ChoiceField(
         choices=[
-            ("", explained("Choose for me", "From the hours and the budget.")),
+            ("", explained("Choose for me", "Based on the hours and the budget.")),
             *((key, explained(key.label, hint)) for key, hint in APPROACH_HINTS.items()),
         ],
         initial="",
@@ -62,12 +62,12 @@ class StartForm(PurchaseForm):
             "starter",
             [(key, explained(spec.title, spec.summary)) for key, spec in starters.items()],
         )
-        self.fields["currency"].help_text = "Of the budget. Offers are compared in it too."
+        self.fields["currency"].help_text = "For the budget, and for comparing offers."
         if (others := _led_by(user)).exists():
             self.fields["shares_with"] = forms.ModelChoiceField(
                 others,
                 label="Share with another purchase",
-                help_text="Takes its team, its vendors and their evidence for gates 7 and 8.",
+                help_text="Copies its team, vendors and their provenance and permissions evidence.",
                 empty_label="None",
                 required=False,
             )

@@ -7,8 +7,8 @@ from core.documents import Document
 
 LIMITS = (
     "The seal proves that a file has not changed since the holder of the key sealed it. It does "
-    "not prove that the evidence is true or the choice wise. The approvals are vouched for by the "
-    "installation, and are not personal digital signatures."
+    "not prove that the evidence is true or the decision right. Tengate records the approvals: "
+    "they are not personal digital signatures."
 )
 OFFLINE = (
     "Not checked. A file cannot show whether a later record supersedes it, or an erratum "

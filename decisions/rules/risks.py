@@ -9,6 +9,7 @@ from decisions.rules import award, earlier_contracts, schedule
 from decisions.rules.award import Proposal, listed
 from decisions.rules.basis import Basis, RecordedOffer
 from decisions.rules.earlier_contracts import EarlierContract
+from pilots.rules import effects
 from pilots.rules.metrics import NAMES
 from pilots.rules.plan import NEARLY_ALL
 from pilots.rules.requirement_results import looser_than_spec
@@ -58,7 +59,7 @@ def list_risks(
         *of_each(lambda offer, terms: _cost(basis, offer, terms)),
     ]
     if skipped:
-        found.append(f"This approach skips {listed(skipped)}. What is skipped was not passed.")
+        found.append(f"This purchase skipped {listed(skipped)}.")
     found += _narrow_win(basis) if awarded else []
     found += of_each(lambda offer, _: [*_gates(basis, offer), *_pilot(basis, offer)])
     if amended:
@@ -156,7 +157,7 @@ def _pilot(basis: Basis, offer: RecordedOffer) -> Iterator[str]:
     if pilot is None:
         return
     if pilot.number > 1:
-        yield f"The pilot that counts is attempt {pilot.number}."
+        yield f"These results are from the vendor’s pilot {pilot.number}, not its first."
     if (durations := pilot.inputs.durations) is not None:
         hours = durations.total_s / 3600
         if hours < pilot.plan.hours * NEARLY_ALL:
@@ -174,20 +175,25 @@ def _pilot(basis: Basis, offer: RecordedOffer) -> Iterator[str]:
     if questions := [e.label.lower() for e in required if e.question and e.key in unclear]:
         yield f"Required, and not settled by the pilot’s reviewers: {listed(questions)}."
     if pilot.self_reported:
-        yield "The pilot’s yield rests on the vendor’s own QA sheet."
+        yield "The pilot’s yield comes from the vendor’s own QA sheet."
     if returned := [str(each.batch) for each in pilot.returns]:
-        yield f"The pilot leaves out what a pipeline gate returned: batch {listed(returned)}."
+        yield f"The pilot leaves out batch {listed(returned)}, which failed a processing check."
     metrics = pilot.result.metrics
     if waived := [NAMES[m.key].lower() for m in metrics if m.verdict == "waived"]:
         yield f"The pilot’s plan waived {listed(waived)}."
-    if close := [NAMES[m.key].lower() for m in metrics if m.verdict == "pass" and m.straddles]:
+    unproven = [m for m in metrics if effects.effect(m) in ("no_clear_effect", "hurts")]
+    for metric in unproven:
+        found = effects.sentence(metric, pilot.inputs.trials)
+        yield f"The pilot did not show that the policy improves. {found}."
+    passed = [m for m in metrics if m.verdict == "pass" and m not in unproven]
+    if close := [NAMES[m.key].lower() for m in passed if m.straddles]:
         yield f"The pilot passed on {listed(close)}, but its sample is too small to be sure."
 
 
 def _cost(basis: Basis, offer: RecordedOffer, terms: Terms) -> Iterator[str]:
     source = award.cost_of(offer, terms).yield_source
     if source in ("claimed", "assumed"):
-        yield f"The cost rests on a yield that is {source}, not measured."
+        yield f"The cost is based on a yield that is {source}, not measured."
     for note in uncounted(basis.questions, offer.answers, basis.spec, basis.cost_plan):
         yield f"It may cost more. {note.text}"
 
@@ -197,7 +203,7 @@ def _terms(offer: RecordedOffer, terms: Terms) -> Iterator[str]:
     if offered is not None and cents(offered) != cents(terms.price):
         yield f"The contract price is {cents(terms.price)}, against {cents(offered)} in the offer."
     if offer.costing.quote.is_for_usable and terms.price_per == "raw_hour":
-        yield "The offer is priced by the usable hour, but the contract pays for every raw hour."
+        yield "The offer is priced per usable hour, but the contract pays for every raw hour."
     if terms.recollection_threshold is None and terms.price_per == "raw_hour":
         yield "No recollection clause: rejected hours are paid for in full."
     if not terms.may_reaudit:
@@ -208,8 +214,8 @@ def _narrow_win(basis: Basis) -> Iterator[str]:
     flip = basis.scoring.flip
     if flip and abs(flip.ties_at - flip.weight) <= NARROW:
         yield (
-            f"The win is narrow: {flip.rival} draws level with {flip.winner} if "
-            f"“{flip.name}” weighs {flip.ties_at:.1f}, not {plain(flip.weight)}."
+            f"The win is narrow: {flip.rival} would tie with {flip.winner} if "
+            f"“{flip.name}” had a weight of {flip.ties_at:.1f}, not {plain(flip.weight)}."
         )
 
 
@@ -229,7 +235,7 @@ def _cheaper(
     if cheapest and agreed and cents(costs[cheapest.id]) < cents(min(agreed)):
         yield (
             f"{cheapest.vendor} would cost less: {basis.currency} {cents(costs[cheapest.id]):,} "
-            f"a usable hour, at its {cheapest.costing.cost.yield_source} yield."
+            f"per usable hour, at its {cheapest.costing.cost.yield_source} yield."
         )
 
 

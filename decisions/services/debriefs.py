@@ -97,7 +97,9 @@ def release(
         return last  # The same letter, sent twice.
     require_revision(revision, offer.debriefs.count(), "The debrief")
     released = offer.debriefs.create(record=in_force, content=letter.to_json(), released_by=actor)
-    notices.tell(offer, subject="Our decision", text="We have decided, and written to you on it.")
+    notices.tell(
+        offer, subject="Our decision", text="We have made our decision. Your debrief is ready."
+    )
     summary = f"released the debrief for {offer}"
     log(actor, offer.purchase, "debrief.released", summary, letter_hash=canonical.digest(letter))
     return released

@@ -36,7 +36,7 @@ def seal(run: Run) -> None:
             return
         stated = snapshot(decision)
     key = keys.load()
-    run.progress(1, 3, "Drawing the pages")
+    run.progress(1, 3, "Creating the PDF")
     with versions.using(decision.rules):
         pdf = printing.record(stated, _chain_texts(decision.purchase, stated.chain.length))
     run.progress(2, 3, "Sealing")

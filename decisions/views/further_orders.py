@@ -29,7 +29,7 @@ def propose(request: Request, offer_id: int) -> HttpResponse:
                 made = further_orders.propose(
                     actor=request.user, offer=offer, request=content.request
                 )
-                messages.success(request, "The order is waiting for its signatures.")
+                messages.success(request, "The order was sent for signature.")
                 return redirect(made)
     lots = contract_history.decided_lots(offer)
     context = {

@@ -96,7 +96,9 @@ def _decision(request: Request, purchase: Purchase) -> dict[str, Any]:
     return context | {
         "candidates": field,
         "suggested": suggested,
-        "ticked": again or [each for each in awardable if each is suggested],
+        # Awarding a vendor whose pilot failed is never the default.
+        "ticked": again
+        or [each for each in awardable if each is suggested and each.piloted.tone != "bad"],
         "requirements": candidates.narrowed(table, finalists).findings_first if field else None,
     }
 
@@ -164,7 +166,7 @@ def propose(request: Request, purchase_id: int) -> HttpResponse:
             decision = proposals.propose(
                 actor=request.user, purchase=purchase, proposal=form.proposal()
             )
-            messages.success(request, "The proposal is frozen, and waits for its signatures.")
+            messages.success(request, "The proposal was sent for signature.")
             return redirect(decision)
     chosen = [each for each in candidates.from_basis(basis) if each.offer in offers]
     context = {"purchase": purchase, "form": form, "chosen": chosen, "warnings": warnings}
@@ -252,5 +254,5 @@ def reopen(request: Request, purchase_id: int) -> HttpResponse:
 def keep_record(request: Request, purchase_id: int) -> HttpResponse:
     purchase = purchases.purchase(request.user, purchase_id, Role.LEAD)
     proposals.keep_record(actor=request.user, purchase=purchase)
-    messages.success(request, "The purchase is closed again, and its record stands.")
+    messages.success(request, "The purchase is closed again. Its record stays in force.")
     return redirect("decision", purchase.pk)

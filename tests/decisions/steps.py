@@ -23,7 +23,7 @@ def propose(page, vendors, reason="The best offer on the evidence.", justificati
     for field in page.get_by_label("Justification for").all():
         field.fill(justification)
     page.get_by_role("button", name="Send for signature").click()
-    expect(page.get_by_text("The proposal is frozen")).to_be_visible()
+    expect(page.get_by_text("The proposal was sent for signature")).to_be_visible()
 
 
 def sign(page, password, comment=""):

@@ -13,10 +13,10 @@ RATES = RateCard(qa_rate="6.5", mask_rate=20, mask_share=10, setup_fee=900).to_j
 # words on the pages of lots.
 TERMS = {
     "usable_hours": ("1234", "Usable hours 1,234", "of 1,234 usable hours"),
-    "weekly_hours": ("77", "at 77 a week", "77 usable hours"),
+    "weekly_hours": ("77", "at 77 per week", "77 usable hours"),
     "end_date": ("2099-06-30", "End date 30 Jun 2099", "30 Jun 2099"),
     "price": ("43.21", "43.21", "43.21"),
-    "price_per": ("usable_hour", "43.21 a usable hour", "43.21 a usable hour"),
+    "price_per": ("usable_hour", "43.21 per usable hour", "43.21 a usable hour"),
     "currency": ("USD", "USD 43.21", "USD 43.21"),
     "committed_yield": ("87", "Committed yield 87%", "87%"),
     # It does not apply at this price. test_what_is_stated.py has it at a price per raw hour.

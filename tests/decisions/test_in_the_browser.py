@@ -27,7 +27,7 @@ def test_a_split_is_proposed_refused_proposed_again_signed_and_verified(
     expect(lead.get_by_label("Why", exact=True)).to_have_value("Two sources are safer.")
     for hours in (lead.get_by_label("Usable hours").first, lead.get_by_label("Usable hours").last):
         expect(hours).to_have_value("500")
-    lead.get_by_label("Price of capture").first.fill("38.5")
+    lead.get_by_label("Capture price").first.fill("38.5")
     expect(lead.get_by_text("Saved", exact=True)).to_be_visible()
     steps.propose(lead, ["Arcline Robotics"])
     sealed = build.seal(Decision.objects.get(state="proposed"))

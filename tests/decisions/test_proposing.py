@@ -155,7 +155,7 @@ def test_a_past_end_date_is_refused_and_paying_for_raw_hours_instead_is_a_risk(c
     }
     risks = build.proposed(cast, purchase, [offer], terms={"price_per": "raw_hour"}).content.risks
     assert risks[0] == (
-        "The offer is priced by the usable hour, but the contract pays for every raw hour."
+        "The offer is priced per usable hour, but the contract pays for every raw hour."
     )
 
 
@@ -251,3 +251,12 @@ def test_what_an_inspection_and_lots_measured_recomputes(cast, short_records):
     assert (traces["camera_count"].pilot.value, traces["usable_yield"].lots.value) == (1, 80)
     assert content.order.awards[0].cost.yield_source == "self-reported"
     assert list(recompute.results(content)) == []
+
+
+def test_a_vendor_whose_pilot_failed_is_not_ticked_for_the_award(cast, web):
+    offer = pilots.offer(cast)
+    pilots.failed(cast, offer)
+
+    page = web(cast.lead).get(f"/purchases/{offer.purchase.pk}/decision/")
+
+    assert (page.context["ticked"], "Continue to the terms" in page.text) == ([], True)

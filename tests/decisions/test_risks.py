@@ -12,7 +12,9 @@ from decisions.rules.findings import Findings
 from decisions.rules.recompute import CHAIN_FILE, SNAPSHOT_FILE
 from decisions.rules.snapshot import Snapshot
 from pilots.rules import record
+from pilots.rules.evidence import Count, Trials
 from pilots.rules.measured import Measured
+from pilots.rules.metrics import evaluate
 from procurement.rules.comparison import Reading, RequirementTraces, Trace
 from procurement.rules.flags import Flag, RaisedFlag
 from procurement.rules.spec import Requirement, Section
@@ -128,7 +130,7 @@ def test_a_returned_batch_is_named():
     back = record.RecordedReturn(batch=2, gate="raw", seconds=60, reason="Blurred", by="The lead")
 
     assert added(with_pilot(returns=(back,))) == [
-        "The pilot leaves out what a pipeline gate returned: batch 2."
+        "The pilot leaves out batch 2, which failed a processing check."
     ]
 
 
@@ -256,3 +258,13 @@ def test_a_timestamp_says_whether_its_authority_is_trusted(trusted, words):
     assert (
         found.lines[1].sentences[-1] == f"Timestamped at 2026-03-02 12:00 UTC by {words} authority."
     )
+
+
+def test_trials_without_a_clear_effect_are_a_risk_though_they_pass():
+    trials = Trials(baseline=Count(hits=30, total=50), candidate=Count(hits=33, total=50))
+    inputs = but(PILOT.inputs, trials=trials)
+
+    assert added(with_pilot(inputs=inputs, result=evaluate(inputs))) == [
+        "The pilot did not show that the policy improves. "
+        "No clear effect: 60% → 66%, 50 trials each."
+    ]

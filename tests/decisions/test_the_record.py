@@ -11,6 +11,7 @@ from pypdf import PdfReader
 
 from core.errors import DomainError
 from decisions.exports import keys, trail
+from decisions.rules import findings
 from decisions.services import proposals, statements
 from procurement.models import Contract
 from procurement.services import gates, team
@@ -51,7 +52,8 @@ def test_a_whole_purchase_is_sealed_as_one_readable_pdf(cast, web, own_key, sett
     ):
         assert words in first
     assert all(name in first for name in NAMES)
-    cost = " ".join(rest).partition("Where they are priced")[2]
+    cost = " ".join(rest).partition("Where a vendor charges for them")[2]
+    assert " ".join(findings.LIMITS.split()) in pages[-1]
     assert sorted(NAMES, key=cost.index) == [NAMES[n] for n in (0, 2, 1, 3)]
     assert "The licence chain stops at a subcontractor." in " ".join(rest)
     assert set(re.findall(r"\d{4}, \d\d:\d\d (\w+)", " ".join(pages))) == {"JST"}
@@ -93,7 +95,7 @@ def test_other_alphabets_have_their_letters_and_typed_text_fetches_nothing(
     assert '<img src="file:' in first
     assert "Long. Long." in rest[int(re.search(r"In full on page (\d+)", first)[1]) - 2]
     assert "Signed by Nobody yet" in first
-    assert "This approach skips the ten gates, scoring and the pilot." in first
+    assert "This purchase skipped the ten gates, scoring and the pilot." in first
     assert " ".join(rest).count("Skipped. This approach") == 3
     assert " ".join(rest).count("Long.") == 2000
     assert pdfs.verify(pdf, None) == (1, [False] * 3, ["The file has no seal."])

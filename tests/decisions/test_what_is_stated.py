@@ -1,6 +1,7 @@
 """Page one, the bundle and the checks say what is so, and no more."""
 
 import hashlib
+import re
 from datetime import date
 from decimal import Decimal as D
 from io import BytesIO
@@ -66,7 +67,7 @@ def test_page_one_of_a_split_has_both_prices_its_dates_and_its_commercial_risks(
 
     (page,) = pdfs.pages(sealing.preview(decision))
 
-    assert "Contract, per usable hour" in page
+    assert "Cost per usable hour" in page
     assert "As offered, USD per usable hour" in page
     assert page.count("30 Jun 2099") == 2
     assert decision.content.risks[:4] == [
@@ -90,8 +91,9 @@ def test_a_threshold_is_shown_only_with_a_price_per_raw_hour(cast, web, monkeypa
     shown = [words(web(cast.lead).get(url)) for url in urls]
     shown += pdfs.pages(build.read(record.file))
 
-    assert f"capture costs USD 40.00 a {hour} hour" in shown[-1]
-    assert ["bove 13% rejected" in text for text in shown] == [hour == "raw"] * 3
+    assert f"capture costs USD 40.00 per {hour} hour" in shown[-1]
+    clause = re.compile("bove 13% rejected|more than 13% of hours are rejected")
+    assert [bool(clause.search(text)) for text in shown] == [hour == "raw"] * 3
 
 
 def test_the_bundle_has_the_qa_sheets_and_an_erratum_is_known(cast, web, api, short_records):
