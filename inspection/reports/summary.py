@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from inspection.checks.fact_types import CameraFacts, CoverageRow, Facts, Figure
 from inspection.checks.findings import Outcome
+from inspection.checks.registry import REGISTRY
 from inspection.episodes import Json
 from inspection.reports.not_inspected import ROLES, unread_rows
 from inspection.reports.report import EpisodeResult, Report
@@ -16,10 +17,11 @@ Cell = str | int | float | bool | None
 WIDTH = 88
 MAX_REASONS = 4
 FIGURE = re.compile(r"(?<![\w.])-?[0-9][0-9.,]*")
+BACKTICKS = re.compile(r"`([^`]+)`")
 VERDICTS = {
     "missed": "misses the tolerance of {:g} ms. Shifting the video would repair it",
     "met": "meets the tolerance of {:g} ms",
-    "unproven": "too close to the tolerance of {:g} ms for pixels to settle",
+    "unproven": "too close to the tolerance of {:g} ms to tell from the video",
 }
 
 
@@ -27,7 +29,7 @@ def summary(report: Report, name: str) -> str:
     lines = [f"{name}: {report.format}, {count(len(report.episodes), 'episode')}", ""]
     lines += _headline(report)
     sections = {
-        "Lost, by first cause": _lost(report),
+        "Time lost, by the first check that failed": _lost(report),
         "Camera lag (positive: the picture is older than the joints)": _lags(report),
         "Warnings": _grouped(report, "warn"),
         "Not checked": _grouped(report, "not_checked"),
@@ -42,7 +44,12 @@ def summary(report: Report, name: str) -> str:
     return "\n".join(lines)
 
 
+def _title(check: str) -> str:
+    return next((each.title for each in REGISTRY if each.name == check), check.capitalize())
+
+
 def _wrap(item: str) -> str:
+    item = BACKTICKS.sub(r"“\1”", item)
     indent = " " * (2 + len(item) - len(item.lstrip()))
     return textwrap.fill(
         item.strip(), WIDTH, initial_indent=indent, subsequent_indent=f"{indent}  ",
@@ -87,7 +94,7 @@ def _headline(report: Report) -> list[str]:
         without = "copies and failed attempts" if copies else "failed attempts"
         lines.append(f"Usable without {without}: {left}{count(len(kept), 'episode')}.")
     if report.partial:
-        lines.append("Some files were not inspected, and count for nothing: see the notes.")
+        lines.append("Some files were not inspected, and are not counted: see the notes.")
     warned = [e for e in report.episodes if e.usable and _warns(e, "completeness")]
     if warned:
         lines.append(
@@ -117,7 +124,7 @@ def _lost(report: Report) -> Iterator[str]:
         lost = [episode for episode in report.episodes if episode.cause == cause]
         paused = [e for e in report.episodes if cause == "idle" and e.usable and e.long_pause_hours]
         amount = f"{_time(hours)} in " if report.hours is not None else ""
-        yield f"{cause}: {amount}{count(len(lost) + len(paused), 'episode')}"
+        yield f"{_title(cause)}: {amount}{count(len(lost) + len(paused), 'episode')}"
         if paused:
             limit, ids = report.thresholds.max_pause_s, some([e.id for e in paused], 6)
             taken = f"Pauses beyond {limit:g} s take off {_time(report.long_pause_hours)}"
@@ -131,10 +138,10 @@ def _grouped(report: Report, outcome: Outcome) -> Iterator[str]:
         found = [e for e in report.episodes if e.checks[check].outcome == outcome]
         if found:
             if outcome == "warn":
-                yield f"{check}: {count(len(found), 'episode')}"
+                yield f"{_title(check)}: {count(len(found), 'episode')}"
             else:
                 unit = "frames" if report.hours is None else "hours"
-                yield f"{check}: ran on {_share(shares[check], 1)} of the {unit}"
+                yield f"{_title(check)}: ran on {_share(shares[check], 1)} of the {unit}"
             yield from _reasons(found, check, len(report.episodes))
 
 
@@ -148,7 +155,7 @@ def _reasons(episodes: list[EpisodeResult], check: str, total: int) -> Iterator[
         reason = first.checks[check].reason
         if any(other.checks[check].reason != reason for other in others):
             rest = "the others" if len(others) + 1 == total else some([e.id for e in others], 6)
-            yield f"  Episode {first.id}: {reason} Likewise {rest}."
+            yield f"  Episode {first.id}: {reason} Similar in {rest}."
         elif len(others) + 1 == total:
             yield f"  {reason}"
         else:
@@ -193,7 +200,8 @@ def _facts(facts: Facts) -> Iterator[str]:
         held = (f"{ROLES[role].lower()} in {n['episodes']:,}" for role, n in streams.items())
         yield f"Episodes by stream: {', '.join(held)}."
     if lags := facts.get("action_lag_ms"):
-        yield f"Command to state: {', '.join(f'{arm} {round(ms)} ms' for arm, ms in lags.items())}."
+        arms = ", ".join(f"{arm} {round(ms)} ms" for arm, ms in lags.items())
+        yield f"Command-to-state lag: {arms}."
     yield from _coverage(facts["coverage"])
     if copies := facts["duplicates"]["episodes"]:
         yield f"Duplicates of earlier episodes, still counted above: {copies:,}."
@@ -214,7 +222,7 @@ def _camera(camera: CameraFacts) -> str:
     if camera["other_sizes"]:
         text += f" and {count(camera['other_sizes'], 'other size')}"
     if camera["effective_hz"]:
-        text += f", {camera['effective_hz']:.1f} new frames a second"
+        text += f", {camera['effective_hz']:.1f} new frames per second"
     return text
 
 

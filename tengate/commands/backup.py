@@ -9,10 +9,10 @@ from tengate.command_helpers import console, startup
 from tengate.command_helpers.exits import FALLS_SHORT, Unusable
 
 
-@click.command()
+@click.command(short_help="Back up the installation to one zip file.")
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--no-deliveries", is_flag=True, help="Leave uploaded recordings out.")
-@click.option("--overwrite", is_flag=True, help="Replace FILE, once the new backup is whole.")
+@click.option("--overwrite", is_flag=True, help="Replace FILE once the new backup is complete.")
 @console.json_option
 def command(file: Path, no_deliveries: bool, overwrite: bool, as_json: bool) -> None:
     """Write the database, stored files, uploaded recordings and keys to FILE, a zip.
@@ -36,6 +36,8 @@ def command(file: Path, no_deliveries: bool, overwrite: bool, as_json: bool) -> 
         click.echo(f"Wrote {file}, {size_in_words(size)} ({made.in_words()}).")
         click.echo("It holds the keys and every sealed offer, unencrypted. Keep it private.")
         console.echo_list("It leaves out the recordings of:", made.left_out)
-        console.echo_list("The installation has lost these, so it lacks them:", made.missing)
+        console.echo_list(
+            "These files are missing from the server, so they are not in the backup:", made.missing
+        )
     if made.missing:
         raise SystemExit(FALLS_SHORT)

@@ -18,11 +18,11 @@ COUNTED = {
 }
 
 
-@click.command()
-@click.option("--deliveries", is_flag=True, help="Also hash every recording. It can take hours.")
+@click.command(short_help="Check the stored data for damage.")
+@click.option("--deliveries", is_flag=True, help="Also check every recording. This can take hours.")
 @console.json_option
 def command(deliveries: bool, as_json: bool) -> None:
-    """Verify every audit chain, stored file, sealed record and trigger, and name each fault.
+    """Check every audit chain, stored file, sealed record and database trigger for damage.
 
     The server may keep running.
     """

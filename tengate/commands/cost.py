@@ -14,11 +14,11 @@ from tengate.command_helpers.exits import Unusable
 from tengate.command_helpers.sheet_options import SHEET, amount, answer_option, json_option, load
 
 
-@click.command()
+@click.command(short_help="Rank quotes by cost per usable hour.")
 @click.argument("sheet", type=SHEET)
-@click.option("--triage", callback=amount, metavar="COST", help="Your cost of a rejected hour.")
+@click.option("--triage", callback=amount, metavar="COST", help="Your cost per rejected hour.")
 @click.option("--hours", callback=amount, metavar="N", help="Usable hours to buy. Default: 1000.")
-@click.option("--terabytes", callback=amount, metavar="N", help="All that you will download.")
+@click.option("--terabytes", callback=amount, metavar="N", help="Total TB to download.")
 @answer_option
 @json_option
 def command(
@@ -29,9 +29,10 @@ def command(
     answers: tuple[str, ...],
     as_json: bool,
 ) -> None:
-    """Compare the quotes in a sheet with the columns vendor, rate and yield.
+    """Rank the quotes in SHEET by cost per usable hour.
 
-    A workbook that was exported from a purchase's comparison is such a sheet.
+    SHEET needs the columns vendor, rate and yield. You can also use a workbook exported from a
+    purchase's comparison page.
     """
     if hours == 0:
         raise Unusable("--hours must be above 0.")
@@ -51,7 +52,7 @@ def command(
         rows = [{"vendor": c.vendor, "per_usable_hour": p, "rank": c.rank} for c, p in priced]
         click.echo(json.dumps({"quotes": rows, "currency": currency or None}, indent=2))
         return
-    click.echo(f"Rank  {(currency or 'Cost') + ' a usable hour':>18}  {'Yield':>16}  Vendor")
+    click.echo(f"Rank  {(currency or 'Cost') + ' per usable hour':>20}  {'Yield':>16}  Vendor")
     for cost, price in priced:
         used = f"{cost.usable_yield:.1%} {cost.yield_source}"
-        click.echo(f"{cost.rank:>4}  {price:>18}  {used:>16}  {cost.vendor}")
+        click.echo(f"{cost.rank:>4}  {price:>20}  {used:>16}  {cost.vendor}")

@@ -35,7 +35,11 @@ MOST_SHOWN = 10
     help="With --fix-lag, never blend pictures, even if part of a second camera's lag stays.",
 )
 @click.option("--trim-idle", is_flag=True, help="Trim idle starts and ends to half a second.")
-@click.option("--keep", type=SHEET, help="Sheet with episode_id and, to overrule checks, usable.")
+@click.option(
+    "--keep",
+    type=SHEET,
+    help="Sheet of episodes to keep: column episode_id, and usable to overrule the checks.",
+)
 @click.option(
     "--hold-out",
     multiple=True,
@@ -45,16 +49,18 @@ MOST_SHOWN = 10
 @click.option(
     "--hold-out-percent",
     type=click.IntRange(1, 90),
-    help="How much to hold out where no name is given. Default: 10.",
+    help="Share of hours to hold out, if no name is given. Default: 10.",
 )
 @click.option("--camera", "cameras", multiple=True, help="Only this camera. Can be repeated.")
-@click.option("--group", type=click.IntRange(1), help="Where robots differ, the group to write.")
-@click.option("--merge", is_flag=True, help="Where robots or units differ, write them all.")
-@click.option("--task", help="The task of episodes that name none.")
-@click.option("--urdf", type=FILE, help="The robot's URDF, for the check of joint limits.")
-@click.option("--fps", type=float, help="The frame rate, where the format has none.")
+@click.option("--group", type=click.IntRange(1), help="If robots differ, the group to write.")
+@click.option("--merge", is_flag=True, help="If robots or units differ, write them all.")
+@click.option("--task", help="The task for episodes without one.")
+@click.option("--urdf", type=FILE, help="The robot's URDF, to check joint limits.")
+@click.option("--fps", type=float, help="The frame rate, if the files don't state one.")
 @click.option("--profile", type=FILE, help="A YAML or JSON file of layout, units and thresholds.")
-@click.option("--jobs", type=click.IntRange(1, 1024), help="Processes to use. Default: one a core.")
+@click.option(
+    "--jobs", type=click.IntRange(1, 1024), help="Processes to use. Default: one per core."
+)
 @click.option("--sheet", type=FILE, help="Also write the manifest as .csv or .xlsx.")
 @answer_option
 @json_option

@@ -17,17 +17,19 @@ if TYPE_CHECKING:
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 PROFILE_HEADER = (
-    "# Proposed by `tengate inspect`. Check `joints`, then pass this file as --profile.\n"
+    "# Proposed by tengate inspect. Check the joints, then pass this file as --profile.\n"
 )
 
 
 @click.command(short_help="Check a delivery of robot recordings.")
 @click.argument("path", type=click.Path())
-@click.option("--urdf", type=FILE, help="The robot's URDF, for the check of joint limits.")
-@click.option("--fps", type=float, help="The frame rate, where the format has none.")
+@click.option("--urdf", type=FILE, help="The robot's URDF, to check joint limits.")
+@click.option("--fps", type=float, help="The frame rate, if the files don't state one.")
 @click.option("--profile", type=FILE, help="A YAML or JSON file of layout, units and thresholds.")
-@click.option("--jobs", type=click.IntRange(1, 1024), help="Processes to use. Default: one a core.")
-@click.option("--no-video", is_flag=True, help="Check the rows only. The result is provisional.")
+@click.option(
+    "--jobs", type=click.IntRange(1, 1024), help="Processes to use. Default: one per core."
+)
+@click.option("--no-video", is_flag=True, help="Skip the video. The result is provisional.")
 @click.option("--json", "as_json", is_flag=True, help="Print the whole report as JSON.")
 @click.option("--sheet", type=FILE, help="Write a row for each episode, as .csv or .xlsx.")
 @click.option("--write-profile", type=FILE, help="Write the proposed profile, to check and reuse.")
@@ -38,10 +40,12 @@ PROFILE_HEADER = (
     "episodes",
     metavar="ID",
     multiple=True,
-    help="Check only this episode, or `last`. Can be repeated.",
+    help="Check only this episode, or 'last'. Can be repeated.",
 )
-@click.option("--sample", type=click.IntRange(1), help="Download only this many from the Hub.")
-@click.option("--seed", help="Draws the sample. Default: a random one, which is printed.")
+@click.option(
+    "--sample", type=click.IntRange(1), help="Download only this many episodes from the Hub."
+)
+@click.option("--seed", help="Seed for --sample. Default: random, and printed.")
 def command(
     path: Path | str,
     urdf: Path | None,

@@ -12,9 +12,9 @@ def command() -> None:
     """Show or replace the key that seals records."""
 
 
-@command.command()
+@command.command(short_help="Print the certificates that verify records.")
 def certificates() -> None:
-    """Print every certificate that has sealed here, for `tengate verify --trust`."""
+    """Print the current and earlier certificates, for "tengate verify --trust"."""
     startup.open_workspace()
     from decisions.exports import keys
 

@@ -3,11 +3,11 @@ import click
 from tengate.command_helpers import startup
 
 
-@click.command()
+@click.command(short_help="Update the database.")
 def command() -> None:
     """Bring the database up to date, and make the keys at first start.
 
-    `serve` does this itself. Run it before gunicorn and the workers, when you start those.
+    "tengate serve" does this for you. If you start gunicorn and the workers yourself, run it first.
     """
     with startup.exclusive():
         startup.open_workspace(migrate=True)

@@ -18,9 +18,9 @@ from tengate.command_helpers.sheet_options import SHEET, T, amount, answer_optio
 
 
 @click.command()
-@click.option("--episodes", type=SHEET, help="Sheet with episode_id, duration_s, usable.")
-@click.option("--labels", type=SHEET, help="Sheet with item_id, vendor_label, audit_label.")
-@click.option("--trials", type=SHEET, help="Sheet with policy, success and, if paired, pair.")
+@click.option("--episodes", type=SHEET, help="Columns: episode_id, duration_s, usable.")
+@click.option("--labels", type=SHEET, help="Columns: item_id, vendor_label, audit_label.")
+@click.option("--trials", type=SHEET, help="Columns: policy, success and, if paired, pair.")
 @click.option("--loader-days", callback=amount, metavar="N", help="Engineer-days to load the data.")
 @answer_option
 @json_option

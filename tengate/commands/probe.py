@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from inspection.probe import ProbeFinding
 
 DATA = click.Path(path_type=Path)
-CAUTION = "Held-out action error is evidence on the data, not task success. Lower is better."
+CAUTION = "Lower held-out action error is better. It is not task success."
 #: A candidate's finding, and those of its operators, rigs or sites.
 Result = tuple["ProbeFinding", dict[str, list["ProbeFinding"]]]
 
@@ -32,9 +32,15 @@ Result = tuple["ProbeFinding", dict[str, list["ProbeFinding"]]]
     help="Also probe each of these within a candidate. Can be repeated.",
 )
 @click.option("--camera", default="", help="Let the policy see this camera too. Slower.")
-@click.option("--fps", type=click.FloatRange(0.01, 100_000), help="The rate, if a format has none.")
+@click.option(
+    "--fps",
+    type=click.FloatRange(0.01, 100_000),
+    help="The frame rate, if the files don't state one.",
+)
 @click.option("--profile", type=DATA, help="A YAML or JSON file that says how to read all of them.")
-@click.option("--seed", type=click.IntRange(0), default=0, help="For the sampling and training.")
+@click.option(
+    "--seed", type=click.IntRange(0), default=0, help="Random seed for sampling and training."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 def command(
     candidates: tuple[Path, ...],
@@ -50,8 +56,8 @@ def command(
     """Train a small policy on the baseline, with and without each of CANDIDATES, and compare its
     action error on the reference episodes.
 
-    Each is a folder, an archive or one recording, in any format that `inspect` reads. Exits 1 if a
-    candidate, or a part of one, hurts.
+    Each is a folder, an archive or one recording, in any format that "tengate inspect" reads.
+    Exits 1 if a candidate, or a part of one, hurts.
     """
     # The matrices are small. More threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -3,12 +3,13 @@ import click
 from tengate.command_helpers.accounts import account_of
 
 
-@click.command()
+@click.command(short_help="Reset an account's second factor.")
 @click.argument("email")
 def command(email: str) -> None:
-    """Remove the second factor of EMAIL, who has lost their phone and recovery codes.
+    """Remove the second factor of the account EMAIL, if its phone and recovery codes are lost.
 
-    Their sessions and API tokens end. It is logged in each of the person's purchases.
+    This signs them out and revokes their API tokens.
+    It is logged in each of the person's purchases.
     """
     with account_of(email) as person:
         from procurement.services import team

@@ -21,8 +21,8 @@ def command(path: Path, link: str, to: str | None, as_json: bool) -> None:
     """Upload PATH, a folder, an archive or one recording, through the LINK that the buyer sent.
 
     It asks for the link's passphrase, unless TENGATE_PASSPHRASE or standard input holds it. The
-    server checks each piece against its SHA-256. After a break, run the same command again: it
-    carries on where it stopped, and never sends the same content twice.
+    server checks each piece against its SHA-256. If the upload is interrupted,
+    run the same command again to resume. Nothing is sent twice.
     """
     from rich.filesize import decimal as in_words
 
@@ -50,7 +50,7 @@ def command(path: Path, link: str, to: str | None, as_json: bool) -> None:
         click.echo(f"{what} is already {place}. Nothing was sent again.")
     else:
         if receipt.resumed_at:
-            click.echo(f"Carried on after {in_words(receipt.resumed_at)}.")
+            click.echo(f"Resumed after {in_words(receipt.resumed_at)}.")
         click.echo(f"Sent {what} as {place}.")
     click.echo(f"SHA-256: {receipt.sha256}")
 

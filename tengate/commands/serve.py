@@ -12,7 +12,7 @@ from tengate.command_helpers.exits import Unusable
 CORES = os.cpu_count() or 1
 
 
-@click.command()
+@click.command(short_help="Start Tengate.")
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option(
     "--port",
@@ -26,19 +26,19 @@ CORES = os.cpu_count() or 1
     envvar="WEB_CONCURRENCY",
     default=min(CORES, 8),
     type=click.IntRange(1),
-    help="By default one per core, up to 8.",
+    help="Web processes. Default: one per core, up to 8.",
 )
 @click.option(
     "--inspectors",
     envvar="INSPECTION_CONCURRENCY",
     default=min(CORES, 24),
     type=click.IntRange(1),
-    help="The most inspection workers at once. By default one per core, up to 24.",
+    help="Maximum inspection workers. Default: one per core, up to 24.",
 )
 def command(host: str, port: int, web_processes: int, inspectors: int) -> None:
-    """Migrate, then run the web server, the workers and the scheduler.
+    """Update the database, then run the web server, the workers and the scheduler.
 
-    All state lives in TENGATE_DATA_DIR, by default your user data folder.
+    All data is kept in TENGATE_DATA_DIR, by default your user data folder.
     """
     with startup.exclusive(), _listen(host, port) as listener:
         _describe(listener, host)

@@ -4,7 +4,7 @@ from tengate.command_helpers import startup
 from tengate.command_helpers.exits import Unusable
 
 
-@click.command()
+@click.command(short_help="Print a link to create the first administrator.")
 def command() -> None:
     """Print a one-time link that creates the first administrator.
 
@@ -18,10 +18,10 @@ def command() -> None:
     try:
         link = people.offer_setup()
     except DatabaseError as error:
-        raise Unusable(f"No accounts can be read ({error}). Run `tengate migrate`.") from error
+        raise Unusable(f"No accounts can be read ({error}). Run “tengate migrate”.") from error
     if link is None:
         raise Unusable(
             "Tengate already has an administrator. For one who is locked out, "
-            "use `tengate reset-password EMAIL`."
+            "use “tengate reset-password EMAIL”."
         )
     click.echo(link.url)

@@ -22,22 +22,26 @@ BAR = re.compile(r"([^:|]*):? *(\d+)%\|")
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 
 
-@click.command()
+@click.command(short_help="Train and evaluate LeRobot's ACT on two datasets.")
 @click.option("--lerobot", type=FOLDER, required=True, help="LeRobot's virtual environment.")
 @click.option("--env", help="The simulator, such as pusht. Without it, nothing is evaluated.")
-@click.option("--steps", type=click.IntRange(1), default=100_000, show_default=True)
-@click.option("--trials", type=click.IntRange(1), default=50, show_default=True, help="Per task.")
+@click.option(
+    "--steps", type=click.IntRange(1), default=100_000, show_default=True, help="Training steps."
+)
+@click.option(
+    "--trials", type=click.IntRange(1), default=50, show_default=True, help="Trials per task."
+)
 @click.option("--train", multiple=True, metavar="FLAG", help="One more flag for lerobot-train.")
 @click.option("--eval", multiple=True, metavar="FLAG", help="One more flag for lerobot-eval.")
 @click.option("--baseline", type=FOLDER, required=True, help="A LeRobot dataset.")
 @click.option("--candidate", type=FOLDER, required=True, help="The same, with the new episodes.")
-@click.option("--seed", type=click.IntRange(0), required=True)
+@click.option("--seed", type=click.IntRange(0), required=True, help="Used for both policies.")
 @click.option("--output", type=FOLDER, required=True, help="An empty folder.")
 def command(**given: Any) -> None:
     """Train LeRobot's ACT on two datasets, and evaluate both from the same seeds.
 
-    It is a runner for training runs. It writes the checkpoints baseline/ and candidate/, and with
-    --env trials.csv. Nothing is sent to the Hugging Face Hub.
+    Use it as the runner of a training run. It writes checkpoints to baseline/ and candidate/.
+    With --env it also writes trials.csv. Nothing is sent to the Hugging Face Hub.
     """
     output, programs = given["output"], given["lerobot"] / "bin"
     if any(output.iterdir()):

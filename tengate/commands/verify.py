@@ -13,7 +13,7 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 ANSWERS = {True: "yes", False: "NO", None: "-"}
 
 
-@click.command()
+@click.command(short_help="Verify a sealed PDF.")
 @click.argument("pdf", type=FILE)
 @click.option(
     "--trust",
@@ -36,11 +36,11 @@ ANSWERS = {True: "yes", False: "NO", None: "-"}
     show_default=True,
     help="Refuse a file that takes longer.",
 )
-@click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 def command(
     pdf: Path, trust: tuple[Path, ...], max_memory_mb: int, max_seconds: int, as_json: bool
 ) -> None:
-    """Check that a record is intact, sealed by a key that you trust, and recomputes."""
+    """Check that a record is unchanged, sealed by a trusted key, and matches its evidence."""
     try:
         found = verifier.run(pdf, trust, memory_mb=max_memory_mb, seconds=max_seconds)
     except verifier.Refused as error:
@@ -58,7 +58,7 @@ def command(
                     OFFLINE, initial_indent=f"{'In force':<11} {'-':<4}", subsequent_indent=" " * 16
                 )
             )
-            advice = "" if trust else "Give the sealer's certificate with --trust. "
+            advice = "" if trust else "Use --trust to give the certificate of whoever sealed it. "
             click.echo("\n" + click.wrap_text(advice + LIMITS))
     if not found.is_good:
         raise SystemExit(FALLS_SHORT)
