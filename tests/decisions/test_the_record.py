@@ -96,7 +96,7 @@ def test_other_alphabets_have_their_letters_and_typed_text_fetches_nothing(
     assert "Long. Long." in rest[int(re.search(r"In full on page (\d+)", first)[1]) - 2]
     assert "Signed by Nobody yet" in first
     assert "This purchase skipped the ten gates, scoring and the pilot." in first
-    assert " ".join(rest).count("Skipped. This approach") == 3
+    assert len(re.findall(r"Skipped\. [^.]+ in this purchase\.", " ".join(rest))) == 3
     assert " ".join(rest).count("Long.") == 2000
     assert pdfs.verify(pdf, None) == (1, [False] * 3, ["The file has no seal."])
 
