@@ -42,13 +42,13 @@ def test_the_summary_says_what_is_usable_what_was_lost_and_what_was_not_checked(
         "lot: lerobot-v2.1, 5 episodes\n\n"
         "Usable: 12.0 s of 20.0 s (60.0%), 3 of 5 episodes.\n"
         "This is provisional, because the video was not decoded.\n\n"
-        "Lost, by first cause\n"
-        "  timestamps: 4.0 s in 1 episode\n"
+        "Time lost, by the first check that failed\n"
+        "  Timestamps: 4.0 s in 1 episode\n"
         "    Episode 1: There is a gap of 1.03 s, over the limit of 0.5 s.\n"
-        "  gripper: 4.0 s in 1 episode\n"
+        "  Gripper: 4.0 s in 1 episode\n"
         "    Episode 3: The gripper stays still while its command moves.\n"
     )
-    assert "  timestamps: ran on 20.0% of the hours\n" in result.stdout
+    assert "  Timestamps: ran on 20.0% of the hours\n" in result.stdout
     assert "\nThresholds\n  Gap 0.5 s;" in result.stdout
 
 

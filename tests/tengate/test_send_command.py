@@ -98,7 +98,7 @@ def test_a_folder_over_the_browsers_limit_arrives_through_a_kill_and_lost_replie
         second = workspace.run("send", folder, url + root)
 
         assert second.returncode == 0, second.stderr
-        assert "Carried on after 16.0 MB.\nSent week 1 (" in second.stdout
+        assert "Resumed after 16.0 MB.\nSent week 1 (" in second.stdout
         assert "as batch 1 of pilot 1." in second.stdout
         assert [offset // 8_000_000 for offset in offsets] == [0, 0, 0, 1, 2, 3, 3]
         batch = wait_for(lambda: pilot.batches.exclude(files={}).first(), "the files' hashes")

@@ -49,18 +49,18 @@ def test_new_steps_are_mailed_once_and_together_and_not_while_one_is_at_work(cas
 
     [mail] = after(1)
 
-    assert subjects([mail]) == [("viewer", "3 things wait for you")]
+    assert subjects([mail]) == [("viewer", "3 tasks are waiting for you")]
     assert mail.body == (
-        "Hello Viewer,\n\nThese wait for you in Tengate.\n\n"
+        "Hello Viewer,\n\nThese tasks are waiting for you in Tengate.\n\n"
         "“Cloth folding”\n\n- Check the questions for the vendors\n"
         f"  http://127.0.0.1:8000/purchases/{second.pk}/questions/\n\n"
         "- Set and lock the criteria\n"
         f"  http://127.0.0.1:8000/purchases/{second.pk}/criteria/edit/\n\n"
         "“R&D <totes>”\n\n- Write and publish the spec\n"
         f"  http://127.0.0.1:8000/purchases/{first.pk}/spec/edit/\n\n"
-        "You can turn this mail off at http://127.0.0.1:8000/accounts/\n"
+        "Turn off these emails at http://127.0.0.1:8000/accounts/\n"
     )
-    assert subjects(after(10)) == [("lead", "3 things wait for you")]
+    assert subjects(after(10)) == [("lead", "3 tasks are waiting for you")]
     assert after(600) == []
 
 
@@ -89,7 +89,7 @@ def test_what_a_service_has_mailed_is_not_mailed_again(cast, after):
     decision = decisions.proposed(cast, *decisions.informal(cast, title="Cloth folding"))
 
     assert [each for each in subjects(after(11)) if each[0] != "lead"] == [
-        ("approver", "Your signature is wanted: Cloth folding"),
+        ("approver", "Your signature is needed: Cloth folding"),
         ("scorer1", "Offers to score: Tote picking"),
         ("scorer2", "Offers to score: Tote picking"),
     ]
