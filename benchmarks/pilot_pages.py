@@ -1,7 +1,7 @@
 """How fast a pilot's pages answer, and its metrics recompute, with many episodes.
 
 Run it from the checkout: python benchmarks/pilot_pages.py [EPISODES]
-A tenth are reviewed, and the pipeline gates are on. It uses a throwaway SQLite database, and
+A tenth are reviewed, and the processing checks are on. It uses a throwaway SQLite database, and
 exits 1 if a target is missed.
 """
 
@@ -84,7 +84,7 @@ def main(count: int) -> int:
         "Recompute the metrics": transaction.atomic(lambda: results.recompute(pilot)),
         "Pilot page": page(root),
         "Breakdown": page(f"{root}breakdown/"),
-        "Pipeline gates": page(f"{root}pipeline/"),
+        "Processing checks": page(f"{root}pipeline/"),
         "Explorer, first page": page(explorer),
         "Explorer, last page": page(f"{explorer}?page={count}"),
         "Explorer, by cause and rig": page(f"{explorer}?cause=length&rig=rig_3&page={count}"),

@@ -147,7 +147,7 @@ def _concerns(order: Order, standing: ContractStanding) -> Iterator[Concern]:
 def _first_reason(lot: Delivery) -> str:
     """Blank once an appeal has changed the figures on which the verdict rested."""
     is_current = _has_failed(lot) and not lot.adjustments.all()
-    return next(iter(lot.result.reasons), "") if is_current else ""
+    return next(iter(lot.reasons), "") if is_current else ""
 
 
 def _overrun(purchase: Purchase, total: Spending) -> Iterator[Concern]:

@@ -54,6 +54,8 @@ class TrialSet(Imported):
     def scope(self) -> str:
         """What a probe was trained on. Blank for the whole delivery."""
         kind, _, name = self.source.partition(":")
+        if name.casefold().startswith(f"{kind} "):
+            return name
         return f"{kind.capitalize()} {name}" if name else str(self.batch or "")
 
     @property

@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from core.templatetags.display import number
 from pilots.models import Delivery, Episode
-from pilots.rules import effects, figures
+from pilots.rules import effects, figures, pipeline
 from pilots.rules.evidence import PairedTrials, Trials
 from pilots.rules.hours_flow import Step
 from pilots.rules.metrics import Metric
@@ -37,6 +37,11 @@ def shown(metric: Metric) -> figures.MetricDisplay:
 def effect(metric: Metric, trials: Trials | PairedTrials | None = None) -> str:
     """The policy delta in plain words. Empty for any other metric."""
     return effects.sentence(metric, trials)
+
+
+@register.filter
+def reworded(reasons: Sequence[str]) -> list[str]:
+    return [pipeline.reworded(each) for each in reasons]
 
 
 @register.filter
