@@ -21,6 +21,8 @@ NAMES = {
     "viewer": "Viewer",
     "outsider": "Outsider",
 }
+#: These see only their part of a purchase.
+LIMITED_NAMES = {"finance": "Finance", "counsel": "Counsel"}
 
 
 @contextmanager
@@ -45,7 +47,7 @@ class Account:
 class Cast:
     def __init__(self) -> None:
         self.accounts: dict[str, Account] = {}
-        for role, name in NAMES.items():
+        for role, name in (NAMES | LIMITED_NAMES).items():
             password = secrets.token_urlsafe(12)
             # Checking a quick hash replaces it, which would sign the approver out as they sign.
             with nullcontext() if role == "approver" else quick_hashes():

@@ -3,13 +3,13 @@
 from django.utils import timezone
 
 from core.errors import DomainError
-from core.services import jobs
 from decisions.models import Decision, Record
 from decisions.rules import proposed_terms
 from decisions.rules.award import Proposal
 from decisions.selectors import decision_content
 from decisions.services import proposals, signing
 from procurement.models import Offer
+from tengate.demo import working
 from tengate.demo.cast import Cast
 
 REASON = (
@@ -19,28 +19,26 @@ REASON = (
 )
 
 
-def propose(cast: Cast, offer: Offer) -> Decision:
+def propose(cast: Cast, offer: Offer, reason: str = REASON) -> Decision:
     basis = decision_content.CurrentPurchase(offer.purchase).basis
     [recorded] = [item for item in basis.offers if item.id == offer.pk]
     terms = proposed_terms.propose(basis, recorded, today=timezone.localdate(), shares=1)
-    proposal = Proposal.parse({"awards": [{"offer": offer.pk, "terms": terms}], "reason": REASON})
+    proposal = Proposal.parse({"awards": [{"offer": offer.pk, "terms": terms}], "reason": reason})
     return proposals.propose(actor=cast.lead, purchase=offer.purchase, proposal=proposal)
 
 
-def sign(cast: Cast, decision: Decision) -> int:
-    """Returns the id of the job that seals it."""
+def sign(cast: Cast, decision: Decision) -> None:
     signing.answer(
         actor=cast["approver"],
         decision=decision,
         content_hash=decision.content_hash,
         password=cast.accounts["approver"].password,
     )
-    return Decision.objects.values_list("job", flat=True).get(pk=decision.pk)
 
 
 def sealed(decision: Decision) -> Record:
-    jobs.run_queued_here()
+    working.run_jobs(decision.purchase)
     decision.refresh_from_db()
-    if decision.job and decision.job.error:
-        raise DomainError(f"The demo's record could not be sealed. {decision.job.error}")
+    if decision.state != Decision.State.SEALED:
+        raise DomainError("The purchase changed before its record was sealed.")
     return decision.record

@@ -8,17 +8,20 @@ from pathlib import Path
 from django.core.files.base import ContentFile
 
 import sheets
-from core.services import jobs, sheet_files
+from core.services import sheet_files
 from pilots.models import Delivery
 from pilots.rules import tables, trials
 from pilots.rules.review_plan import Reply, ReviewAnswer
 from pilots.selectors import review_queue
-from pilots.services import batches, evidence, lots, plans, review_verdicts, stages
+from pilots.services import batches, evidence, plans, review_verdicts, stages
 from procurement.models import Offer
+from tengate.demo import working
 from tengate.demo.cast import Cast
-from tengate.demo.recordings import TASKS
+from tengate.demo.instructions import STARTER_TASKS
 
 CAUSES = ("camera out of sync", "camera out of sync", "frozen camera", "task not completed")
+#: Among `recordings.DELIVERIES`: the pilot whose cameras are in step, then the one that lags.
+ARCHIVES = ("arcline-pilot", "corvid-pilot")
 
 
 def plan(cast: Cast, offer: Offer, **changes: object) -> Delivery:
@@ -26,9 +29,16 @@ def plan(cast: Cast, offer: Offer, **changes: object) -> Delivery:
     return plans.lock(actor=cast.lead, offer=offer, plan=proposed.model_copy(update=changes))
 
 
+def plan_small(cast: Cast, offer: Offer, *, review_share: Decimal) -> Delivery:
+    """For the simulated recordings, which last about a minute."""
+    offer.refresh_from_db()
+    size = {"hours": Decimal("0.015"), "max_pause_s": Decimal(1)}
+    return plan(cast, offer, review_share=review_share, **size)
+
+
 def upload(cast: Cast, delivery: Delivery, archive: Path) -> None:
     size = archive.stat().st_size
-    batch = batches.start_upload(actor=cast.lead, delivery=delivery, name="pilot.zip", size=size)
+    batch = batches.start_upload(actor=cast.lead, delivery=delivery, name=archive.name, size=size)
     with archive.open("rb") as content:
         while batch.received < size:
             content.seek(batch.received)
@@ -38,20 +48,27 @@ def upload(cast: Cast, delivery: Delivery, archive: Path) -> None:
 
 def waive_camera_height(cast: Cast, delivery: Delivery) -> None:
     delivery.refresh_from_db()
-    reason = "The demo's recordings are simulated thumbnails."
+    reason = "The demo's recordings are simulated at a low resolution."
     evidence.waive(actor=cast.lead, delivery=delivery, requirement="camera_height", reason=reason)
 
 
-def report(cast: Cast, delivery: Delivery, *, rejection: float) -> None:
-    """Add the vendor's QA sheet for about fifty hours."""
+def report(
+    cast: Cast,
+    delivery: Delivery,
+    *,
+    rejection: float,
+    episodes: int = 400,
+    tasks: Sequence[str] = STARTER_TASKS,
+) -> None:
+    """Add the vendor's QA sheet, which has about eight episodes to the hour."""
     chance = random.Random(delivery.pk)
     rows = []
-    for number in range(400):
+    for number in range(episodes):
         cause = chance.choice(CAUSES) if number % 100 < rejection * 100 else ""
         where = (
             f"Operator {chance.randint(1, 6)}",
             f"Rig {chance.randint(1, 4)}",
-            TASKS[number % 3],
+            tasks[number % 3],
         )
         seconds = chance.randint(300, 600)
         rows.append(
@@ -61,7 +78,7 @@ def report(cast: Cast, delivery: Delivery, *, rejection: float) -> None:
     file = _sheet("episodes.csv", headings, rows)
     episodes = batches.reported_episodes(sheet_files.read(file, tables.EPISODES))
     batches.add_sheet(actor=cast.lead, delivery=delivery, episodes=episodes, file=file)
-    jobs.run_queued_here()
+    working.run_jobs(delivery.purchase)
 
 
 def review(cast: Cast, delivery: Delivery) -> None:
@@ -79,9 +96,16 @@ def audit(cast: Cast, delivery: Delivery, *, right: int) -> None:
     evidence.add_label_audit(actor=cast["reviewer"], delivery=delivery, table=table, file=file)
 
 
-def try_out(cast: Cast, delivery: Delivery, *, successes: int, loader_hours: int) -> None:
+def try_out(
+    cast: Cast,
+    delivery: Delivery,
+    *,
+    successes: int,
+    loader_hours: int,
+    tasks: Sequence[str] = STARTER_TASKS,
+) -> None:
     rows = [
-        (policy, TASKS[n % 3], "yes" if n < won else "no")
+        (policy, tasks[n % 3], "yes" if n < won else "no")
         for policy, won in (("candidate", successes), ("baseline", 30))
         for n in range(50)
     ]
@@ -91,20 +115,11 @@ def try_out(cast: Cast, delivery: Delivery, *, successes: int, loader_hours: int
     evidence.log_loader_time(actor=cast.lead, delivery=delivery, hours=Decimal(loader_hours))
 
 
-def deliver(cast: Cast, offer: Offer) -> None:
-    """One lot that is accepted, and a worse one that waits for the lead."""
-    for rejection in (0.09, 0.24):
-        lot = lots.open_lot(actor=cast.lead, offer=offer)
-        report(cast, lot, rejection=rejection)
-        audit(cast, lot, right=295)
-        for term in lot.terms:
-            if term.judged_by == "person":
-                note = "Checked on the vendor's server."
-                stages.attest(
-                    actor=cast.lead, delivery=lot, condition=term.key, holds=True, note=note
-                )
-        if lot.verdict == Delivery.Verdict.PASS:
-            lots.decide(actor=cast.lead, lot=lot, accept=True)
+def attest(cast: Cast, lot: Delivery) -> None:
+    for term in lot.terms:
+        if term.judged_by == "person":
+            note = "Checked on the vendor's server."
+            stages.attest(actor=cast.lead, delivery=lot, condition=term.key, holds=True, note=note)
 
 
 def _sheet(

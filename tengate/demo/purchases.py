@@ -1,22 +1,20 @@
-"""One purchase at each stage, and one that is signed, all made through the services."""
+"""The demo's open purchases, one at each stage, all made through the services."""
 
-import tempfile
-from contextlib import nullcontext
+from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import Path
 
-from core.services import jobs
-from decisions.models import Record
 from pilots.models import Delivery
 from pilots.services import review_draws
-from procurement.models import Offer, Purchase
+from procurement.models import Offer, Purchase, Role
+from procurement.selectors import defaults
+from procurement.services import gates, team
 from scorecards.services import shortlist
-from tengate.demo import deciding, piloting, recordings, scoring, sourcing, vendors
-from tengate.demo.assistant import Assistant
+from tengate.demo import clock, deciding, piloting, scoring, sourcing, story, vendors, working
 from tengate.demo.cast import Cast
 
 TITLES = {
-    "signed": "Tote picking, 1,000 hours",
+    "signed": story.TITLE,
     "decision": "Drawer and cabinet opening",
     "pilot": "Bin sorting on the bench rig",
     "scoring": "Parcel induction",
@@ -27,34 +25,52 @@ TITLES = {
 }
 
 
-def build(cast: Cast, assistant: Assistant | None = None) -> Record:
-    """The most advanced is made first, so that the list, newest first, follows the stages."""
-    winner = piloted(cast, TITLES["signed"])
-    decision = deciding.propose(cast, winner)
-    job_id = deciding.sign(cast, decision)
-    if assistant:
-        assistant.seal(job_id)
-    deciding.propose(cast, piloted(cast, TITLES["decision"]))
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = assistant.folder if assistant else Path(scratch)
-        pilots = _in_pilot(cast, TITLES["pilot"], folder)
-    with assistant.running_jobs() if assistant else nullcontext():
-        _early_stages(cast)
-    jobs.run_queued_here()
-    _review(cast, *pilots)
-    if assistant:
-        assistant.wait()
-    record = deciding.sealed(decision)
-    piloting.deliver(cast, winner)
-    return record
+def build_open(cast: Cast) -> list[Delivery]:
+    """Returns the pilots that `fill_pilots` takes.
 
-
-def _early_stages(cast: Cast) -> None:
-    scoring.leave_half_done(cast, *_gated(cast, TITLES["scoring"]))
+    The most advanced is made first, so that the list, newest first, follows the stages.
+    """
+    winner = piloted(cast, TITLES["decision"])
+    clock.days_ago(1)
+    deciding.propose(cast, winner)
+    clock.days_ago(23)
+    pilots = _in_pilot(cast, TITLES["pilot"])
+    clock.days_ago(15)
+    scored = _gated(cast, TITLES["scoring"])
+    clock.days_ago(2)
+    scoring.leave_half_done(cast, *scored)
+    clock.days_ago(8)
     _at_gates(cast, TITLES["gates"])
+    clock.days_ago(3)
     sourcing.send_rfp(cast, sourcing.lock(cast, TITLES["offers"]))
-    sourcing.publish(cast, sourcing.start(cast, TITLES["criteria"], "egocentric"))
-    sourcing.start(cast, TITLES["spec"], "annotation", approach="rfp")
+    clock.days_ago(1)
+    sourcing.publish(cast, sourcing.start(cast, TITLES["criteria"], defaults.starter("egocentric")))
+    clock.days_ago(0)
+    sourcing.start(cast, TITLES["spec"], defaults.starter("annotation"), approach="rfp")
+    return pilots
+
+
+def fill_pilots(cast: Cast, pilots: Sequence[Delivery], archives: Sequence[Path]) -> None:
+    """The first waits in the review queue. The second, whose cameras lag, fails."""
+    clock.days_ago(4)
+    for pilot, archive in zip(pilots, archives, strict=True):
+        piloting.upload(cast, pilot, archive)
+    _, lagging = pilots
+    working.run_jobs(lagging.purchase)
+    clock.days_ago(1)
+    for pilot in pilots:
+        piloting.waive_camera_height(cast, pilot)
+        review_draws.draw(actor=cast.lead, delivery=pilot)
+    piloting.review(cast, lagging)
+    piloting.try_out(cast, lagging, successes=38, loader_hours=5)
+
+
+def involve_counsel(cast: Cast) -> None:
+    """Counsel gets the gates on licences and consent, where some are still to be judged."""
+    purchase, counsel = Purchase.objects.get(title=TITLES["gates"]), cast["counsel"]
+    team.set_roles(actor=cast.lead, purchase=purchase, person=counsel, roles=[Role.COUNSEL])
+    for gate in (7, 8):
+        gates.assign(actor=cast.lead, purchase=purchase, gate=gate, person=counsel)
 
 
 def _at_gates(cast: Cast, title: str) -> None:
@@ -74,33 +90,23 @@ def _gated(cast: Cast, title: str) -> tuple[Purchase, list[Offer]]:
     return purchase, cleared
 
 
-def _in_pilot(cast: Cast, title: str, folder: Path) -> list[Delivery]:
+def _in_pilot(cast: Cast, title: str) -> list[Delivery]:
     purchase = sourcing.lock(cast, title, approach="pilot_first")
     offers = sourcing.enter(cast, purchase, vendors.everybody()[:3:2])
-    pilots = []
-    for offer, lag in zip(offers, recordings.LAGS, strict=True):
+    for offer in offers:
         sourcing.clear(cast, offer)
-        pilot = piloting.plan(cast, offer, review_share=Decimal("0.5"))
-        piloting.upload(cast, pilot, recordings.archive(folder, lag))
-        pilots.append(pilot)
-    return pilots
-
-
-def _review(cast: Cast, in_step: Delivery, lagging: Delivery) -> None:
-    """One waits in the review queue. The other meets every metric, and still fails."""
-    for pilot in (in_step, lagging):
-        piloting.waive_camera_height(cast, pilot)
-        review_draws.draw(actor=cast.lead, delivery=pilot)
-    piloting.review(cast, lagging)
-    piloting.try_out(cast, lagging, successes=38, loader_hours=5)
+    return [piloting.plan_small(cast, offer, review_share=Decimal("0.5")) for offer in offers]
 
 
 def piloted(cast: Cast, title: str) -> Offer:
-    """Returns the winner."""
+    """With full-size pilots from the vendors' QA sheets. Returns the winner."""
+    clock.days_ago(44)
     purchase, offers = _gated(cast, title)
+    clock.days_ago(35)
     scoring.complete(cast, purchase, offers)
     winner, _, runner_up = offers[:3]
     shortlist.choose(actor=cast.lead, purchase=purchase, offers=[winner, runner_up])
+    clock.days_ago(9)
     for offer, rejection, right, successes in ((winner, 0.1, 296, 40), (runner_up, 0.24, 292, 33)):
         offer.refresh_from_db()
         pilot = piloting.plan(cast, offer, review_share=Decimal(0))

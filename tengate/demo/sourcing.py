@@ -10,6 +10,7 @@ from django.utils import timezone
 from core import canonical
 from procurement.models import Offer, Purchase, Role
 from procurement.rules.gates import NUMBERS, Result
+from procurement.rules.spec import Spec
 from procurement.selectors import defaults
 from procurement.services import (
     clarifications,
@@ -39,10 +40,8 @@ ROLES = {
 SYNC_REPORT = b"rig,camera,offset_ms\n1,wrist,3.1\n1,front,3.8\n2,wrist,2.7\n2,front,4.0\n"
 
 
-def start(
-    cast: Cast, title: str, starter: str = "teleoperated", approach: str = "hybrid"
-) -> Purchase:
-    spec = defaults.starter(starter)
+def start(cast: Cast, title: str, spec: Spec | None = None, approach: str = "hybrid") -> Purchase:
+    spec = spec or defaults.starter("teleoperated")
     purchase = purchases.start(actor=cast.lead, title=title, spec=spec, approach=approach)
     for key, role in ROLES.items():
         team.set_roles(actor=cast.lead, purchase=purchase, person=cast[key], roles=[role])
@@ -55,7 +54,10 @@ def publish(cast: Cast, purchase: Purchase) -> Purchase:
 
 
 def lock(cast: Cast, title: str, approach: str = "hybrid") -> Purchase:
-    purchase = publish(cast, start(cast, title, approach=approach))
+    return lock_criteria(cast, publish(cast, start(cast, title, approach=approach)))
+
+
+def lock_criteria(cast: Cast, purchase: Purchase) -> Purchase:
     anchors = {"best_price": Decimal(55), "worst_price": Decimal(100)}
     draft = rubrics.save_draft(
         actor=cast.lead,

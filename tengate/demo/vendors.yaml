@@ -30,7 +30,7 @@ vendors:
     recollection_threshold: 15
     label_accuracy: 97.6
     label_sample: 1200
-    sync_error: 4
+    sync_error: 6
     sync_method: An LED driven by the controller, seen by every camera
     calibration_interval: 7
     rig_count: 10
@@ -80,7 +80,7 @@ vendors:
     recollection_threshold: 20
     label_accuracy: 97.1
     label_sample: 600
-    sync_error: 9
+    sync_error: 4
     sync_method: Software timestamps from one host clock
     calibration_interval: 14
     camera_count: 3

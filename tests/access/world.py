@@ -31,6 +31,7 @@ from scorecards.services import changes, rubrics
 from tengate.dashboard import summaries
 from tengate.demo import purchases as demo
 from tengate.demo.cast import Account, Cast
+from tests.access import examples
 from tests.billing import build as billing
 from tests.messaging.scenes import messaging_scenes
 from tests.pilots import check_build
@@ -46,7 +47,7 @@ class World:
     def __init__(self):
         keys.ensure()
         self.cast = Cast()
-        self.record = demo.build(self.cast)
+        self.record = examples.build(self.cast)
         self.purchases = {key: Purchase.objects.get(title=it) for key, it in demo.TITLES.items()}
         self.vendor_cookies = {}
         self.scenes = {
