@@ -191,7 +191,7 @@ def _lit(colour: Colour, light: float) -> Colour:
 class Outline(NamedTuple):
     """A shape in pixels. For each frame, its coordinates, and none while it faces away."""
 
-    points: list[list[float] | None]
+    points: Sequence[list[float] | None]
     colour: Colour
     radii: list[float] | None
 

@@ -76,8 +76,8 @@ def report(
         )
     headings = ("episode_id", "duration_s", "usable", "reason", "operator", "device", "task")
     file = _sheet("episodes.csv", headings, rows)
-    episodes = batches.reported_episodes(sheet_files.read(file, tables.EPISODES))
-    batches.add_sheet(actor=cast.lead, delivery=delivery, episodes=episodes, file=file)
+    listed = batches.reported_episodes(sheet_files.read(file, tables.EPISODES))
+    batches.add_sheet(actor=cast.lead, delivery=delivery, episodes=listed, file=file)
     working.run_jobs(delivery.purchase)
 
 

@@ -98,6 +98,6 @@ def _record(script: Script) -> synthetic.SyntheticEpisode:
         labels={
             "site": f"Site {'ABC'[site]}",
             "rig": f"Rig {site + 1}",
-            "operator": f"Operator {seed % 11 + 1}",
+            "operator": f"Operator {seed // 4 % 3 + 1}",
         },
     )
