@@ -1,12 +1,17 @@
-"""Seal a sample record: `python -m tests.decisions.make_sample`. `--schema` writes the JSON schema.
+"""Renew the sample `measured-record.pdf`: `python -m tests.decisions.make_sample`.
 
-A sample that a release has shipped is the proof that later versions still verify its format.
-Keep that one, and give a new format's sample a folder of its own.
+It is the record of the demo's signed purchase. `--schema` writes the JSON schema instead.
+
+`record.pdf` was shipped by a release, and is the proof that later versions still verify its
+format. It is never renewed.
 """
 
 import json
 import os
 import sys
+import tempfile
+from functools import partial
+from pathlib import Path
 
 import django
 from django.core.management import call_command
@@ -24,14 +29,19 @@ def main():
     os.environ["TENGATE_ORGANISATION"] = "Example Robotics"
     open_scratch_workspace()
     from decisions.exports import keys
-    from tests import cast
-    from tests.decisions import build, example
+    from tengate.demo import clock, recordings, story
+    from tengate.demo.cast import Cast
+    from tests.decisions import build
     from tests.decisions.pdfs import SAMPLE
 
-    record = build.seal(example.signed(cast.create()))
-    SAMPLE.mkdir(exist_ok=True)
-    (SAMPLE / "record.pdf").write_bytes(build.read(record.file))
-    (SAMPLE / "certificates.pem").write_bytes(keys.published())
+    cast = Cast()
+    with tempfile.TemporaryDirectory() as folder, clock.adjustable():
+        pilots = story.shortlisted(cast)
+        keys.ensure()
+        story.inspect(cast, pilots, partial(recordings.archive, Path(folder)))
+        record = story.award(cast, *pilots)
+    (SAMPLE / "measured-record.pdf").write_bytes(build.read(record.file))
+    (SAMPLE / "measured-certificates.pem").write_bytes(keys.published())
 
 
 def write_schema():
