@@ -50,7 +50,8 @@ class Demo:
         text = story.findings(cheaper)
         self._show("The cheaper vendor’s pilot", text, cheaper.get_absolute_url())
         measured = story.costs(offer, cheaper.offer)
-        text = f"Per usable hour, as claimed: {claimed}. As measured: {measured}."
+        text = f"Per usable hour, as claimed: {claimed}. After the pilots: {measured}."
+        text += " Lots update the winner’s figure."
         self._show("The ranking turns over", text, reverse("costs", args=[purchase.pk]))
 
         yield "Signing and sealing the record"

@@ -41,7 +41,7 @@ def _scripts(first: int, count: int, faults: dict[int, Script], **usual: bool) -
 DELIVERIES = {
     "arcline-pilot": _scripts(100, 12, {107: Script(107, wrist_freezes=True)}),
     "corvid-pilot": [
-        replace(script, camera_lag_ms=66)
+        replace(script, camera_lag_ms=64)
         for script in _scripts(
             200,
             12,

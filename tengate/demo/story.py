@@ -15,7 +15,7 @@ from procurement.services import gates, team
 from scorecards.services import shortlist
 from tengate.demo import clock, deciding, piloting, scoring, sourcing, vendors, working
 from tengate.demo.cast import Cast
-from tengate.demo.filming import HEIGHT
+from tengate.demo.filming import CAMERAS, HEIGHT
 from tengate.demo.instructions import BLOCK_TASKS
 
 TITLE = "Tote picking, 1,000 hours"
@@ -46,7 +46,7 @@ def shortlisted(cast: Cast) -> list[Delivery]:
     clock.days_ago(64)
     sourcing.lock_criteria(cast, sourcing.publish(cast, purchase))
     clock.days_ago(57)
-    claim = {"camera_height": str(HEIGHT)}
+    claim = {"camera_height": str(HEIGHT), "camera_count": str(len(CAMERAS))}
     bidders = [it.model_copy(update={"answers": it.answers | claim}) for it in vendors.everybody()]
     *cleared, failed = sourcing.enter(cast, purchase, bidders)
     clock.days_ago(55)
