@@ -25,7 +25,7 @@ TRIALS := $(patsubst tests/trials/%/__init__.py,trials-%,$(wildcard tests/trials
 demo: setup
 	@folder=$$(mktemp -d) && trap 'rm -rf "$$folder"' EXIT && trap : INT TERM && \
 	export TENGATE_DATA_DIR="$$folder" && unset TENGATE_URL && \
-	$(CLEAN) $(BIN)/tengate demo && $(CLEAN) $(BIN)/tengate serve --port $(PORT)
+	$(CLEAN) $(BIN)/tengate demo --serve $(PORT)
 
 run: setup
 	@exec $(BIN)/tengate serve --host $(HOST) --port $(PORT)

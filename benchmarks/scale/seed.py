@@ -8,8 +8,9 @@ from django.conf import settings
 
 from procurement.models import Purchase, Role
 from procurement.services import offers
-from tengate.demo import deciding, piloting, purchases, sourcing, vendors
+from tengate.demo import sourcing, vendors
 from tengate.recovery import migrating
+from tests.access import examples
 from tests.access.world import World
 
 PURCHASES, OFFERS = 10, 8
@@ -42,11 +43,7 @@ def _build() -> World:
     with mock.patch.object(vendors, "everybody", return_value=field):
         world = World()
         cast = world.cast
-        winner = purchases.piloted(cast, "Pallet wrapping")
-        decision = deciding.propose(cast, winner)
-        deciding.sign(cast, decision)
-        deciding.sealed(decision)
-        piloting.deliver(cast, winner)
+        examples.signed(cast, "Pallet wrapping")
     # The purchase without a lead is also among the lead's, so that they are in all ten.
     leaderless = Purchase.objects.get(pk=world.scenes["people"]["purchase_id"])
     leaderless.memberships.create(person=cast.lead, role=Role.LEAD)

@@ -68,9 +68,9 @@ def test_installed_from_git_it_builds_the_demo_seals_a_record_and_serves_styled_
     demo = json.loads(made.stdout)
     assert workspace.run("verify", *demo["records"], "--trust", demo["certificate"]).returncode == 0
     tokens = {account["role"]: account["token"] for account in demo["accounts"]}
-    roles = "admin lead scorer1 scorer2 reviewer approver viewer outsider"
+    roles = "admin lead scorer1 scorer2 reviewer approver viewer outsider finance counsel"
     assert list(tokens) == roles.split()
-    assert len({account["password"] for account in demo["accounts"]}) == 8
+    assert len({account["password"] for account in demo["accounts"]}) == 10
 
     with workspace.serve() as site:
         assert site.setup_link is None
