@@ -259,4 +259,4 @@ def leaderless_purchases(user: User) -> QuerySet[Purchase]:
 
 def require_any_gate(user: User, purchase: Purchase) -> None:
     if not judgeable_gates(user, purchase):
-        raise PermissionDenied("No gate is yours to judge. A lead can assign you some.")
+        raise PermissionDenied("No gates are assigned to you. Ask a lead to assign some.")

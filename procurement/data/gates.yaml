@@ -8,7 +8,7 @@ gates:
 - number: 2
   title: Capture quality
   question: When we open the sample files, do the cameras, resolution, frame timing, clock and lens calibration match what was stated?
-  evidence: [A list of the capture hardware, Probe output for sample files, Calibration files with their dates]
+  evidence: [A list of the capture hardware, Technical metadata of sample files, Calibration files with their dates]
   level: required
 - number: 3
   title: Robot streams

@@ -46,7 +46,7 @@ def _costs(purchase: Purchase, ranked: list[Cost]) -> Tab:
             ]
             for index, cost in enumerate(ranked)
         ],
-        title=[f"{purchase}: {purchase.currency} a usable hour, for {hours:,f} usable hours"],
+        title=[f"{purchase}: {purchase.currency} per usable hour, for {hours:,f} usable hours"],
         formats={"Yield": "0.0%", **dict.fromkeys(amounts, "#,##0.00")},
     )
 

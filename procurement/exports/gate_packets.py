@@ -22,7 +22,7 @@ COVER = "packet.pdf"
 
 def download(purchase: Purchase, material: Sequence[OfferMaterial]) -> FileResponse:
     if not material:
-        raise DomainError("A packet needs an offer that is in, and a gate that you can read.")
+        raise DomainError("There is no offer or gate for you to export yet.")
     gates = [each.line.gate for each in material[0].gates]
     files = {
         item: f"{number}-{_safe(str(each.offer))}/gate-{item.gate}/"

@@ -47,7 +47,7 @@ def answers_in(table: sheets.Table, purchase: Purchase, settled: Mapping[str, st
     if titles := [item.title for item in purchase.bank.questions if item.key in stale]:
         raise DomainError(
             f"This workbook answers version {answered} of the spec, and an amendment "
-            f"has since overtaken: {', '.join(titles)}. Have the vendor confirm those answers, "
+            f"has since affected: {', '.join(titles)}. Have the vendor confirm those answers, "
             f"then put {versions[-1].number} in its last row. If a question is new, send "
             "them a new workbook."
         )
@@ -66,7 +66,7 @@ def _version_answered(
         return 1
     question = (
         "This workbook does not say which version of the spec it answers, and an amendment may "
-        "have made its answers stale. Which version did the vendor answer?"
+        "have affected its answers. Which version did the vendor answer?"
     )
     raise sheets.Ambiguous(workbook.VERSION, question, options)
 

@@ -40,7 +40,7 @@ class ChoosingForm(RevisionForm):
         super().__init__(data, initial={"revision": revision})
         self.bank = bank
         self.offered = {"asked": bank.questions}
-        self._offer("asked", "Asked now", "Untick a question to drop it.")
+        self._offer("asked", "Current questions", "Untick a question to remove it.")
         self.initial["asked"] = [question.key for question in bank.questions]
         for key, other in library.items():
             if unasked := [item for item in other.questions if item not in bank.questions]:
@@ -78,7 +78,7 @@ class QuestionForm(RevisionForm):
     text = TextField(
         label="Wording",
         required=False,
-        help_text="As the vendor reads it. Ask for a measured figure.",
+        help_text="What the vendor will read. Ask for a measured figure.",
     )
     gates = forms.TypedMultipleChoiceField(
         label="Show the answer beside these gates",

@@ -16,9 +16,9 @@ SPARE_ROWS = 2
 LEVELS = ("simple", "standard", "complex")
 PER = {
     "once": "Once",
-    "usable_hour": "For each usable hour",
-    "raw_hour": "For each raw hour",
-    "rejected_hour": "For each rejected hour",
+    "usable_hour": "Per usable hour",
+    "raw_hour": "Per raw hour",
+    "rejected_hour": "Per rejected hour",
 }
 
 
@@ -74,7 +74,7 @@ class RowsForm(Form):
                 values,
                 name=forms.CharField(label="Name", max_length=60),
                 amount=AmountField(label="Amount", unit=currency),
-                per=forms.ChoiceField(label="Due", choices=list(PER.items())),
+                per=forms.ChoiceField(label="Paid", choices=list(PER.items())),
             )
 
     @property
@@ -100,12 +100,16 @@ class RowsForm(Form):
 
 class PlanForm(RowsForm):
     usable_hours = AmountField(label="Usable hours to buy", positive=True, required=False)
-    triage = AmountField(label="Triage of a rejected hour", help_text="Your own team's time.")
+    triage = AmountField(
+        label="Triage per rejected hour", help_text="What it costs your team to deal with it."
+    )
     conversion_share = ShareField(
-        label="Format conversion", help_text="Added where the format misses the spec."
+        label="Format conversion", help_text="Added if the vendor's format is not in the spec."
     )
     terabytes = AmountField(label="Size of the order", unit="TB")
-    full_reads = AmountField(label="Times that you read it all")
+    full_reads = AmountField(
+        label="Full downloads", help_text="For egress (data transfer) charges."
+    )
     language_share = ShareField(label="Language labels")
     subtask_share = ShareField(label="Subtask segments")
     mask_share = ShareField(label="Masks and contact")
@@ -114,11 +118,11 @@ class PlanForm(RowsForm):
     complex = ShareField(label="Complex tasks", required=False)
     rig_price = AmountField(
         label="Price of a rig",
-        help_text="Blank takes a reference USD 20,000.",
+        help_text="Leave it blank to use USD 20,000.",
         positive=True,
         required=False,
     )
-    rig_months = forms.IntegerField(label="Months that it lasts", min_value=1, max_value=600)
+    rig_months = forms.IntegerField(label="Months in service", min_value=1, max_value=600)
 
     def __init__(
         self,
@@ -132,7 +136,7 @@ class PlanForm(RowsForm):
     ) -> None:
         mix = {str(level): share for level, share in plan.task_mix.items()}
         super().__init__(data, initial=dict(plan) | mix | {"revision": revision})
-        self.fields["usable_hours"].help_text = f"Blank takes {default_hours:,f}."
+        self.fields["usable_hours"].help_text = f"Leave it blank to use {default_hours:,f}."
         for name in ("triage", "rig_price"):
             self.fields[name].label = f"{self.fields[name].label}, in {currency}"
         rates = {rate.currency: dict(rate) for rate in plan.exchange_rates}
@@ -150,6 +154,11 @@ class PlanForm(RowsForm):
                 ),
             )
         self.add_own_lines(plan.own_lines, currency)
+        rare = ("task_mix", "own_lines", "rig_price", "rig_months")
+        #: Few teams set these, so the page folds them away until one is set or may be at fault.
+        self.shows_more = self.is_bound or any(
+            getattr(plan, name) != getattr(CostPlan(), name) for name in rare
+        )
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
@@ -171,12 +180,13 @@ class PlanForm(RowsForm):
 class AdjustmentForm(RowsForm):
     assumed_yield = ShareField(
         label="Assumed yield",
-        help_text="It replaces the vendor's claim until a pilot measures the yield.",
+        help_text="The share of raw hours that you expect to be usable. "
+        "It replaces the vendor's claim until a pilot measures it.",
         positive=True,
         required=False,
     )
     episode_seconds = AmountField(
-        label="Mean length of an episode", unit="seconds", positive=True, required=False
+        label="Average episode length", unit="seconds", positive=True, required=False
     )
     usable_episodes_only = forms.BooleanField(
         label="Only usable episodes are charged for", required=False
@@ -217,8 +227,8 @@ class AdjustmentForm(RowsForm):
 class PairForm(Form):
     """Two offers to set against each other: at first, the two cheapest in the running."""
 
-    first = forms.ChoiceField(label="One offer")
-    second = forms.ChoiceField(label="Another")
+    first = forms.ChoiceField(label="Compare")
+    second = forms.ChoiceField(label="With")
 
     def __init__(
         self, query: QueryDict, *, costings: Sequence[Costing], excluded: Collection[str]

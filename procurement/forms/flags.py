@@ -16,13 +16,15 @@ class FlagForm(ReasonForm):
     def __init__(self, data: QueryDict | None, *, line: FlagLine) -> None:
         super().__init__(data, initial={"revision": line.decision.revision if line.decision else 0})
         effect = (
-            "This ends the evaluation of the offer, whatever its price or score."
+            "This disqualifies the offer."
             if line.flag.ends
-            else "The offer goes on, with a warning on the record."
+            else "The offer stays in, with a warning on the record."
         )
         choices = [(True, explained("Confirm", effect))]
         if line.state != FlagState.NOT_RAISED:
-            choices.append((False, explained("Dismiss", "It does not apply, or was put right.")))
+            choices.append(
+                (False, explained("Dismiss", "It does not apply, or has been resolved."))
+            )
         else:
             self.initial["confirmed"] = True
         self.set_choices("confirmed", choices)

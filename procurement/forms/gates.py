@@ -12,23 +12,23 @@ from procurement.rules.gates import NUMBERS, Result, allowed_results
 from procurement.selectors import defaults
 
 HINTS = {
-    Result.PASS: "The evidence bears it out.",
-    Result.PASS_WITH_NOTE: "Good enough, with something to remember.",
-    Result.PARTIAL: "Met in part. On a required gate, this holds the offer.",
-    Result.NOT_CLAIMED: "The vendor offers no actions. This fails if the spec needs them.",
-    Result.OUTSTANDING: "Not supplied yet. On a required gate, this holds the offer.",
-    Result.FAIL: "On a required gate, this ends the offer, whatever its price or score.",
+    Result.PASS: "The evidence supports it.",
+    Result.PASS_WITH_NOTE: "It passes, with a point to note.",
+    Result.PARTIAL: "Partly met. On a required gate, this puts the offer on hold.",
+    Result.NOT_CLAIMED: "The data has no robot actions. This fails if the spec needs them.",
+    Result.OUTSTANDING: "Not supplied yet. On a required gate, this puts the offer on hold.",
+    Result.FAIL: "On a required gate, this disqualifies the offer.",
 }
 
 
 class JudgementForm(Form):
     revision = forms.IntegerField(widget=forms.HiddenInput, initial=0)
     result = forms.TypedChoiceField(coerce=Result, widget=forms.RadioSelect)
-    note = TextField(required=False, help_text="Needed for anything but a plain pass.")
+    note = TextField(required=False, help_text="Required unless the result is Pass.")
     is_condition = forms.BooleanField(
         required=False,
         label="Make the note a contract condition",
-        help_text="For a pass with note, where the data does not exist yet.",
+        help_text="Use this with “Pass with note” when the data is not recorded yet.",
     )
 
     def __init__(self, data: QueryDict | None, *, gate: int, current: GateJudgement | None) -> None:
@@ -80,7 +80,7 @@ class PassesForm(Form):
         self.cells = {f"{offer.pk}:{gate}": (offer, gate) for offer in offers for gate in NUMBERS}
         self.set_choices("passes", [(key, key) for key in self.cells])
         self.fields["passes"].error_messages["invalid_choice"] = (
-            "An offer has left since you opened this page. Check the rest, and send them again."
+            "An offer dropped out since you opened this page. Check the rest, and send them again."
         )
 
     def clean_passes(self) -> dict[Offer, list[int]]:

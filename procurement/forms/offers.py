@@ -175,12 +175,12 @@ class CircumstancesForm(Form):
         self.initial["replaces"] = offer.current.number if offer.current else 0
         rfp, reason = Rfp.for_purchase(offer.purchase), self.fields["reason"]
         if offer.current:
-            reason.label = "Why the offer changes"
-            reason.help_text = "A negotiated price, say, or a slip. Printed on the record."
+            reason.label = "Reason for the change"
+            reason.help_text = "Such as a negotiated price or a typo. It appears on the record."
             del self.fields["late"]
         elif rfp and not rfp.takes_offers:
             reason.label = "Why it is entered after the RFP closed"
-            reason.help_text = "Say when and how it reached you. Printed on the record."
+            reason.help_text = "Say when and how it reached you. It appears on the record."
         else:
             del self.fields["reason"], self.fields["late"]
         return self
@@ -197,7 +197,7 @@ class EntryForm(AnswersForm, CircumstancesForm):
     leaves_out_withheld = False
 
     confirms_stale = forms.BooleanField(
-        label="The vendor stands by the stale answers that I leave as they are",
+        label="The vendor has reconfirmed the answers that I leave unchanged",
         required=False,
         widget=forms.CheckboxInput({"data-transient": True}),
     )
@@ -242,7 +242,7 @@ def _field(part: Part) -> forms.Field:
         return NumberField(unit="%", min_value=0, max_value=100, error_messages=wrong, **common)
     if part.kind.is_numeric:
         wrong = {"min_value": "Give a number that is not negative."}
-        return NumberField(unit=part.unit, min_value=0, error_messages=wrong, **common)
+        return NumberField(unit=part.unit_label, min_value=0, error_messages=wrong, **common)
     if part.kind == Kind.CHOICES:
         widget = forms.CheckboxSelectMultiple({"class": "inline"})
         return forms.MultipleChoiceField(choices=choices, widget=widget, **common)

@@ -20,7 +20,7 @@ class Calculator(Form):
 
 class AdviceForm(Calculator):
     hours = NumberField(label="Usable hours that you need", min_value=LEAST, initial=1000)
-    budget = NumberField(label="Budget for a year", unit="USD", min_value=0, initial=90000)
+    budget = NumberField(label="Yearly budget", unit="USD", min_value=0, initial=90000)
     shortlist = _count("Vendors that you already trust", 0, 0, 100)
     can_pilot = forms.BooleanField(
         label="We have evaluation tasks, and an engineer-week for a pilot",
@@ -40,16 +40,16 @@ class DiagnosisForm(Form):
 
 
 class QaForm(Calculator):
-    monthly_hours = NumberField(label="Hours a month", min_value=LEAST, initial=200)
+    monthly_hours = NumberField(label="Hours per month", min_value=LEAST, initial=200)
     vendors = _count("Vendors", 1, 1, 100)
 
 
 class RigForm(Calculator):
     price = NumberField(label="Price of a rig", unit="USD", min_value=0, initial=20000)
     months = _count("Months in service", 18, 1, 600)
-    days = _count("Working days a month", 22, 1, 31)
-    shifts = _count("Shifts a day", 2, 1, 24)
-    hours = NumberField(label="Hours a shift", min_value=LEAST, max_value=24, initial=8)
+    days = _count("Working days per month", 22, 1, 31)
+    shifts = _count("Shifts per day", 2, 1, 24)
+    hours = NumberField(label="Hours per shift", min_value=LEAST, max_value=24, initial=8)
     utilisation = NumberField(
         label="Time spent recording", unit="%", min_value=LEAST, max_value=100, initial=70
     )
@@ -73,7 +73,7 @@ class LicenceForm(Form):
             (verdict, explained(verdict.label, hint))
             for verdict, hint in {
                 OpenDataset.Verdict.CLEARED: "The licence allows the use that you intend.",
-                OpenDataset.Verdict.CONDITIONAL: "With attribution, say, or without some parts.",
+                OpenDataset.Verdict.CONDITIONAL: "Such as attribution, or leaving parts out.",
                 OpenDataset.Verdict.REJECTED: "The record will show that you ruled it out.",
             }.items()
         ],
@@ -82,5 +82,5 @@ class LicenceForm(Form):
     mismatch = TextField(
         label="How its robots and tasks differ from yours",
         required=False,
-        help_text="This is the gap that the top-up has to close.",
+        help_text="The data that you buy needs to cover this gap.",
     )

@@ -9,17 +9,17 @@ from procurement.models import Approach, Purchase, Role
 from procurement.selectors import vacancies
 
 APPROACH_HINTS = {
-    Approach.HYBRID: "An RFP to five to eight vendors, then a paid pilot with the best one or two.",
-    Approach.RFP: "Gates and blind scoring, without a pilot.",
-    Approach.PILOT_FIRST: "Gates and a pilot with one or two vendors whom you already know.",
+    Approach.HYBRID: "Request proposals from 5 to 8 vendors, then pilot the best one or two.",
+    Approach.RFP: "Request proposals, check and score them. No pilot.",
+    Approach.PILOT_FIRST: "Check one or two vendors that you already know, and run a pilot.",
     Approach.INFORMAL: "A short spec and quotes. For less than 20 hours of data.",
 }
 ROLE_HINTS = {
     Role.LEAD: "Writes the spec, handles offers, judges gates, runs pilots, proposes the decision.",
-    Role.SCORER: "Marks the offers blind, then reconciles with the other scorer.",
+    Role.SCORER: "Scores the offers alone, then agrees final marks with the other scorer.",
     Role.REVIEWER: "Reviews pilot episodes and labels.",
     Role.APPROVER: "Signs or refuses the decision.",
-    Role.VIEWER: "Reads whatever is no longer sealed.",
+    Role.VIEWER: "Can read everything except sealed offers and marks.",
     Role.FINANCE: "Handles invoices and sees spend. Sees no offers or marks.",
     Role.COUNSEL: "Judges the gates that you assign to them. Sees no prices or marks.",
 }
@@ -33,9 +33,9 @@ class PurchaseForm(Form):
         widget=forms.RadioSelect,
     )
     tops_up_open_data = forms.BooleanField(
-        label="This tops up open datasets",
+        label="We will also train on open datasets",
         required=False,
-        help_text="Adds a licence review of the public sets that you will train on.",
+        help_text="Adds a step to review their licences.",
     )
     currency = forms.CharField(
         max_length=3,

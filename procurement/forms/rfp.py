@@ -18,14 +18,14 @@ class MomentField(forms.DateTimeField):
 class VendorListForm(Form):
     vendors = TextField(
         rows=6,
-        label="Vendors, one a line",
+        label="Vendors, one per line",
         help_text="The vendor, then a contact's name and email if you have them, separated by "
         "commas. You can paste rows from a spreadsheet.",
     )
 
 
 class IssueForm(Form):
-    deadline = MomentField(help_text="The server's clock decides. You can extend it later.")
+    deadline = MomentField(help_text="You can extend it later.")
     note = TextField(label="A note to every vendor (optional)", required=False)
 
 
@@ -43,14 +43,15 @@ class AdmissionForm(ReasonForm):
 
 class ReconfirmationForm(Form):
     reason = TextField(
-        label="How the vendor confirmed", help_text="A mail or a call, say. Printed on the record."
+        label="How the vendor confirmed",
+        help_text="For example, by email or on a call. It appears on the record.",
     )
 
 
 class ClarificationForm(Form):
     wording = TextField(
         label="The question, as every vendor will read it",
-        help_text="Take out whatever tells who asked.",
+        help_text="Remove anything that identifies who asked.",
     )
     answer = TextField()
 
@@ -67,5 +68,5 @@ class EvidenceRequestForm(Form):
     )
     message = TextField(
         label="What you need",
-        help_text="The vendor reads this and the gate's usual evidence, but no result or note.",
+        help_text="The vendor sees this message, but not your result or note.",
     )

@@ -42,7 +42,7 @@ class SpecForm(Form):
     needs_actions = forms.BooleanField(
         required=False,
         label="The data must include robot actions",
-        help_text="If so, an offer that does not claim robot streams fails gate 3.",
+        help_text="An offer without them then fails the Robot streams gate.",
     )
 
     def __init__(self, data: QueryDict | None, *, draft: SpecDraft) -> None:
@@ -215,11 +215,11 @@ class PublishForm(Form):
 
 
 class RepublishForm(PublishForm):
-    reason = ReasonField(label="Why it changes")
+    reason = ReasonField(label="Reason for the change")
     wording_only = forms.BooleanField(
         required=False,
         label="This only corrects wording",
-        help_text="No vendor would have answered differently, so nothing becomes stale.",
+        help_text="No vendor would answer differently, so nothing needs reconfirming.",
     )
     questions = forms.MultipleChoiceField(
         label="Other answers that vendors must reconfirm",

@@ -74,6 +74,12 @@ class RequirementTraces(Document):
     traces: list[Trace]
 
     @property
+    def has_results(self) -> bool:
+        """Whether anything but a claim gives it a figure."""
+        later = (r for t in self.traces for r in (t.sample, t.pilot, t.contract, t.lots))
+        return any(reading and reading.is_stated for reading in later)
+
+    @property
     def is_asked(self) -> bool:
         return any(trace.claim.remark != NOT_ASKED for trace in self.traces)
 
@@ -95,6 +101,15 @@ class FollowThrough(Document):
             return not any(trace.contradicted_by for trace in row.traces), not measured
 
         return FollowThrough(rows=sorted(self.rows, key=urgency))
+
+    @property
+    def with_results(self) -> "FollowThrough":
+        return FollowThrough(rows=[row for row in self.findings_first.rows if row.has_results])
+
+    @property
+    def unmeasured(self) -> list[str]:
+        """The requirements that `with_results` leaves out."""
+        return [row.requirement.label for row in self.rows if not row.has_results]
 
     @property
     def unasked(self) -> list[str]:

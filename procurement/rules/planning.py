@@ -54,13 +54,13 @@ WAYS = {
         "2–4 weeks",
         "20–30 person-hours",
         "+5–15%",
-        "Over USD 25,000 a year, with several candidates",
+        "Over USD 25,000 per year, with several candidates",
     ),
     "pilot_first": SourcingApproach(
         "Pilot first",
         "Spec, gates and a pilot with one or two vendors, decision",
-        "2–3 weeks a pilot",
-        "USD 1,500–4,500 and an engineer-week a pilot",
+        "2–3 weeks per pilot",
+        "USD 1,500–4,500 and an engineer-week per pilot",
         "Baseline",
         "A shortlist that you know, and settled evaluation tasks",
     ),
@@ -69,16 +69,16 @@ WAYS = {
         "Licence review, then any other approach for 10–30% of the hours",
         "1–2 weeks",
         "Engineering time",
-        "That of the top-up",
+        "Depends on the approach for the top-up",
         "Pretraining, then fine-tuning",
     ),
     "hybrid": SourcingApproach(
         "Hybrid",
         "Spec, RFP to 5–8 vendors, gates, scoring, a pilot with the best one or two, decision",
         "3–5 weeks",
-        "Those of an RFP and a pilot",
+        "An RFP plus a pilot",
         "Baseline",
-        "Over USD 25,000 a year",
+        "Over USD 25,000 per year",
     ),
 }
 
@@ -101,19 +101,21 @@ def advise(
     top_up = _span(*TOP_UP).times(hours) if open_data else None
     if (top_up.high if top_up else hours) < INFORMAL_BELOW_HOURS and budget <= RFP_ABOVE_BUDGET:
         approach = "informal"
-        reason = "For so few hours, a process would cost more than it saves."
+        reason = "For so few hours, a formal process would cost more than it saves."
     elif not can_pilot:
         approach = "rfp"
-        reason = "Without a pilot, gates and blind scoring are your only test of the claims."
+        reason = "You can't run a pilot, so check the claims with gates and blind scoring."
     elif 1 <= shortlist <= 2:
         approach = "pilot_first"
-        reason = "You know whom to ask, so spend the effort on measuring their data."
+        reason = "You already have a shortlist, so spend the effort on measuring their data."
     elif budget > RFP_ABOVE_BUDGET:
         approach = "hybrid"
         reason = "At this budget it pays to compare several vendors, and then to measure the best."
     else:
         approach = "pilot_first"
-        reason = "This budget does not repay a full RFP. Pick one or two vendors and measure them."
+        reason = (
+            "This budget is too small for a full RFP. Pick one or two vendors and measure them."
+        )
     return Advice.parse({"approach": approach, "reason": reason, "top_up_hours": top_up})
 
 
@@ -213,7 +215,7 @@ def rig_cost(
 SYMPTOMS = {
     "spec_written": (
         "Could you send a vendor your acceptance spec today?",
-        "Start from a starter spec. It gives every later step something to test against.",
+        "Start a purchase to get a draft spec, then adapt it.",
     ),
     "yield_known": (
         "Do you know what share of the hours that you bought went into training?",
@@ -225,7 +227,7 @@ SYMPTOMS = {
     ),
     "choice_defended": (
         "Could you show in figures why you chose your vendor?",
-        "Lock a rubric before offers arrive, and compare the cost of a usable hour.",
+        "Lock a rubric before offers arrive, and compare the cost per usable hour.",
     ),
     "no_debugging": (
         "Have you got through this quarter without debugging a fault in bought data?",

@@ -1,5 +1,6 @@
 """Question banks, and a vendor's typed answers to them."""
 
+import re
 from decimal import Decimal, InvalidOperation
 from enum import StrEnum
 from typing import Annotated, Literal, Self
@@ -68,6 +69,11 @@ class Part(Document):
     @property
     def claim_unit(self) -> str:
         return "%" if self.kind == Kind.PERCENTAGE else self.unit
+
+    @property
+    def unit_label(self) -> str:
+        """The unit as people read it. Stored banks have prices "a raw hour", for "per raw hour"."""
+        return re.sub("^an? ", "per ", self.unit) if self.kind == Kind.MONEY else self.unit
 
     def clean(self, value: str | list[str]) -> str | list[str]:
         """The value as it is stored. Raises ValueError with words for whoever typed it."""
@@ -202,5 +208,5 @@ class Answers(Document):
         if part.kind == Kind.MONEY:
             amount = Decimal(value)
             figure = f"{amount:,.2f}" if amount == round(amount, 2) else f"{amount:,f}"
-            return f"{self.currency}\N{NO-BREAK SPACE}{figure} {part.unit}".strip()
+            return f"{self.currency}\N{NO-BREAK SPACE}{figure} {part.unit_label}".strip()
         return with_unit(value, part.claim_unit)

@@ -45,9 +45,9 @@ def write(
     gates: Sequence[tuple[Gate, str]],
 ) -> bytes:
     """`gates` pairs each with its level in words."""
-    advice = f"Fill in the column Answer, with “{WITHHELD}” where that is so. Leave Key alone."
+    advice = f"Fill in the Answer column. To decline, write “{WITHHELD}”. Don't edit Key."
     rows: list[Sequence[str]] = [
-        ("Currency", "Of every price below", currency, "A code such as USD or EUR", "", CURRENCY),
+        ("Currency", "For every price below", currency, "A code such as USD or EUR", "", CURRENCY),
         *_question_rows(bank, spec),
         ("For the buyer", "Reference", reference, "Leave as it is", "", REFERENCE),
         ("", "Version of the spec", str(spec_version), "Leave as it is", "", VERSION),
@@ -93,7 +93,7 @@ def _how(part: Part) -> str:
         many = "Any of these, with semicolons between" if part.kind == Kind.CHOICES else "One of"
         return f"{many}: {'; '.join(part.options)}"
     how = HOW.get(part.kind, "A number")
-    return f"{how} ({part.unit})" if part.unit else how
+    return f"{how} ({part.unit_label})" if part.unit else how
 
 
 def _spec_rows(spec: Spec) -> Iterator[Sequence[str]]:
@@ -127,7 +127,7 @@ def read(table: sheets.Table, bank: Bank, settled: Mapping[str, str]) -> FilledW
                 withheld.append(question.key)
                 continue
             is_capture = part.key.startswith("capture_rate")
-            unit = said.get("price_basis", "") if is_capture else part.unit
+            unit = said.get("price_basis", "") if is_capture else part.unit_label
             try:
                 if value := _Cell(row, part, settled).value(currency, unit):
                     values[part.key] = part.clean(value)

@@ -30,7 +30,7 @@ def doubts(offer: Offer) -> dict[int, str]:
         elif flagged:
             found |= dict.fromkeys(each.question.gates, "An answer suggests a red flag")
         elif each.withheld or each.stale:
-            words = "Will not state" if each.withheld else "Stale answer"
+            words = "Will not state" if each.withheld else "An answer needs reconfirming"
             found |= dict.fromkeys(each.question.gates, f"{words}: {each.question.title}")
     for gate, table in gate_reviews.measured(offer).items():
         if table.contradictions:

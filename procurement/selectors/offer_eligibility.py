@@ -61,11 +61,11 @@ def eligibility(offer: Offer) -> Eligibility:
             held.append(f"On hold until the red flag “{line.flag.title}” is decided")
     if causes := stale_results.causes(offer):
         amended = set(causes.values()) == {stale_results.AMENDED}
-        change = "An amendment" if amended else "A changed answer"
-        stale.append(f"{change} has overtaken {gates.in_words(list(causes))}")
+        change = "of an amendment" if amended else "an answer has changed"
+        stale.append(f"Reconfirm {gates.in_words(list(causes))}, because {change}")
     if keys := stale_questions(offer):
         titles = [item.title for item in offer.purchase.bank.questions if item.key in keys]
-        stale.append(f"An amendment has overtaken the answers on: {', '.join(titles)}")
+        stale.append(f"The spec changed after the answers on: {', '.join(titles)}")
     criteria = offer.purchase.criteria
     levels = [criteria.gate_levels[gate] for gate in stale_gates(offer)] if criteria else []
     return Eligibility(excluded, held, stale, Level.REQUIRED in levels)

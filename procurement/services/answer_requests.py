@@ -19,9 +19,11 @@ def request(*, actor: User, offer: Offer) -> AnswerRequest:
     with transaction.atomic():
         offers.begin_entry(actor, offer)
         if not offer.is_received:
-            raise DomainError(f"Record the offer of {offer} first, with the answers that you have.")
+            raise DomainError(
+                f"Enter the offer from {offer} first, with the answers that you have."
+            )
         if not (keys := unanswered.keys(proposals.gaps(offer))):
-            raise DomainError(f"The offer of {offer} lacks no answer.")
+            raise DomainError(f"{offer} has answered everything.")
         values = {"keys": keys, "requested_by": actor, "requested_at": timezone.now()}
         asked, _ = offer.answer_requests.update_or_create(answered_at=None, defaults=values)
         link = links.make_live(actor, offer)

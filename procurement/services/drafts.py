@@ -46,7 +46,7 @@ def is_drafting(offer: Offer) -> bool:
 
 def require_drafting(offer: Offer) -> None:
     if offer.current:
-        raise DomainError("The buyer now has your offer. To change it, talk to them.")
+        raise DomainError("The buyer now has your offer. To change it, contact them.")
     if not is_drafting(offer):
         raise DomainError("The buyer is not taking offers here.")
 

@@ -33,7 +33,9 @@ def decide(
         assert earlier
         return earlier
     if not confirmed and line.state == FlagState.NOT_RAISED:
-        raise DomainError.at("confirmed", "Nothing suggests this flag, so it needs no dismissing.")
+        raise DomainError.at(
+            "confirmed", "This flag is not raised, so there is nothing to dismiss."
+        )
     reason = require_reason(reason)
     decision, _ = FlagDecision.objects.update_or_create(
         offer=offer,

@@ -145,7 +145,7 @@ def reconfirm(*, actor: User, offer: Offer) -> None:
         if actor in gate_holders.holders(offer.purchase, gate)
     ]
     if not stale:
-        raise DomainError("None of your gates is stale.")
+        raise DomainError("None of your gates needs reconfirming.")
     offer.judgements.filter(gate__in=stale).update(
         reconfirmed_by=actor, reconfirmed_at=timezone.now()
     )
@@ -180,7 +180,7 @@ def remove_evidence(*, actor: User, evidence: Evidence, reason: str) -> None:
     offer = evidence.offer
     _begin(actor, offer, [evidence.gate] if evidence.gate else [])
     if not gate_reviews.is_removable(evidence):
-        raise DomainError("This file is part of what the vendor sent, so it stays.")
+        raise DomainError("You can't remove a file that the vendor sent.")
     reason = require_reason(reason)
     if not offer.evidence.filter(pk=evidence.pk).delete()[0]:
         raise DomainError(f"{evidence} has been removed already.")

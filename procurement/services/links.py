@@ -50,7 +50,7 @@ def make_live(actor: User, offer: Offer) -> VendorLink:
     is_new = not link.pk or is_dead
     if is_dead:
         if not access.is_lead(actor, offer.purchase):
-            raise DomainError(f"The link of {offer} no longer works. Ask a lead for a new one.")
+            raise DomainError(f"The link for {offer} no longer works. Ask a lead for a new one.")
         link.token, link.revoked_at = new_token(), None
     notices.prolong(link)
     action, verb = ("link.made", "made a") if is_new else ("link.renewed", "renewed the")

@@ -63,7 +63,7 @@ def remove_vendor(*, actor: User, offer: Offer) -> None:
     begin_on(actor, offer)
     log(actor, offer.purchase, "offer.removed", f"removed the vendor {offer}", offer=offer.pk)
     if offer.state == Offer.State.AWAITED and offer.proposal_files.exists():
-        raise DomainError(f"First remove the files that are attached to the offer of {offer}.")
+        raise DomainError(f"First remove the files that are attached to the offer from {offer}.")
     offer.drafts.all().delete()
     try:
         Offer.objects.filter(pk=offer.pk).delete()
@@ -108,8 +108,8 @@ def enter_answers(
         if repeated and not confirms_stale and source != Source.WORKBOOK:
             raise DomainError.at(
                 "confirms_stale",
-                f"These answers are stale: {', '.join(repeated)}. "
-                "Change them, or say that the vendor stands by them.",
+                f"These answers need reconfirming: {', '.join(repeated)}. "
+                "Change them, or tick that the vendor has reconfirmed them.",
             )
     elif (rfp := Rfp.for_purchase(purchase)) and not rfp.takes_offers:
         reason = require_reason(reason)
@@ -192,7 +192,7 @@ def reconfirm(*, actor: User, offer: Offer, reason: str) -> OfferRevision:
     """Record that the vendor stands by the answers that an amendment made stale."""
     spec = begin_entry(actor, offer)
     if not offer.current or not offer_eligibility.stale_questions(offer):
-        raise DomainError(f"No answer of {offer} is stale.")
+        raise DomainError(f"No answer from {offer} needs reconfirming.")
     reason = require_reason(reason)
     same, source = offer.current.answers, offer.current.source
     revision = put_in_force(offer, same, spec=spec, source=source, reason=reason, by=actor)
@@ -215,7 +215,7 @@ def begin_entry(actor: User, offer: Offer) -> SpecVersion:
 
 def require_enterable(offer: Offer) -> SpecVersion:
     if offer.state not in (Offer.State.AWAITED, Offer.State.RECEIVED):
-        raise DomainError(f"The offer of {offer} is {offer.get_state_display().lower()}.")
+        raise DomainError(f"The offer from {offer} is {offer.get_state_display().lower()}.")
     return require_criteria_first(offer.purchase)
 
 

@@ -48,7 +48,7 @@ def require_open(purchase: Purchase, *, after_decision: bool = False) -> None:
     if purchase.state == Purchase.State.CANCELLED:
         raise DomainError("This purchase was cancelled, so it can no longer change.")
     if purchase.state == Purchase.State.DECIDED and not after_decision:
-        raise DomainError("The decision is signed, so what it rests on can no longer change.")
+        raise DomainError("The decision is signed, so this can no longer change.")
 
 
 def require_reason(reason: str, field: str = "reason") -> str:

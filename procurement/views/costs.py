@@ -90,7 +90,7 @@ def adjust(request: Request, offer_id: int) -> HttpResponse:
                 reason=form.cleaned_data["reason"],
                 revision=form.cleaned_data["revision"],
             )
-            messages.success(request, f"The cost of {offer} is adjusted.")
+            messages.success(request, f"The cost for {offer} is adjusted.")
             return redirect("costs", purchase.pk)
     context = {"purchase": purchase, "offer": offer, "cost": costing.cost, "form": form}
     return render(request, "procurement/costs/adjust.html", context)

@@ -158,7 +158,7 @@ def remove_evidence(request: Request, evidence_id: int) -> HttpResponse:
 @require_POST
 def reconfirm(request: Request, offer_id: int) -> HttpResponse:
     gates.reconfirm(actor=request.user, offer=access.gated_offer(request.user, offer_id))
-    messages.success(request, "The results stand.")
+    messages.success(request, "The results are reconfirmed.")
     return redirect("gate_review", offer_id)
 
 

@@ -33,7 +33,7 @@ def link(request: Request, offer_id: int) -> HttpResponse:
 def revoke(request: Request, offer_id: int) -> HttpResponse:
     offer = access.offer(request.user, offer_id, Role.LEAD)
     links.revoke(actor=request.user, offer=offer)
-    messages.success(request, f"The link of {offer} no longer works.")
+    messages.success(request, f"The link for {offer} no longer works.")
     return redirect("offer_link", offer.pk)
 
 

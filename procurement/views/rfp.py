@@ -136,7 +136,7 @@ def request_evidence(request: Request, offer_id: int) -> HttpResponse:
     if form.is_valid():
         with form.catching_refusals():
             link = evidence_requests.request(actor=request.user, offer=offer, **form.cleaned_data)
-            messages.success(request, f"The request is on the page of {offer}.")
+            messages.success(request, f"{offer} can see the request on their page.")
             sent = link.mailed == link.Mailed.SENT
             if sent or access.is_lead(request.user, offer.purchase):
                 report_mail(request, [link])

@@ -116,7 +116,7 @@ def releases(request: Request, purchase_id: int, number: int) -> HttpResponse:
     if form.is_valid():
         with form.catching_refusals():
             tied = spec_notes.tie_release(actor=request.user, version=version, **form.cleaned_data)
-            messages.success(request, f"{version} is tied to “{tied}”.")
+            messages.success(request, f"{version} is linked to “{tied}”.")
             return redirect("spec_version", purchase.pk, number)
     context = {"purchase": purchase, "version": version, "form": form}
     return render(request, "procurement/specs/releases.html", context)
@@ -126,7 +126,7 @@ def releases(request: Request, purchase_id: int, number: int) -> HttpResponse:
 def untie(request: Request, release_id: int) -> HttpResponse:
     release = spec_access.release(request.user, release_id)
     spec_notes.untie_release(actor=request.user, release=release)
-    messages.success(request, f"{release.version} is no longer tied to “{release}”.")
+    messages.success(request, f"{release.version} is no longer linked to “{release}”.")
     return redirect("spec_releases", release.version.purchase_id, release.version.number)
 
 

@@ -79,7 +79,7 @@ def member(request: Request, purchase_id: int, person_id: int) -> HttpResponse:
             team.set_roles(
                 actor=request.user, purchase=purchase, person=person, **form.cleaned_data
             )
-            messages.success(request, f"The roles of {person} are saved.")
+            messages.success(request, f"The roles for {person} are saved.")
             if person == request.user and FULL_ROLES.isdisjoint(form.cleaned_data["roles"]):
                 return redirect("home")
             return redirect("team", purchase.pk)

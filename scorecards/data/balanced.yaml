@@ -8,10 +8,10 @@ criteria:
   knock_out: 3
   levels:
   - No figure for yield or rejection is given.
-  - Quality is promised in adjectives, or by a figure that the vendor will not commit to.
+  - Quality is promised with no figure, or with one that the vendor will not commit to.
   - A yield is committed, but it misses the spec or the buyer pays for all recollection.
   - The committed yield meets the spec, and the vendor recollects above a stated threshold.
-  - As 3, with a rejection rate measured on a comparable programme that bears the yield out.
+  - As 3, with a rejection rate measured on a comparable programme that supports the yield.
   - As 4, with the batch reports supplied and a right for the buyer to audit them.
 - key: modality
   name: Modality coverage
@@ -38,7 +38,7 @@ criteria:
   name: Price and its transparency
   weight: 11
   levels:
-  - No price is given, or the cost of a usable hour suggests a 0.
+  - No price is given, or the cost per usable hour suggests a 0.
   - The cost suggests a 1, or one lump sum hides what drives it.
   - The cost suggests a 2, or it is lower but leaves large items unpriced.
   - The cost suggests a 3 or better, with capture, QA and annotation priced apart.

@@ -119,8 +119,7 @@ class AgreementForm(PartialForm):
                 self.fields[f"{key}.mark"] = mark_field("Agreed mark", line.criterion, line.agreed)
                 self.fields[f"{key}.reason"] = TextField(
                     label="Reason",
-                    help_text="For the team, never the vendor."
-                    + (" Required." if line.flags else ""),
+                    help_text="Only your team sees this." + (" Required." if line.flags else ""),
                     initial=line.reason,
                     required=False,
                     rows=2,

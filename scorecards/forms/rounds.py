@@ -98,7 +98,7 @@ class StartForm(Form):
                 for each in scorers
             },
             initial=[each.pk for each in scorers if each not in away],
-            help_text="At least two. Nobody is given an offer in which they have an interest.",
+            help_text="At least two. Anyone with a conflict of interest skips that offer.",
         )
 
 
@@ -121,7 +121,7 @@ def _has_left(card: Scorecard) -> bool:
 def _offer_label(result: Result) -> str:
     if len(result.markable) < len(result.lines):
         names = ", ".join(criterion.name for criterion in result.markable)
-        return explained(str(result.offer), f"Only: {names}. Its other marks stand.")
+        return explained(str(result.offer), f"Only: {names}. Its other marks are kept.")
     return explained(str(result.offer), result.pending) if result.cards else str(result.offer)
 
 
@@ -139,7 +139,9 @@ class ReplaceForm(DropForm):
         recused = [c for c in self.cards if c.recused and str(c.scorer_id) == leaving]
         self.initial["offers"] = [card.offer_id for card in recused or self.cards]
         spare = len(self.cards) > 2 * len({card.offer_id for card in self.cards})
-        self.fields["scorer"] = person("Who leaves", (card.reconciler for card in self.cards))
+        self.fields["scorer"] = person(
+            "Scorer to replace", (card.reconciler for card in self.cards)
+        )
         self.fields["replacement"] = person(
             "Who takes their place",
             round.purchase.holders(Role.SCORER),

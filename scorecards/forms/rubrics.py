@@ -49,14 +49,14 @@ class CriteriaForm(Form):
         for name, mark in (("best_price", 5), ("worst_price", 0)):
             self.fields[name] = NumberField(
                 label=f"Cost that earns a {mark}",
-                unit=f"{currency} a usable hour",
+                unit=f"{currency} per usable hour",
                 initial=getattr(rubric, name),
                 required=False,
                 min_value=0,
             )
         self.fields["notes_required"] = forms.BooleanField(
             label="Require a note with every mark",
-            help_text="Otherwise a note is invited, and required only under a knock-out.",
+            help_text="Otherwise a note is required only for a mark below a knock-out.",
             initial=rubric.notes_required,
             required=False,
         )
@@ -112,7 +112,7 @@ def _fields(item: Criterion) -> dict[str, forms.Field]:
         ),
         "skipped": forms.BooleanField(
             label="Not applicable to this purchase",
-            help_text="No offer is marked on it, and the other weights must make 100.",
+            help_text="No offer is marked on it, and the other weights must total 100.",
             initial=not item.applies,
             required=False,
         ),
@@ -139,7 +139,7 @@ class RelockForm(LockForm):
 class SaveForm(Form):
     name = forms.CharField(
         max_length=200,
-        help_text="Every colleague can see it and start from it. Price anchors are left out.",
+        help_text="Every colleague can see it and start from it. The price range is not saved.",
     )
 
 

@@ -14,7 +14,7 @@ GENERAL_LEVELS = [
     "It is claimed, with no figure or document.",
     "A figure or document is given, and falls short of the spec.",
     "The stated figures meet the spec.",
-    "As 3, with documents or samples that bear them out.",
+    "As 3, with documents or samples that support them.",
     "As 4, and confirmed independently or in our own checks.",
 ]
 

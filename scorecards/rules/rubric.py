@@ -85,7 +85,7 @@ class Rubric(Document):
                 gaps.append(f"Describe every mark from 0 to 5 for “{item.name}”.")
         if self.criterion(PRICE):
             if self.best_price is None or self.worst_price is None:
-                gaps.append("Give both price anchors: the costs that earn a 5 and a 0.")
+                gaps.append("Give both ends of the price range: the costs that earn a 5 and a 0.")
             elif self.best_price >= self.worst_price:
                 gaps.append("The cost that earns a 5 must be under the cost that earns a 0.")
         return gaps

@@ -100,7 +100,7 @@ def _throughput(claims: Claims) -> SuggestedLevel | None:
     capacity = f"the rigs can record {most:,.0f} hours in seven days of eight-hour shifts"
     if weekly > most:
         return SuggestedLevel(
-            1, f"{claims.shown['weekly_hours']} a week are promised, but {capacity}."
+            1, f"{claims.shown['weekly_hours']} per week are promised, but {capacity}."
         )
     if (meets := claims.meets("weekly_hours")) is None:
         return None

@@ -103,7 +103,7 @@ def refer(*, actor: User, offer: Offer, referee: User, reason: str) -> None:
     Referral.objects.create(offer=offer, referee=referee, basis=basis, reason=reason, made_by=actor)
     purchase, summary = result.offer.purchase, f"asked {referee} to settle a deadlock over {offer}"
     log(actor, purchase, "scoring.deadlock_referred", summary, offer=offer.pk, reason=reason)
-    text = f"{actor} asks you to settle the marks of {offer}. The reason: {reason}"
+    text = f"{actor} asks you to settle the marks for {offer}. The reason: {reason}"
     notices.tell([referee], purchase, subject="A deadlock to settle", text=text)
 
 

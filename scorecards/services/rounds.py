@@ -69,8 +69,8 @@ def remind(*, actor: User, round: Round) -> list[User]:
     Round.objects.filter(pk=round.pk).update(reminded_at=timezone.now())
     summary = f"reminded {' and '.join(map(str, people))} to submit their marks"
     log(actor, purchase, "scoring.reminded", summary, round=round.number)
-    text = f"{actor} is waiting for your marks. The others' stay sealed until yours are in."
-    notices.tell(people, purchase, subject="Your marks are awaited", text=text)
+    text = f"{actor} is waiting for your marks. Scoring can't finish until you submit them."
+    notices.tell(people, purchase, subject="Waiting for your marks", text=text)
     return people
 
 

@@ -61,7 +61,9 @@ def submit(request: Request, round_id: int) -> HttpResponse:
         with form.catching_refusals():
             marks.submit(actor=request.user, round=round, **form.cleaned_data)
             after = (
-                "They stay sealed until all are in." if round.is_blind else "All are in, and open."
+                "They stay hidden until every scorer has submitted."
+                if round.is_blind
+                else "Every scorer has submitted, so the marks are now visible."
             )
             messages.success(request, f"Your marks are submitted. {after}")
             return redirect("scoring", round.purchase_id)

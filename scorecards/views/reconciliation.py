@@ -123,7 +123,7 @@ def _save(request: Request, result: Result, form: AgreementForm) -> HttpResponse
     # The purchase is still locked, so these are the marks that were on the page.
     fingerprint = access.result(actor, offer.pk).fingerprint
     reconciliation.confirm(actor=actor, offer=offer, fingerprint=fingerprint)
-    messages.success(request, f"You have confirmed the marks of {offer}.")
+    messages.success(request, f"You have confirmed the marks for {offer}.")
     return _onwards(request, offer.purchase)
 
 

@@ -60,7 +60,7 @@ def _behind_link(view: View) -> View:
         leave_team_session(request, token)
         offer = portal.offer(token)
         if offer is None:
-            return _closed(request, 404, "Link not known", "Check that you copied all of it.")
+            return _closed(request, 404, "Link not recognised", "Check that you copied all of it.")
         if not offer.link.is_live:
             return _dead(request, offer)
         # allauth does not count a GET, and reading must be limited too.
@@ -78,7 +78,7 @@ def _behind_link(view: View) -> View:
         except DomainError as error:
             if request.method == "POST":
                 raise
-            context = {"offer": offer, "title": "That cannot be done now", "message": error.message}
+            context = {"offer": offer, "title": "Not available right now", "message": error.message}
             response = render(request, "portal/refused.html", context, status=400)
         response["Cache-Control"] = "no-store"
         response["X-Robots-Tag"] = "noindex"

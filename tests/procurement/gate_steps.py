@@ -10,7 +10,7 @@ PROBE = {"name": "probe.txt", "mimeType": "text/plain", "buffer": b"640x480 at 3
 def open_gates(page, vendor):
     page.get_by_role("navigation", name="This purchase").get_by_role("link", name="Gates").click()
     page.get_by_role("link", name=vendor, exact=True).click()
-    page.get_by_role("heading", name=f"Gates of {vendor}").wait_for()
+    page.get_by_role("heading", name=f"{vendor} · Gates").wait_for()
 
 
 def judge_gate(page, vendor, number, result="Pass", *, note="", evidence=None):

@@ -9,6 +9,7 @@ def start_purchase(page, title, *, starter="Teleoperated manipulation", approach
     page.get_by_role("link", name="Start a purchase").first.click()
     page.get_by_label("Title").fill(title)
     page.get_by_role("radio", name=starter).first.check()
+    page.get_by_text("Choose how to buy").click()
     page.get_by_role("radio", name=approach).check()
     page.get_by_role("main").get_by_role("button", name="Start").click()
     expect(page.get_by_role("heading", name="Edit the spec")).to_be_visible()
@@ -37,6 +38,6 @@ def publish(page, *, number=1, reason=""):
     """From the editor to the questions, or to the overview once they are fixed."""
     page.get_by_role("button", name="Check and publish").click()
     if reason:
-        page.get_by_label("Why it changes").fill(reason)
+        page.get_by_label("Reason for the change").fill(reason)
     page.get_by_role("button", name=f"Publish version {number}").click()
     expect(page.get_by_text(f"Version {number} of the spec is published.")).to_be_visible()

@@ -137,7 +137,7 @@ def test_an_added_requirement_is_asked_and_the_lock_says_what_it_fixes(cast, web
     assert "This also locks the 17 questions for the vendors." in page
     usual = build.published(cast, approach="pilot_first")
     page = words(lead.get(f"/purchases/{usual.pk}/criteria/lock/"))
-    assert "No question asks about: Usable hours, Sites," in page
+    assert "Vendors are not asked about: Usable hours, Sites," in page
 
 
 def test_a_question_that_the_lead_dropped_does_not_come_back(cast):

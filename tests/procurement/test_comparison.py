@@ -39,7 +39,9 @@ def test_a_number_is_followed_from_limit_to_lots(cast, web, purchase):
     assert "Arcline Robotics, Usable-hour yield: claimed 88%; 84% in the pilot." in text
     assert "at least 85% 88% Contradicted by the pilot 84% Misses 86% Meets 89% Meets" in text
     assert "at most 10 ms 6 ms Meets 6 ms Meets 4 to 8 ms As the spec –" in text
-    assert "Label accuracy at least 97% Not stated – As the spec –" in text
+    table, _, rest = text.partition("Not measured: ")
+    assert "Label accuracy" not in table
+    assert "Label accuracy" in rest.partition("Offers side by side")[0]
     assert comparison.traced_requirements(purchase, [offer]) == proposed
 
 
@@ -77,15 +79,15 @@ def test_triage_reverses_the_order_and_any_two_offers_break_even(cast, web, api,
 
     before = page()
     assert "A B C Capture 45.71 48.78 51.11" in before
-    assert "A is cheaper by USD 5.40 a usable hour" in before
+    assert "A is cheaper by USD 5.40 per usable hour" in before
     assert "while its yield is above 62.6%" in before
-    assert "triage of a rejected hour costs USD 17.00" in before
+    assert "triage costs USD 17.00 per rejected hour" in before
     assert client.get(f"{url}break-even/", pair).json()["triage"] == "17"
 
     saved = client.put(f"{url}cost-assumptions/", {"plan": {"triage": 25}}, format="json")
 
     assert saved.json()["revision"] == 1
-    assert "All in 53.89 54.27 56.43" in page()
+    assert "Total per usable hour 53.89 54.27 56.43" in page()
     ranked = client.get(f"{url}comparison/").json()["costs"]
     assert [costing["cost"]["vendor"] for costing in ranked] == ["C", "B", "A"]
 
@@ -107,6 +109,10 @@ def test_faulty_assumptions_are_named_and_what_was_typed_is_kept(cast, web, purc
         "own_lines_1_per": ["Fill this in, or clear the rest of its row."],
     }
     assert 'value="Re-inspection"' in page.text
+    assert (lead.get(url).context["form"].shows_more, page.context["form"].shows_more) == (
+        False,
+        True,
+    )
     for good, message in [("0", "above 0"), ("140", "100 at most"), ("most", "Use digits")]:
         body = {"assumed_yield": good, "reason": "A guess", "revision": 0}
         assert message in words(lead.post(f"/offers/{offer.pk}/cost/", body))

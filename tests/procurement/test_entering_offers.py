@@ -102,7 +102,7 @@ def test_a_new_price_does_not_quietly_clear_a_stale_answer(cast, web):
     form = typed(capture_rate="36") | {"replaces": 1, "reason": "Second round"}
 
     refused = lead.post(path, form)
-    assert "These answers are stale: Synchronisation." in refused.text
+    assert "These answers need reconfirming: Synchronisation." in refused.text
     assert ('value="36"' in refused.text, 'name="confirms_stale"' in refused.text) == (True, True)
     assert offer_eligibility.stale_questions(Offer.objects.get()) == {"sync"}
 
@@ -147,7 +147,7 @@ def test_typing_cannot_overwrite_a_sealed_offer_and_is_explained_after_the_deadl
 def test_a_yield_of_nothing_or_left_blank_gives_words_and_no_cost(cast, web, committed):
     offer = build.offer(cast, build.locked(cast), committed_yield=committed, rejection_rate="")
     page = web(cast.lead).get(offer.get_absolute_url()).text
-    assert ("Not ranked" in page, "a usable hour, at" in page) == (True, False)
+    assert ("Not ranked" in page, "per usable hour at" in page) == (True, False)
 
 
 def test_the_form_reads_the_spec_once_however_many_questions_it_asks(

@@ -90,7 +90,10 @@ def test_counsel_judges_only_the_gates_assigned_to_them(cast, web, offer):
 def test_an_amendment_makes_a_result_stale_until_it_is_reconfirmed(cast, web):
     offer = build.cleared_offer(cast, build.locked(cast))
     build.amended(cast, offer.purchase)
-    assert "An amendment has overtaken gates 2 and 3" in offer_eligibility.eligibility(offer).stale
+    assert (
+        "Reconfirm gates 2 and 3, because of an amendment"
+        in offer_eligibility.eligibility(offer).stale
+    )
 
     web(cast.lead).post(f"/offers/{offer.pk}/gates/reconfirm/")
 
@@ -119,7 +122,7 @@ def test_a_file_added_by_mistake_can_be_removed_but_not_the_vendors(cast, web, a
     reason = {"reason": "Another vendor's"}
 
     refusal = api(cast.lead).post(f"/api/v1/evidence/{theirs.pk}/removal/", reason, format="json")
-    assert "part of what the vendor sent" in refusal.json()["error"]["message"]
+    assert "a file that the vendor sent" in refusal.json()["error"]["message"]
     assert web(cast.viewer).post(f"/evidence/{added.pk}/remove/", reason).status_code == 403
     web(cast.lead).post(f"/evidence/{added.pk}/remove/", reason)
 
@@ -164,7 +167,7 @@ def test_a_review_moves_to_another_purchase_as_yaml(cast, web, api, offer):
     lead, url = web(cast.lead), f"/offers/{again.pk}/gates/import/"
 
     preview = lead.post(url, {"file": upload(exported)})
-    assert "files that this offer does not hold: consent.pdf." in words(preview)
+    assert "files that are not attached to this offer: consent.pdf." in words(preview)
     assert results(again) == {1: "pass"}
     confirmation = preview.context["confirm"].initial
     lead.post(url, confirmation)

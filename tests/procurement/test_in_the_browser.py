@@ -47,7 +47,7 @@ def test_five_answers_lead_through_the_spec_and_the_questions_to_the_vendors(bro
     faults += looks.faults(page, "spec-editor")
     steps.publish(page)
     page.get_by_role("link", name="Continue to the vendors").click()
-    page.get_by_label("Vendors, one a line").fill("Arcline\tSales\ts@a.example\nCorvid")
+    page.get_by_label("Vendors, one per line").fill("Arcline\tSales\ts@a.example\nCorvid")
     faults += looks.faults(page, "vendor-list")
     page.get_by_role("button", name="Add the vendors").click()
 
@@ -75,7 +75,9 @@ def test_ticking_all_leaves_out_a_doubtful_gate_and_passes_are_shared(browse, ca
     assert [each.gate for each in late.judgements.all()] == [1, 4, 5, 6, 7, 8, 9, 10]
 
     page.goto(f"/purchases/{other.pk}/gates/")
-    page.get_by_role("link", name="Share gates 7 and 8").click()
+    page.locator(".more summary").click()
+    faults += looks.faults(page, "more-menu")
+    page.get_by_role("link", name="Reuse gates 7 and 8").click()
     page.get_by_label("Take from").select_option(label="Tote picking")
     faults += looks.faults(page, "share")
     page.get_by_role("button", name="Add what is missing").click()
@@ -190,8 +192,8 @@ def test_a_lead_chooses_rewords_and_writes_questions_whose_answers_are_checked(b
     page.goto(f"/purchases/{purchase.pk}/spec/")
     page.get_by_role("link", name="Questions").click()
 
-    page.get_by_role("link", name="Add from a bank").click()
-    page.locator("summary", has_text="Asked now (15)").click()
+    page.get_by_role("link", name="Add or remove").click()
+    page.locator("summary", has_text="Current questions (15)").click()
     page.get_by_role("checkbox", name="Operators How").uncheck()
     page.locator("summary", has_text="Supplier diligence (8)").click()
     page.get_by_role("checkbox", name="Our own sample").check()
@@ -205,6 +207,7 @@ def test_a_lead_chooses_rewords_and_writes_questions_whose_answers_are_checked(b
     expect(page.get_by_role("alert")).to_contain_text("Name at least one thing")
     page.get_by_role("group", name="Field 1").get_by_label("Field").fill("How many")
     page.get_by_role("button", name="Save the question").click()
+    page.get_by_text("requirements have no question").click()
     page.get_by_role("button", name="Ask for it (Usable hours)").click()
     page.get_by_role("button", name="Move up Usable hours").click()
     expect(page.get_by_role("heading", name="16. Usable hours")).to_be_visible()
@@ -239,7 +242,7 @@ def test_the_calculators_follow_the_typing(browse, cast):
     page.get_by_role("link", name="QA and rigs").click()
     expect(page.locator("#qa-result")).to_contain_text("USD 1,000–2,400")
     expect(rig).to_contain_text("USD 4.51")
-    page.get_by_label("Shifts a day").fill("1")
+    page.get_by_label("Shifts per day").fill("1")
     page.get_by_label("Time spent recording").fill("50")
     expect(rig).to_contain_text("USD 12.63")
     page.get_by_label("Time spent recording").fill("0")
@@ -272,8 +275,8 @@ def test_a_lead_judges_gates_decides_a_flag_and_converts_a_quote(browse, cast):
     page.get_by_label("1 JPY costs").fill("0.007")
     page.get_by_label("Date of the JPY rate").fill("2030-01-01")
     page.get_by_role("button", name="Save assumptions").click()
-    page.get_by_role("link", name="Give the length of an episode for Tessera Data").click()
-    page.get_by_label("Mean length of an episode").fill("90")
+    page.get_by_role("link", name="Enter the episode length for Tessera Data").click()
+    page.get_by_label("Average episode length").fill("90")
     page.get_by_label("Reason").fill("The mean of their sample.")
     page.get_by_role("button", name="Save adjustment").click()
 

@@ -104,7 +104,7 @@ def test_without_gates_only_a_confirmed_flag_blocks(cast):
     decision = {"actor": cast.lead, "offer": offer, "flag": "no_pilot"}
     with pytest.raises(DomainError, match="Give the reason"):
         flags.decide(confirmed=True, reason=" ", **decision)
-    with pytest.raises(DomainError, match="needs no dismissing"):
+    with pytest.raises(DomainError, match="nothing to dismiss"):
         flags.decide(confirmed=False, reason="Fine", **decision)
 
     flags.decide(confirmed=True, reason="Refused on a call", **decision)

@@ -160,7 +160,7 @@ def test_a_question_that_is_set_aside_stops_waiting_and_can_still_be_answered(ca
     web(cast.lead).post(f"/clarifications/{asked.pk}/aside/")
 
     assert "Answer the vendors' questions" not in steps(purchase)
-    assert "The buyer has set it aside" in asker.get(f"{asker.root}questions/").text
+    assert "Set aside by the buyer" in asker.get(f"{asker.root}questions/").text
     assert "bidding" not in other.get(f"{other.root}questions/").text
     lead, path = api(cast.lead), f"/api/v1/clarifications/{asked.pk}"
     answered = lead.post(f"{path}/answer/", {"wording": "How many bid?", "answer": "Several."})

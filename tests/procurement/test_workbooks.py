@@ -45,6 +45,6 @@ def test_a_workbook_of_another_purchase_or_an_overtaken_spec_is_refused(cast, ap
     foreign = send(download(lead, build.published(cast)))
     assert foreign["error"]["message"] == "This workbook was made for another purchase."
     build.amended(cast, purchase)
-    assert "has since overtaken: Synchronisation." in send(blank)["error"]["message"]
+    assert "has since affected: Synchronisation." in send(blank)["error"]["message"]
     assert (offer.revisions.count(), offer.evidence.count()) == (0, 0)
     assert send(blank, **{"rfp.version": 2})["answers"]["values"] == build.ANSWERS

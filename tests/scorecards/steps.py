@@ -84,12 +84,12 @@ def open_marks(page, vendor):
     """Confirming one offer leads to the next, so the page may be there already."""
     heading = page.get_by_role("heading", level=1)
     if not (
-        heading.inner_text() == f"Marks of {vendor}"
+        heading.inner_text() == f"{vendor} · Marks"
         and page.get_by_text("You have confirmed").count()
     ):
         open_scoring(page)
         page.get_by_role("link", name=vendor, exact=True).click()
-    expect(heading).to_have_text(f"Marks of {vendor}")
+    expect(heading).to_have_text(f"{vendor} · Marks")
 
 
 def reconcile(page, vendor, agreed, reason="We read the evidence again together"):
@@ -105,7 +105,7 @@ def reconcile(page, vendor, agreed, reason="We read the evidence again together"
 def confirm(page, vendor):
     open_marks(page, vendor)
     page.get_by_role("button", name="Save and confirm").click()
-    expect(page.get_by_text(f"You have confirmed the marks of {vendor}.")).to_be_visible()
+    expect(page.get_by_text(f"You have confirmed the marks for {vendor}.")).to_be_visible()
 
 
 def shortlist(page, vendors):

@@ -12,7 +12,7 @@ def call(client, method, path, status=200, **body):
 
 def lock_criteria(lead, first, root):
     draft = call(lead, "get", f"{root}/criteria/draft/")
-    assert draft["gaps"] == ["Give both price anchors: the costs that earn a 5 and a 0."]
+    assert draft["gaps"] == ["Give both ends of the price range: the costs that earn a 5 and a 0."]
     call(lead, "post", f"{root}/criteria/", 400, revision=0)
     call(
         lead,

@@ -18,7 +18,7 @@ def test_two_browsers_score_and_reconcile_the_example(browse, cast):
 
     steps.declare(first)
     steps.mark_and_submit(first, build.EXAMPLE)
-    expect(first.get_by_text("They stay sealed until all are in.")).to_be_visible()
+    expect(first.get_by_text("They stay hidden until every scorer has submitted.")).to_be_visible()
 
     # The second scorer uses the keyboard, and differs on throughput for A and licensing for B.
     steps.declare(second)

@@ -172,6 +172,6 @@ def test_two_scorers_share_a_draft_and_confirm_only_what_they_saw(reconciling, c
 
     # The page that was left open is redrawn, with the confirmation that a change would void.
     steps.section(second, NAMES[1]).get_by_label("Reason").fill("Second thoughts")
-    expect(second.get_by_text("any change voids that")).to_be_visible()
+    expect(second.get_by_text("they must confirm again")).to_be_visible()
     expect(steps.section(second, NAMES[1]).get_by_label("Reason")).to_be_focused()
     expect(steps.section(second, NAMES[1]).get_by_label("Reason")).to_have_value("Second thoughts")

@@ -1,6 +1,6 @@
 format: tengate-questions/1
 title: The fifteen questions
-summary: Yield, quality, capacity, price and rights, asked so that the answer is a number.
+summary: Yield, quality, capacity, price and rights. Most ask for a figure.
 questions:
 - key: yield
   title: Committed yield
@@ -66,7 +66,7 @@ questions:
   - {key: control_rate, label: Control rate, kind: number, unit: Hz, requirement: control_rate}
   - {key: camera_count, label: Cameras in each episode, kind: number, requirement: camera_count}
   - {key: camera_rate, label: Camera frame rate, kind: number, unit: fps, requirement: camera_rate}
-  - {key: camera_height, label: Picture height, kind: number, unit: px, requirement: camera_height}
+  - {key: camera_height, label: Resolution (height), kind: number, unit: px, requirement: camera_height}
 - key: rigs
   title: Rigs and shifts
   text: How many rigs would record for us, for how many shifts, and how much of a shift do they spend recording?
@@ -74,14 +74,14 @@ questions:
   gates: [5]
   parts:
   - {key: rig_count, label: Rigs, kind: number}
-  - {key: shifts, label: Shifts a day, kind: number}
+  - {key: shifts, label: Shifts per day, kind: number}
   - {key: rig_utilisation, label: Share of a shift spent recording, kind: percentage}
 - key: throughput
   title: Throughput
   text: How many usable hours will you deliver each week once you are up to speed?
   criteria: [throughput]
   parts:
-  - {key: weekly_hours, label: Usable hours a week, kind: number, unit: hours, requirement: weekly_hours}
+  - {key: weekly_hours, label: Usable hours per week, kind: number, unit: hours, requirement: weekly_hours}
 - key: operators
   title: Operators
   text: How experienced is the median operator among those who would work on our tasks?

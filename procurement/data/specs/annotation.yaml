@@ -14,9 +14,9 @@ sections:
     recordings unchanged: labels refer to them by episode and frame number.
 - heading: Passes
   text: |-
-    - **Success**, on every episode: success, failure or unclear, by the test that we give for its task, judged on the last frame.
-    - **Language**, on every episode: one imperative sentence that names the object and where it goes.
-    - **Subtasks**, on a quarter of the hours: reach, grasp, lift, move and release, without gaps. A boundary is right within three frames.
+    - Success, on every episode: success, failure or unclear, by the test that we give for its task, judged on the last frame.
+    - Language, on every episode: one imperative sentence that names the object and where it goes.
+    - Subtasks, on a quarter of the hours: reach, grasp, lift, move and release, without gaps. A boundary is right within three frames.
 
     Use version 1 of our taxonomy and labelling guide. A change to either is a new version, recorded with each label.
   requirements:
@@ -32,7 +32,7 @@ sections:
   text: Return labels weekly, and finish within 10 weeks of receiving the data.
   requirements:
   - {key: usable_hours, label: Labelled hours, comparison: at_least, value: 2000, unit: hours, verified_by: Sum of accepted lots}
-  - {key: weekly_hours, label: Labelled hours a week, comparison: at_least, value: 200, unit: hours, level: preferred, verified_by: Dates of accepted lots}
+  - {key: weekly_hours, label: Labelled hours per week, comparison: at_least, value: 200, unit: hours, level: preferred, verified_by: Dates of accepted lots}
 - heading: Coverage and splits
   text: >-
     Spread every task and site over several labellers, and name the labeller (by pseudonym) with

@@ -18,9 +18,9 @@ sections:
   text: |-
     A clip is one task, from first reach to last release, with the working hand in view for nine frames in ten.
 
-    - **Load a dishwasher.** Every item from the counter is in a rack and the door is shut.
-    - **Fold laundry.** Every garment is folded at least twice and lies on the pile.
-    - **Restock a shelf.** The carton is empty and each item stands upright, label outward.
+    - Load a dishwasher: every item from the counter is in a rack and the door is shut.
+    - Fold laundry: every garment is folded at least twice and lies on the pile.
+    - Restock a shelf: the carton is empty and each item stands upright, label outward.
   requirements:
   - key: review_hands
     label: Episodes with hands in view
@@ -37,7 +37,7 @@ sections:
   requirements:
   - {key: camera_count, label: Cameras, comparison: at_least, value: 1, verified_by: Schema of the pilot delivery}
   - {key: camera_rate, label: Frame rate, comparison: at_least, value: 30, unit: fps, verified_by: Decoded pilot video}
-  - {key: camera_height, label: Picture height, comparison: at_least, value: 1080, unit: px, verified_by: Decoded pilot video}
+  - {key: camera_height, label: Resolution (height), comparison: at_least, value: 1080, unit: px, verified_by: Decoded pilot video}
   - {key: sync_error, label: Camera-to-inertial offset, comparison: at_most, value: 10, unit: ms, verified_by: The vendor's sync test}
   - {key: calibration_interval, label: Time between calibrations, comparison: at_most, value: 30, unit: days, level: preferred, verified_by: Calibration log}
 - heading: Volume and schedule
@@ -46,7 +46,7 @@ sections:
     within 20 weeks of signature.
   requirements:
   - {key: usable_hours, label: Usable hours, comparison: at_least, value: 5000, unit: hours, verified_by: Sum of accepted lots}
-  - {key: weekly_hours, label: Usable hours a week, comparison: at_least, value: 250, unit: hours, level: preferred, verified_by: Dates of accepted lots}
+  - {key: weekly_hours, label: Usable hours per week, comparison: at_least, value: 250, unit: hours, level: preferred, verified_by: Dates of accepted lots}
   - {key: usable_yield, label: Usable-hour yield, comparison: at_least, value: 85, unit: "%", verified_by: Checks and review of the pilot and each lot}
 - heading: Coverage and splits
   text: >-

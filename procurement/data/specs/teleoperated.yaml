@@ -25,9 +25,9 @@ sections:
   text: |-
     An episode is one attempt at one task. Judge success on its last frame.
 
-    - **Pick into tote.** The named object lies inside the tote, the gripper is clear of it, and nothing else has left the table.
-    - **Open drawer.** The drawer is out by 15 cm or more and the handle is released.
-    - **Stack totes.** The upper tote sits in the rim of the lower on all four sides, unsupported.
+    - Pick into tote: the named object lies inside the tote, the gripper is clear of it, and nothing else has left the table.
+    - Open drawer: the drawer is out by 15 cm or more and the handle is released.
+    - Stack totes: the upper tote sits in the rim of the lower on all four sides, unsupported.
 
     Keep attempts in which the operator slips and recovers, and label them.
 - heading: Cameras and sync
@@ -38,7 +38,7 @@ sections:
   requirements:
   - {key: camera_count, label: Cameras, comparison: at_least, value: 2, verified_by: Schema of the pilot delivery}
   - {key: camera_rate, label: Frame rate, comparison: at_least, value: 30, unit: fps, verified_by: Decoded pilot video}
-  - {key: camera_height, label: Picture height, comparison: at_least, value: 480, unit: px, verified_by: Decoded pilot video}
+  - {key: camera_height, label: Resolution (height), comparison: at_least, value: 480, unit: px, verified_by: Decoded pilot video}
   - {key: sync_error, label: Camera-to-joint offset, comparison: at_most, value: 10, unit: ms, verified_by: Lag measured on the pilot delivery}
   - {key: calibration_interval, label: Time between calibrations, comparison: at_most, value: 7, unit: days, level: preferred, verified_by: Calibration log}
 - heading: Volume and schedule
@@ -47,7 +47,7 @@ sections:
     finish within 16 weeks of signature.
   requirements:
   - {key: usable_hours, label: Usable hours, comparison: at_least, value: 1000, unit: hours, verified_by: Sum of accepted lots}
-  - {key: weekly_hours, label: Usable hours a week, comparison: at_least, value: 65, unit: hours, level: preferred, verified_by: Dates of accepted lots}
+  - {key: weekly_hours, label: Usable hours per week, comparison: at_least, value: 65, unit: hours, level: preferred, verified_by: Dates of accepted lots}
   - {key: usable_yield, label: Usable-hour yield, comparison: at_least, value: 85, unit: "%", verified_by: Checks and review of the pilot and each lot}
 - heading: Coverage and splits
   text: >-

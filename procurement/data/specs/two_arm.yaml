@@ -27,9 +27,9 @@ sections:
   text: |-
     An episode is one attempt at one task. Judge success on its last frame.
 
-    - **Fold a towel.** It is folded in half twice and lies flat, with its corners within 3 cm of each other.
-    - **Hand over and pack.** The named object has passed from one gripper to the other without touching the table, and lies inside the box.
-    - **Open a jar.** One arm holds the jar upright, and the lid lies on the table.
+    - Fold a towel: it is folded in half twice and lies flat, with its corners within 3 cm of each other.
+    - Hand over and pack: the named object has passed from one gripper to the other without touching the table, and lies inside the box.
+    - Open a jar: one arm holds the jar upright, and the lid lies on the table.
 
     Keep attempts in which the operator slips and recovers, and label them.
   requirements:
@@ -48,7 +48,7 @@ sections:
   requirements:
   - {key: camera_count, label: Cameras, comparison: at_least, value: 3, verified_by: Schema of the pilot delivery}
   - {key: camera_rate, label: Frame rate, comparison: at_least, value: 30, unit: fps, verified_by: Decoded pilot video}
-  - {key: camera_height, label: Picture height, comparison: at_least, value: 480, unit: px, verified_by: Decoded pilot video}
+  - {key: camera_height, label: Resolution (height), comparison: at_least, value: 480, unit: px, verified_by: Decoded pilot video}
   - {key: sync_error, label: Camera-to-joint offset, comparison: at_most, value: 10, unit: ms, verified_by: Lag measured on the pilot delivery}
   - {key: calibration_interval, label: Time between calibrations, comparison: at_most, value: 7, unit: days, level: preferred, verified_by: Calibration log}
 - heading: Volume and schedule
@@ -57,7 +57,7 @@ sections:
     finish within 16 weeks of signature.
   requirements:
   - {key: usable_hours, label: Usable hours, comparison: at_least, value: 1000, unit: hours, verified_by: Sum of accepted lots}
-  - {key: weekly_hours, label: Usable hours a week, comparison: at_least, value: 65, unit: hours, level: preferred, verified_by: Dates of accepted lots}
+  - {key: weekly_hours, label: Usable hours per week, comparison: at_least, value: 65, unit: hours, level: preferred, verified_by: Dates of accepted lots}
   - {key: usable_yield, label: Usable-hour yield, comparison: at_least, value: 85, unit: "%", verified_by: Checks and review of the pilot and each lot}
 - heading: Coverage and splits
   text: >-

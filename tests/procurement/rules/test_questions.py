@@ -4,7 +4,7 @@ import sheets
 from core.errors import DomainError
 from procurement.exports import bank_files
 from procurement.rules import bank_editing, bank_sheet
-from procurement.rules.questions import Answers, Kind, Question
+from procurement.rules.questions import Answers, Kind, Part, Question
 from procurement.selectors import defaults
 
 
@@ -96,3 +96,11 @@ def test_will_not_state_is_an_answer_and_a_blank_is_none():
     assert [question.key for question in answers.unanswered(bank)] == ["review_depth", "drift"]
     with pytest.raises(DomainError, match="“excellent” is not a number"):
         Answers(currency="USD", values={"label_agreement": "excellent"}).checked(bank)
+
+
+def test_a_price_that_a_stored_bank_asks_for_a_raw_hour_is_shown_per_raw_hour():
+    part = Part(key="qa_rate", label="QA", kind="money", unit="a raw hour")
+
+    shown = Answers(currency="USD", values={"qa_rate": "5"}).shown(part)
+
+    assert shown == "USD\N{NO-BREAK SPACE}5.00 per raw hour"

@@ -22,7 +22,7 @@ def test_the_link_alone_opens_nothing_once_a_passphrase_is_set(cast, offer):
     door, vendor, other = f"{root}passphrase/", Client(), Client()
     assert vendor.get(root).url == door
     assert "too short" in vendor.post(door, {"passphrase": "k9x", "again": "k9x"}).text
-    assert "not the same" in vendor.post(door, {"passphrase": PASSPHRASE, "again": "k9x"}).text
+    assert "do not match" in vendor.post(door, {"passphrase": PASSPHRASE, "again": "k9x"}).text
     assert vendor.post(door, {"passphrase": PASSPHRASE, "again": PASSPHRASE}).url == root
     assert vendor.get(root).status_code == 200
 

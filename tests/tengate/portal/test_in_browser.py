@@ -21,7 +21,7 @@ def follow(page, name):
 def arrive(page, link):
     page.goto(link)
     page.get_by_label("Passphrase").fill(PASSPHRASE)
-    page.get_by_label("The same again").fill(PASSPHRASE)
+    page.get_by_label("Type it again").fill(PASSPHRASE)
     press(page, "Set the passphrase")
 
 

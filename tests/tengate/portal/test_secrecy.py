@@ -107,7 +107,7 @@ def test_a_lead_who_resets_the_passphrase_and_walks_in_finds_nothing(cast, web, 
     intruder = portal(cast, offer)
     assert vendor.get(vendor.root).status_code == 302
     assert leaked(read(intruder, pages)) == []
-    assert "Your offer stands" in intruder.get(intruder.root).text
+    assert "Your offer is still valid" in intruder.get(intruder.root).text
 
     vendors.opened(cast, offer.purchase)
     offer.refresh_from_db()

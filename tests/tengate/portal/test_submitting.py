@@ -96,7 +96,7 @@ def test_only_what_was_checked_is_sealed_and_only_the_latest_is_opened(cast, web
     sealed = Entry.objects.filter(action="offer.submitted").last().content["data"]
     salt = Entry.objects.get(action="offer.unsealed").content["data"]["salt"]
     assert canonical.commitment(Submission.objects.last().content, salt) == sealed["commitment"]
-    assert "talk to them" in vendor.post(f"{vendor.root}offer/", typed(3)).text
+    assert "contact them" in vendor.post(f"{vendor.root}offer/", typed(3)).text
 
 
 def test_a_reply_one_second_late_from_another_zone_is_refused_and_its_draft_kept(
