@@ -75,9 +75,9 @@ class RequirementTraces(Document):
 
     @property
     def has_results(self) -> bool:
-        """Whether anything but a claim gives it a figure."""
+        """Whether anything but a claim gives it a figure or a verdict."""
         later = (r for t in self.traces for r in (t.sample, t.pilot, t.contract, t.lots))
-        return any(reading and reading.is_stated for reading in later)
+        return any(r and (r.is_stated or r.meets is not None) for r in later)
 
     @property
     def is_asked(self) -> bool:
