@@ -131,7 +131,7 @@ def test_typing_cannot_overwrite_a_sealed_offer_and_is_explained_after_the_deadl
         body = {"answers": {"currency": "USD", "values": build.ANSWERS}, **more}
         return lead.post(f"/api/v1/offers/{offer.pk}/revisions/", body).json()
 
-    assert enter(sealed)["error"]["message"] == "The offer of Sealed is sealed."
+    assert enter(sealed)["error"]["message"] == "The offer from Sealed is sealed."
     vendors.opened(cast, purchase)
     assert list(enter(mailed)["error"]["fields"]) == ["reason"]
     enter(mailed, reason="In my inbox since Monday")

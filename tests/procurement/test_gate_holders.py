@@ -73,7 +73,7 @@ def test_a_revision_makes_stale_the_gates_that_its_answers_feed(cast, offer, cha
 def test_saying_that_results_stand_covers_only_ones_own_and_keeps_their_author(cast, web, offer):
     revise(cast, offer, consent_records="In a general policy only", delivery_format=["HDF5"])
     lead = web(cast.lead)
-    assert "Gates 7 and 8 are stale, and wait for Viewer." in words(
+    assert "Gates 7 and 8 are out of date, and wait for Viewer." in words(
         lead.get(f"/offers/{offer.pk}/gates/")
     )
     lead.post(f"/offers/{offer.pk}/gates/reconfirm/")

@@ -94,7 +94,7 @@ def test_the_evidence_stands_beside_its_criterion(cast, round, offers, web):
     assert [key for key, text in pages.items() if "consents.csv" in text] == ["licensing"]
     assert [key for key, text in pages.items() if "Spec: at most 10" in text] == ["calibration"]
     # Capture at 40 and QA at 5 for each raw hour, of which 88% are usable.
-    assert "51.14 at the claimed yield of 88.0%" in pages["price"]
+    assert "51.14 per usable hour at the claimed yield of 88.0%" in pages["price"]
     assert "Suggested mark: 4." in pages["price"]
 
 

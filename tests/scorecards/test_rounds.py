@@ -219,7 +219,7 @@ def test_the_lead_reminds_those_who_have_not_submitted(
     web(cast.lead).post(f"/scoring-rounds/{round.pk}/remind/")
     run_jobs()
     assert [(mail.to, mail.subject) for mail in mailoutbox] == [
-        ([cast.scorer2.email], "[Tengate] Your marks are awaited: Tote picking")
+        ([cast.scorer2.email], "[Tengate] Waiting for your marks: Tote picking")
     ]
     assert build.steps(round.purchase) == [
         ("Mark the offers, blind (the lead sent a reminder)", ["Second scorer"])
