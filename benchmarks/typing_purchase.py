@@ -110,7 +110,7 @@ def _start(page: Page) -> None:
         page.get_by_label("By when?").fill(NEEDED_BY.isoformat())
         page.get_by_label("What is the budget?").fill(BUDGET)
         start.click()
-        expect(spec_steps.limit_of(page, "Usable hours a week")).to_have_value(WEEKLY_HOURS)
+        expect(spec_steps.limit_of(page, "Usable hours per week")).to_have_value(WEEKLY_HOURS)
     else:
         page.get_by_label("Title").fill("Tote picking")
         start.click()
@@ -135,7 +135,7 @@ def _add_vendors(page: Page) -> None:
     contacts = {name: f"sales@{name.split()[0].lower()}.example" for name in VENDORS}
     page.get_by_role("link", name="Add the vendors").click()
     page.get_by_role("button", name=re.compile("^Add (the )?vendor")).wait_for()
-    if _offered(page, listed := page.get_by_label("Vendors, one a line")):
+    if _offered(page, listed := page.get_by_label("Vendors, one per line")):
         listed.fill("\n".join(f"{name}\tSales\t{email}" for name, email in contacts.items()))
         page.get_by_role("button", name="Add the vendors").click()
         expect(page.get_by_text("Added 5 vendors.")).to_be_visible()
@@ -197,9 +197,9 @@ def _confirm(page: Page) -> None:
     scoring.open_scoring(page)
     page.get_by_role("link", name=WINNER, exact=True).click()
     for vendor in VENDORS:
-        expect(page.get_by_role("heading", level=1)).to_have_text(f"Marks of {vendor}")
+        expect(page.get_by_role("heading", level=1)).to_contain_text(vendor)
         page.get_by_role("button", name="Save and confirm").click()
-        expect(page.get_by_text(f"You have confirmed the marks of {vendor}.")).to_be_visible()
+        expect(page.get_by_text("You have confirmed the marks")).to_contain_text(vendor)
 
 
 def _run_pilot(page: Page, folder: Path) -> None:

@@ -204,7 +204,7 @@ def test_what_is_stale_or_unscored_blocks_any_proposal(cast, web):
 
     message = refusal(cast, purchase, []).message
 
-    assert "Arcline Robotics: An amendment has overtaken the answers on" in message
+    assert "Arcline Robotics: The spec changed after the answers on" in message
     assert "The marks of Arcline Robotics are not final" in message
     page = web(cast.viewer).get(f"/purchases/{purchase.pk}/decision/").text
     assert "Nothing can be proposed yet" in page

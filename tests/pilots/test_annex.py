@@ -259,7 +259,7 @@ def test_a_lead_sends_it_and_the_vendor_acknowledges_it_in_the_browser(browse, c
     link = lead.get_by_label("Link of Arcline Robotics").input_value()
     vendor.goto(link[link.index("/vendor/") :])
     vendor.get_by_label("Passphrase").fill(PASSPHRASE)
-    vendor.get_by_label("The same again").fill(PASSPHRASE)
+    vendor.get_by_label("Type it again").fill(PASSPHRASE)
     vendor.get_by_role("button", name="Set the passphrase").click()
     vendor.get_by_role("link", name="Read and acknowledge the annex").click()
     vendor.get_by_label("Your name").fill("Head of delivery")

@@ -66,7 +66,7 @@ def test_a_lead_uploads_over_a_broken_connection_reviews_the_sample_and_sees_the
     page.reload()
     steps.expect_verdict(page, "fails")
     expect(page.get_by_role("link", name="Waive")).to_have_text(
-        ["Waive Cameras", "Waive Picture height"]
+        ["Waive Cameras", "Waive Resolution (height)"]
     )
     build.waive_all(cast, pilot)
     page.reload()

@@ -81,7 +81,7 @@ def send_and_acknowledge_the_annex(lead, vendor):
 
     vendor.goto(lead.get_by_label(f"Link of {VENDOR}").input_value())
     vendor.get_by_label("Passphrase").fill(PASSPHRASE)
-    vendor.get_by_label("The same again").fill(PASSPHRASE)
+    vendor.get_by_label("Type it again").fill(PASSPHRASE)
     press(vendor, "Set the passphrase")
     follow(vendor, "Read and acknowledge the annex")
     says(vendor, "3,600.00")
