@@ -1,11 +1,23 @@
 from django.urls import include, path
 
 from tengate.portal import annex, appeals, debriefs, deliveries, invoices, rfp
-from tengate.views import api_docs, demo, health, home, invitations, people, portfolio, search
+from tengate.views import (
+    api_docs,
+    demo,
+    health,
+    home,
+    invitations,
+    manual,
+    people,
+    portfolio,
+    search,
+)
 
 urlpatterns = [
     path("", home.home, name="home"),
     path("healthz", health.health, name="health"),
+    path("manual/", manual.page, name="manual"),
+    path("manual/<path:name>/", manual.page, name="manual_page"),
     path("demo/switch/", demo.switch, name="demo_switch"),
     path("purchases/", home.purchases, name="purchases"),
     path("purchases/<int:purchase_id>/", home.purchase, name="purchase"),

@@ -1,0 +1,1 @@
+"""The Markdown files of docs/, as pages of the site."""
