@@ -24,7 +24,7 @@ def _rate(name: str, default: str, form: re.Pattern[str]) -> str:
 
 
 DATA_DIR = workspace.prepare()
-# A wheel carries templates/ and static/ inside this package; a checkout has them beside it.
+# A wheel carries docs/, templates/ and static/ inside this package; a checkout has them beside it.
 _package = Path(__file__).resolve().parent
 ASSET_DIR = _package if (_package / "templates").is_dir() else _package.parent
 
@@ -137,7 +137,7 @@ COTTON_ISOLATE_BY_DEFAULT = True
 FORM_RENDERER = "core.forms.Renderer"
 
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [ASSET_DIR / "static"]
+STATICFILES_DIRS = [ASSET_DIR / "static", ("manual", ASSET_DIR / "docs")]
 # Served from the installed packages, so that there is no collectstatic step.
 WHITENOISE_USE_FINDERS = True
 

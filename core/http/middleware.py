@@ -87,6 +87,8 @@ class SecondFactorRequiredMiddleware(MiddlewareMixin):
             "openid_connect_callback",
             "account_logout",
             "demo_switch",
+            "manual",
+            "manual_page",
             # Whoever has forgotten the password that the set-up asks for needs these.
             "join",
             "sso_join",

@@ -61,6 +61,7 @@ class World:
             "library": self._library(),
             "people": self._people(),
         }
+        self.scenes["manual"] = {"name": "tutorial"}
         self.scenes["further"] = self._further()
         self.scenes["attest"] = self.scenes["pilot"] | {"key": "consent"}
         self.scenes["probe"] = self._probe(self.scenes["pilot"])

@@ -79,6 +79,9 @@ def test_installed_from_git_it_builds_the_demo_seals_a_record_and_serves_styled_
         assets = re.findall(r'(?:href|src)="(/static/[^"]+)"', page.decode())
         assert "/static/tengate.css" in assets
         assert {site.request("GET", asset)[0] for asset in assets} == {200}
+        status, page = site.request("GET", "/manual/tutorial/")
+        pictures = re.findall(r'src="(/static/manual/[^"]+)"', page.decode())
+        assert (status, {site.request("GET", it)[0] for it in pictures}) == (200, {200})
         counts = {
             role: site.request("GET", "/api/v1/purchases/", token=tokens[role])[1]["count"]
             for role in ("viewer", "outsider")

@@ -97,7 +97,8 @@ def test_a_vendor_sees_their_own_offer_and_nothing_of_another(cast, sealed):
     assert leaked(seen) == []
     assert [name for name in ("Arcline", "Northgate", "sales1@") if name in seen] == []
     addresses = set(re.findall(r'(?:href|action)="(/[^"]*)"', own))
-    assert {url for url in addresses if not url.startswith((vendor.root, "/static/"))} == set()
+    allowed = (vendor.root, "/static/", "/manual/guides/")
+    assert {url for url in addresses if not url.startswith(allowed)} == set()
 
 
 def test_a_lead_who_resets_the_passphrase_and_walks_in_finds_nothing(cast, web, sealed):
