@@ -73,7 +73,7 @@ def _behind_link(view: View) -> View:
         try:
             response = view(request, offer, **kwargs)
         except Http404:
-            context = {"offer": offer, "title": "Not found", "message": "There is nothing here."}
+            context = {"offer": offer, "title": "Not found", "message": "This page does not exist."}
             response = render(request, "portal/refused.html", context, status=404)
         except DomainError as error:
             if request.method == "POST":

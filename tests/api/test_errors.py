@@ -25,10 +25,10 @@ def test_a_request_that_reaches_no_service_is_answered_in_the_one_shape(cast, ap
     sheet = {"title": "Ours", "file": ContentFile(b"a", "a.csv")}
     replies = [
         (client.get(PURCHASES), 401, "unauthenticated", "not provided"),
-        (lead.post("/api/v1/nothing/"), 404, "not_found", "nothing here"),
+        (lead.post("/api/v1/nothing/"), 404, "not_found", "does not exist"),
         (lead.post("/api/v1/purchases"), 404, "not_found", "ends with a slash"),
-        (lead.get(f"{PURCHASES}{10**30}/"), 404, "not_found", "nothing here"),
-        (lead.get(f"{PURCHASES}%00/"), 404, "not_found", "nothing here"),
+        (lead.get(f"{PURCHASES}{10**30}/"), 404, "not_found", "does not exist"),
+        (lead.get(f"{PURCHASES}%00/"), 404, "not_found", "does not exist"),
         (lead.delete(PURCHASES), 405, "method_not_allowed", "DELETE"),
         (lead.options(f"{PURCHASES}1/team/1/"), 405, "method_not_allowed", "OPTIONS"),
         (lead.post("/api/v1/schema/"), 405, "method_not_allowed", "POST"),
