@@ -14,7 +14,7 @@ from scorecards.selectors import ranking, results
 from scorecards.selectors.results import Result
 from sheets.words import count, plural
 
-PREFETCH = ("memberships", *results.PREFETCH, "scoring_rounds__changes")
+PREFETCH = ("memberships", "gate_assignments", *results.PREFETCH, "scoring_rounds__changes")
 
 
 def stages(purchase: Purchase) -> list[Progress]:

@@ -82,7 +82,9 @@ def test_with_mail_the_invitation_is_sent(cast, api, with_mail, mailoutbox):
 
     [message] = mailoutbox
     assert (reply["mail"], message.recipients()) == ("sent", ["counsel@example.com"])
-    assert message.subject == "[Tengate] O'Neil Bcc: somebody@example.com has invited you"
+    assert (
+        message.subject == "[Tengate] O'Neil Bcc: somebody@example.com has invited you to Tengate"
+    )
     assert reply["link"]["url"] in message.body
 
 

@@ -60,6 +60,11 @@ def test_a_killed_worker_and_a_task_delivered_twice_change_no_total(
             )
             found = call(delivery)
             assert not found["is_inspecting"], call(delivery, "inspection/")
+            # Each delivery has episodes of its own, so compare their places and not their ids.
+            places = dict(delivery.episodes.values_list("pk", "index"))
+            for points in found["report"]["lag_series"]["cameras"].values():
+                for point in points:
+                    point["episode"] = places[point["episode"]]
             return found["inputs"]["durations"], found["tally"], found["report"]
 
         call(disturbed, "locations/", {"location": str(folder)})
