@@ -1,11 +1,9 @@
-"""Fields and clicks of a five-vendor purchase: `python -m benchmarks.typing_count [SOURCE]`.
+"""Fields and clicks of a five-vendor purchase: `python -m benchmarks.typing_count`.
 
-It serves an empty workspace from SOURCE (a checkout; by default this one) and takes it to a sealed
-record in Chromium, by the shortest way that those pages offer. `--before SOURCE` counts that
-checkout too, and exits 1 unless this one needs at most half as much.
+It takes an empty workspace to a sealed record in Chromium, and exits 1 unless that needs at most
+half of what 0.1.0 did.
 """
 
-import argparse
 import shutil
 import sys
 import tempfile
@@ -20,7 +18,8 @@ from playwright.sync_api import Locator, sync_playwright
 
 from tests.decisions.make_sample import open_scratch_workspace
 
-ROOT = Path(__file__).parents[1]
+#: The same purchase in 0.1.0, counted alike through that version's pages.
+BEFORE = 554
 FIELDS = ("fill", "select_option", "set_input_files")
 CLICKS = ("click", "check", "uncheck")
 IS_THIS_PAGE = "link => link.href === location.href"
@@ -63,7 +62,7 @@ def _changes_nothing(name: str, locator: Locator, values: tuple[Any, ...]) -> bo
     return name != "set_input_files" and values == (locator.input_value(),)
 
 
-def count(source: Path) -> Tally:
+def count() -> Tally:
     from benchmarks import typing_purchase
     from tests.browser import BROWSERS
     from tests.system.installation import Workspace
@@ -71,7 +70,6 @@ def count(source: Path) -> Tally:
     tally = Tally()
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         workspace = Workspace(Path(folder))
-        workspace.env |= {"PYTHONPATH": str(source.resolve()), "PYTHONDONTWRITEBYTECODE": "1"}
         program = next(filter(None, map(shutil.which, BROWSERS)))
         browser = playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
         with workspace.serve() as installation, tally.counting():
@@ -80,26 +78,18 @@ def count(source: Path) -> Tally:
     return tally
 
 
-def report(source: Path, tally: Tally) -> None:
-    print(f"\n{source}\n{'':<22}{'Fields':>7}{'Clicks':>7}{'Both':>7}")
+def report(tally: Tally) -> None:
+    print(f"{'':<22}{'Fields':>7}{'Clicks':>7}{'Both':>7}")
     for stage, each in {**tally.counts, "All": sum(tally.counts.values(), Counter())}.items():
         print(f"{stage:<22}{each['fields']:>7}{each['clicks']:>7}{each.total():>7}")
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("source", nargs="?", type=Path, default=ROOT)
-    parser.add_argument("--before", type=Path)
-    arguments = parser.parse_args()
     open_scratch_workspace()  # The steps read the default questions and rubric.
-    now = count(arguments.source)
-    report(arguments.source, now)
-    if not arguments.before:
-        return 0
-    before = count(arguments.before)
-    report(arguments.before, before)
-    print(f"\n{now.total} against {before.total}: {now.total / before.total:.0%}")
-    return int(now.total * 2 > before.total)
+    now = count()
+    report(now)
+    print(f"\n{now.total} against {BEFORE}: {now.total / BEFORE:.0%}")
+    return int(now.total * 2 > BEFORE)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The purchase that `typing_count` counts. Where a page has a shorter way, it takes it."""
+"""The purchase that `typing_count` counts, by the shortest way that the pages offer."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from playwright.sync_api import Browser, Locator, Page, expect
+from playwright.sync_api import Browser, Page, expect
 
 from benchmarks import typing_offers
 from tests.cast import NAMES, PASSWORD
@@ -74,50 +74,24 @@ def stages(browser: Browser, installation: Any, folder: Path) -> Iterator[str]:
     approver.get_by_role("link", name="Download the record").wait_for(timeout=decision.SEALING_MS)
 
 
-def _offered(page: Page, locator: Locator) -> bool:
-    page.wait_for_load_state()
-    return bool(locator.count())
-
-
 def _invite(page: Page, team: dict[str, str]) -> list[str]:
     page.get_by_role("navigation", name="Main").get_by_role("link", name="People").click()
-    one = page.get_by_role("link", name="Invite somebody")
-    one.wait_for()
-    if _offered(page, several := page.get_by_role("link", name="Invite several")):
-        several.click()
-        lines = (f"{NAMES[key]}, {key}@example.com" for key in team)
-        page.get_by_label("People, one per line").fill("\n".join(lines))
-        page.get_by_role("button", name="Create the invitations").click()
-        return [page.get_by_label(f"Link for {NAMES[key]}").input_value() for key in team]
-    links = []
-    for key in team:
-        one.click()
-        page.get_by_label("Name").fill(NAMES[key])
-        page.get_by_label("Email").fill(f"{key}@example.com")
-        page.get_by_role("button", name="Create invitation").click()
-        links.append(page.get_by_label("Link").input_value())
-    return links
+    page.get_by_role("link", name="Invite several").click()
+    lines = (f"{NAMES[key]}, {key}@example.com" for key in team)
+    page.get_by_label("People, one per line").fill("\n".join(lines))
+    page.get_by_role("button", name="Create the invitations").click()
+    return [page.get_by_label(f"Link for {NAMES[key]}").input_value() for key in team]
 
 
 def _start(page: Page) -> None:
     page.get_by_role("navigation", name="Main").get_by_role("link", name="Purchases").click()
     page.get_by_role("link", name="Start a purchase").first.click()
-    start = page.get_by_role("button", name="Start the purchase")
-    start.wait_for()
-    if _offered(page, page.get_by_label("Which robot?")):
-        page.get_by_label("Which robot?").fill(ROBOT)
-        page.get_by_label("How many hours?").fill(HOURS)
-        page.get_by_label("By when?").fill(NEEDED_BY.isoformat())
-        page.get_by_label("What is the budget?").fill(BUDGET)
-        start.click()
-        expect(spec_steps.limit_of(page, "Usable hours per week")).to_have_value(WEEKLY_HOURS)
-    else:
-        page.get_by_label("Title").fill("Tote picking")
-        start.click()
-        page.locator("[name=s1-text]").fill(f"The robot is: {ROBOT}.")
-        page.locator("[name=s4-text]").fill(f"Deliver weekly, and finish by {NEEDED_BY}.")
-        spec_steps.set_limit(page, "Usable hours", HOURS)
-        spec_steps.set_limit(page, "Usable hours a week", WEEKLY_HOURS)
+    page.get_by_label("Which robot?").fill(ROBOT)
+    page.get_by_label("How many hours?").fill(HOURS)
+    page.get_by_label("By when?").fill(NEEDED_BY.isoformat())
+    page.get_by_label("What is the budget?").fill(BUDGET)
+    page.get_by_role("button", name="Start the purchase").click()
+    expect(spec_steps.limit_of(page, "Usable hours per week")).to_have_value(WEEKLY_HOURS)
     page.locator("[name=s2-text]").fill("**Pick into tote.** The object lies inside the tote.")
     spec_steps.publish(page)
 
@@ -132,52 +106,27 @@ def _lock_criteria(page: Page) -> None:
 
 
 def _add_vendors(page: Page) -> None:
-    contacts = {name: f"sales@{name.split()[0].lower()}.example" for name in VENDORS}
+    lines = (f"{name}\tSales\tsales@{name.split()[0].lower()}.example" for name in VENDORS)
     page.get_by_role("link", name="Add the vendors").click()
-    page.get_by_role("button", name=re.compile("^Add (the )?vendor")).wait_for()
-    if _offered(page, listed := page.get_by_label("Vendors, one per line")):
-        listed.fill("\n".join(f"{name}\tSales\t{email}" for name, email in contacts.items()))
-        page.get_by_role("button", name="Add the vendors").click()
-        expect(page.get_by_text("Added 5 vendors.")).to_be_visible()
-        return
-    for name, email in contacts.items():
-        page.get_by_label("Vendor", exact=True).fill(name)
-        page.get_by_label("Contact's name").fill("Sales")
-        page.get_by_label("Contact's email").fill(email)
-        page.get_by_role("button", name="Add vendor").click()
-        expect(page.get_by_text(f"{name} is added.")).to_be_visible()
+    page.get_by_label("Vendors, one per line").fill("\n".join(lines))
+    page.get_by_role("button", name="Add the vendors").click()
+    expect(page.get_by_text("Added 5 vendors.")).to_be_visible()
 
 
 def _name_team(page: Page, team: dict[str, str]) -> None:
     scoring.open_stage(page, "Team")
-    page.get_by_role("button", name="Add to the team").wait_for()
-    if _offered(page, give := page.get_by_role("button", name="Give these roles")):
-        for key, place in zip(team, ("First scorer", "Second scorer", "Approver"), strict=True):
-            page.get_by_role("combobox", name=place).select_option(label=NAMES[key])
-        give.click()
-        expect(page.get_by_text("The roles are given.")).to_be_visible()
-    else:
-        for key, role in team.items():
-            whole.add_to_team(page, NAMES[key], role)
+    for key, place in zip(team, ("First scorer", "Second scorer", "Approver"), strict=True):
+        page.get_by_role("combobox", name=place).select_option(label=NAMES[key])
+    page.get_by_role("button", name="Give these roles").click()
+    expect(page.get_by_text("The roles are given.")).to_be_visible()
 
 
 def _pass_gates(page: Page) -> None:
     scoring.open_stage(page, "Gates")
-    page.get_by_role("heading", name="Gates", exact=True).wait_for()
-    if _offered(page, several := page.get_by_role("link", name="Pass several gates")):
-        several.click()
-        for vendor in VENDORS:
-            page.get_by_label(f"Tick all for {vendor}").check()
-        _pass_ticked(page)
-    else:
-        for vendor in VENDORS:
-            scoring.open_stage(page, "Gates")
-            page.get_by_role("link", name=vendor, exact=True).click()
-            _pass_ticked(page)
-
-
-def _pass_ticked(page: Page) -> None:
-    page.get_by_role("button", name="Pass the ticked gates").wait_for()
+    page.get_by_role("link", name="Pass several gates").click()
+    page.wait_for_load_state()
+    for vendor in VENDORS:
+        page.get_by_label(f"Tick all for {vendor}").check()
     for box in page.get_by_role("checkbox", name="Pass gate").all():
         box.check()
     page.get_by_role("button", name="Pass the ticked gates").click()
