@@ -84,6 +84,9 @@ def photograph(page: Page, address: str, path: Path) -> None:
     reply = page.goto(address, wait_until="networkidle", timeout=120_000)
     if not (reply and reply.ok):
         raise SystemExit(f"{address} answered {reply and reply.status}.")
+    if page.locator("video").count():
+        # Chromium's spinner finishes its turn after the video has loaded.
+        page.wait_for_timeout(4000)
     picture = Image.open(BytesIO(page.screenshot(animations="disabled", timeout=120_000)))
     picture.save(path, quality=75, method=6)
     print(f"{path.relative_to(ROOT)}: {address}, {path.stat().st_size // 1000} kB")
