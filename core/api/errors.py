@@ -18,6 +18,7 @@ ERRORS = {
     "invalid": (400, "the body or the query is malformed"),
     "refused": (400, "the rules do not allow it now"),
     "ambiguous": (400, "a sheet can be read two ways; send the field that is named"),
+    "damaged": (400, "an uploaded piece does not match its `sha256`; send it again"),
     "unauthenticated": (401, "the token is missing, revoked or expired"),
     "forbidden": (403, "your roles do not allow it"),
     "not_found": (404, "it does not exist, or is in a purchase that you are not in"),
