@@ -3,15 +3,23 @@
 from decimal import Decimal
 from typing import Annotated, NamedTuple, Self
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from core.documents import Document, Number, plain
 from procurement.rules.cost import cents
 from procurement.rules.quote import AnnotationPass, Charge, Quote
 from procurement.rules.rate_card import PASSES
 
+
+def _holds_as_a_fraction(percent: Decimal) -> Decimal:
+    # A quote holds it divided by 100, and a `Number` cannot be under 1e-40.
+    if 0 < percent < Decimal("1e-38"):
+        raise ValueError("This percentage is too small.")
+    return percent
+
+
 Price = Annotated[Number, Field(ge=0)]
-Percentage = Annotated[Number, Field(ge=0, le=100)]
+Percentage = Annotated[Number, Field(ge=0, le=100), AfterValidator(_holds_as_a_fraction)]
 ALL = Decimal(100)
 #: The name of each annotation pass, by the word with which its two fields begin.
 LABELS = {key.removesuffix("_rate"): name for key, name in PASSES.items()}

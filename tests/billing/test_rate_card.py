@@ -1,7 +1,9 @@
 """How the vendor's rate card reaches the terms."""
 
+import pytest
 from django.urls import reverse
 
+from core.errors import DomainError
 from decisions.services import proposals
 from procurement.rules.contract_rates import RateCard
 from tests.decisions import build
@@ -34,3 +36,9 @@ def test_a_proposal_takes_the_offers_rates_unless_it_gives_its_own(cast, web):
     waived = withdrawn()
     assert waived.terms.rate_card == offered.terms.rate_card.model_copy(update={"setup_fee": 0})
     assert round(offered.cost.total - waived.cost.total, 2) == 900
+
+
+@pytest.mark.parametrize("name", ["language_share", "storage_share"])
+def test_a_percentage_too_small_for_a_quote_is_refused_by_name(name):
+    with pytest.raises(DomainError, match=f"{name}: This percentage is too small"):
+        RateCard.parse({name: "1e-40"})
