@@ -55,19 +55,19 @@ def probe(cast: Cast, pilot: Delivery, archives: Archives) -> Probe:
 def weekly_lots(cast: Cast, first: Delivery) -> Invoice:
     """Four at full size, from the vendor's QA sheets. Returns the invoice that overbills."""
     offer, finance = first.offer, cast["finance"]
-    second = _reported(cast, offer, days=24, rejection=0.09)
+    second = _reported(cast, offer, days=24, rejection=0.06)
     clock.days_ago(22)
     paid = _invoice(cast, "AR-1041", first, second)
     clock.days_ago(21)
     approval.approve(actor=finance, invoice=paid)
-    third = _reported(cast, offer, days=17, rejection=0.07)
+    third = _reported(cast, offer, days=17, rejection=0.05)
     clock.days_ago(15)
     approval.approve(actor=finance, invoice=_invoice(cast, "AR-1058", third))
     clock.days_ago(14)
     approval.pay(actor=finance, invoice=paid, reference="Transfer 88213")
     reason = "One rig drifted out of sync. The rest is needed now, and the vendor will recollect."
-    poor = _reported(cast, offer, days=10, rejection=0.24, reason=reason)
-    _reported(cast, offer, days=3, rejection=0.1)
+    poor = _reported(cast, offer, days=10, rejection=0.23, reason=reason)
+    _reported(cast, offer, days=3, rejection=0.06)
     return _invoice(cast, "AR-1077", poor, bills_raw_hours=True)
 
 

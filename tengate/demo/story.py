@@ -29,6 +29,8 @@ SCALE = Section(
     "would hold 50 hours. Tengate inspected every frame. The vendors, their prices, the reviews, "
     "the label audits and the policy trials are invented.",
 )
+#: The cheaper vendor leaves the buyer to pay for most rejected hours.
+OWN_TERMS: dict[str, vendors.Values] = {"Corvid Data": {"recollection_threshold": "30"}}
 REWORDED = {
     "Intended use": "Fine-tuning a language-conditioned manipulation policy by imitation. Episodes "
     "go into training as delivered, so a fault in timing or calibration is a fault in the model.",
@@ -47,7 +49,10 @@ def shortlisted(cast: Cast) -> list[Delivery]:
     sourcing.lock_criteria(cast, sourcing.publish(cast, purchase))
     clock.days_ago(57)
     claim = {"camera_height": str(HEIGHT), "camera_count": str(len(CAMERAS))}
-    bidders = [it.model_copy(update={"answers": it.answers | claim}) for it in vendors.everybody()]
+    bidders = [
+        it.model_copy(update={"answers": it.answers | claim | OWN_TERMS.get(it.name, {})})
+        for it in vendors.everybody()
+    ]
     *cleared, failed = sourcing.enter(cast, purchase, bidders)
     clock.days_ago(55)
     for offer in cleared:

@@ -6,6 +6,7 @@ Each has a browser of their own on `tengate serve`, whose workers inspect a real
 import re
 import shutil
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -44,7 +45,7 @@ def awarded(workspace):
 
 @pytest.fixture
 def archive(recordings, tmp_path):
-    return shutil.make_archive(tmp_path / "cr5", "zip", recordings / "cr5")
+    return Path(shutil.make_archive(tmp_path / "cr5", "zip", recordings / "cr5"))
 
 
 def follow(page, name):
@@ -75,7 +76,7 @@ def lot_total(lead):
     return amount(lead.get_by_role("row", name="Total, before tax"))
 
 
-def send_and_acknowledge_the_annex(lead, vendor):
+def send_and_acknowledge_the_annex(lead, vendor, price):
     follow_home(lead, f"Send the contract annex to {VENDOR}")
     press(lead, "Send to the vendor")
 
@@ -84,7 +85,7 @@ def send_and_acknowledge_the_annex(lead, vendor):
     vendor.get_by_label("Type it again").fill(PASSPHRASE)
     press(vendor, "Set the passphrase")
     follow(vendor, "Read and acknowledge the annex")
-    says(vendor, "3,600.00")
+    says(vendor, price)
     vendor.get_by_label("Your name").fill("Head of operations")
     press(vendor, "Acknowledge the annex")
     expect(vendor.get_by_role("button", name="Acknowledge the annex")).to_have_count(0)
@@ -100,7 +101,7 @@ def deliver(lead, vendor, archive):
     vendor.wait_for_load_state()
     vendor.get_by_label("Zip or tar archive").set_input_files(archive)
     press(vendor, "Upload")
-    expect(vendor.get_by_role("row", name="cr5.zip")).to_contain_text(re.compile("[Rr]eceived"))
+    expect(vendor.get_by_role("row", name=archive.name)).to_contain_text(re.compile("[Rr]eceived"))
     pilot.tab(lead, "Results")
     pilot.wait_for_inspection(lead)
 
@@ -174,7 +175,7 @@ def test_a_lot_goes_from_the_award_through_an_appeal_to_a_paid_invoice(awarded, 
     sign_in(lead, "lead@example.com", people.PASSWORD)
     sign_in(finance, "accounts@example.com", people.PASSWORD)
 
-    send_and_acknowledge_the_annex(lead, vendor)
+    send_and_acknowledge_the_annex(lead, vendor, "3,600.00")
     deliver(lead, vendor, archive)
     whole = lot_total(lead)
     reject_one_episode_and_accept_the_lot(lead)

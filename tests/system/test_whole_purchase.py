@@ -52,10 +52,10 @@ def set_up(page, link):
     expect(page.get_by_text("Yours is the only account.")).to_be_visible()
 
 
-def invite(page, key):
+def invite(page, key, name=None):
     page.get_by_role("navigation", name="Main").get_by_role("link", name="People").click()
     page.get_by_role("link", name="Invite somebody").click()
-    page.get_by_label("Name").fill(NAMES[key])
+    page.get_by_label("Name").fill(name or NAMES[key])
     page.get_by_label("Email").fill(f"{key}@example.com")
     page.get_by_role("button", name="Create invitation").click()
     return page.get_by_label("Link").input_value()
@@ -163,9 +163,8 @@ def verify_and_tamper(installation, record):
     assert (refused.returncode, json.loads(refused.stdout)["intact"]) == (1, False)
 
 
-def test_a_team_takes_a_purchase_from_spec_to_sealed_record(
-    installation, new_page, delivery, tmp_path
-):
+def from_set_up_to_record(installation, new_page, delivery, tmp_path):
+    """Returns the administrator's browser, the lead's, and the downloaded record."""
     admin = new_page(installation.url)
     set_up(admin, installation.setup_link)
     lead, first, second, approver = (
@@ -176,6 +175,13 @@ def test_a_team_takes_a_purchase_from_spec_to_sealed_record(
     enter_offers_and_pass_gates(lead)
     score_and_shortlist(lead, first, second)
     run_pilot(delivery, lead)
-    record = propose_and_sign_in_a_new_session(tmp_path, lead, approver)
+    return admin, lead, propose_and_sign_in_a_new_session(tmp_path, lead, approver)
+
+
+def test_a_team_takes_a_purchase_from_spec_to_sealed_record(
+    installation, new_page, delivery, tmp_path
+):
+    *_, record = from_set_up_to_record(installation, new_page, delivery, tmp_path)
+
     verify_and_tamper(installation, record)
     assert "Traceback" not in installation.log.read_text()

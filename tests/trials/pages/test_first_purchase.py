@@ -1,18 +1,47 @@
-"""A whole purchase on an empty installation, clicked through on a phone's screen.
+"""From an empty installation to a paid invoice and a training set, clicked through on a phone.
 
 It meets the empty and half-done pages that the demo has left behind.
 """
 
 import re
+import tarfile
 from urllib.parse import urlsplit
 
 from playwright.sync_api import Locator
 
+from tengate.demo import recordings
 from tests import looks
+from tests.system import test_award_to_paid_invoice as order
 from tests.system import test_whole_purchase as whole
 
 delivery = whole.delivery
 BUTTONS = "[...new Set([...document.querySelectorAll('main .button')].map(b => b.innerText))]"
+
+
+def receive_and_pay(lead, finance, vendor, tmp_path):
+    order.send_and_acknowledge_the_annex(lead, vendor, "40.00")
+    # The pilot's recordings would all be found to be copies.
+    order.deliver(lead, vendor, recordings.archive(tmp_path, "first-lot"))
+    order.reject_one_episode_and_accept_the_lot(lead)
+    order.appeal_and_uphold(lead, vendor)
+    total = order.lot_total(lead)
+    whole.add_to_team(lead, "Accounts", "Finance")
+    order.invoice(vendor, total)
+    order.approve_and_pay(finance, total)
+
+
+def download_training_set(lead):
+    """Returns the names of its files."""
+    order.side_bar(lead, "Delivery")
+    order.follow(lead, "Training sets")
+    order.follow(lead, "Make a training set")
+    lead.get_by_role("checkbox", name="Pilot 1").uncheck()
+    order.press(lead, "Make the training set")
+    lead.get_by_role("link", name="Download the dataset").wait_for(timeout=120_000)
+    with lead.expect_download() as download:
+        order.follow(lead, "Download the dataset")
+    with tarfile.open(download.value.path()) as tar:
+        return tar.getnames()
 
 
 def test_each_page_on_the_way_passes_axe_and_fits_a_phone(
@@ -33,9 +62,12 @@ def test_each_page_on_the_way_passes_axe_and_fits_a_phone(
         click(locator, **options)
 
     monkeypatch.setattr(Locator, "click", look_first)
-    whole.test_a_team_takes_a_purchase_from_spec_to_sealed_record(
-        installation, new_page, delivery, tmp_path
-    )
+    admin, lead, _ = whole.from_set_up_to_record(installation, new_page, delivery, tmp_path)
+    finance = whole.join(new_page(installation.url), whole.invite(admin, "accounts", "Accounts"))
+    receive_and_pay(lead, finance, new_page(installation.url), tmp_path)
+    files = download_training_set(lead)
 
-    assert len(seen) > 50
+    assert "arcline-robotics-training-set-1/meta/info.json" in files
+    assert "Traceback" not in installation.log.read_text()
+    assert len(seen) > 80
     assert not faults, "\n".join(faults)
