@@ -15,6 +15,9 @@ from django.utils.safestring import SafeString
 from core.errors import DomainError
 from core.services.files import upload_too_large
 
+#: Of the rows that only ever add up, a drop-down lists the newest. More are slow to draw and read.
+MOST_CHOICES = 50
+
 
 class BoundField(forms.BoundField):
     def __init__(self, form: forms.BaseForm, field: forms.Field, name: str) -> None:

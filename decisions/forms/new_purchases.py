@@ -4,7 +4,7 @@ from django import forms
 from django.db.models import QuerySet
 from django.http import QueryDict
 
-from core.forms import Form, NumberField, explained
+from core.forms import MOST_CHOICES, Form, NumberField, explained
 from core.models import User
 from decisions.forms import DAY
 from procurement import access
@@ -15,7 +15,8 @@ from procurement.selectors import defaults
 
 
 def _led_by(user: User) -> QuerySet[Purchase]:
-    return access.purchases(user).filter(memberships__person=user, memberships__role=Role.LEAD)
+    led = access.memberships(user).filter(role=Role.LEAD).order_by("-purchase_id")
+    return Purchase.objects.filter(pk__in=led.values("purchase")[:MOST_CHOICES])
 
 
 class StartForm(PurchaseForm):

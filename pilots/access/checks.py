@@ -1,6 +1,6 @@
 """A dataset check is its owner's alone. An administrator gets 404 like anybody else."""
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.shortcuts import get_object_or_404
 
 from core.models import User
@@ -23,24 +23,24 @@ def episode(user: User, check_id: int, index: int) -> CheckedEpisode:
     return get_object_or_404(check(user, check_id).episodes.all(), index=index)
 
 
-def spec_versions(user: User) -> list[SpecVersion]:
-    """The one in force of each purchase."""
-    versions = specs.versions(user).prefetch_related(None).defer("content")
-    return list({each.purchase_id: each for each in versions.order_by("pk")}.values())
+def spec_versions(user: User) -> QuerySet[SpecVersion]:
+    """The one in force of each purchase, the newest first."""
+    later = SpecVersion.objects.filter(purchase=OuterRef("purchase"), number__gt=OuterRef("number"))
+    return specs.versions(user).exclude(Exists(later)).prefetch_related(None).defer("content")
 
 
-def open_deliveries(user: User) -> list[Delivery]:
-    """Those to which the person may add data."""
+def open_deliveries(user: User, most: int) -> list[Delivery]:
+    """Among the `most` newest, those to which the person may add data."""
     found = Delivery.objects.filter(offer__in=_offers(user, *HANDLERS), state=Delivery.State.OPEN)
     rows = found.select_related("offer__vendor", "offer__purchase").defer("urdf", "report")
-    return [each for each in rows if each.is_open and not each.self_reported]
+    return [it for it in rows.order_by("-pk")[:most] if it.is_open and not it.self_reported]
 
 
 def offers_without_sample(user: User) -> QuerySet[Offer]:
-    """Those for which the person may open a first sample."""
+    """Those for which the person may open a first sample, the newest first."""
     found = _offers(user, Role.LEAD).filter(purchase__state=Purchase.State.OPEN)
     found = found.exclude(deliveries__kind=Delivery.Kind.SAMPLE)
-    return found.select_related("vendor", "purchase")
+    return found.select_related("vendor", "purchase").order_by("-pk")
 
 
 def _offers(user: User, *roles: Role) -> QuerySet[Offer]:

@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 
-from core.forms import Form
+from core.forms import MOST_CHOICES, Form
 from core.models import User
 from pilots.access import checks as access
 from pilots.forms.locations import LocationForm
@@ -17,7 +17,8 @@ class SpecForm(Form):
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        if versions := {str(each.purchase_id): each for each in access.spec_versions(user)}:
+        newest = access.spec_versions(user)[:MOST_CHOICES]
+        if versions := {str(each.purchase_id): each for each in newest}:
             choices = [(key, f"{each.purchase} · {each}") for key, each in versions.items()]
             self.fields["spec"] = forms.TypedChoiceField(
                 label="Spec to judge it by",
@@ -50,10 +51,10 @@ class AttachForm(Form):
         super().__init__(*args, **kwargs)
         places: dict[str, Delivery | Offer] = {}
         labels = {}
-        for delivery in access.open_deliveries(user):
+        for delivery in access.open_deliveries(user, MOST_CHOICES):
             places[key := f"delivery-{delivery.pk}"] = delivery
             labels[key] = f"{delivery.purchase} · {delivery.offer} · {delivery.title}"
-        for offer in access.offers_without_sample(user):
+        for offer in access.offers_without_sample(user)[:MOST_CHOICES]:
             places[key := f"offer-{offer.pk}"] = offer
             labels[key] = f"{offer.purchase} · {offer} · New sample"
         self.has_places = bool(places)
