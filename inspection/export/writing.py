@@ -12,9 +12,8 @@ from typing import Self
 
 from inspection.episodes import Entry, Json
 from inspection.errors import InspectionError
-from inspection.export import card, episode_files, manifest
+from inspection.export import card, manifest
 from inspection.export.lags import to_remove
-from inspection.export.lerobot_files import Dataset
 from inspection.export.output_folder import CARD, INFO, MANIFEST, SUMS, OutputFolder, video_path
 from inspection.export.plan import Item, NothingToExport, Origin, Plan
 from inspection.steps.running import Progress, WorkerPool, cores
@@ -65,6 +64,10 @@ def write(
 def write_into(
     out: OutputFolder, plan: Plan, name: str, about: Json, workers: Workers, tell: Progress
 ) -> Json:
+    # These load PyArrow, 35 MB that a server which only lists training sets does not need.
+    from inspection.export import episode_files
+    from inspection.export.lerobot_files import Dataset
+
     out.begin(_hash(plan, about.get("source_stamp", "")))
     failed = _write_episodes(out, plan, workers, tell)
     workers.stack.close()
@@ -131,6 +134,8 @@ def _tell(tell: Progress, before: int, total: int, done: int, _: int) -> None:
 
 
 def _task(out: OutputFolder, plan: Plan, numbers: dict[int, int]) -> Callable[[Worker, Entry], str]:
+    from inspection.export import episode_files
+
     def write_one(worker: Worker, entry: Entry) -> str:
         number = numbers[entry.index]
         job = {"item": plan.items[number], "kind": plan.kind, "number": number, "out": out}

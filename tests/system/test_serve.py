@@ -192,3 +192,14 @@ def test_a_port_in_use_is_named_without_a_traceback(workspace):
         f"Error: Cannot listen on 127.0.0.1, port {port}: Address already in use. "
         "Choose another with --host or --port.\n"
     )
+
+
+def test_an_idle_server_has_not_loaded_the_libraries_that_only_jobs_need(workspace):
+    code = (
+        "from tengate.serving.supervisor import preload; preload(); import sys; print(*sys.modules)"
+    )
+
+    loaded = set(workspace.python(code).split())
+
+    assert "training.views.sets" in loaded
+    assert loaded & {"pyarrow", "av", "scipy", "h5py", "weasyprint", "openpyxl"} == set()
