@@ -152,8 +152,8 @@ class Reader:
         frames = whole(record.get("length"))
         unlisted = record.get("data/unlisted") is True
         videos: dict[str, VideoSpan] = {}
-        for name, feature in self.cameras.items():
-            if feature["dtype"] == "video":
+        for name in self.cameras:
+            if name in self.meta.videos:
                 prefix = f"videos/{name}"
                 videos[naming.clean(name)] = {
                     "file": naming.clean(self._path("video_path", index, record, prefix, name)),

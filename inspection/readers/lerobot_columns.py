@@ -40,9 +40,10 @@ class Columns:
         self.action = profile.action or self._with_parts("action", naming.choose_action(known))
         used = {*self.state, *self.action, *(profile.cameras or meta.cameras), profile.clock}
         used |= BOOKKEEPING | {*meta.success_columns}
-        videos = [name for name, feature in meta.cameras.items() if feature["dtype"] == "video"]
         self._unread = {
-            name: self._describe(name) for name in [*self.rows.names, *videos] if name not in used
+            name: self._describe(name)
+            for name in [*self.rows.names, *meta.videos]
+            if name not in used
         }
         # Converters often store the same joints twice, which only their values can show.
         self.spare_joints = [

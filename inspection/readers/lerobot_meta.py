@@ -97,6 +97,7 @@ class Meta:
     def _describe(self, features: dict[str, Json]) -> None:
         self.features = features
         self.cameras = {name: f for name, f in features.items() if _is_camera(name, f)}
+        self.videos = [name for name, f in self.cameras.items() if f.get("dtype") == "video"]
         self.success_columns = tuple(filter(is_success, features))
         self.notes = []
         self._labels: dict[str, dict[int, str]] = {}

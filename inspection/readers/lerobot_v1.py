@@ -109,11 +109,10 @@ class MetaV1(Meta):
         table = self.table
         if "episode_index" not in table.numeric:
             raise InspectionError(f"{table.name} does not say which episode each row belongs to")
-        videos = [name for name, feature in self.cameras.items() if feature["dtype"] == "video"]
         records = {}
         for index, (start, stop) in table.spans().items():
             record: Json = {"length": stop - start, "data/file": table.name}
-            for name in videos:
+            for name in self.videos:
                 cell = mapping(table.cell(name, start))
                 record[f"videos/{name}/file"] = clean(cell.get("path"))
                 record[f"videos/{name}/from_timestamp"] = number(cell.get("timestamp"))

@@ -268,6 +268,17 @@ def test_unusable_metadata_says_why(tmp_path, info, words):
         open_delivery(tmp_path)
 
 
+@pytest.mark.parametrize("version", ["v2.1", "v3.0"])
+def test_a_camera_of_no_stated_type_is_reported_as_missing(tmp_path, version):
+    delivery(tmp_path, episodes=1, frames=30, version=version)
+    edit_json(tmp_path / "meta/info.json", lambda info: info["features"][FRONT].pop("dtype"))
+
+    found = audit(tmp_path).episodes[0].checks["structure"]
+
+    assert found.outcome == "fail"
+    assert found.reason.endswith(f"has no column {FRONT}.")
+
+
 def test_the_videos_of_a_dataset_without_metadata_do_not_pass_as_clips(tmp_path):
     shutil.rmtree(delivery(tmp_path, episodes=1, frames=30) / "meta")
 
