@@ -62,7 +62,7 @@ if _https:
     # HSTS preloading binds a whole domain for good. That is for its owner to ask, not for us.
     SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
-INSTALLED_APPS = [
+OWN_APPS = [
     "tengate",
     "messaging",
     "decisions",
@@ -72,6 +72,9 @@ INSTALLED_APPS = [
     "pilots",
     "procurement",
     "core",
+]
+INSTALLED_APPS = [
+    *OWN_APPS,
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",

@@ -1,22 +1,12 @@
 """Bringing the database's tables up to date."""
 
 from django.apps import apps
+from django.conf import settings
 from django.core.management import call_command
 from django.db import connection, migrations
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
-
-OWN_APPS = (
-    "core",
-    "procurement",
-    "scorecards",
-    "pilots",
-    "billing",
-    "training",
-    "decisions",
-    "tengate",
-)
 
 
 def migrate() -> None:
@@ -30,7 +20,7 @@ def _create() -> None:
     known = MigrationLoader(None).disk_migrations
     # The models say nothing of what these do. Elidable ones, and the libraries', convert old rows.
     by_hand = (migrations.RunSQL, migrations.RunPython, migrations.SeparateDatabaseAndState)
-    own = [each for (app, _), each in known.items() if app in OWN_APPS]
+    own = [each for (app, _), each in known.items() if app in settings.OWN_APPS]
     steps = [step for each in own for step in each.operations if not step.elidable]
     if any(isinstance(step, by_hand) for step in steps):
         return
