@@ -2,6 +2,7 @@ from django.urls import reverse
 
 from core.models import User
 from decisions.models import Decision
+from decisions.selectors import decision_content
 from pilots.progress import unfinished
 from procurement.models import Purchase, Role, Stage
 from procurement.progress import prerequisites
@@ -41,14 +42,16 @@ def _where(purchase: Purchase, url: str) -> tuple[State, str, list[Step]]:
         debrief = Step("Debrief the vendors", f"{url}#debriefs", leads, priority=Priority.AWAITED)
         steps = [debrief] if untold else []
         if latest and latest.is_live:
-            steps += _signing_steps(purchase, latest, latest.get_absolute_url())
+            steps += _further_order_steps(purchase, latest)
         return State.DONE, sealed[-1].order.headline if sealed else "Signed", steps
     if purchase.state == Purchase.State.CANCELLED:
         return State.LATER, "The purchase was cancelled", []
-    if latest and latest.is_live:
+    if latest and latest.is_live and not decision_content.is_overtaken(latest, purchase.chain):
         return State.ACTIVE, latest.get_state_display(), _signing_steps(purchase, latest, url)
     step = prerequisites.with_approver(purchase, Step("Propose the decision", url, leads))
     steps = [] if _is_blocked(purchase) else [step]
+    if latest and latest.is_live:
+        return State.ACTIVE, f"{latest} is void, because its evidence has changed", steps
     if latest:
         reopened = latest.state == Decision.State.SEALED
         ended = f"{latest}: {latest.get_state_display().lower()}"
@@ -56,6 +59,14 @@ def _where(purchase: Purchase, url: str) -> tuple[State, str, list[Step]]:
     if steps and _is_due(purchase):
         return State.ACTIVE, "No decision proposed yet", steps
     return State.LATER, "Starts when the evidence is in", []
+
+
+def _further_order_steps(purchase: Purchase, order: Decision) -> list[Step]:
+    url = order.get_absolute_url()
+    if decision_content.is_overtaken(order, purchase.chain):
+        text = "Withdraw the further order, which can no longer be signed"
+        return [Step(text, url, purchase.holders(Role.LEAD))]
+    return _signing_steps(purchase, order, url)
 
 
 def _signing_steps(purchase: Purchase, decision: Decision, url: str) -> list[Step]:
@@ -75,9 +86,6 @@ def _signing_steps(purchase: Purchase, decision: Decision, url: str) -> list[Ste
         else:
             text = "Add an approver to replace one who cannot sign"
             steps.append(prerequisites.team_step(purchase, text, Priority.URGENT))
-    # Telling for certain takes many queries, which the decision's own page makes.
-    elif purchase.chain.length > decision.checked_length and not decision.is_further_order:
-        steps.append(Step("Check that the proposal still stands", url, leads))
     return steps
 
 

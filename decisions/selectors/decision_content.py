@@ -205,15 +205,26 @@ def change_to_show(decision: Decision) -> str:
     revision = Chain.objects.values_list("revision", flat=True).get(purchase=decision.purchase_id)
     if revision == decision.checked_revision:
         return ""
-    try:
-        change = change_since(decision)
-    except versions.UnknownVersion as error:
-        return error.message
+    change = _change_or_fault(decision)
     if not change:
         # The page must still open when the disk is full.
         with suppress(OperationalError):
             Decision.objects.filter(pk=decision.pk).update(checked_revision=revision)
     return change
+
+
+def is_overtaken(decision: Decision, chain: Chain) -> bool:
+    """For next steps. It stores nothing, and reads nothing unless something was logged since."""
+    if chain.length <= decision.checked_length or chain.revision == decision.checked_revision:
+        return False
+    return bool(_change_or_fault(decision))
+
+
+def _change_or_fault(decision: Decision) -> str:
+    try:
+        return change_since(decision)
+    except versions.UnknownVersion as error:
+        return error.message
 
 
 def record_in_force(purchase: Purchase) -> Record | None:

@@ -95,9 +95,7 @@ def test_a_change_voids_the_signatures_so_far(cast, web, decision):
     build.sign(cast.approver, decision)
     negotiate(cast, purchase)
 
-    assert ("Check that the proposal still stands", [cast.lead]) in build.next_steps(
-        decision.purchase
-    )
+    assert build.next_steps(purchase) == [("Propose the decision", [cast.lead])]
     page = web(cast.viewer).get(decision.get_absolute_url()).text
     assert "Proposal 1 and its signatures are void." in page
     with pytest.raises(
@@ -109,6 +107,25 @@ def test_a_change_voids_the_signatures_so_far(cast, web, decision):
     assert decision.state == "void"
     again = build.proposed(cast, purchase, purchase.offers.all())
     assert again.awaited == [cast.approver, cast.viewer]
+
+
+def test_an_event_that_changes_no_evidence_leaves_only_the_signing_to_do(cast, decision):
+    build.lengthen_trail(cast, decision.purchase, 1)
+
+    assert build.next_steps(decision.purchase) == [
+        ("Sign or refuse the decision", [cast.approver, cast.viewer])
+    ]
+
+
+def test_an_overtaken_proposal_leaves_the_approvers_home_page(cast, web, decision):
+    approver = web(cast.approver)
+    assert "Sign or refuse the decision" in approver.get("/").text
+
+    negotiate(cast, decision.purchase)
+
+    assert "Sign or refuse the decision" not in approver.get("/").text
+    overview = approver.get(decision.purchase.get_absolute_url())
+    assert "Proposal 1 is void, because its evidence has changed" in build.words(overview)
 
 
 def test_a_change_while_the_pages_are_drawn_seals_nothing(
