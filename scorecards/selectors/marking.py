@@ -33,6 +33,10 @@ class Cell:
         return self.card.offer
 
     @property
+    def knocks_out(self) -> bool:
+        return self.given.mark is not None and self.criterion.knocks_out(self.given.mark)
+
+    @property
     def suggestion(self) -> SuggestedLevel | None:
         return suggested_level(self.offer, self.criterion)
 

@@ -88,7 +88,8 @@ def deadlock(request: Request, offer_id: int) -> HttpResponse:
     if form.is_valid():
         with form.catching_refusals():
             reconciliation.refer(actor=request.user, offer=result.offer, **form.cleaned_data)
-            messages.success(request, f"{form.cleaned_data['referee']} is asked to settle it.")
+            referee = form.cleaned_data["referee"]
+            messages.success(request, f"{referee} has been asked to settle the marks.")
             return redirect("reconcile", offer_id)
     context = {"purchase": result.offer.purchase, "offer": result.offer, "form": form}
     return render(request, "scorecards/deadlock.html", context)

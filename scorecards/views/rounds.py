@@ -128,6 +128,6 @@ def _ask(request: Request, round: Round, form: DropForm, template: str) -> HttpR
     if form.is_valid():
         with form.catching_refusals():
             changes.ask(actor=request.user, round=round, **form.cleaned_data)
-            messages.success(request, "The request now waits for an approver.")
+            messages.success(request, "The request was sent to the approvers.")
             return redirect("scoring", round.purchase_id)
     return render(request, template, {"purchase": round.purchase, "round": round, "form": form})

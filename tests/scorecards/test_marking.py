@@ -49,6 +49,16 @@ def test_odd_names_and_decimal_weights_give_exactly_100_everywhere(cast, web):
     assert (stated["total"], stated["lines"][2]["name"]) == ("100", ODD_NAME)
 
 
+def test_a_mark_that_would_disqualify_is_pointed_out_before_submitting(cast, round, offers, web):
+    a, b = offers
+    build.mark(cast.scorer1, round, {a: [2] * 10, b: [3] * 10}, note="Thin evidence")
+
+    page = web(cast.scorer1).get(f"/scoring-rounds/{round.pk}/submit/")
+
+    # Three criteria have a knock-out, each at under 3.
+    assert page.text.count("If agreed, this disqualifies the offer.") == 3
+
+
 def test_saving_part_of_a_form_leaves_the_rest(cast, round, offers, web):
     (a, b), client = offers, web(cast.scorer1)
     build.mark(cast.scorer1, round, dict.fromkeys(offers, [4] * 10), note="Kept")

@@ -82,11 +82,11 @@ def test_the_rubric_editor_names_a_bad_weight_and_asks_before_it_discards(browse
     row.get_by_label("Weight", exact=True).fill("12.5")
 
     page.get_by_label("Rubric to start from").select_option("scaling")
-    page.get_by_role("button", name="Replace with it").click()
+    page.get_by_role("button", name="Use this rubric").click()
     assert looks.faults(page, "replace-rubric") == []
     page.get_by_role("button", name="Cancel").click()
     assert access.draft(purchase).rubric.title == title
-    page.get_by_role("button", name="Replace with it").click()
+    page.get_by_role("button", name="Use this rubric").click()
     page.get_by_role("button", name="Replace the rubric").click()
     expect(page.get_by_role("alert")).to_have_count(0)
     assert access.draft(purchase).rubric.title != title
