@@ -1,6 +1,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
-from typing import Any
+from itertools import groupby
+from typing import Any, NamedTuple
 
 from django import forms
 from django.db.models import QuerySet
@@ -27,6 +28,12 @@ JUSTIFICATIONS = {
     "rank_justification": "Justification for not choosing the top-ranked offer",
     "pilot_justification": "Justification for awarding without a passed pilot",
 }
+
+
+class RateGroups(NamedTuple):
+    charged: list[forms.BoundField]
+    #: Those at 0, which stay folded away.
+    others: list[forms.BoundField]
 
 
 class ProposalForm(Form):
@@ -82,7 +89,7 @@ class ProposalForm(Form):
         if not (contract := self.contracts.get(offer.id)):
             return
         if contract.accepted_hours:
-            hint = f"In all, with the {schedule.hours(contract.accepted_hours)} already accepted"
+            hint = f"Including the {schedule.hours(contract.accepted_hours)} already accepted"
             self.fields[f"{offer.id}-usable_hours"].help_text = hint
         if contract.state == "ended":
             self.fields[f"restart-{offer.id}"] = forms.BooleanField(
@@ -120,6 +127,9 @@ class ProposalForm(Form):
             offer.id: [self[f"rates-{offer.id}-{name}"] for name in RateCard.model_fields]
             for offer in self.offers
         }
+
+    def rate_groups(self) -> dict[int, RateGroups]:
+        return {offer: _grouped(fields) for offer, fields in self.rate_cards().items()}
 
     def _rate_card(self, offer: RecordedOffer) -> dict[str, Decimal]:
         """A blank is not charged. A field that was not sent at all stays as proposed."""
@@ -162,6 +172,17 @@ class ProposalForm(Form):
         if isinstance(field, NumberField) and field.initial is not None:
             return Decimal(field.initial)
         return field.initial
+
+
+def _grouped(fields: list[forms.BoundField]) -> RateGroups:
+    """A label's share stays with its rate: their names differ only in the last word."""
+    groups = RateGroups([], [])
+    for _, charge in groupby(fields, key=lambda field: field.name.rpartition("_")[0]):
+        rate, *share = charge
+        is_zero = str(rate.value() or "0") == "0"
+        is_folded = is_zero and not any(field.errors for field in (rate, *share))
+        (groups.others if is_folded else groups.charged).extend([rate, *share])
+    return groups
 
 
 def _offered(offer: RecordedOffer) -> str:
@@ -280,9 +301,7 @@ class DebriefForm(Form):
         required=False,
         widget=forms.CheckboxSelectMultiple,
     )
-    with_marks = forms.BooleanField(
-        label="Tell them their own agreed marks", required=False, initial=True
-    )
+    with_marks = forms.BooleanField(label="Include their marks", required=False, initial=True)
 
     def ask_about(self, words: Mapping[str, str]) -> None:
         """`words` are those of the message, each with the rival that it may name."""

@@ -35,6 +35,13 @@ class DebriefLetter(Document):
     #: The successes behind the pilot's policy delta.
     trials: Trials | None = None
 
+    @property
+    def failed_outside_metrics(self) -> bool:
+        """Whether the pilot failed although none of the metrics in the letter did."""
+        if self.pilot is None or self.pilot.verdict != "fail":
+            return False
+        return all(metric.verdict != "fail" for metric in self.pilot.metrics)
+
 
 def letter(
     content: DecisionContent, offer: RecordedOffer, *, message: str = "", with_marks: bool = True

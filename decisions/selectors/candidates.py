@@ -10,7 +10,7 @@ from decisions.rules.snapshot import CostedAward
 from pilots.rules.record import RecordedAttempt
 from procurement.models import Offer
 from procurement.rules import checklist, gates, limits
-from procurement.rules.comparison import FollowThrough
+from procurement.rules.comparison import FollowThrough, RequirementTraces
 from procurement.rules.flags import FlagState, RaisedFlag
 from procurement.rules.questions import Part, Question
 from procurement.selectors.offer_eligibility import Eligibility, eligibility
@@ -145,3 +145,17 @@ def narrowed(table: FollowThrough, wanted: Sequence[Candidate]) -> FollowThrough
         for row in table.rows
     ]
     return FollowThrough(rows=rows)
+
+
+def split_by_findings(table: FollowThrough) -> tuple[FollowThrough, FollowThrough]:
+    """The requirements with a contradicted claim or a missed limit, and the others."""
+    return (
+        FollowThrough(rows=[row for row in table.rows if _has_finding(row)]),
+        FollowThrough(rows=[row for row in table.rows if not _has_finding(row)]),
+    )
+
+
+def _has_finding(row: RequirementTraces) -> bool:
+    readings = (r for t in row.traces for r in (t.claim, t.sample, t.pilot, t.contract, t.lots))
+    is_missed = any(reading and reading.meets is False for reading in readings)
+    return is_missed or any(trace.contradicted_by for trace in row.traces)

@@ -59,12 +59,14 @@ def _decision(request: Request, purchase: Purchase) -> dict[str, Any]:
     elif purchase.is_open and made and made[0].is_live:
         change = decision_content.change_to_show(made[0])
         shown = None if change else made[0]
+    order = next((each for each in every if each.is_live and each.is_further_order), None)
     context: dict[str, Any] = {
         "decision": shown,
         "overtaken": change,
         "latest": made[0] if made else None,
         "ended": [each for each in every if each.end_reason],
-        "waiting_order": next((e for e in every if e.is_live and e.is_further_order), None),
+        "waiting_order": order,
+        "order_overtaken": decision_content.change_since(order) if order else "",
         "contracts": list(access.contracts(request.user, purchase).order_by("offer", "-pk")),
     }
     if shown:
@@ -93,13 +95,17 @@ def _decision(request: Request, purchase: Purchase) -> dict[str, Any]:
     suggested = min(awardable, key=lambda each: each.piloted.tone != "good", default=None)
     last = [each.offer for each in made[0].order.awards] if made else []
     again = [each for each in awardable if each.offer.id in last]
+    requirements = candidates.narrowed(table, finalists).findings_first
+    findings, others = candidates.split_by_findings(requirements)
     return context | {
         "candidates": field,
         "suggested": suggested,
         # Awarding a vendor whose pilot failed is never the default.
         "ticked": again
         or [each for each in awardable if each is suggested and each.piloted.tone != "bad"],
-        "requirements": candidates.narrowed(table, finalists).findings_first if field else None,
+        "requirements": requirements if field else None,
+        "findings": findings,
+        "other_requirements": others,
     }
 
 
@@ -223,6 +229,7 @@ def withdraw(request: Request, decision_id: int) -> HttpResponse:
     if form.is_valid():
         with form.catching_refusals():
             proposals.withdraw(actor=request.user, decision=decision, **form.cleaned_data)
+            messages.success(request, f"{decision} was withdrawn.")
             return redirect(decision)
     return render(request, "decisions/withdraw.html", {"purchase": decision.purchase, "form": form})
 
@@ -234,7 +241,7 @@ def replace_signer(request: Request, decision_id: int) -> HttpResponse:
     if form.is_valid():
         with form.catching_refusals():
             proposals.replace_signer(actor=request.user, decision=decision, **form.cleaned_data)
-            messages.success(request, f"{form.cleaned_data['deputy']} is asked to sign.")
+            messages.success(request, f"{form.cleaned_data['deputy']} has been asked to sign.")
             return redirect(decision)
     return render(request, "decisions/replace.html", {"purchase": decision.purchase, "form": form})
 

@@ -139,9 +139,13 @@ def test_a_further_order_is_refused_withdrawn_or_overtaken(cast, web, api, deliv
     proposals.reopen(actor=cast.lead, purchase=purchase, reason="A slip")
     assert "The purchase is reopened" in refusal()
     proposals.keep_record(actor=cast.lead, purchase=purchase)
-    overtaken = order(cast, delivered)
+    overtaken, root = order(cast, delivered), purchase.get_absolute_url()
     lots.end_contract(actor=cast.lead, offer=delivered, reason="They closed down")
     assert "can no longer be signed" in web(cast.approver).get(overtaken.get_absolute_url()).text
+    assert "It can no longer be signed" in web(cast.lead).get(f"{root}decision/").text
+    assert build.next_steps(purchase) == [
+        ("Withdraw the further order, which can no longer be signed", [cast.lead])
+    ]
     with pytest.raises(StaleEdit, match="The contract has ended"):
         build.sign(cast.approver, overtaken)
     assert "No contract with Arcline Robotics is in force" in refusal()

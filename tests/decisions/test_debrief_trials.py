@@ -1,3 +1,5 @@
+from django.template.loader import render_to_string
+
 from decisions.rules.debrief import DebriefLetter
 from decisions.services import debriefs
 from pilots.rules import effects
@@ -19,3 +21,19 @@ def test_a_letter_gives_the_rates_behind_the_effect_on_the_policy(cast, short_re
     assert sentence in portal.get(f"{portal.root}debrief/").text
     earlier = {name: value for name, value in released.content.items() if name != "trials"}
     assert DebriefLetter.model_validate(earlier).trials is None
+
+
+def test_a_letter_says_when_the_pilot_failed_on_something_other_than_its_metrics(cast):
+    passed = pilots.passed(cast, pilots.offer(cast)).result
+    missed = passed.metrics[0].model_copy(update={"verdict": "fail"})
+    blank = {"vendor": "", "purchase": "", "message": "", "gates": [], "lines": [], "total": None}
+
+    def is_explained(**changes):
+        pilot = passed.model_copy(update=changes)
+        letter = DebriefLetter(**blank, outcome="not_awarded", pilot=pilot)
+        page = render_to_string("decisions/letter.html", {"letter": letter})
+        return "apart from the four metrics" in page
+
+    assert is_explained(verdict="fail")
+    assert not is_explained(verdict="fail", metrics=(missed,))
+    assert not is_explained()

@@ -110,7 +110,11 @@ def test_the_bundle_has_the_qa_sheets_and_an_erratum_is_known(cast, web, api, sh
     upload = ContentFile(build.read(erratum.file), "erratum.pdf")
     reference = record.decision.reference
     said = f"This is erratum {reference}-E1, to record {reference}. No later record supersedes"
-    assert said in words(viewer.post("/verify/", {"file": upload}))
+    checked = words(viewer.post("/verify/", {"file": upload}))
+    assert said in checked
+    assert "This file is genuine and unchanged." in checked
+    longer = ContentFile(build.read(erratum.file) + b"More", "erratum.pdf")
+    assert "This file could not be verified." in words(viewer.post("/verify/", {"file": longer}))
     upload.seek(0)
     found = api(cast.outsider).post("/api/v1/verification/", {"file": upload}, format="multipart")
     assert (found.json()["kind"], found.json()["superseded"]) == ("erratum", False)
