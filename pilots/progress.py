@@ -4,6 +4,7 @@ from django.urls import reverse
 
 from pilots.models import Delivery
 from pilots.selectors import appeals, review_progress
+from pilots.selectors.step_names import step_name
 from procurement.models import Offer, Purchase, Role, Stage
 from procurement.progress import prerequisites
 from procurement.progress.steps import Priority, Progress, State, Step
@@ -17,6 +18,12 @@ PREFETCH: tuple[str, ...] = (
 )
 #: The metrics that a review measures.
 REVIEWED = ("yield", "label_accuracy")
+#: Once the planned hours are in, and before that.
+VERDICT_WORDS: dict[str, tuple[str, str]] = {
+    Delivery.Verdict.PASS: ("passed", "passing so far"),
+    Delivery.Verdict.FAIL: ("failed", "failing so far"),
+    Delivery.Verdict.INCOMPLETE: ("incomplete", "in progress"),
+}
 
 
 def stages(purchase: Purchase) -> list[Progress]:
@@ -99,7 +106,7 @@ def finalists(purchase: Purchase) -> list[Offer]:
 
 def _lead_steps(delivery: Delivery, review: list[Step]) -> list[Step]:
     """At most one, on an open delivery. `review` is the steps of its review."""
-    name, leads = delivery.in_words, delivery.purchase.holders(Role.LEAD)
+    name, leads = step_name(delivery), delivery.purchase.holders(Role.LEAD)
 
     def step(text: str, priority: Priority = Priority.NORMAL) -> list[Step]:
         return [Step(text, delivery.get_absolute_url(), leads, priority=priority)]
@@ -132,7 +139,5 @@ def _lacks_other_evidence(delivery: Delivery) -> bool:
 def _state(delivery: Delivery) -> str:
     if delivery.is_inspecting:
         return "being inspected"
-    verdict = delivery.get_verdict_display().lower()
-    if delivery.is_short and delivery.is_open and _is_wanted(delivery):
-        return "in progress" + f" ({verdict} so far)" * (verdict != Delivery.Verdict.INCOMPLETE)
-    return verdict
+    final, so_far = VERDICT_WORDS[delivery.verdict]
+    return so_far if delivery.is_short and delivery.is_open and _is_wanted(delivery) else final

@@ -25,6 +25,7 @@ def provider_name() -> str:
 class AccountAdapter(DefaultAccountAdapter):
     error_messages = DefaultAccountAdapter.error_messages | {
         "email_password_mismatch": "The email address or the password is wrong.",
+        "enter_current_password": identity.WRONG_PASSWORD,
         "too_many_login_attempts": "Too many failed attempts: the limit is "
         + rate_limits.in_words(settings.ACCOUNT_RATE_LIMITS["login_failed"], key="account")
         + ". Wait, then try again.",
@@ -66,6 +67,23 @@ class CodeForm(mfa_forms.AuthenticateForm):
         self.fields["code"].widget.attrs["autofocus"] = not self.is_bound
 
 
+class SignInForm(account_forms.LoginForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        _strip_hints(self.fields)
+        self.fields["login"].widget.attrs["autofocus"] = not self.is_bound
+
+
+def _strip_hints(fields: dict[str, Any]) -> None:
+    """allauth's placeholders repeat the labels, and its reset link would take the Tab key's focus
+    ahead of the password. The page has that link below the form.
+    """
+    for field in fields.values():
+        field.help_text = ""
+        field.widget.attrs.pop("placeholder", None)
+        field.error_messages["required"] = "Fill this in."
+
+
 class NewPassword:
     """Gives allauth's two forms Tengate's words, and saves through the service."""
 
@@ -75,9 +93,9 @@ class NewPassword:
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        _strip_hints(self.fields)
         for field in self.fields.values():
             field.label = field.label.capitalize()
-            field.widget.attrs.pop("placeholder", None)
         self.fields["password1"].help_text = "Ten characters or more."
 
     def save(self) -> None:

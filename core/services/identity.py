@@ -11,6 +11,7 @@ from core.models import User
 
 CONFIRMATION_LIFETIME = timedelta(minutes=10)
 WRONG_CODE = "That code is wrong or has been used. Try the next one that your app shows."
+WRONG_PASSWORD = "That is not your password."
 NEEDS_SECOND_FACTOR = (
     "Your sign-in provider cannot confirm that this is you. "
     "Set up a second factor under Your account, and give its code."
@@ -62,7 +63,7 @@ def _require_first_factor(
         confirmation = ""
     if password and person.has_usable_password():
         if not person.check_password(password):
-            raise DomainError.at("password", "That is not your password.")
+            raise DomainError.at("password", WRONG_PASSWORD)
     elif not is_confirmed(person, confirmation):
         if person.has_usable_password() and not confirmation:
             raise DomainError.at("password", "Give your password.")

@@ -17,5 +17,5 @@ def tell(
     mailed again.
     """
     if settings.MAIL_IS_SET_UP and person.is_active and person.wants_mail:
-        mail.send_later(to=person.email, template=template, context=context)
+        mail.send_later(to=person.email, template=template, context={"person": person, **context})
         Mention.objects.create(person=person, chain_id=chain_id, about=about)

@@ -265,7 +265,7 @@ def _set_password(person: User, password: str) -> None:
 
 
 def _send_invitation(actor: User, person: User, link: Link) -> Invitation:
-    context = {"actor": actor, "person": person, "link": link}
+    context = {"actor": actor, "person": person, "link": link, "site": mail.absolute("/")}
     outcome = mail.send_now(to=person.email, template="invitation", context=context)
     return Invitation(person, link, outcome)
 

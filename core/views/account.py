@@ -50,9 +50,8 @@ class TokenForm(Form):
 def join(request: HttpRequest, token: str) -> HttpResponse:
     link = access.access_link(token)
     if link is None:
-        message = "It has been used, replaced or has expired. Ask an administrator for a new one."
-        refusal = {"title": "This link no longer works", "message": message}
-        return render(request, "error.html", refusal, status=404)
+        refusal = {"is_set_up": access.is_set_up()}
+        return render(request, "account/dead_link.html", refusal, status=404)
     form = (PasswordForm if link.person else SetupForm)(posted(request))
     if form.is_valid():
         with form.catching_refusals():
@@ -73,8 +72,8 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
 @login_not_required
 @require_form_methods
 def sign_in(request: HttpRequest) -> HttpResponse:
-    view = allauth.LoginView.as_view(extra_context={"provider": adapters.provider_name()})
-    return view(request)
+    context = {"provider": adapters.provider_name(), "is_set_up": access.is_set_up()}
+    return allauth.LoginView.as_view(form_class=adapters.SignInForm, extra_context=context)(request)
 
 
 @login_not_required

@@ -26,6 +26,11 @@ class Subject:
         return f"gate {self.gate} for {self.offer}" if self.gate else f"the offer of {self.offer}"
 
     @property
+    def label(self) -> str:
+        """For pages and mail. The audit chain keeps the words of `__str__`."""
+        return str(self) if self.episode or self.gate else f"the offer from {self.offer}"
+
+    @property
     def comments(self) -> models.QuerySet["Comment"]:
         return Comment.objects.filter(offer=self.offer, gate=self.gate, episode=self.episode)
 

@@ -12,6 +12,7 @@ from pilots.models import Delivery, ReviewItem
 from pilots.rules.evidence import Reviewed
 from pilots.rules.routing import CAUSES
 from pilots.selectors import review_queue
+from pilots.selectors.step_names import step_name
 from procurement.models import Purchase, Role
 from procurement.progress.steps import Step
 
@@ -72,7 +73,7 @@ def steps(purchase: Purchase, deliveries: Iterable[Delivery]) -> list[Step]:
             # Nobody need be asked to draw from what has already failed.
             if result.stage == "to_draw" and each.verdict != Delivery.Verdict.FAIL:
                 url = reverse("review", args=[each.pk])
-                found.append(Step(f"Draw the sample for review of {each.in_words}", url, people))
+                found.append(Step(f"Draw the sample for review of {step_name(each)}", url, people))
             if _may_have_open_items(each, result):
                 found += _queue_steps(purchase, each, people)
     return found
@@ -86,7 +87,7 @@ def _may_have_open_items(delivery: Delivery, result: Reviewed) -> bool:
 
 
 def _queue_steps(purchase: Purchase, delivery: Delivery, people: list[User]) -> Iterator[Step]:
-    sample, name = review_queue.sample(delivery), delivery.in_words
+    sample, name = review_queue.sample(delivery), step_name(delivery)
     queues = {"open": sample.filter(state=State.OPEN), "split": sample.filter(state=State.DISPUTED)}
     for person in people:
         for kind in (Kind.CALIBRATION, Kind.SAMPLE):

@@ -24,7 +24,15 @@ from training.selectors import effects
 TEMPLATE = "site/overview_pdf.html"
 #: The PDF takes the first that fits on one page: how many concerns, contracts, pairs of charts,
 #: and next steps and lots.
-LAYOUTS = ((8, 6, 2, 5), (8, 6, 2, 3), (8, 6, 0, 3), (5, 5, 0, 2), (3, 3, 0, 0), (2, 1, 0, 0))
+LAYOUTS = (
+    (8, 6, 2, 5),
+    (8, 6, 2, 3),
+    (8, 6, 2, 2),
+    (8, 6, 0, 3),
+    (5, 5, 0, 2),
+    (3, 3, 0, 0),
+    (2, 1, 0, 0),
+)
 LOTS_SHOWN = 5
 
 

@@ -1,8 +1,6 @@
 """The overview's table of vendors, before the award."""
 
 from core.db.prefetching import prefetch
-from core.models import User
-from decisions.access import may_read
 from decisions.rules.track_record import Dealing
 from procurement.models import Offer, Purchase
 from tengate.dashboard import summaries
@@ -11,11 +9,11 @@ from tengate.dashboard import summaries
 COLUMNS = ("gates", "score", "pilots", "claimed_yield", "piloted_yield")
 
 
-def rows(user: User, purchase: Purchase) -> list[tuple[Offer, Dealing]]:
+def rows(purchase: Purchase, *, with_results: bool) -> list[tuple[Offer, Dealing]]:
     """The best ranked first. A scorer who has yet to declare gets the names alone."""
     offers = {offer.pk: offer for offer in prefetch([purchase], "offers")[0].offers.all()}
     found = [each for each in summaries.dealings(purchase) if each.offer in offers]
-    if found and not may_read(user, purchase):
+    if not with_results:
         found = [each.without_results() for each in found]
     found.sort(key=lambda each: (each.rank is None, each.rank))
     return [(offers[each.offer], each) for each in found]

@@ -104,8 +104,16 @@ def _send(person: User, notices: list[int]) -> None:
     if steps and person.is_active and person.has_joined and person.wants_mail:
         context = {
             "person": person,
-            "steps": steps,
+            "steps": _most_important_first(steps),
             "site": settings.SITE_URL,
             "account": mail.absolute(reverse("account")),
         }
         mail.send_later(to=person.email, template="waiting", context=context)
+
+
+def _most_important_first(steps: list[Waiting]) -> list[Waiting]:
+    """Each purchase's steps stay together, under its title."""
+    by_purchase = defaultdict(list)
+    for step in sorted(steps, key=lambda step: step.priority):
+        by_purchase[step.purchase_id].append(step)
+    return [step for group in by_purchase.values() for step in group]

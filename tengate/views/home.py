@@ -59,15 +59,18 @@ def purchase(request: Request, purchase_id: int) -> HttpResponse:
         return render(request, "site/nothing_yours.html", {"purchase": purchase})
     overview = summaries.current(purchase)
     is_awarded = overview.delivery.state in (State.ACTIVE, State.DONE)
-    has_report = is_awarded and decisions_access.may_read(request.user, purchase)
-    vendors = [] if has_report else vendor_table.rows(request.user, purchase)
+    may_read = decisions_access.may_read(request.user, purchase)
+    has_report = is_awarded and may_read
+    vendors = [] if has_report else vendor_table.rows(purchase, with_results=may_read)
     context = {
         "report": delivery_report.of_purchase(purchase) if has_report else None,
         "purchase": prefetch([purchase], "created_by")[0],
         "overview": overview,
+        "my_roles": [role.label for role in Role if role in access.roles(request.user, purchase)],
         "my_steps": [step for step in overview.steps if request.user in step.holders],
         "other_steps": [step for step in overview.steps if request.user not in step.holders],
         "vendors": vendors,
+        "may_read": may_read,
         "columns": vendor_table.columns(vendors),
         "entries": access.entries(request.user, purchase)[:4],
         "may_run": access.may_run(request.user, purchase),

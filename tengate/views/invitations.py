@@ -22,7 +22,7 @@ class ListForm(Form):
     people = TextField(
         rows=6,
         label="People, one per line",
-        help_text="A name and an email. You can paste rows from a spreadsheet.",
+        help_text="A name and an email address. You can paste rows from a spreadsheet.",
     )
 
     def clean_people(self) -> list[dict[str, str]]:
@@ -31,7 +31,10 @@ class ListForm(Form):
             if not line.strip():
                 continue
             name = " ".join(_ADDRESS.sub("", line).strip(' \t,;<>"').split())
-            one = InvitationForm({"name": name, "email": " ".join(_ADDRESS.findall(line))})
+            email = " ".join(_ADDRESS.findall(line))
+            if not (name and email):
+                raise forms.ValidationError(f"Line {number} needs a name and an email address.")
+            one = InvitationForm({"name": name, "email": email})
             if not one.is_valid():
                 field = next(each for each in one if each.errors)
                 raise forms.ValidationError(f"Line {number}, {field.name}: {field.errors[0]}")

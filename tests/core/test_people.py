@@ -47,6 +47,23 @@ def test_the_setup_link_creates_one_administrator_and_signs_them_in(db, client):
     assert people.offer_setup() is None
 
 
+def test_before_the_first_account_every_way_in_says_how_to_create_it(db, client):
+    paths = ["/accounts/login/", "/accounts/join/lost/"]
+    assert ["tengate setup-link" in client.get(path).text for path in paths] == [True, True]
+
+    Client().post(link_in(people.offer_setup().url), FIRST_ADMIN)
+
+    assert ["tengate setup-link" in client.get(path).text for path in paths] == [False, False]
+
+
+def test_an_invitation_that_is_opened_again_leads_to_sign_in(cast, client):
+    path = link_in(people.invite(actor=cast.admin, **INVITED).link.url)
+    client.post(path, {"password": NEW_PASSWORD})
+
+    assert "You are signed in as Counsel" in client.get(path).text
+    assert 'href="/accounts/login/">Sign in' in Client().get(path).text
+
+
 def test_a_weak_password_is_refused_and_the_link_still_works(db, client):
     path = link_in(people.offer_setup().url)
 

@@ -68,3 +68,16 @@ def test_deactivating_and_revoking_ask_first(browse, cast):
     press(page, "Revoke Training")
     press(page, "Revoke the token")
     expect(page.get_by_text("You have no tokens.")).to_be_visible()
+
+
+def test_signing_in_takes_the_keyboard_alone(browse, cast):
+    page = browse(None)
+    page.goto("/")
+    expect(page.get_by_label("Email")).to_be_focused()
+
+    page.keyboard.type(cast.lead.email)
+    page.keyboard.press("Tab")
+    page.keyboard.type(PASSWORD)
+    page.keyboard.press("Enter")
+
+    expect(page.get_by_role("heading", name="Waiting for you", exact=True)).to_be_visible()

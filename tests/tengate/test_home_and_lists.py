@@ -32,7 +32,7 @@ def test_home_puts_a_failed_lot_before_the_steps_of_a_newer_purchase(cast, web):
     page = words(web(cast.lead), "/")
 
     order = [
-        "Urgent Accept or send back lot 1 of Arcline Robotics, which failed",
+        "Urgent Accept or send back lot 1 from Arcline Robotics, which failed",
         "Next steps Write and publish the spec Newer purchase",
     ]
     assert page.index(order[0]) < page.index(order[1])
@@ -83,10 +83,30 @@ def test_the_overview_shows_the_vendors_results_once_a_scorer_has_declared(cast,
     scoring.declare(cast.scorer1, purchase)
 
     assert "Arcline Robotics Received Corvid Data Waiting" in before
+    assert "your role: scorer" in before
     assert "88.0%" not in before
     assert "88.0%" in words(scorer, path)
     assert "Next step for you Declare any conflict of interest" in before
     assert "Next steps for the team" in before
+
+
+def test_the_overview_links_the_offers_that_its_reader_can_open(cast, web):
+    purchase = scoring.locked(cast)
+    received = build.offer(cast, purchase)
+    awaited = offers.add_vendor(actor=cast.lead, purchase=purchase, name="Corvid Data")
+
+    def linked(person):
+        page = web(person).get(purchase.get_absolute_url()).text
+        return [each for each in (received, awaited) if f'"{each.get_absolute_url()}"' in page]
+
+    assert (linked(cast.viewer), linked(cast.scorer1)) == ([received], [])
+
+
+def test_finance_reaches_the_spend_from_the_top_bar(cast, web):
+    finance = billing.finance(build.started(cast))
+
+    assert "Home Purchases Spend" in words(web(finance), "/")
+    assert "Home Purchases Portfolio Check" in words(web(cast.lead), "/")
 
 
 def test_a_scorer_declares_before_they_are_asked_to_score(cast):

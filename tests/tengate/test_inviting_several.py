@@ -20,5 +20,5 @@ def test_a_faulty_line_is_named_and_nobody_is_invited(cast, web):
 
     page = web(cast.admin).post(PATH, {"people": "Books, f@example.com\nCounsel"})
 
-    assert "Line 2, email: Fill this in." in page.text
+    assert "Line 2 needs a name and an email address." in page.text
     assert User.objects.count() == before

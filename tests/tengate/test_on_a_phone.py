@@ -30,3 +30,13 @@ def test_every_tab_of_a_vendor_is_in_view(browse, cast):
     for tab in tabs.all():
         expect(tab).to_be_in_viewport(ratio=1, timeout=2000)
     assert looks.faults(page, "vendor-tabs") == []
+
+
+def test_the_top_bar_is_no_taller_for_an_administrator_with_a_long_name(browse, cast):
+    cast.admin.name = "Administrator of the robotics laboratory"
+    cast.admin.save()
+
+    bars = [browse(each, viewport=PHONE).get_by_role("banner") for each in (cast.lead, cast.admin)]
+
+    usual, administrators = (bar.bounding_box()["height"] for bar in bars)
+    assert administrators <= usual

@@ -234,3 +234,12 @@ def test_the_overview_makes_as_many_queries_for_three_lots_as_for_one(cast, web)
     summaries.waiting(cast.lead)
 
     assert count_queries(lead, path) == for_one
+
+
+def test_a_lot_of_minutes_does_not_read_as_no_hours(cast, web):
+    offer = billing.decided(billing.contracted(cast))
+    pilots.lot(cast, offer, 3, 1, seconds=30)
+
+    page = decisions.words(web(cast.lead).get(offer.purchase.get_absolute_url()))
+
+    assert "2.0 min 1.5 min 75.0%" in page

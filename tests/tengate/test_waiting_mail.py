@@ -9,7 +9,9 @@ from core.models import Job
 from core.services import people
 from procurement.services import cancellation, team
 from tengate.dashboard import waiting_mail
+from tests.billing import build as billing
 from tests.decisions import build as decisions
+from tests.pilots import build as pilots
 from tests.procurement import build, vendors
 from tests.scorecards import build as scoring
 
@@ -49,9 +51,9 @@ def test_new_steps_are_mailed_once_and_together_and_not_while_one_is_at_work(cas
 
     [mail] = after(1)
 
-    assert subjects([mail]) == [("viewer", "3 tasks are waiting for you")]
+    assert subjects([mail]) == [("viewer", "3 steps are waiting for you")]
     assert mail.body == (
-        "Hello Viewer,\n\nThese tasks are waiting for you in Tengate.\n\n"
+        "Hello Viewer,\n\nThese steps are waiting for you in Tengate.\n\n"
         "“Cloth folding”\n\n- Check the questions for the vendors\n"
         f"  http://127.0.0.1:8000/purchases/{second.pk}/questions/\n\n"
         "- Set and lock the criteria\n"
@@ -60,8 +62,20 @@ def test_new_steps_are_mailed_once_and_together_and_not_while_one_is_at_work(cas
         f"  http://127.0.0.1:8000/purchases/{first.pk}/spec/edit/\n\n"
         "Turn off these emails at http://127.0.0.1:8000/accounts/\n"
     )
-    assert subjects(after(10)) == [("lead", "3 tasks are waiting for you")]
+    assert subjects(after(10)) == [("lead", "3 steps are waiting for you")]
     assert after(600) == []
+
+
+def test_a_failed_lot_is_listed_before_the_steps_of_a_newer_purchase(cast, after):
+    offer = billing.decided(billing.contracted(cast))
+    pilots.lot(cast, offer, 10, 10)
+    build.started(cast, title="Newer purchase")
+
+    [mail] = [each for each in after(11) if "steps are waiting" in each.subject]
+
+    steps = [line for line in mail.body.splitlines() if line.startswith("- ")]
+    assert steps[0].startswith("- Accept or send back")
+    assert steps[-1] == "- Write and publish the spec"
 
 
 def test_a_step_that_is_gone_in_time_is_never_mailed(cast, after):
