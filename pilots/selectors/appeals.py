@@ -11,6 +11,7 @@ from django.utils import timezone
 from pilots.models import Appeal, Delivery
 from pilots.models.appeals import AppealQuerySet, AppealState
 from pilots.rules import appeals as rules
+from pilots.selectors.step_names import step_name
 from procurement.models import Purchase, Role
 from procurement.progress.steps import Step
 from procurement.rules.terms import APPEAL_DAYS
@@ -99,7 +100,7 @@ def steps(purchase: Purchase, deliveries: Iterable[Delivery]) -> Sequence[Step]:
     waiting = Appeal.objects.waiting().filter(delivery__in=shared).order_by("delivery")
     return [
         Step(
-            f"Rule on {count(number, 'appeal')} in {shared[pk].in_words}",
+            f"Rule on {count(number, 'appeal')} in {step_name(shared[pk])}",
             reverse("appeals", args=[pk]),
             purchase.holders(Role.LEAD),
         )

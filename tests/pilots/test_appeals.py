@@ -85,7 +85,7 @@ def test_a_vendor_appeals_many_and_the_lead_rules_on_them_at_once(cast, web, pil
     sent = vendor.post(theirs, {"episodes": ["1-7", "1-8"], "reason": "<b>In sync"}, follow=True)
 
     assert "Your appeal on 2 episodes is sent" in sent.text
-    assert on_home(cast.lead) == ["Rule on 2 appeals in pilot 1 of Arcline Robotics"]
+    assert on_home(cast.lead) == ["Rule on 2 appeals in pilot 1 from Arcline Robotics"]
     assert on_home(cast.reviewer) == []
     seen = lead.get(ours)
     assert "&lt;b&gt;In sync" in seen.text
@@ -199,7 +199,7 @@ def test_an_appeal_after_acceptance_adjusts_the_lot_and_rewrites_nothing(cast, a
     assert lead.get(f"{root}/period/").json()["is_open"]
     made = lead.post(f"{root}/", {"episodes": rejected[:17], "reason": "In sync"}).json()
     keys = [each["id"] for each in made["appeals"]]
-    assert on_home(cast.lead) == ["Rule on 17 appeals in lot 1 of Arcline Robotics"]
+    assert on_home(cast.lead) == ["Rule on 17 appeals in lot 1 from Arcline Robotics"]
 
     for part in (keys[:10], keys[10:]):
         reply = lead.post(f"{root}/rulings/", {"appeals": part, "upheld": True, "reason": "Yes"})

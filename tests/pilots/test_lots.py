@@ -39,7 +39,7 @@ def test_lots_are_paid_by_the_contract_and_add_up_to_the_order(cast, api, web):
 
     good = build.lot(cast, offer, 88, 12)
     assert [step.text for step in progress.lot_steps(offer.purchase)] == [
-        "Accept or send back lot 1 of Arcline Robotics"
+        "Accept or send back lot 1 from Arcline Robotics"
     ]
     assert decide(good, accept=True).json()["state"] == "accepted"
     with_one = queries()

@@ -161,7 +161,7 @@ def test_a_pilot_that_is_far_short_of_its_hours_is_in_progress(cast, rejected):
     piloting, deciding = stages(pilot)
 
     assert (piloting.state, deciding.steps) == (State.ACTIVE, [])
-    assert piloting.summary == f"Arcline Robotics: in progress ({pilot.verdict} so far)"
+    assert piloting.summary == f"Arcline Robotics: {pilot.verdict}ing so far"
     assert piloting.steps[0].text.startswith("Add the rest of the data for pilot 1")
 
     plan = pilot.plan.model_copy(update={"hours": Decimal("0.04")})

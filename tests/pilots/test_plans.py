@@ -113,7 +113,7 @@ def test_an_amended_spec_blocks_signing_until_the_plan_follows_it(cast):
         "An amendment of the spec has overtaken the plan of pilot 1 of Arcline Robotics."
     ]
     assert [step.text for step in progress.stages(purchase)[0].steps] == [
-        "Update the plan for pilot 1 of Arcline Robotics to match the amended spec"
+        "Update the plan for pilot 1 from Arcline Robotics to match the amended spec"
     ]
     with pytest.raises(DomainError, match="Give the reason"):
         plans.amend(actor=cast.lead, delivery=pilot, revision=1, reason=" ")

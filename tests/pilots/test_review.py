@@ -100,9 +100,9 @@ def test_a_new_batch_or_a_raised_rate_adds_to_the_sample_and_nothing_is_redrawn(
 def test_the_queue_hides_the_vendors_label_and_keeps_what_was_typed(cast, web, api):
     delivery = review_build.delivered(cast, episodes=3, review_share=1, label_share=1)
     client, url = web(cast.reviewer), reverse("review_queue", args=[delivery.pk])
-    assert "Draw the sample for review of pilot 1 of Arcline Robotics" in client.get("/").text
+    assert "Draw the sample for review of pilot 1 from Arcline Robotics" in client.get("/").text
     client.post(reverse("review_draw", args=[delivery.pk]))
-    assert "Review the sample of pilot 1 of Arcline Robotics" in client.get("/").text
+    assert "Review the sample of pilot 1 from Arcline Robotics" in client.get("/").text
     shown = client.get(url)
     item = shown.context["item"]
     assert {shown.text.count(task) for task in TASKS} == {2}

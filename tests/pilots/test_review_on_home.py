@@ -4,7 +4,7 @@ from pilots.services import review_calibration, review_setup
 from tengate.dashboard import summaries
 from tests.pilots import review_build as build
 
-PILOT = "pilot 1 of Arcline Robotics"
+PILOT = "pilot 1 from Arcline Robotics"
 REVIEW, RULE = f"Review the sample of {PILOT}", f"Rule on the disputed episodes of {PILOT}"
 
 
