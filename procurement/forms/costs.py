@@ -106,9 +106,11 @@ class PlanForm(RowsForm):
     conversion_share = ShareField(
         label="Format conversion", help_text="Added if the vendor's format is not in the spec."
     )
-    terabytes = AmountField(label="Size of the order", unit="TB")
+    terabytes = AmountField(
+        label="Size of the order", unit="TB", help_text="For egress (data transfer) charges."
+    )
     full_reads = AmountField(
-        label="Full downloads", help_text="For egress (data transfer) charges."
+        label="Full downloads", help_text="How often you will download all of it."
     )
     language_share = ShareField(label="Language labels")
     subtask_share = ShareField(label="Subtask segments")

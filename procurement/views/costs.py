@@ -6,9 +6,9 @@ from django.views.decorators.http import require_safe
 from core.http.requests import Request, posted, require_form_methods
 from procurement import access
 from procurement.access import comparison as compared
-from procurement.forms.costs import PER, AdjustmentForm, PairForm, PlanForm
+from procurement.forms.costs import PER, AdjustmentForm, PlanForm
 from procurement.models import Role
-from procurement.rules import break_even, rate_card
+from procurement.rules import rate_card
 from procurement.selectors import costs, offer_eligibility
 from procurement.services import costs as service
 from procurement.services.transactions import require_open
@@ -21,20 +21,16 @@ def detail(request: Request, purchase_id: int) -> HttpResponse:
     offers = {offer.pk: offer for offer in compared.compared_offers(request.user, purchase)}
     costings = costs.ranked(offers.values())
     ranked = [offers[costing.offer] for costing in costings]
-    excluded = [str(offer) for offer in ranked if offer_eligibility.eligibility(offer).excluded]
-    pair = PairForm(request.GET, costings=costings, excluded=excluded)
     context = {
         "purchase": purchase,
         "costings": costings,
         "costs": [costing.cost for costing in costings],
-        "excluded": excluded,
+        "offers": ranked,
         "uncounted": [(offer, costs.uncounted(offer)) for offer in ranked],
         "undeclared": len(offer_eligibility.received(purchase)) > len(offers),
         "plan": costs.plan(purchase),
         "assumed": costs.assumptions(purchase),
         "per": PER,
-        "pair": pair,
-        "even": break_even.between(*pair.pair()) if pair.is_valid() else None,
         "terms": [
             (offer, costing, costs.adjusted(offer), costs.risk_notes(offer))
             for offer, costing in zip(ranked, costings, strict=True)

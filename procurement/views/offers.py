@@ -52,11 +52,13 @@ def listing(request: Request, purchase_id: int) -> HttpResponse:
 def offer(request: Request, offer_id: int) -> HttpResponse:
     offer = access.offer(request.user, offer_id)
     prefetch([offer.purchase], *offer_eligibility.PURCHASE_PREFETCH)
+    prefetch([offer], *offer_eligibility.OFFER_PREFETCH)
     context = {
         "purchase": offer.purchase,
         "offer": offer,
         "answers": answers.offer_answers(offer),
         "verdict": offer_eligibility.offer_verdict(offer),
+        "causes": offer_eligibility.eligibility(offer).causes,
         "evidence": offer.evidence.select_related("file"),
         "history": _history(offer),
         "gaps": proposals.gaps(offer),
