@@ -2,6 +2,8 @@
 
 import math
 import re
+import time
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -18,6 +20,8 @@ MAX_ROBOT_LENGTH = 100
 WEEKS_TO_CONTRACT = {"informal": 1, "pilot_first": 3, "rfp": 4, "hybrid": 5}
 #: How a starter words the time that the vendor has.
 _TIME_ALLOWED = re.compile(r"within \d+ weeks of [a-z ]+")
+#: How `filled_spec` words the day by which the data is needed.
+_DEADLINE = re.compile(r"\bby\s+(\d{1,2}\s+[A-Za-z]+\s+\d{4})\b", re.IGNORECASE)
 _MARKDOWN = re.compile(r"[\\`*_\[\]<&]")
 
 
@@ -116,6 +120,16 @@ def filled_spec(needs: Needs, starter: Spec, approach: str, today: date) -> Spec
         for section in starter.sections
     ]
     return Spec.parse({**dict(starter), "sections": sections})
+
+
+def past_deadlines(spec: Spec, today: date) -> list[tuple[str, date]]:
+    """Each with its section's heading. A spec that was copied keeps the earlier purchase's day."""
+    found = []
+    for section in spec.sections:
+        for words in _DEADLINE.findall(section.text):
+            with suppress(ValueError):  # Not a date, as in "by 12 operators 2027".
+                found.append((section.heading, date(*time.strptime(words, "%d %B %Y")[:3])))
+    return [(heading, day) for heading, day in found if day < today]
 
 
 def cost_plan(needs: Needs) -> CostPlan:

@@ -1,9 +1,12 @@
 """What publishing the spec's draft would do."""
 
 from collections.abc import Collection
+from datetime import date
+
+from django.utils import timezone
 
 from procurement.models import Purchase
-from procurement.rules import amendments, bank_editing
+from procurement.rules import amendments, bank_editing, needs
 from procurement.rules.questions import Bank, Question
 from procurement.rules.spec import Spec, changed_requirements
 from procurement.selectors import defaults
@@ -29,6 +32,10 @@ def next_bank(purchase: Purchase) -> Bank:
 
 def new_questions(purchase: Purchase) -> list[Question]:
     return next_bank(purchase).questions[len(purchase.bank.questions) :]
+
+
+def past_deadlines(purchase: Purchase) -> list[tuple[str, date]]:
+    return needs.past_deadlines(purchase.spec_draft.document, timezone.localdate())
 
 
 def impact(purchase: Purchase, also: Collection[str] = ()) -> amendments.AmendmentImpact:

@@ -104,6 +104,11 @@ def reuse(request: Request, purchase_id: int, number: int) -> HttpResponse:
     if form.is_valid():
         with form.catching_refusals():
             purchase = specs.reuse(actor=request.user, version=version, **form.cleaned_data)
+            messages.success(
+                request,
+                f"Copied the spec and the questions from “{earlier}”. "
+                "Check the hours and dates, then publish the spec.",
+            )
             return redirect("spec_edit", purchase.pk)
     return render(request, "procurement/specs/reuse.html", {"version": version, "form": form})
 

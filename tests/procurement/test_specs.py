@@ -169,7 +169,8 @@ def test_a_member_reuses_a_version_in_a_purchase_of_their_own(cast, web, api):
     settings = {"title": "Drawers", "approach": "rfp", "currency": "EUR"}
 
     assert web(cast.outsider).post(f"{url}1/reuse/", settings).status_code == 404
-    web(cast.viewer).post(f"{url}1/reuse/", settings)
+    page = web(cast.viewer).post(f"{url}1/reuse/", settings, follow=True)
+    assert f"Copied the spec and the questions from “{earlier}”." in page.text
     api(cast.viewer).post(f"/api/v1{url}versions/2/reuse/", settings)
 
     second, first, _ = Purchase.objects.all()
