@@ -41,9 +41,9 @@ STATED = ANSWERS | {
 
 def enter(page: Page, vendor: str, number: int) -> None:
     """Accepts what is suggested, then types whatever is missing or differs."""
-    if not page.get_by_role("heading", name=f"Enter the offer of {vendor}").count():
+    if not page.get_by_role("heading", name=f"{vendor} · Enter the offer").count():
         offer_steps.open_offers(page)
-        page.get_by_role("link", name=f"Enter answers of {vendor}").click()
+        page.get_by_role("link", name=f"Enter answers from {vendor}").click()
     record = page.get_by_role("button", name="Record the offer")
     page.get_by_label("The vendor's proposal").set_input_files(_proposal(vendor, number))
     page.get_by_role("button", name="Attach and read").click()
@@ -54,7 +54,7 @@ def enter(page: Page, vendor: str, number: int) -> None:
     offer_steps.fill_answers(page, {k: v for k, v in STATED.items() if not _quotes(page, k)})
     onward = page.get_by_role("button", name="Record and go to")
     (onward if onward.count() else record).click()
-    expect(page.get_by_text(f"The offer of {vendor} is recorded.")).to_be_visible()
+    expect(page.get_by_text(f"The offer from {vendor} is recorded.")).to_be_visible()
     page.wait_for_load_state()
 
 

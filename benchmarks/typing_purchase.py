@@ -118,7 +118,7 @@ def _name_team(page: Page, team: dict[str, str]) -> None:
     for key, place in zip(team, ("First scorer", "Second scorer", "Approver"), strict=True):
         page.get_by_role("combobox", name=place).select_option(label=NAMES[key])
     page.get_by_role("button", name="Give these roles").click()
-    expect(page.get_by_text("The roles are given.")).to_be_visible()
+    expect(page.get_by_text("The roles are saved.")).to_be_visible()
 
 
 def _pass_gates(page: Page) -> None:

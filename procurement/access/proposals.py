@@ -24,4 +24,4 @@ def proposal(user: User, pk: int) -> ProposalFile:
 
 def _require_unsealed(offer: Offer) -> None:
     if offer.state == Offer.State.SEALED:
-        raise DomainError(f"The offer of {offer} is sealed.")
+        raise DomainError(f"The offer from {offer} is sealed.")

@@ -122,7 +122,7 @@ def reconfirm(request: Request, offer_id: int) -> HttpResponse:
     if form.is_valid():
         with form.catching_refusals():
             offers.reconfirm(actor=request.user, offer=offer, **form.cleaned_data)
-            messages.success(request, f"The answers of {offer} are reconfirmed.")
+            messages.success(request, f"The answers from {offer} are reconfirmed.")
             return redirect(offer)
     stale = [answer for answer in answers.offer_answers(offer) if answer.stale]
     context = {"purchase": offer.purchase, "offer": offer, "form": form, "stale": stale}
@@ -137,7 +137,7 @@ def _enterable(request: Request, offer_id: int) -> Offer:
 
 
 def _recorded(request: Request, offer: Offer) -> HttpResponse:
-    messages.success(request, f"The offer of {offer} is recorded.")
+    messages.success(request, f"The offer from {offer} is recorded.")
     if "then_next" in request.POST and (following := _next_awaited(offer)):
         return redirect("offer_enter", following.pk)
     return redirect(offer)

@@ -30,7 +30,7 @@ def members(request: Request, purchase_id: int) -> HttpResponse:
         with vacant.catching_refusals(), transaction.atomic():
             for person, role in vacant.cleaned_data["roles"]:
                 _add_role(request, purchase, person, role)
-            messages.success(request, "The roles are given.")
+            messages.success(request, "The roles are saved.")
             return redirect("team", purchase.pk)
     if form.is_valid():
         with form.catching_refusals():

@@ -38,7 +38,7 @@ def fill_answers(page, values):
 def type_in_offer(page, name, **values):
     """Enter the usual answers, changed by `values`, for a vendor that has been added."""
     open_offers(page)
-    page.get_by_role("link", name=f"Enter answers of {name}").click()
+    page.get_by_role("link", name=f"Enter answers from {name}").click()
     fill_answers(page, ANSWERS | values)
     page.get_by_role("button", name="Record the offer").click()
-    expect(page.get_by_text(f"The offer of {name} is recorded.")).to_be_visible()
+    expect(page.get_by_text(f"The offer from {name} is recorded.")).to_be_visible()

@@ -99,7 +99,7 @@ def test_a_vendors_own_words_are_accepted_and_the_next_offer_follows(browse, cas
     page.get_by_role("button", name="Accept all").click()
     page.get_by_role("button", name="Record and go to B").click()
 
-    expect(page.get_by_role("heading", name="Enter the offer of B")).to_be_visible()
+    expect(page.get_by_role("heading", name="B · Enter the offer")).to_be_visible()
     first.refresh_from_db()
     assert first.answers.values == {"residency": "All data is hosted in Norway."}
 

@@ -88,15 +88,15 @@ def submit_after_an_error(second):
 def import_a_workbook(tmp_path, lead):
     offer_steps.open_offers(lead)
     with lead.expect_download() as download:
-        follow(lead, "Download the workbook")
+        follow(lead, "Download a blank workbook")
     book = tmp_path / "reply.xlsx"
     values = build.ANSWERS | {"capture_rate": 36.5, "committed_yield": "91%"}
     book.write_bytes(filled_workbook(Path(download.value.path()).read_bytes(), values))
-    follow(lead, "Import workbook of =1+1")
+    follow(lead, "Import workbook from =1+1")
     lead.get_by_label("Sheet").set_input_files(book)
     press(lead, "Preview")
     press(lead, "Record the offer")
-    expect(lead.get_by_text("The offer of =1+1 is recorded.")).to_be_visible()
+    expect(lead.get_by_text("The offer from =1+1 is recorded.")).to_be_visible()
 
     offer_steps.open_offers(lead)
 
@@ -143,7 +143,7 @@ def test_the_buyer_types_an_offer_in_without_an_rfp(browse, cast):
     lead = browse(cast.lead)
     lead.goto(purchase.get_absolute_url())
     offer_steps.add_vendor(lead, "Tessera Data")
-    follow(lead, "Enter answers of Tessera Data")
+    follow(lead, "Enter answers from Tessera Data")
     offer_steps.fill_answers(lead, {"setup_fee": "900"})
     offer_steps.type_in_offer(lead, "Tessera Data")
     assert Offer.objects.get().answers.values == build.ANSWERS | {"setup_fee": "900"}
