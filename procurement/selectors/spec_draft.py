@@ -1,15 +1,17 @@
 """What publishing the spec's draft would do."""
 
 from collections.abc import Collection
-from datetime import date
+from datetime import timedelta
 
 from django.utils import timezone
 
+from core.templatetags.display import day
 from procurement.models import Purchase
 from procurement.rules import amendments, bank_editing, needs
 from procurement.rules.questions import Bank, Question
 from procurement.rules.spec import Spec, changed_requirements
 from procurement.selectors import defaults
+from sheets.words import count
 
 
 def next_bank(purchase: Purchase) -> Bank:
@@ -34,8 +36,21 @@ def new_questions(purchase: Purchase) -> list[Question]:
     return next_bank(purchase).questions[len(purchase.bank.questions) :]
 
 
-def past_deadlines(purchase: Purchase) -> list[tuple[str, date]]:
-    return needs.past_deadlines(purchase.spec_draft.document, timezone.localdate())
+def deadline_warnings(purchase: Purchase) -> list[str]:
+    """On days that have passed, or that come before a purchase just begun could have a vendor."""
+    today = timezone.localdate()
+    weeks = 0 if purchase.spec else needs.WEEKS_TO_CONTRACT[purchase.approach]
+    too_soon = (
+        f"may be too soon. Choosing a vendor can take {count(weeks, 'week')}, before any work "
+        "starts. Check the date and the usable hours per week."
+    )
+    return [
+        f"The deadline under “{heading}”, {day(deadline)}, "
+        + ("has passed. Change it before you publish." if deadline < today else too_soon)
+        for heading, deadline in needs.past_deadlines(
+            purchase.spec_draft.document, today + timedelta(weeks=weeks)
+        )
+    ]
 
 
 def impact(purchase: Purchase, also: Collection[str] = ()) -> amendments.AmendmentImpact:

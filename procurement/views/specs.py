@@ -63,7 +63,7 @@ def edit(request: Request, purchase_id: int) -> HttpResponse:
         "purchase": purchase,
         "form": form,
         "draft": draft,
-        "past_deadlines": spec_draft.past_deadlines(purchase),
+        "deadline_warnings": spec_draft.deadline_warnings(purchase),
         "comments": purchase.spec_comments.filter(resolved_at=None).select_related("author"),
     }
     if form.is_bound and form.cleaned_data.get("revision", draft.revision) != draft.revision:
@@ -134,7 +134,7 @@ def publish(request: Request, purchase_id: int) -> HttpResponse:
         "number": previous.number + 1 if previous else 1,
         "reach": reach,
         "changes": previous and spec_changes.between(previous.document, draft.document),
-        "past_deadlines": spec_draft.past_deadlines(purchase),
+        "deadline_warnings": spec_draft.deadline_warnings(purchase),
         "open_comments": purchase.spec_comments.filter(resolved_at=None).count(),
         "new_questions": [item.title for item in spec_draft.new_questions(purchase)],
         "stale": [q.title for q in purchase.bank.questions if reach and q.key in reach.questions],

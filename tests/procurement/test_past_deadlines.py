@@ -1,10 +1,11 @@
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
+from django.utils import timezone
 
 from procurement.rules import needs
-from procurement.selectors import defaults
-from procurement.services import purchases
+from procurement.selectors import defaults, spec_draft
+from procurement.services import purchases, specs
 from tests.procurement.reading import words
 
 DAY = date(2020, 4, 19)
@@ -40,3 +41,19 @@ def test_the_lead_is_warned_of_a_deadline_that_has_passed(cast, web, page):
     text = words(web(cast.lead).get(f"/purchases/{purchase.pk}/spec/{page}/"))
 
     assert "The deadline under “Volume and schedule”, 19 Apr 2020, has passed." in text
+
+
+@pytest.mark.parametrize(("approach", "warnings"), [("hybrid", 1), ("informal", 0)])
+def test_a_deadline_before_the_usual_contract_is_questioned_until_it_is_published(
+    cast, approach, warnings
+):
+    today = timezone.localdate()
+    given = needs.Needs("teleoperated", needed_by=today + timedelta(weeks=3))
+    spec = needs.filled_spec(given, defaults.starter("teleoperated"), approach, today)
+    purchase = purchases.start(actor=cast.lead, title="Totes", spec=spec, approach=approach)
+
+    found = spec_draft.deadline_warnings(purchase)
+
+    assert ["can take 5 weeks" in each for each in found] == [True] * warnings
+    specs.publish(actor=cast.lead, purchase=purchase, revision=1)
+    assert spec_draft.deadline_warnings(purchase) == []
