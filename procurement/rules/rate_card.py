@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from core.documents import Document
 from procurement.rules import limits, units
 from procurement.rules.cost import Cost, exact
-from procurement.rules.questions import Answers, Bank, Kind
+from procurement.rules.questions import Answers, Bank, Kind, Question
 from procurement.rules.quote import (
     Amount,
     AnnotationPass,
@@ -120,6 +120,14 @@ def stated(bank: Bank, answers: Answers, kind: Kind) -> dict[str, Decimal]:
     """The answers of one numeric kind. A team's own bank may use a known key for anything."""
     found = {part.key: answers.number(part.key) for part in bank.parts if part.kind == kind}
     return {key: number for key, number in found.items() if number is not None}
+
+
+def question_lacking_basis(bank: Bank, answers: Answers) -> Question | None:
+    """The one that asks what a capture rate is for, if a rate is given and that is left blank."""
+    has_rate = stated(bank, answers, Kind.MONEY).keys() & CAPTURE_RATES.values()
+    if not has_rate or answers.values.get("price_basis"):
+        return None
+    return next((q for q in bank.questions if any(p.key == "price_basis" for p in q.parts)), None)
 
 
 def quote(

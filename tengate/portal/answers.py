@@ -17,6 +17,7 @@ from procurement.forms.offers import AnswersForm
 from procurement.forms.portal import StaleAnswersForm, SubmissionForm
 from procurement.models import Offer
 from procurement.models.rfp import Submission
+from procurement.rules import rate_card
 from procurement.rules.bids import Bid, listing
 from procurement.selectors import offer_eligibility
 from procurement.services import drafts, submissions
@@ -80,6 +81,7 @@ def submit(request: HttpRequest, offer: Offer) -> HttpResponse:
         "bid": bid,
         "listed": listing(bid.answers, bank),
         "gaps": bid.answers.unanswered(bank),
+        "lacking_basis": rate_card.question_lacking_basis(bank, bid.answers),
         "too_late": submissions.too_late(offer),
     }
     return render(request, "portal/submit.html", context)

@@ -196,3 +196,17 @@ def test_a_question_that_asks_for_a_file_is_answered_by_the_file(cast, web, api,
         ("new.pdf", [("sheet", "mailed.pdf"), ("sheet", "new.pdf")]),
     ]
     assert StoredFile.objects.count() == 3
+
+
+def test_the_check_warns_of_a_rate_without_its_basis_and_of_a_second_submission(cast, offer):
+    vendor = portal(cast, offer)
+
+    def notices():
+        text = vendor.get(f"{vendor.root}offer/submit/").text
+        return "Say whether your capture rate is" in text, "already submitted an offer" in text
+
+    checked(vendor, price_basis="")
+    assert notices() == (True, False)
+    submit(vendor, final=True)
+    assert notices() == (False, True)
+    assert "You marked it as final" in vendor.get(vendor.root).text
