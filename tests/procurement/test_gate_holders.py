@@ -128,3 +128,13 @@ def test_counsel_neither_reads_nor_revives_the_vendors_link(cast, web, api, offe
     links.revoke(actor=cast.lead, offer=offer)
     with pytest.raises(DomainError, match="Ask a lead"):
         evidence_requests.request(actor=cast.viewer, offer=offer, **body)
+
+
+def test_an_offers_gates_say_which_are_left_for_the_reader(cast, web):
+    purchase = build.locked(cast)
+    offer = build.offer(cast, purchase)
+    gates.assign(actor=cast.lead, purchase=purchase, gate=8, person=cast.reviewer)
+
+    page = web(cast.reviewer).get(f"/offers/{offer.pk}/gates/")
+
+    assert "Left for you to judge: gate 8." in page.text
