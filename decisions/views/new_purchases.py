@@ -23,6 +23,12 @@ def start(request: Request) -> HttpResponse:
                     f"“{purchase.get_approach_display()}”. The tasks below are examples: "
                     "put yours in their place, and check the limits.",
                 )
+            if source := form.cleaned_data.get("shares_with"):
+                messages.success(
+                    request,
+                    f"Copied the team and {count(purchase.offers.count(), 'vendor')} from "
+                    f"“{source}”. Its spec, offers and marks are not copied.",
+                )
             return redirect("spec_edit", purchase.pk)
     return render(request, "procurement/purchases/start.html", {"form": form})
 

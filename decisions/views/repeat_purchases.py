@@ -12,6 +12,7 @@ from procurement.forms.gates import PassForm
 from procurement.models import Role
 from procurement.rules.gates import in_words
 from procurement.selectors import defaults
+from sheets.words import count
 
 
 @require_form_methods
@@ -21,7 +22,13 @@ def start(request: Request, purchase_id: int) -> HttpResponse:
     if form.is_valid():
         with form.catching_refusals():
             made = repeat_purchases.start(actor=request.user, earlier=earlier, **form.cleaned_data)
-            messages.success(request, "The purchase is started. Check its spec, then publish it.")
+            messages.success(
+                request,
+                f"The purchase is started, with the spec, questions and criteria of “{earlier}”. "
+                f"It has {count(made.offers.count(), 'vendor')} and "
+                f"{count(len(made.team), 'team member')}. "
+                "Check the spec's hours and dates, then publish it.",
+            )
             return redirect(made)
     return render(request, "decisions/repeat.html", {"purchase": earlier, "form": form})
 
