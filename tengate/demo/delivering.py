@@ -17,7 +17,7 @@ from procurement.models import Offer
 from procurement.rules.cost import cents
 from tengate.demo import clock, piloting, working
 from tengate.demo.cast import Cast
-from tengate.demo.instructions import BLOCK_TASKS
+from tengate.demo.instructions import BLOCK_TASKS, SITES
 from tengate.demo.story import SIGNED, Archives
 from training.models import Probe, TrainingSet
 from training.services import probes, sets
@@ -67,7 +67,7 @@ def weekly_lots(cast: Cast, first: Delivery) -> Invoice:
     approval.pay(actor=finance, invoice=paid, reference="Transfer 88213")
     reason = "One rig drifted out of sync. The rest is needed now, and the vendor will recollect."
     poor = _reported(cast, offer, days=10, rejection=0.23, reason=reason)
-    _reported(cast, offer, days=3, rejection=0.06)
+    _reported(cast, offer, days=3, rejection=0.08)
     return _invoice(cast, "AR-1077", poor, bills_raw_hours=True)
 
 
@@ -113,7 +113,7 @@ def _reported(
     clock.days_ago(days)
     lot = lots.open_lot(actor=cast.lead, offer=offer)
     _set_review(cast, lot, Decimal(0), "This lot comes as a QA sheet, with nothing to watch.")
-    piloting.report(cast, lot, rejection=rejection, episodes=800, tasks=BLOCK_TASKS)
+    piloting.report(cast, lot, rejection=rejection, episodes=800, tasks=BLOCK_TASKS, sites=SITES)
     piloting.audit(cast, lot, right=296)
     piloting.attest(cast, lot)
     return lots.decide(actor=cast.lead, lot=lot, accept=True, reason=reason)

@@ -59,6 +59,7 @@ def report(
     rejection: float,
     episodes: int = 400,
     tasks: Sequence[str] = STARTER_TASKS,
+    sites: Sequence[str] = ("",),
 ) -> None:
     """Add the vendor's QA sheet, which has about eight episodes to the hour."""
     chance = random.Random(delivery.pk)
@@ -69,12 +70,13 @@ def report(
             f"Operator {chance.randint(1, 6)}",
             f"Rig {chance.randint(1, 4)}",
             tasks[number % 3],
+            sites[number // 3 % len(sites)],
         )
         seconds = chance.randint(300, 600)
         rows.append(
             (f"d{delivery.pk}-{number:03}", seconds, "no" if cause else "yes", cause, *where)
         )
-    headings = ("episode_id", "duration_s", "usable", "reason", "operator", "device", "task")
+    headings = "episode_id duration_s usable reason operator device task site".split()
     file = _sheet("episodes.csv", headings, rows)
     listed = batches.reported_episodes(sheet_files.read(file, tables.EPISODES))
     batches.add_sheet(actor=cast.lead, delivery=delivery, episodes=listed, file=file)

@@ -11,7 +11,7 @@ import numpy as np
 from inspection import synthetic
 from inspection.episodes import Array
 from tengate.demo.filming import CAMERAS, MATS, Film
-from tengate.demo.instructions import BLOCK_TASKS
+from tengate.demo.instructions import BLOCK_TASKS, SITES
 from tengate.demo.motion import Attempt
 
 FPS = 30
@@ -96,7 +96,7 @@ def _record(script: Script) -> synthetic.SyntheticEpisode:
         pictures=pictures,
         task=BLOCK_TASKS[task],
         labels={
-            "site": f"Site {'ABC'[site]}",
+            "site": SITES[site],
             "rig": f"Rig {site + 1}",
             "operator": f"Operator {seed // 4 % 3 + 1}",
         },
