@@ -15,7 +15,7 @@ class QueryForm(Form):
     reason = ReasonField(
         label="What the vendor should answer or correct",
         rows=4,
-        help_text="This is sent to the vendor.",
+        help_text="The vendor sees it.",
     )
 
 
@@ -30,9 +30,9 @@ class VoidForm(Form):
 class PaymentForm(Form):
     paid_on = forms.DateField(widget=DAY, initial=timezone.localdate)
     reference = forms.CharField(
-        label="Payment reference",
+        label="Payment reference (optional)",
         required=False,
         max_length=200,
-        help_text="Optional. The vendor sees it.",
+        help_text="The vendor sees it.",
     )
     amount = MoneyField(widget=forms.HiddenInput, max_digits=18)

@@ -28,7 +28,7 @@ class PurchaseOrderForm(Form):
         label="Purchase order number",
         required=False,
         max_length=LONGEST_REFERENCE,
-        help_text="The vendor sees it, and new invoices start with it.",
+        help_text="The vendor sees it, and it is filled in on new invoices.",
     )
 
     def __init__(self, data: QueryDict | None, *, account: Account) -> None:
@@ -48,8 +48,8 @@ class PurchaseOrderForm(Form):
             help_text="It is billed in advance, and deducted from later invoices.",
         )
         self.fields["pilot_fee"] = MoneyField(
-            label="Agreed fee for the pilot",
+            label="Agreed pilot fee",
             unit=currency,
             min_value=0,
-            help_text=f"{blank}0 if it is free, or was paid elsewhere.",
+            help_text=f"{blank}Enter 0 if it is free or was paid elsewhere.",
         )

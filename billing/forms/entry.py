@@ -11,7 +11,7 @@ from django.http import QueryDict
 from django.utils import timezone
 
 from billing.rules.invoices import KINDS, LONGEST_REFERENCE, LOT_KINDS, NewInvoice
-from billing.rules.matching import Key
+from billing.rules.matching import Key, with_rounded_hours
 from billing.selectors.accounts import Account, MatchedInvoice
 from core.errors import DomainError
 from core.forms import Form, NumberField, TextField
@@ -52,8 +52,10 @@ class Group:
 class EntryForm(Form):
     number = forms.CharField(max_length=LONGEST_REFERENCE)
     date = forms.DateField(widget=DAY, initial=timezone.localdate)
-    file = forms.FileField(required=False, help_text="The document itself, such as a PDF.")
-    note = TextField(required=False, rows=2, help_text="Buyer and vendor both see it.")
+    file = forms.FileField(label="File (optional)", required=False, help_text="Such as the PDF.")
+    note = TextField(
+        label="Note (optional)", required=False, rows=2, help_text="Buyer and vendor both see it."
+    )
 
     def __init__(self, data: QueryDict | None, files: Mapping[str, Any] | None) -> None:
         super().__init__(data, files or None)  # type: ignore[arg-type]
@@ -83,7 +85,7 @@ class EntryForm(Form):
 class InvoiceForm(EntryForm):
     due_date = forms.DateField(label="Due date (optional)", widget=DAY, required=False)
     po_number = forms.CharField(
-        label="Purchase order number", required=False, max_length=LONGEST_REFERENCE
+        label="Purchase order number (optional)", required=False, max_length=LONGEST_REFERENCE
     )
 
     def __init__(
@@ -94,11 +96,14 @@ class InvoiceForm(EntryForm):
         self.fields["number"].label = "Invoice number"
         self.fields["po_number"].initial = account.purchase_order.number
         self._groups: dict[str, Group] = {}
+        self.has_rounded_hours = False
         has_lots = any(line.lot for line in account.unbilled)
         for line in account.unbilled:
             # A pilot is often paid before its vendor ever enters an invoice here.
             is_ticked = line.kind != "pilot_fee" or not (has_lots or account.contracts)
-            self._offer((line.lot, line.kind), abs(line.amount), line.description, is_ticked)
+            hint = with_rounded_hours(line.description, account.charge(line.kind, line.lot))
+            self.has_rounded_hours |= hint != line.description
+            self._offer((line.lot, line.kind), abs(line.amount), hint, is_ticked)
         for pk, lot in account.lots.items():
             if lot.state == "open":
                 self._offer((pk, "lot"), None, "Matched once the lot is accepted", False)
@@ -128,7 +133,7 @@ class InvoiceForm(EntryForm):
             rows = [row.amount.name for row in group.rows]
             is_empty = all(name in values and not values[name] for name in rows)
             if values.get(group.tick.name) and is_empty:
-                self.add_error(rows[0], "Give the amount, or untick it.")
+                self.add_error(rows[0], "Enter the amount, or untick the line.")
         for names in map(_blank_names, range(BLANK_LINES)):
             if any(values.get(name) for name in names.values()):
                 for part in ("kind", "amount"):
@@ -185,7 +190,7 @@ class InvoiceForm(EntryForm):
         }
         for part, name in _blank_names(index).items():
             self.fields[name] = fields[part]
-            self.row_names[name] = f"Further line {index + 1}"
+            self.row_names[name] = f"Other line {index + 1}"
 
 
 def _blank_names(index: int) -> dict[str, str]:
@@ -222,4 +227,4 @@ class CreditNoteForm(EntryForm):
 
 
 class FileForm(Form):
-    file = forms.FileField(help_text="The document itself, such as a PDF. It cannot be replaced.")
+    file = forms.FileField(help_text="Such as the PDF. You can’t replace it later.")

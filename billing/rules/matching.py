@@ -37,6 +37,10 @@ class Lot(NamedTuple):
     account: LotAccount | None
     has_rate_card: bool
 
+    def charge(self, kind: str) -> LotLine | None:
+        charges = self.account.lines if self.account else ()
+        return next((each for each in charges if each.key == kind), None)
+
 
 @dataclass(frozen=True)
 class Agreed:
@@ -169,7 +173,7 @@ class Ledger:
             left = min(left, max(due - self._billed[line.lot, line.kind], ZERO))
             basis = f"{charges[0].basis}."
             if _bills_more_hours(line, charges[0]) and not earlier:
-                note = f"It bills {plain(line.quantity or ZERO)} hours, against {basis}"
+                note = f"{_bills(plain(line.quantity or ZERO))}, against {basis}"
                 return LineMatch("too_high", left, note)
         if not earlier and line.amount != due and line.amount == sum(map(_rounded, charges)):
             note = f"{basis} It differs only by rounding the hours to two decimal places."
@@ -247,6 +251,28 @@ def less_credits(lines: Sequence[Billed], credits: Sequence[Billed]) -> list[Bil
 def title(kind: str, lot: str = "") -> str:
     """As in "Lot 2: QA"."""
     return lot if kind == "lot" else f"{lot}: {KINDS[kind]}" if lot else KINDS[kind]
+
+
+def rounded_hours(hours: Decimal) -> str:
+    """To the two places at which hours are compared. Under an hour, those would say too little."""
+    if hours < 1 or hours == int(hours):
+        return f"{Decimal(plain(round(hours, 4))):,f}"
+    return f"{_two_places(hours):,f}"
+
+
+def with_rounded_hours(text: str, charge: LotLine | None, quantity: Decimal | None = None) -> str:
+    """A note on this charge as pages and mail give it. The API and the sheet keep every place."""
+    if charge is None or charge.hours is None:
+        return text
+    if quantity is not None:
+        text = text.replace(_bills(plain(quantity)), _bills(rounded_hours(quantity)))
+    # From the hours themselves: rounding the four places in the text could give another figure.
+    basis = f"{rounded_hours(charge.hours)} {charge.basis.partition(' ')[2]}"
+    return text.replace(charge.basis, basis)
+
+
+def _bills(hours: str) -> str:
+    return f"It bills {hours} hours"
 
 
 def _compare(

@@ -9,13 +9,16 @@ from billing.rules import matching
 from billing.rules.invoices import comparable
 from billing.rules.matching import ZERO, Agreed, Ledger, LineMatch, Unbilled, Verdict
 from core.db.prefetching import prefetch
+from core.templatetags.display import number
 from pilots.models import Delivery
+from pilots.rules.lots import LotLine
 from pilots.selectors import orders
 from procurement.models import Offer, Purchase
 from procurement.rules import rate_card
 from procurement.rules.contract_rates import price_in_words
 from procurement.rules.cost import cents
 from procurement.rules.questions import Kind
+from sheets.words import plural
 
 OFFER_PREFETCH = (*orders.PREFETCH, "purchase_order", "invoices__lines")
 PREFETCH = tuple(f"offers__{name}" for name in OFFER_PREFETCH)
@@ -31,6 +34,22 @@ class MatchedLine:
     match: LineMatch | None
     #: On an approved invoice: it would be wrong today, though it counts as matched.
     is_excused: bool = False
+    #: What it bills of an accepted lot's account.
+    charge: LotLine | None = None
+
+    @property
+    def note(self) -> str:
+        """The match's note, with its hours rounded."""
+        note = self.match.note if self.match else ""
+        return matching.with_rounded_hours(note, self.charge, self.line.quantity)
+
+    @property
+    def quantity(self) -> str:
+        if (quantity := self.line.quantity) is None:
+            return ""
+        if self.line.kind == "egress":
+            return f"{number(quantity)} TB"
+        return f"{matching.rounded_hours(quantity)} {plural(quantity, 'hour')}"
 
     @property
     def credited(self) -> Decimal:
@@ -41,7 +60,7 @@ class MatchedLine:
         """What a credit note would have to take off, for the line to match."""
         if not (self.match and self.match.is_wrong):
             return ZERO
-        return self.left - (self.match.expected or ZERO)
+        return max(self.left - (self.match.expected or ZERO), ZERO)
 
 
 @dataclass(frozen=True)
@@ -62,6 +81,16 @@ class MatchedInvoice:
     @property
     def to_pay(self) -> Decimal:
         return ZERO if self.invoice.is_void or self.invoice.paid_on else self.net_total
+
+    @property
+    def overbilled(self) -> Decimal:
+        """Too large a deduction is wrong as well, but it lowers the invoice."""
+        charged = [each for each in self.lines if each.line.kind != "deposit_deduction"]
+        return sum((each.excess for each in charged), ZERO)
+
+    @property
+    def has_rounded_hours(self) -> bool:
+        return any(each.match and each.note != each.match.note for each in self.lines)
 
     @property
     def verdict(self) -> Verdict | None:
@@ -96,10 +125,10 @@ class MatchedInvoice:
     def may_be_approved(self) -> bool:
         return self.invoice.is_undecided and self.verdict in ("matched", "unchecked")
 
-    def problems(self, *, only_blocking: bool = False) -> list[str]:
+    def problems(self, *, only_blocking: bool = False, rounded: bool = False) -> list[str]:
         passed = ("matched", "unchecked") if only_blocking else ("matched",)
         found = [
-            f"{each.title}. {each.match.note}"
+            f"{each.title}. {each.note if rounded else each.match.note}"
             for each in self.lines
             if each.match and each.match.status not in passed
         ]
@@ -190,6 +219,9 @@ class Account:
     def currency_of(self, lot: int | None) -> str:
         return self.lots[lot].currency if lot else self.agreed.currency
 
+    def charge(self, kind: str, lot: int | None) -> LotLine | None:
+        return self.lots[lot].charge(kind) if lot else None
+
     def title(self, kind: str, lot: int | None) -> str:
         return matching.title(kind, self.lots[lot].title if lot else "")
 
@@ -240,8 +272,8 @@ class Account:
                 if invoice.is_approved and match.status != "matched":
                     is_excused = match.is_wrong
                     match = replace(match, status="matched", expected=None, note="Approved.")
-            title = self.title(row.kind, row.lot_id)
-            found.append(MatchedLine(row, title, billed.amount, match, is_excused))
+            title, charge = self.title(row.kind, row.lot_id), self.charge(row.kind, row.lot_id)
+            found.append(MatchedLine(row, title, billed.amount, match, is_excused, charge))
         return found
 
     def _warnings(self, invoice: Invoice) -> list[str]:

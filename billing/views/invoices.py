@@ -83,7 +83,7 @@ def pay(request: Request, invoice_id: int) -> HttpResponse:
 @require_form_methods
 def query(request: Request, invoice_id: int) -> HttpResponse:
     found = _matched(request, invoice_id, *access.HANDLERS)
-    form = QueryForm(posted(request), initial={"reason": "\n".join(found.problems())})
+    form = QueryForm(posted(request), initial={"reason": "\n".join(found.problems(rounded=True))})
     return _act(request, found, form, approval.query) or _page(request, "query", found, form)
 
 

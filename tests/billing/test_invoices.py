@@ -92,8 +92,8 @@ def test_a_refused_form_names_the_line_and_keeps_what_was_typed(cast, web):
     further = {"further-1-kind": "qa", "further-1-amount": "12.5"}
 
     for typed, message in [
-        (further, "Further line 2, Lot: Say which lot this line is for."),
-        ({"further-0-amount": "3"}, "Further line 1, Charge: Fill this in"),
+        (further, "Other line 2, Lot: Say which lot this line is for."),
+        ({"further-0-amount": "3"}, "Other line 1, Charge: Fill this in"),
         ({f"line-{lot.pk}-qa": "-4"}, "Lot 1: QA: An amount cannot be negative."),
         ({f"line-{lot.pk}-qa": "1,000"}, "without commas"),
         ({f"bill-{lot.pk}": False}, "Give at least one line."),
@@ -103,6 +103,37 @@ def test_a_refused_form_names_the_line_and_keeps_what_was_typed(cast, web):
         page = pages.post(url, as_drawn(drawn, number="A-1", **typed))
         assert (message in page.text, 'value="A-1"' in page.text) == (True, True), message
     assert not offer.invoices.exists()
+
+
+def test_pages_round_hours_without_hiding_a_difference(cast, web):
+    offer = build.contracted(cast, rate_card={})
+    lot, pages = build.accepted(cast, offer, 5, 2), web(cast.lead)
+    form = pages.get(f"/offers/{offer.pk}/invoices/new/").text
+    invoice = entered(cast.lead, offer, line(lot, "235.60", "capture", quantity="5.8851"))
+
+    page, query = (pages.get(invoice.get_absolute_url() + path).text for path in ("", "query/"))
+
+    assert "5.88 payable hours" in form
+    for text in (page, query):
+        assert "It bills 5.89 hours, against 5.88 payable hours" in text
+    assert "bills USD\N{NO-BREAK SPACE}0.31 too much" in page
+    assert ["use the exact hours" in each for each in (form, page)] == [True, True]
+    assert ["5.8824" in each or "5.8851" in each for each in (form, page, query)] == [False] * 3
+    assert "5.8851 hours, against 5.8824 payable" in build.matched(invoice).problems()[0]
+
+
+def test_only_those_who_handle_invoices_are_told_to_query_one(cast, web):
+    offer = build.contracted(cast)
+    invoice = entered(cast.lead, offer, line(build.accepted(cast, offer), 1153))
+
+    def advice(person):
+        text = web(person).get(invoice.get_absolute_url()).text
+        assert "100.00 too much, so it can’t be approved" in text
+        return "Query it" in text, "to answer the query" in text
+
+    assert [advice(cast.lead), advice(cast.approver)] == [(True, False), (False, False)]
+    approval.query(actor=cast.lead, invoice=invoice, reason="Too much")
+    assert advice(cast.lead) == (False, True)
 
 
 def test_a_vendor_sees_their_own_invoices_and_nothing_of_the_teams(cast):

@@ -5,8 +5,10 @@ from decimal import Decimal as D
 import pytest
 
 from billing.models import Invoice
+from billing.rules import matching
 from billing.services import approval, budgets
 from core.errors import DomainError
+from pilots.rules.lots import LotLine
 from pilots.services import lots
 from procurement.models import Contract
 from tests.billing import build
@@ -155,6 +157,27 @@ def test_hours_rounded_to_two_places_match_and_leave_nothing_to_bill(cast):
     )
 
     assert (build.account(offer).unbilled_lots, build.spending(offer).owed) == ([], 0)
+
+
+@pytest.mark.parametrize(
+    ("hours", "stored", "shown"),
+    [
+        ("20", "20", "20"),
+        ("1234.4012", "1,234.4012", "1,234.40"),
+        ("20.004951", "20.005", "20.00"),
+        ("0.00421", "0.0042", "0.0042"),
+    ],
+)
+def test_hours_are_shown_as_they_are_compared(hours, stored, shown):
+    basis = f"{stored} raw hours at USD 5.005"
+    charge = LotLine(key="qa", name="QA", hours=hours, rate="5.005", basis=basis, amount=0)
+    assert matching.with_rounded_hours(basis, charge) == f"{shown} raw hours at USD 5.005"
+
+
+def test_a_line_with_too_many_hours_and_too_little_money_has_nothing_to_credit(cast, offer):
+    billed = line(build.accepted(cast, offer), 700, "capture", quantity=25)
+    found = matched(entered(cast.lead, offer, billed))
+    assert (found.verdict, found.lines[0].excess, found.overbilled) == ("mismatch", 0, 0)
 
 
 def test_a_credit_note_corrects_an_invoice_and_is_settled_with_it(cast, offer):
