@@ -18,7 +18,7 @@ from sheets.writer import Value
 Row = Sequence[Value]
 MONEY = ("Budget", *map(str.capitalize, AMOUNTS), "Over budget", "Over committed")
 FORMATS = dict.fromkeys((*MONEY, "Total", "Amount", "Expected", "Credited"), "#,##0.00")
-FORMATS["Hours owed"] = "#,##0.00"
+FORMATS |= {"Hours owed": "#,##0.00", "Hours": "#,##0.00##"}
 
 
 def download(spend: PurchaseSpend) -> FileResponse:

@@ -217,6 +217,11 @@ class CreditNoteForm(EntryForm):
         credits = [f"credit-{each.line.pk}" for each in credited.lines]
         self.order_fields(["number", "date", *credits])
 
+    def clean(self) -> None:
+        names = [name for name in self.fields if name.startswith("credit-")]
+        if all(name in self.cleaned_data and not self.cleaned_data[name] for name in names):
+            self.add_error(names[0], "Enter the amount to credit on at least one line.")
+
     def lines(self) -> Iterator[tuple[dict[str, Any], dict[str, str]]]:
         for line in (each.line for each in self.credited.lines):
             if amount := self.cleaned_data[name := f"credit-{line.pk}"]:

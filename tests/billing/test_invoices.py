@@ -122,6 +122,17 @@ def test_pages_round_hours_without_hiding_a_difference(cast, web):
     assert "5.8851 hours, against 5.8824 payable" in build.matched(invoice).problems()[0]
 
 
+def test_a_credit_note_without_an_amount_is_told_where_to_give_one(cast, web):
+    offer = build.contracted(cast)
+    invoice, pages = entered(cast.lead, offer, line(build.accepted(cast, offer), 9)), web(cast.lead)
+    url = f"{invoice.get_absolute_url()}credit/"
+
+    page = pages.post(url, as_drawn(pages.get(url), number="C-1"))
+
+    assert "Lot 1: Enter the amount to credit on at least one line." in page.text
+    assert offer.invoices.count() == 1
+
+
 def test_only_those_who_handle_invoices_are_told_to_query_one(cast, web):
     offer = build.contracted(cast)
     invoice = entered(cast.lead, offer, line(build.accepted(cast, offer), 1153))

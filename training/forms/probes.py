@@ -39,11 +39,14 @@ class ProbeForm(Form):
         help_text="What you already train on. Needed to judge this data as a whole.",
     )
     camera = forms.CharField(
+        label="Camera (optional)",
         max_length=200,
         required=False,
-        help_text="Name one, such as “wrist”, to let the policy see its pictures. It is slower.",
+        help_text="Such as “wrist”. The policy then also sees that camera, which takes longer.",
     )
-    link = forms.CharField(label="Link to your training run", required=False, widget=forms.URLInput)
+    link = forms.CharField(
+        label="Link to your training run (optional)", required=False, widget=forms.URLInput
+    )
 
     def __init__(self, *args: Any, delivery: Delivery, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

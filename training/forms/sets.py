@@ -26,7 +26,7 @@ class SetForm(Form):
     cameras = forms.MultipleChoiceField(
         widget=forms.CheckboxSelectMultiple,
         required=False,
-        help_text="Tick none to keep every camera that most episodes have.",
+        help_text="Leave all unticked to keep every camera that most episodes have.",
     )
     fix_lag = forms.BooleanField(
         label="Remove camera lag",
@@ -35,7 +35,7 @@ class SetForm(Form):
         help_text="Lines the joints up with the pictures, where the lag was clearly measured.",
     )
     blend = forms.BooleanField(
-        label="Blend pictures where that is needed to remove a lag",
+        label="Blend frames if needed to remove lag",
         required=False,
         initial=True,
         help_text="For cameras whose frames are not in step. Fast motion may look doubled.",
@@ -49,19 +49,24 @@ class SetForm(Form):
         label="Hold out a test split",
         required=False,
         choices=[("", "No"), *((by, f"By {by}") for by in ("site", "operator", "task", "rig"))],
-        help_text="Whole sites, operators, tasks or rigs are held out. No copy is on both sides.",
+        help_text="Keeps whole sites, operators, tasks or rigs out of training, to test on.",
     )
     hold_out_percent = forms.IntegerField(
-        label="Hours to hold out (%)",
+        label="Share of hours to hold out (%)",
         min_value=1,
         max_value=90,
         initial=10,
         widget=forms.NumberInput({"class": "short"}),
     )
     hold_out_names = TextField(
-        label="Or list which to hold out", rows=2, required=False, help_text="One per line."
+        label="Or name the ones to hold out", rows=2, required=False, help_text="One per line."
     )
-    task = forms.CharField(label="Task for episodes without one", max_length=500, required=False)
+    task = forms.CharField(
+        label="Default task (optional)",
+        max_length=500,
+        required=False,
+        help_text="The instruction for episodes that have none, such as “Pick up the cup”.",
+    )
 
     def __init__(self, *args: Any, offer: Offer, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -78,7 +83,8 @@ class SetForm(Form):
 
 
 def _about(delivery: Delivery) -> str:
-    state = delivery.get_state_display() if delivery.is_lot else delivery.get_verdict_display()
+    verdict = {"pass": "Passed", "fail": "Failed"}.get(delivery.verdict, "Incomplete")
+    state = delivery.get_state_display() if delivery.is_lot else verdict
     hours = delivery.usable_hours
     if delivery.is_inspecting or hours is None:
         return "Not fully inspected yet"

@@ -15,7 +15,7 @@ class WithdrawalForm(Form):
     episodes = TextField(
         label="Episode IDs",
         required=False,
-        help_text="Only if you chose specific episodes. One per line.",
+        help_text="One per line, as on the Episodes tab.",
     )
     reason = ReasonField(help_text="Who told you, and when. The purchase’s team can read it.")
 
