@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from inspection.checks.fact_types import CameraFacts, CoverageRow, Facts, Figure
-from inspection.checks.findings import Outcome
 from inspection.checks.registry import REGISTRY
 from inspection.episodes import Json
 from inspection.reports.not_inspected import ROLES, unread_rows
@@ -31,8 +30,8 @@ def summary(report: Report, name: str) -> str:
     sections = {
         "Time lost, by the first check that failed": _lost(report),
         "Camera lag (positive: the picture is older than the joints)": _lags(report),
-        "Warnings": _grouped(report, "warn"),
-        "Not checked": _grouped(report, "not_checked"),
+        "Warnings": _warnings(report),
+        "Not checked": _not_checked(report),
         "Delivery": _facts(report.facts),
         "Not inspected": _not_inspected(report.facts),
         "Notes": iter(report.notes),
@@ -132,17 +131,25 @@ def _lost(report: Report) -> Iterator[str]:
         yield from _reasons(lost, cause, len(report.episodes))
 
 
-def _grouped(report: Report, outcome: Outcome) -> Iterator[str]:
-    shares = report.checked_share
+def _warnings(report: Report) -> Iterator[str]:
     for check in report.checks:
-        found = [e for e in report.episodes if e.checks[check].outcome == outcome]
-        if found:
-            if outcome == "warn":
-                yield f"{_title(check)}: {count(len(found), 'episode')}"
-            else:
-                unit = "frames" if report.hours is None else "hours"
-                yield f"{_title(check)}: ran on {_share(shares[check], 1)} of the {unit}"
+        if found := [e for e in report.episodes if _warns(e, check)]:
+            yield f"{_title(check)}: {count(len(found), 'episode')}"
             yield from _reasons(found, check, len(report.episodes))
+
+
+def _not_checked(report: Report) -> Iterator[str]:
+    """Checks that ran on as much, and stopped for the same reasons, share their lines."""
+    shares, unit = report.checked_share, "frames" if report.hours is None else "hours"
+    alike: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for check in report.checks:
+        if found := [e for e in report.episodes if e.checks[check].outcome == "not_checked"]:
+            share = shares[check]
+            extent = f"ran on {_share(share, 1)} of the {unit}" if share else "did not run"
+            alike[extent, *_reasons(found, check, len(report.episodes))].append(_title(check))
+    for (extent, *reasons), titles in alike.items():
+        yield f"{', '.join(titles)}: {extent}"
+        yield from reasons
 
 
 def _reasons(episodes: list[EpisodeResult], check: str, total: int) -> Iterator[str]:

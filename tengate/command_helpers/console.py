@@ -8,9 +8,9 @@ import click
 from django.db import Error as DatabaseError
 
 from core.errors import DomainError
-from tengate.command_helpers.exits import Unusable
+from tengate.command_helpers.exits import Unusable, unusable
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 
 @contextmanager
@@ -20,7 +20,7 @@ def explained(stopped: str) -> Iterator[None]:
     try:
         yield
     except DomainError as error:
-        raise Unusable(printable(error.message)) from error
+        raise unusable(printable(error.message)) from error
     except OSError as error:
         place = f" ({error.filename})" if error.filename else ""
         raise Unusable(printable(f"{stopped}: {error.strerror or error}{place}.")) from error

@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from inspection.reports.summary import WIDTH
+from pilots.rules import pipeline
+from pilots.rules.figures import without_backticks
+from pilots.rules.plan import CHECKS
 from pilots.rules.precheck import Precheck, RequirementOutcome
 from pilots.rules.readings import REJECTED, REPEAT, UNVERIFIED, USABLE
 from procurement.rules.spec import Level
@@ -30,7 +33,16 @@ def as_text(check: Precheck) -> str:
         verdict = PROVISIONAL
     heading = _printable(f"Against {check.acceptance.title or 'the spec'}")
     lines = [heading, *map(_indented, _findings(check)), "", verdict]
-    return "\n".join([*lines, *map(_indented, [*check.failures, *check.obstacles])])
+    reasons = map(_reworded, [*check.failures, *check.obstacles])
+    return "\n".join([*lines, *map(_indented, reasons)])
+
+
+def _reworded(reason: str) -> str:
+    """The pages know the pipeline gates as processing checks. The JSON keeps its words."""
+    for name, _, _ in pipeline.GATES.values():
+        if reason.startswith(start := f"The {name.lower()} gate fails"):
+            return f"The {name.lower()} check fails{reason.removeprefix(start)}"
+    return reason
 
 
 def _findings(check: Precheck) -> Iterator[str]:
@@ -49,7 +61,8 @@ def _findings(check: Precheck) -> Iterator[str]:
     )
     for name, number in spared.items():
         fail = plural(number, "fails", "fail")
-        yield f"{count(number, 'episode')} {fail} {name}, which this plan does not enforce."
+        failed = f"the check “{CHECKS.get(name, name)}”"
+        yield f"{count(number, 'episode')} {fail} {failed}, which this plan does not enforce."
     for outcome in ORDER:
         yield from (_line(each) for each in check.requirements if each.outcome == outcome)
     if left := [e.requirement.label for e in check.requirements if e.outcome == "not_measured"]:
@@ -64,7 +77,8 @@ def _line(each: RequirementOutcome) -> str:
 
 
 def _indented(text: str) -> str:
-    return textwrap.fill(_printable(text), WIDTH, initial_indent="  ", subsequent_indent="    ")
+    text = without_backticks(_printable(text))
+    return textwrap.fill(text, WIDTH, initial_indent="  ", subsequent_indent="    ")
 
 
 def _printable(text: str) -> str:

@@ -20,9 +20,9 @@ answer_option = click.option(
     "answers",
     multiple=True,
     metavar="KEY=VALUE",
-    help="Settle what a sheet leaves ambiguous, such as decimal=comma.",
+    help="Say how to read an ambiguous sheet, such as decimal=comma.",
 )
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 
 def amount(_context: click.Context, option: click.Parameter, text: str | None) -> Decimal | None:

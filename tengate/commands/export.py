@@ -10,7 +10,7 @@ import click
 
 import sheets
 from sheets.words import count
-from tengate.command_helpers.exits import FALLS_SHORT, Unusable
+from tengate.command_helpers.exits import FALLS_SHORT, Unusable, unusable
 from tengate.command_helpers.progress import progress_bar
 from tengate.command_helpers.sheet_options import SHEET, answer_option, json_option, load
 
@@ -92,7 +92,7 @@ def command(path: Path, out: Path, as_json: bool, **given: Any) -> None:
         lines = [str(error), *(f"  {planning.line(group)}" for group in error.groups), f"{advice}."]
         raise Unusable("\n".join(lines)) from None
     except InspectionError as error:
-        raise Unusable(str(error).replace("as `fps`", "with --fps")) from error
+        raise unusable(str(error).replace("as `fps`", "with --fps")) from error
     with (out / MANIFEST).open("rb") as file:
         left_out = list(manifest.read_rows(file, "left_out"))
     click.echo(json.dumps(_json(summary, left_out)) if as_json else _text(summary, left_out, out))

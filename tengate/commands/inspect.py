@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tengate.command_helpers.exits import FALLS_SHORT, Unusable
+from tengate.command_helpers.exits import FALLS_SHORT, Unusable, unusable
 from tengate.command_helpers.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -34,7 +34,9 @@ PROFILE_HEADER = (
 @click.option("--sheet", type=FILE, help="Write a row for each episode, as .csv or .xlsx.")
 @click.option("--write-profile", type=FILE, help="Write the proposed profile, to check and reuse.")
 @click.option("--write-manifest", type=FILE, help="Write the SHA-256 of every file.")
-@click.option("--spec", type=FILE, help="Judge by an acceptance file, or an exported spec.")
+@click.option(
+    "--spec", type=FILE, help="Judge by the buyer's acceptance file, or an exported spec."
+)
 @click.option(
     "--episode",
     "episodes",
@@ -64,8 +66,8 @@ def command(
 ) -> None:
     """Check the delivery at PATH: a folder, a zip, a tar, one recording, or a link to the Hub.
 
-    A link is hf://datasets/ORG/NAME[@REVISION], or the address of the dataset's page. HF_TOKEN
-    opens a private one, and --sample draws episodes of a LeRobot dataset at random.
+    A link is hf://datasets/ORG/NAME[@REVISION], or the address of the dataset's page on Hugging
+    Face. Set HF_TOKEN for a private one. --sample picks episodes of a LeRobot dataset at random.
 
     Reads LeRobot, RLDS, HDF5, Zarr, MCAP, ROS bags and folders of clips. Exits 1 if an episode is
     unusable, a camera's lag misses the tolerance, or a file fails the vendor's checksum.
@@ -117,7 +119,7 @@ def command(
                 settings = _with_rate(Profile.load(profile) if profile else Profile(), fps)
                 report = inspect(path, profile=settings, urdf=urdf, **options)
     except InspectionError as error:
-        raise Unusable(str(error)) from error
+        raise unusable(error) from error
     name = download.title if download else path.absolute().name
     origin = {"hub": download.to_json()} if download else {}
     _print(report, check, name, origin, as_json=as_json)
@@ -150,7 +152,7 @@ def _precheck(
     try:
         agreed = acceptance.load(spec)
     except DomainError as error:
-        raise Unusable(f"{spec} cannot be used. {error.message}") from error
+        raise unusable(f"{spec} cannot be used. {error.message}") from error
     if agreed.tengate_version and (profile or urdf or fps):
         _warn("Your options replace the acceptance file's, so the buyer's verdict may differ.")
     if agreed.tengate_version not in ("", own := version("tengate")):

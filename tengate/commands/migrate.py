@@ -1,3 +1,5 @@
+import sys
+
 import click
 
 from tengate.command_helpers import startup
@@ -15,3 +17,6 @@ def command() -> None:
         from tengate.serving import readiness
 
         readiness.prepare()
+    # Under Compose, every line of the output is a JSON log entry.
+    if sys.stdout.isatty():
+        click.echo("The database is up to date.")

@@ -1,6 +1,7 @@
 """`tengate pilot`: the four metrics of a pilot, from sheets."""
 
 import json
+import textwrap
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from pathlib import Path
@@ -15,6 +16,8 @@ from sheets import Column, Table
 from sheets.words import plural
 from tengate.command_helpers.exits import FALLS_SHORT, Unusable
 from tengate.command_helpers.sheet_options import SHEET, T, amount, answer_option, json_option, load
+
+WIDTH, INDENT = 88, 36
 
 
 @click.command()
@@ -57,7 +60,7 @@ def command(
         click.echo("\n".join(map(_line, result.metrics)))
         if effect:
             click.echo(f"\nEffect on the policy. {effect}.")
-        click.echo(" ".join([f"\nPilot: {result.verdict}.", *result.reasons]))
+        click.echo("\n  ".join([f"\nPilot: {result.verdict}.", *result.reasons]))
     if result.verdict != "pass":
         raise SystemExit(FALLS_SHORT)
 
@@ -72,14 +75,14 @@ def _line(metric: Metric) -> str:
             return f"{number:f} {plural(number, 'day')}"
         return f"{number * 100:+.1f} points" if metric.key == "policy_delta" else f"{number:.2%}"
 
-    line = f"{NAMES[metric.key]:<22}{metric.verdict.replace('_', ' '):<14}"
-    if metric.value is None:
-        return line + metric.note
-    line += show(metric.value)
-    if metric.low is not None and metric.high is not None:
-        line += f" ({show(metric.low)} to {show(metric.high)})"
-    line += f", needs at {'most' if metric.key == 'loader_days' else 'least'} "
-    line += show(metric.threshold)
-    if metric.mid_p is not None:
-        line += f", mid-p {metric.mid_p:.4f}"
-    return f"{line}\n{'':<36}{metric.note}" if metric.note else line
+    parts = []
+    if metric.value is not None:
+        bound = "most" if metric.key == "loader_days" else "least"
+        parts.append(f"{show(metric.value)}, needs at {bound} {show(metric.threshold)}")
+        if metric.low is not None and metric.high is not None:
+            parts.append(f"95% interval: {show(metric.low)} to {show(metric.high)}")
+        if metric.mid_p is not None:
+            parts.append(f"Paired test: mid-p {metric.mid_p:.4f}")
+    parts += textwrap.wrap(metric.note, WIDTH - INDENT)
+    start = f"{NAMES[metric.key]:<22}{metric.verdict.replace('_', ' ')}"
+    return start.ljust(INDENT) + f"\n{'':<{INDENT}}".join(parts)

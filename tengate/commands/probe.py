@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tengate.command_helpers.exits import FALLS_SHORT, Unusable
+from tengate.command_helpers.exits import FALLS_SHORT, unusable
 
 if TYPE_CHECKING:
     from inspection.probe import ProbeFinding
@@ -85,7 +85,7 @@ def command(
                 parts = {kind: [prober.probe(p, base) for p in batch.by(kind)] for kind in by}
                 results.append((prober.probe(batch, base), parts))
     except InspectionError as error:
-        raise Unusable(str(error)) from error
+        raise unusable(error) from error
     wholes = [whole for whole, _ in results]
     if as_json:
         found = {"measure": "held_out_action_error", "candidates": list(map(_json, results))}

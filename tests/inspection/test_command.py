@@ -49,6 +49,8 @@ def test_the_summary_says_what_is_usable_what_was_lost_and_what_was_not_checked(
         "    Episode 3: The gripper stays still while its command moves.\n"
     )
     assert "  Timestamps: ran on 20.0% of the hours\n" in result.stdout
+    assert result.stdout.count("Camera drift: did not run\n    The video was not decoded.\n") == 1
+    assert result.stdout.count("\n    The video was not decoded.\n") == 1
     assert "\nThresholds\n  Gap 0.5 s;" in result.stdout
 
 
