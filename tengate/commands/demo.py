@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from tengate.demo.building import Demo
 
 
-@click.command()
-@click.option("--json", "as_json", is_flag=True, help="Print accounts and paths as JSON alone.")
+@click.command(short_help="Fill an empty data folder with example purchases.")
+@click.option("--json", "as_json", is_flag=True, help="Print accounts and paths as JSON.")
 @click.option(
     "--serve",
     "port",
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 def command(as_json: bool, port: int | None) -> None:
     """Fill an empty data folder with invented people, vendors and purchases.
 
-    Set TENGATE_DATA_DIR to a new folder and run this. Then run `tengate serve`, unless you gave
+    Set TENGATE_DATA_DIR to a new folder and run this. Then run "tengate serve", unless you gave
     --serve.
     """
     if as_json and port is not None:

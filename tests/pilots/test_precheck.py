@@ -123,6 +123,10 @@ def test_a_pilot_gets_the_verdicts_that_the_vendor_saw(cast, tmp_path):
     failing = [c.text for g in pilot.pipeline_gates for c in g.conditions if c.holds is False]
     assert "Consent is on record" in failing
     assert [r.split("“")[1].split("”")[0] for r in report["reasons"] if "gate" in r] == failing
+    text = " ".join(run(folder, "--spec", file).stdout.split())
+    assert "The ingest check fails on “Consent is on record”" in text
+    assert "ingest gate" not in text
+    assert "1 episode fails the check “Timestamps”, which this plan does not enforce." in text
     assert not {"review", "review_share", "seed"} & set(json.loads(file.read_text()))
 
 
@@ -223,7 +227,7 @@ ACCEPTANCE = {
         (json.dumps(ACCEPTANCE)[:-9], "damaged or cut short"),
         (json.dumps(ACCEPTANCE | {"format": "tengate-acceptance/2"}), "later version"),
         (json.dumps(ACCEPTANCE | {"checks": ["smell"]}), "no check named smell"),
-        (json.dumps(ACCEPTANCE | {"must_run": ["camera"]}), "which `checks` does not"),
+        (json.dumps(ACCEPTANCE | {"must_run": ["camera"]}), "which “checks” does not"),
         (json.dumps(ACCEPTANCE | {"profile": {"fps": "fast"}}), "profile cannot be used"),
         (json.dumps(ACCEPTANCE | {"urdf": "<robot"}), "URDF"),
     ],
