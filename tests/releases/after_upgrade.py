@@ -3,12 +3,14 @@
 import gzip
 import hashlib
 import json
+from dataclasses import fields
 from datetime import datetime, timedelta
 from decimal import Decimal
 from types import SimpleNamespace
 
 import time_machine
 from click.testing import CliRunner
+from django.apps import apps
 from django.conf import settings
 from django.test import Client
 
@@ -16,21 +18,25 @@ from core import canonical
 from core.models import Entry, User
 from core.services import jobs
 from decisions.exports import keys
-from decisions.models import Decision, Record
+from decisions.models import Decision, Record, Statement
 from decisions.rules.further_orders import FurtherOrder
 from decisions.services import further_orders, proposals
 from pilots.models import Delivery, ReviewVerdict
 from pilots.selectors import playback
+from pilots.services import appeals
 from procurement.models import Purchase
 from procurement.rules.spec import Spec
 from tengate.cli import main
+from tests.cast import Cast
 from tests.core import sign_in
 from tests.decisions import build as decisions
 from tests.decisions import pdfs
 from tests.pilots import build as pilots
 from tests.pilots import review_build as reviews
-from tests.releases import example
+from tests.releases import after_upgrade_contract, after_upgrade_sourcing, example, tables
+from tests.releases.answers import api
 from tests.releases.differences import differences
+from training.services import sets
 
 
 def run(release):
@@ -38,18 +44,27 @@ def run(release):
     settings.ALLOWED_HOSTS.append("testserver")
     # Tokens, links, deadlines and certificates expire.
     with time_machine.travel(datetime.fromisoformat(known["made_at"]) + timedelta(hours=1)):
+        no_table_has_lost_rows(release)
         the_api_answers_as_before(release, known)
         the_check_finds_no_fault()
         the_record_is_the_same_and_verifies(known)
         the_exported_spec_opens_with_its_hash(release, known)
         the_second_factor_works(known)
         the_vendor_link_opens(known)
+        # The workspace of 0.1.0 has none of this.
+        if "contract" in known:
+            cast = Cast(**{each.name: _person(each.name) for each in fields(Cast)})
+            the_request_that_is_sent_again_acts_once(known)
+            after_upgrade_contract.run(cast, api(known["token"]), release, known["contract"])
+            after_upgrade_sourcing.run(cast, api(known["token"]), known["sourcing"])
         the_review_goes_on(known)
         the_locked_plan_takes_data(known)
         the_reopened_purchase_keeps_its_record(known)
         the_proposal_is_signed_and_sealed(known)
         the_contract_names_its_record_and_takes_a_further_order(known)
         the_contract_has_an_annex_and_its_lot_is_paid_once(known)
+        the_accepted_lot_takes_an_appeal(known)
+        the_pilot_becomes_a_training_set(known)
         the_check_finds_no_fault()
 
 
@@ -57,9 +72,16 @@ def _person(role):
     return User.objects.get(email=f"{role}@example.com")
 
 
+def no_table_has_lost_rows(release):
+    for label, rows in tables.kept_rows(release).items():
+        # Summaries are worked out again, and a migration may clear them.
+        if not label.startswith("tengate."):
+            assert apps.get_model(label)._base_manager.count() >= rows, label
+
+
 def the_api_answers_as_before(release, known):
     answers = json.loads(gzip.decompress((release / "answers.json.gz").read_bytes()))
-    client = example.api(known["token"])
+    client = api(known["token"])
     found = [
         line
         for path, then in answers.items()
@@ -72,11 +94,11 @@ def the_check_finds_no_fault():
     done = CliRunner().invoke(main, ["check", "--deliveries", "--json"], catch_exceptions=False)
     said = json.loads(done.stdout)
     assert (said["faults"], said["notes"]) == ([], []), said
-    assert said["checked"]["records"] == Record.objects.count(), said
+    assert said["checked"]["records"] == Record.objects.count() + Statement.objects.count(), said
 
 
 def the_record_is_the_same_and_verifies(known):
-    pdf = example.api(known["token"]).get(f"/api/v1/records/{known['record']}/pdf/").getvalue()
+    pdf = api(known["token"]).get(f"/api/v1/records/{known['record']}/pdf/").getvalue()
     assert hashlib.sha256(pdf).hexdigest() == known["record_sha256"]
     assert (found := pdfs.verify(pdf, keys.certificate_path())) == pdfs.GOOD, found
 
@@ -103,6 +125,11 @@ def the_vendor_link_opens(known):
     assert vendor.get(attachment).status_code == 302
     vendor.post(f"{known['vendor_link']}passphrase/", {"passphrase": known["passphrase"]})
     assert vendor.get(attachment).getvalue() == example.DATASHEET
+
+
+def the_request_that_is_sent_again_acts_once(known):
+    reply = api(known["token"]).post(**known["keyed"]["request"], content_type="application/json")
+    assert (reply.status_code, reply.json()) == (201, known["keyed"]["answer"]), reply.text
 
 
 def the_review_goes_on(known):
@@ -147,7 +174,10 @@ def the_contract_names_its_record_and_takes_a_further_order(known):
     lot, first = Delivery.objects.get(pk=known["lot"]), Record.objects.get(pk=known["record"])
     assert (lot.contract.state, lot.contract.record) == ("running", first.decision.reference)
     more = FurtherOrder(usable_hours=100, reason="It helps")
-    decision = further_orders.propose(actor=_person("lead"), offer=lot.offer, request=more)
+    # In the workspaces after 0.1.0, the same order is already waiting.
+    decision = lot.purchase.decisions.filter(state="proposed").first() or further_orders.propose(
+        actor=_person("lead"), offer=lot.offer, request=more
+    )
     decisions.sign(_person("approver"), decision, password=known["password"])
     jobs.run_queued_here()
     pdf = decisions.read(Record.objects.get(decision=decision).file)
@@ -157,7 +187,7 @@ def the_contract_names_its_record_and_takes_a_further_order(known):
 
 
 def the_contract_has_an_annex_and_its_lot_is_paid_once(known):
-    lead, lot = example.api(known["token"]), Delivery.objects.get(pk=known["lot"])
+    lead, lot = api(known["token"]), Delivery.objects.get(pk=known["lot"])
 
     def post(path, **body):
         reply = lead.post(f"/api/v1/{path}", json.dumps(body), content_type="application/json")
@@ -168,12 +198,33 @@ def the_contract_has_an_annex_and_its_lot_is_paid_once(known):
     assert post(f"{offer}annex/sendings/")["state"] == "waiting"
     lines = lead.get(f"/api/v1/{offer}invoices/unbilled/").json()["results"]
     lines = [each for each in lines if each["lot"] == lot.pk]
-    assert [each["kind"] for each in lines] == ["capture"], lines
-    lines.append({"kind": "qa", "lot": lot.pk, "amount": "5.00"})
+    # The terms of 0.1.0 had no rate card, so a person has to check a charge for QA.
+    kinds, match = (
+        (["capture", "qa"], "matched") if "contract" in known else (["capture"], "unchecked")
+    )
+    assert [each["kind"] for each in lines] == kinds, lines
+    if "qa" not in kinds:
+        lines.append({"kind": "qa", "lot": lot.pk, "amount": "5.00"})
     entry = {"date": known["made_at"][:10], "lines": lines}
     first, second = (post(f"{offer}invoices/", number=number, **entry) for number in "12")
-    assert (first["match"], second["match"]) == ("unchecked", "mismatch")
+    assert (first["match"], second["match"]) == (match, "mismatch")
     post(f"invoices/{first['id']}/approval/", reason="QA is as offered")
     post(f"invoices/{first['id']}/payment/")
     spend = lead.get(f"/api/v1/purchases/{lot.offer.purchase_id}/invoices/spend/").json()["total"]
     assert (Decimal(spend["paid"]), spend["owed"]) == (Decimal(first["total"]), "0"), spend
+
+
+def the_accepted_lot_takes_an_appeal(known):
+    lot = Delivery.objects.get(pk=known["lot"])
+    given = {"actor": _person("lead"), "delivery": lot, "reason": "It is in sync"}
+    [appeal] = appeals.appeal(**given, episodes=[lot.episodes.get(status="rejected").pk])
+    appeals.rule(**given, appeals=[appeal.pk], upheld=True)
+    assert Delivery.objects.get(pk=lot.pk).adjusted_usable_hours == 10
+
+
+def the_pilot_becomes_a_training_set(known):
+    pilot = Delivery.objects.get(pk=known["reviewed"])
+    made = pilots.settled(
+        sets.request(actor=_person("lead"), offer=pilot.offer, deliveries=[pilot.pk])
+    )
+    assert (made.has_files, made.episodes.count()) == (True, 3), made.job.error

@@ -9,6 +9,7 @@ import json
 import os
 import re
 import runpy
+from datetime import UTC, datetime
 from pathlib import Path
 from unittest import mock
 
@@ -17,6 +18,7 @@ from django.urls import URLResolver, get_resolver
 from drf_spectacular.settings import spectacular_settings
 
 import tengate
+from messaging.rules import events as webhooks
 from tengate.celery import app
 from tengate.cli import main
 
@@ -159,6 +161,15 @@ def settings():
             nodes = ast.walk(ast.parse(source))
             names |= {str(node.value) for node in nodes if isinstance(node, ast.Constant)}
     return {f"setting {name}": [] for name in sorted(names - INTERNAL) if VARIABLE.fullmatch(name)}
+
+
+def events():
+    """Each type of webhook with its outcomes, and the keys and ids that a body can have."""
+    found = {f"event {name}": [] for name in (*webhooks.TYPES, webhooks.TEST)}
+    for name, outcome in sorted(set(webhooks.DECISIONS.values())):
+        found[f"event {name}"].append(outcome)
+    event = webhooks.Event(webhooks.TEST, datetime.now(UTC), "", 1, dict.fromkeys(webhooks.IDS))
+    return found | {"event body": sorted(keys(webhooks.webhook_body(event)))}
 
 
 def tasks():

@@ -9,6 +9,7 @@ import pytest
 
 from decisions.services import proposals
 from inspection.reports import report
+from messaging.rules import events
 from pilots.models import Delivery
 from procurement.rules import cost, terms
 from tengate import urls
@@ -42,6 +43,11 @@ def test_routes_commands_settings_and_tasks_are_kept(release):
     present = surface.routes() | surface.commands() | surface.settings() | surface.tasks()
 
     assert_none(breaks(present, "route", "command", "setting", "task", release=release))
+
+
+@each_release
+def test_webhooks_are_kept(release):
+    assert_none(surface.breaks(surface.read(release, "event"), surface.events()))
 
 
 @each_release
@@ -83,6 +89,17 @@ def test_a_lost_flag_setting_or_task_is_noticed(monkeypatch):
     assert breaks(surface.commands(), "command") == ["command tengate verify lost --trust"]
     assert "setting TENGATE_OIDC_CLIENT_ID is gone" in breaks(surface.settings(), "setting")
     assert "task decisions.seal_record is gone" in breaks(surface.tasks(), "task")
+
+
+def test_a_lost_outcome_or_id_of_a_webhook_is_noticed(monkeypatch):
+    released = surface.events()
+    monkeypatch.delitem(events.DECISIONS, "invoice.paid")
+    monkeypatch.setattr(events, "IDS", events.IDS[1:])
+
+    assert list(surface.breaks(released, surface.events())) == [
+        "event invoice.decided lost paid",
+        "event body lost data.offer",
+    ]
 
 
 def test_a_change_to_the_api_is_noticed(schema):
