@@ -79,7 +79,8 @@ def the_runner_runs_again(cast, release, known):
     jobs.run_queued_here()
     again = TrainingRun.objects.get(pk=again.pk)
     assert again.trials, again.job.error or again.not_imported
-    assert again.trials.content["overall"] == first.trials.content["overall"]
+    then, now = (each.trials.content["overall"] for each in (first, again))
+    assert not (found := list(differences(then, now))), found
     assert again.provenance.candidate == first.provenance.candidate
 
 
