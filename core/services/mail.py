@@ -2,7 +2,7 @@
 
 import logging
 import smtplib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -33,7 +33,9 @@ def absolute(path: str) -> str:
     return settings.SITE_URL + path
 
 
-def send_now(*, to: str, template: str, context: Mapping[str, object]) -> Outcome:
+def send_now(
+    *, to: str, template: str, context: Mapping[str, object], reply_to: Sequence[str] = ()
+) -> Outcome:
     """For a message with a secret link: the sender learns the outcome, and no job is queued.
 
     Call it after the transaction, since a mail server can take seconds to answer.
@@ -41,19 +43,22 @@ def send_now(*, to: str, template: str, context: Mapping[str, object]) -> Outcom
     if not settings.MAIL_IS_SET_UP:
         return Outcome.NOT_SET_UP
     try:
-        deliver(to=to, **_compose(template, context))
+        deliver(to=to, reply_to=reply_to, **_compose(template, context))
     except OSError as error:
         logger.warning("Mail could not be sent: %s", error)
         return Outcome.FAILED
     return Outcome.SENT
 
 
-def send_later(*, to: str, template: str, context: Mapping[str, object]) -> None:
+def send_later(
+    *, to: str, template: str, context: Mapping[str, object], reply_to: Sequence[str] = ()
+) -> None:
     """Queue a notice inside the transaction that causes it."""
     if settings.MAIL_IS_SET_UP:
-        args = {"to": to, **_compose(template, context)}
+        message = _compose(template, context)
         # A letter to a vendor holds their link.
-        args["body"] = encryption.encrypt(args["body"])
+        message["body"] = encryption.encrypt(message["body"])
+        args = {"to": to, "reply_to": list(reply_to), **message}
         jobs.enqueue(task="core.send_mail", label="Sending mail", args=args)
 
 
@@ -71,9 +76,11 @@ def send_queued(run: Run) -> None:
         raise Postponed(f"The mail server did not take it: {cause}", attempts=ATTEMPTS) from error
 
 
-def deliver(*, to: str, subject: str, body: str, identity: str = "") -> None:
+def deliver(
+    *, to: str, subject: str, body: str, identity: str = "", reply_to: Sequence[str] = ()
+) -> None:
     headers = {"Message-ID": identity} if identity else {}
-    EmailMessage(subject, body, to=[to], headers=headers).send()
+    EmailMessage(subject, body, to=[to], reply_to=reply_to, headers=headers).send()
 
 
 def _is_final(error: OSError) -> bool:

@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
@@ -23,6 +24,7 @@ def annex(request: Request, offer_id: int) -> HttpResponse:
         "status": status,
         "annex": annex_content.current(status),
         "is_lead": is_lead,
+        "mail_is_set_up": settings.MAIL_IS_SET_UP,
         "link": VendorLink.for_offer(status.offer) if is_lead else None,
     }
     return render(request, "pilots/annex/page.html", context)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -40,8 +41,7 @@ def tell(offer: Offer, *, subject: str, text: str) -> None:
     if link:
         prolong(link)
     if offer.contact_email:
-        context = _context(offer, link, subject, text)
-        mail.send_later(to=offer.contact_email, template="letter", context=context)
+        mail.send_later(**_mail(offer, link, subject, text))
 
 
 def tell_all(purchase: Purchase, *, subject: str, text: str) -> None:
@@ -125,10 +125,9 @@ def invitation(offer: Offer, *, reminder: bool = False) -> tuple[str, str]:
 def send_invitation(link: VendorLink, *, reminder: bool = False) -> None:
     """Send at once, outside any transaction, and keep the outcome for the lead to see."""
     offer = link.offer
-    context = _context(offer, link, *invitation(offer, reminder=reminder))
     link.mailed, link.mailed_at = VendorLink.Mailed.NO_ADDRESS, timezone.now()
     if offer.contact_email:
-        link.mailed = mail.send_now(to=offer.contact_email, template="letter", context=context)
+        link.mailed = mail.send_now(**_mail(offer, link, *invitation(offer, reminder=reminder)))
     with transaction.atomic():
         audit.lock(offer.purchase.chain_id)
         link.save(update_fields=["mailed", "mailed_at"])
@@ -143,5 +142,11 @@ def letter(offer: Offer, link: VendorLink | None, text: str) -> str:
     return "\n\n".join(filter(None, [*parts, settings.ORGANISATION]))
 
 
-def _context(offer: Offer, link: VendorLink | None, subject: str, text: str) -> dict[str, str]:
-    return {"subject": f"{subject}: {offer.purchase}", "letter": letter(offer, link, text)}
+def _mail(offer: Offer, link: VendorLink | None, subject: str, text: str) -> dict[str, Any]:
+    return {
+        "to": offer.contact_email,
+        "template": "letter",
+        "context": {"subject": f"{subject}: {offer.purchase}", "letter": letter(offer, link, text)},
+        # Nobody reads the address that Tengate sends from.
+        "reply_to": [lead.email for lead in offer.purchase.holders(Role.LEAD)],
+    }

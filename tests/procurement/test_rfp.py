@@ -60,6 +60,7 @@ def test_each_vendor_is_mailed_their_own_link_and_reminded_once(
         (["sales2@example.com"], "[Tengate] Reminder: Tote picking"),
     ]
     assert str(receipt) in mailoutbox[2].body
+    assert [m.reply_to for m in mailoutbox] == [[cast.lead.email]] * 4
 
 
 def test_inviting_with_mail_down_tells_the_lead_and_gives_the_link(cast, web, settings):

@@ -79,6 +79,7 @@ def lot_total(lead):
 def send_and_acknowledge_the_annex(lead, vendor, price):
     follow_home(lead, f"Send the contract annex to {VENDOR}")
     press(lead, "Send to the vendor")
+    says(lead, "No email was sent. Copy their link")
 
     vendor.goto(lead.get_by_label(f"Link of {VENDOR}").input_value())
     vendor.get_by_label("Passphrase").fill(PASSPHRASE)

@@ -70,7 +70,7 @@ class SetForm(Form):
 
     def __init__(self, *args: Any, offer: Offer, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        found = list(sets.with_recordings(offer).defer("urdf"))
+        found = list(sets.with_recordings(offer).defer("urdf").prefetch_related("adjustments"))
         self.set_choices("deliveries", [(d.pk, explained(d.title, _about(d))) for d in found])
         cameras = sorted({name for each in found for name in each.report.get("camera_lag", {})})
         self.set_choices("cameras", zip(cameras, cameras, strict=True))
@@ -85,7 +85,7 @@ class SetForm(Form):
 def _about(delivery: Delivery) -> str:
     verdict = {"pass": "Passed", "fail": "Failed"}.get(delivery.verdict, "Incomplete")
     state = delivery.get_state_display() if delivery.is_lot else verdict
-    hours = delivery.usable_hours
+    hours = delivery.adjusted_usable_hours
     if delivery.is_inspecting or hours is None:
         return "Not fully inspected yet"
     return f"{state} · {duration(float(hours))} usable"

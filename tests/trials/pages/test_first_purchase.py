@@ -35,6 +35,8 @@ def download_training_set(lead):
     order.side_bar(lead, "Delivery")
     order.follow(lead, "Training sets")
     order.follow(lead, "Make a training set")
+    # With the episode that the appeal added.
+    order.says(lead, "Accepted · 29.3 s usable")
     lead.get_by_role("checkbox", name="Pilot 1").uncheck()
     order.press(lead, "Make the training set")
     lead.get_by_role("link", name="Download the dataset").wait_for(timeout=120_000)
