@@ -76,7 +76,16 @@ def report(
         rows.append(
             (f"d{delivery.pk}-{number:03}", seconds, "no" if cause else "yes", cause, *where)
         )
-    headings = "episode_id duration_s usable reason operator device task site".split()
+    headings = [
+        "episode_id",
+        "duration_s",
+        "usable",
+        "reason",
+        "operator",
+        "device",
+        "task",
+        "site",
+    ]
     file = _sheet("episodes.csv", headings, rows)
     listed = batches.reported_episodes(sheet_files.read(file, tables.EPISODES))
     batches.add_sheet(actor=cast.lead, delivery=delivery, episodes=listed, file=file)
