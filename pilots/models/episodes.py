@@ -57,6 +57,9 @@ class Episode(models.Model):
     #: What the checks say under the plan, with the first that failed.
     checked = models.CharField(max_length=20, choices=Status, default=Status.UNVERIFIED)
     failed = models.CharField(max_length=200, blank=True)
+    #: The checks that warn or fail, as `readings.flagged` writes them. Filtering the findings
+    #: themselves would parse the JSON of every reading.
+    flagged = models.TextField(blank=True, default="", db_default="")
     #: A `rules.timing.Timing`, where the recording's labels change over time.
     timing = models.JSONField(null=True)
     #: A person's ruling, which overrides `checked`.

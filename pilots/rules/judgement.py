@@ -12,12 +12,14 @@ from inspection.steps.unread_files import merged
 from pilots.rules import delivery_summary, timing
 from pilots.rules.plan import Plan
 from pilots.rules.readings import (
+    NEED_ATTENTION,
     REJECTED,
     REPEAT,
     UNVERIFIED,
     USABLE,
     Judged,
     StoredReading,
+    flagged,
     microseconds,
 )
 
@@ -61,6 +63,7 @@ class Judgement:
                 list(timed) if timed else None,
                 None if idle is None else min(microseconds(idle), length),
                 min(microseconds(result.long_pause_hours), length),
+                flagged(name for name, it in result.checks.items() if it.outcome in NEED_ATTENTION),
             )
 
 

@@ -1,5 +1,6 @@
 """An episode's measurements as they are judged, and the verdict that they lead to."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ from inspection.measurement_types import Rows, Video
 
 #: The values of `Episode.Status` that judging gives.
 USABLE, REJECTED, UNVERIFIED, REPEAT = "usable", "rejected", "unverified", "repeat"
+#: The outcomes of a check that a person should look at.
+NEED_ATTENTION = ("fail", "warn")
 
 
 @dataclass(slots=True)
@@ -32,6 +35,13 @@ class Judged(NamedTuple):
     timing: list[int | None] | None
     idle_microseconds: int | None = None
     long_pause_microseconds: int = 0
+    flagged: str = ""
+
+
+def flagged(checks: Iterable[str]) -> str:
+    """With a space on each side of every name, so that a search for one finds no other."""
+    names = " ".join(sorted(checks))
+    return names and f" {names} "
 
 
 def microseconds(hours: float | None) -> int:

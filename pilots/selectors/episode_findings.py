@@ -5,8 +5,8 @@ from typing import NamedTuple
 from inspection.checks import metadata
 from pilots.models.episodes import StoredFindings
 from pilots.rules.plan import CHECKS
+from pilots.rules.readings import NEED_ATTENTION
 
-NEED_ATTENTION = ("fail", "warn")
 ORDER = (*NEED_ATTENTION, "not_checked", "pass")
 WITHHELD = "The details may name the task, so they are hidden until you have audited the labels."
 
@@ -20,7 +20,11 @@ class NamedFinding(NamedTuple):
 
 
 def readable(findings: StoredFindings, *, is_blind: bool) -> StoredFindings:
-    """The metadata check quotes the tasks about which a delivery's files disagree."""
+    """The metadata check quotes the tasks about which a delivery's files disagree.
+
+    It only warns of that. So the reason for a rejection, which appeals and the vendor's report
+    repeat, names no task.
+    """
     found = findings.get(metadata.CHECK.name)
     if is_blind and found and found["outcome"] in NEED_ATTENTION and "task" in found["reason"]:
         return findings | {metadata.CHECK.name: {**found, "reason": WITHHELD}}

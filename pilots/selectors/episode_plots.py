@@ -5,8 +5,8 @@ from typing import Any
 from pilots.models import CopyPair
 from pilots.models.episodes import StoredFindings
 from pilots.rules import pair_plots, plots, timeline
+from pilots.rules.readings import NEED_ATTENTION
 from pilots.selectors import playback
-from pilots.selectors.episode_findings import NEED_ATTENTION
 
 
 def alone(episode: playback.Playable, findings: StoredFindings) -> dict[str, Any]:

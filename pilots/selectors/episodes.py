@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable, Mapping
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Q, QuerySet, Value
+from django.db.models.functions import Concat
 
 from core.documents import UNSTORABLE
 from core.models import User
 from pilots.models import AppealRuling, Delivery, Episode
 from pilots.models.episodes import PAUSED
 from pilots.rules.plan import CHECKS
+from pilots.rules.readings import flagged
 from pilots.rules.tally import ESTIMATED, OTHERS, PAUSES, UNVERIFIED, Tally
 from pilots.selectors import review_queue
-from pilots.selectors.episode_findings import NEED_ATTENTION
 
 EXACT = ("task", "operator", "rig", "site")
 FILTERS = ("outcome", "cause", "warning", "idle", *EXACT, "name")
@@ -78,12 +79,9 @@ def _loses_hours_to(delivery: Delivery, cause: str) -> Q:
 
 def _warns(check: str) -> Q:
     """As `episode_findings.warnings`: a failed check warns where it is not the cause."""
-    found = NOTHING
-    for name in CHECKS:
-        if check in (name, ANY_WARNING):
-            needs_attention = {f"reading__findings__{name}__outcome__in": NEED_ATTENTION}
-            found |= Q(**needs_attention) & ~Q(cause=name)
-    return found
+    if check == ANY_WARNING:
+        return ~Q(flagged="") & ~Q(flagged=Concat(Value(" "), "cause", Value(" ")))
+    return Q(flagged__contains=flagged([check])) & ~Q(cause=check) if check in CHECKS else NOTHING
 
 
 def filter_choices(delivery: Delivery, shown: Tally) -> dict[str, list[tuple[str, str]]]:

@@ -4,8 +4,9 @@ from django import template
 
 from inspection.checks.findings import StoredFinding
 from pilots.models import CheckedEpisode
+from pilots.rules.readings import NEED_ATTENTION
 from pilots.selectors import episode_findings, episode_rows
-from pilots.selectors.episode_findings import NEED_ATTENTION, NamedFinding
+from pilots.selectors.episode_findings import NamedFinding
 
 register = template.Library()
 

@@ -1,16 +1,24 @@
 """The list's filters and warnings, and the order of an episode's checks."""
 
 import json
+from importlib import import_module
+from types import SimpleNamespace
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
+from django.apps import apps
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
+from pilots.exports import vendor_report
 from pilots.rules import timeline
+from pilots.rules.plan import CHECKS
 from pilots.rules.plots import Band
 from pilots.rules.tally import ESTIMATED, OTHERS
 from pilots.selectors import episode_findings, episode_rows, episodes
-from pilots.services import evidence, results
+from pilots.services import appeals, evidence, reports, results
 from tests.inspection import deliveries
 from tests.inspection.pauses import paused
 from tests.pilots import build, review_build
@@ -98,12 +106,18 @@ def test_the_estimated_loss_leads_to_the_episodes_that_nobody_reviewed(cast):
     assert found(cast, pilot, cause=ESTIMATED) == sorted(set(range(40)) - seen)
 
 
-def test_no_view_tells_a_blind_auditor_a_task_not_even_in_a_warning(cast, web, api, tmp_path):
-    folder = deliveries.delivery(tmp_path / "batch", episodes=2)
+def with_another_task(folder):
+    """Makes the metadata check quote “Fold the towel”. Returns the task that the episodes list."""
     tasks = folder / "meta" / "tasks.jsonl"
     listed = json.loads(tasks.read_text().splitlines()[0])["task"]
     written = [{"task_index": 0, "task": "Fold the towel"}, {"task_index": 1, "task": listed}]
     tasks.write_text("\n".join(map(json.dumps, written)))
+    return listed
+
+
+def test_no_view_tells_a_blind_auditor_a_task_not_even_in_a_warning(cast, web, api, tmp_path):
+    folder = deliveries.delivery(tmp_path / "batch", episodes=2)
+    listed = with_another_task(folder)
     pilot = build.planned(cast, build.offer(cast), review_share=1, label_share=1)
     build.upload(cast, pilot, deliveries.zipped(folder))
     path = f"/deliveries/{build.settled(pilot).pk}/episodes/"
@@ -118,6 +132,53 @@ def test_no_view_tells_a_blind_auditor_a_task_not_even_in_a_warning(cast, web, a
         assert episode_findings.WITHHELD in text
         assert "Fold the towel" not in text
         assert listed not in text
+
+
+def test_no_rejection_or_appeal_tells_a_blind_auditor_a_task(cast, web, api, tmp_path):
+    """Both rejected episodes have the wrong task, and the metadata check itself rejects one."""
+    folder = deliveries.delivery(tmp_path / "batch", episodes=3, faults={0: "frozen"})
+    listed = with_another_task(folder)
+    [path] = folder.rglob("episode_000001.parquet")
+    rows = pq.read_table(path)
+    at = rows.column_names.index("episode_index")
+    pq.write_table(rows.set_column(at, "episode_index", pa.array([0] * len(rows))), path)
+    pilot = build.planned(cast, build.offer(cast), review_share=1, label_share=1)
+    build.upload(cast, pilot, deliveries.zipped(folder))
+    pilot = reports.share(actor=cast.lead, delivery=build.settled(pilot))
+    frozen, misnumbered, _ = pilot.episodes.all()
+    assert (frozen.cause, misnumbered.cause) == ("camera", "metadata")
+    assert "Fold the towel" in frozen.reading.findings["metadata"]["reason"]
+    keys = [frozen.pk, misnumbered.pk]
+    appeals.appeal(actor=cast.lead, delivery=pilot, episodes=keys, reason="They are fine")
+
+    lead, root = web(cast.lead), f"/api/v1/deliveries/{pilot.pk}"
+    assert episode_findings.WITHHELD in lead.get(frozen.get_absolute_url()).text
+    pages = [reverse(name, args=[pilot.pk]) for name in ("appeals", "appeal_enter")]
+    texts = [lead.get(each).text for each in pages]
+    texts.append("".join(lead.get(reverse("episode_appeal", args=[pk])).text for pk in keys))
+    texts += [api(cast.lead).get(f"{root}/{end}/").text for end in ("appeals", "appeals/episodes")]
+    for text in [*texts, str(list(vendor_report.rejections(pilot)))]:
+        assert "have episode_index 0" in text
+        assert "Fold the towel" not in text
+        assert listed not in text
+
+
+def test_the_warning_filter_agrees_with_the_findings_also_after_an_upgrade(cast):
+    pilot = faulty(cast)
+    warned = {
+        row.episode.index: {each.check for each in row.warnings}
+        for row in episode_rows.of_delivery(pilot.episodes.all(), is_blind=False)
+    }
+    expected = {check: [at for at in warned if check in warned[at]] for check in CHECKS}
+    expected["any"] = [at for at in warned if warned[at]]
+    assert (2 in expected["camera"], 1 in expected["camera"]) == (True, False)
+    assert {check: found(cast, pilot, warning=check) for check in expected} == expected
+
+    judged = list(pilot.episodes.values_list("flagged"))
+    pilot.episodes.update(flagged="")
+    migration = import_module("pilots.migrations.0013_flagged_checks")
+    migration.copy_from_readings(apps, SimpleNamespace(connection=connection))
+    assert list(pilot.episodes.values_list("flagged")) == judged
 
 
 @pytest.mark.parametrize("view", ["sheet", "table"])
