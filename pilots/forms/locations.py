@@ -29,7 +29,7 @@ class LocationForm(Form):
         super().__init__(*args, **kwargs)
         if settings.DELIVERY_HUB:
             self.fields["location"].label = "Hub link, folder or S3 prefix"
-            self.fields["location"].help_text = "Such as hf://datasets/ORG/NAME, or its address."
+            self.fields["location"].help_text = "For the Hub: ORG/NAME, or the address of its page."
         else:
             del self.fields["sample"], self.fields["token"]
 

@@ -1,5 +1,6 @@
 """Deliveries that lie elsewhere: in a folder on the server, in a bucket, or on the Hub."""
 
+import re
 import shutil
 import uuid
 from collections.abc import Callable, Iterable
@@ -17,6 +18,9 @@ from inspection.hub import addresses
 from pilots.models import Batch
 from pilots.services import hub
 
+#: How the Hub's own tools name a dataset. It is no folder, since a folder's path must be absolute.
+HUB_NAME = re.compile(f"{addresses.NAME}/{addresses.NAME}(@.+)?")
+
 
 class S3Object(NamedTuple):
     key: str
@@ -26,6 +30,14 @@ class S3Object(NamedTuple):
 
 def located(location: str, token: str = "", sample: int | None = None) -> dict[str, Any]:
     """The fields of a batch or a check for what was typed. It may ask the Hub."""
+    if HUB_NAME.fullmatch(location) and not addresses.is_link(location):
+        if not settings.DELIVERY_HUB:
+            raise DomainError.at(
+                "location",
+                "For a folder, give its full path. For a dataset on the Hugging Face Hub, an "
+                "administrator must first set TENGATE_DELIVERY_HUB.",
+            )
+        location = f"hf://datasets/{location}"
     if addresses.is_link(location):
         return hub.pinned(location, token, sample)
     if sample:

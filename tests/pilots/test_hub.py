@@ -11,7 +11,7 @@ from core.errors import DomainError
 from inspection import InspectionError
 from inspection.hub.addresses import is_link, parse
 from pilots.models import Batch
-from pilots.services import batches, chunks, lots
+from pilots.services import batches, checks, chunks, lots
 from tengate.cli import main
 from tests import looks
 from tests.inspection import deliveries
@@ -171,6 +171,19 @@ def test_nothing_is_fetched_while_it_is_off_or_over_a_limit(
         chunks.resume(actor=cast.lead, delivery=pilot)
     assert hub.sent == []
     assert set(hub.requests) == {None}
+
+
+def test_a_bare_name_is_a_dataset_on_the_hub(hub, totes, cast, settings):
+    commit = hub.push("acme/totes", totes)
+    settings.DELIVERY_HUB = False
+    with pytest.raises(DomainError, match=r"give its full path\. For a dataset on the Hugging"):
+        checks.add_location(actor=cast.lead, location="acme/totes")
+    assert hub.requests == []
+
+    settings.DELIVERY_HUB = True
+    for typed in ("acme/totes", "acme/totes@main"):
+        check = checks.add_location(actor=cast.lead, location=typed)
+        assert (check.hub["repo"], check.hub["commit"]) == ("acme/totes", commit)
 
 
 def test_a_lot_takes_no_sample(hub, totes, cast):
