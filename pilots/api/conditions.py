@@ -70,7 +70,7 @@ class ReturnOfBatch(Endpoint):
 
     @extend_schema(request=ReasonInput, responses={201: BatchReturnSerializer})
     def post(self, request: Request, batch_id: int) -> Response:
-        """Return a batch that fails a pipeline gate to the stage before."""
+        """Return a batch that fails a processing check to the stage before."""
         batch = access.batch(self.actor, batch_id, Role.LEAD)
         returned = returns.return_batch(actor=self.actor, batch=batch, **self.read(ReasonInput))
         return self.one(returned, status=201)

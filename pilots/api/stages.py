@@ -74,7 +74,7 @@ class Pipeline(Endpoint):
     serializer_class = PipelineSerializer
 
     def get(self, request: Request, delivery_id: int) -> Response:
-        """Read the four pipeline gates, if the plan has them."""
+        """Read the four processing checks, if the plan has them."""
         return self.one(access.delivery(self.actor, delivery_id))
 
     @extend_schema(request=AttestationInput)

@@ -92,13 +92,15 @@ def as_pdf(delivery: Delivery, *, with_account: bool = True) -> bytes:
     grouped: dict[tuple[str, int], list[str]] = {}
     for row in rows:
         grouped.setdefault((row.cause, row.batch), []).append(row.episode)
+    has_reasons = any(row.reason for row in rows)
     is_priced = with_account and delivery.state == Delivery.State.ACCEPTED
     account = orders.account(delivery) if is_priced else None
     context = {
         "delivery": delivery,
         "account": account,
         "flow": hours_flow.to_usable(delivery),
-        "rows": rows if len(rows) <= MOST_PDF_ROWS else [],
+        "rows": rows if has_reasons and len(rows) <= MOST_PDF_ROWS else [],
+        "has_reasons": has_reasons,
         "groups": [(*key, names) for key, names in sorted(grouped.items())],
         "awaits_review": _awaits_review(delivery),
         "requirements": _requirements(delivery),

@@ -66,9 +66,9 @@ class PlanForm(Form):
     failed_attempts = forms.TypedChoiceField(
         label="Attempts that the vendor marks as failed",
         choices=[
-            ("", "Not specified: they count, with a warning"),
-            ("wanted", "Wanted: they count"),
-            ("unwanted", "Not wanted: they are rejected"),
+            ("", "Count them, with a warning"),
+            ("wanted", "Count them: we want them"),
+            ("unwanted", "Reject them"),
         ],
         required=False,
         empty_value=None,

@@ -117,15 +117,15 @@ class ReviewPlanForm(Form):
     routing = forms.BooleanField(
         label="Route by a pre-label sheet",
         required=False,
-        help_text="Dangerous or failed episodes are all reviewed, twice. So are, once, contact "
-        "work, rare classes and what the model is unsure of.",
+        help_text="Two people review every dangerous or failed episode. One person reviews "
+        "contact work, rare classes and pre-labels with low confidence.",
     )
-    confidence = _share("Unsure below a confidence of")
-    rare_below = _share("Rare below a share of")
+    confidence = _share("Low confidence is below")
+    rare_below = _share("A class is rare below")
     static_share = _share("Static scenes to review", min_value=Decimal("0.01"))
     gold_share = _share("Share of the queue", "Enter 0 for none.", max_value=50)
-    gold_target = _share("Accuracy on them, at least")
-    class_tolerance = _share("A class may miss its expected share by", unit="points")
+    gold_target = _share("Accuracy on gold items, at least")
+    class_tolerance = _share("Tolerance on the expected share", unit="points")
 
     def __init__(self, data: QueryDict | None, *, plan: ReviewPlan) -> None:
         initial = plan.to_json() | {name: _percent(getattr(plan, name)) for name in SHARES}

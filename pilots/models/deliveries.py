@@ -13,10 +13,11 @@ from core import canonical
 from core.models import StoredFile, User
 from core.models.fields import EncryptedField
 from core.revisions import revision_of
+from pilots.rules.display_words import reworded
 from pilots.rules.evidence import PilotInputs
 from pilots.rules.lot_terms import LotTerm
 from pilots.rules.metrics import PilotResult
-from pilots.rules.pipeline import PipelineGate, reworded
+from pilots.rules.pipeline import PipelineGate
 from pilots.rules.plan import NEARLY_ALL, Plan
 from pilots.rules.requirement_results import RequirementResult, judged
 from pilots.rules.requirements import Measured

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from decimal import Decimal
 from fractions import Fraction
 from math import ceil
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
@@ -143,30 +143,53 @@ def for_lot(spec: Spec, terms: Terms, pilot: Plan | None) -> Plan:
     )
 
 
-def resolution(plan: Plan) -> list[str]:
-    """What samples of the planned size can tell apart, as sentences."""
+class SampleSize(NamedTuple):
+    """A result outside `low` to `high` is on one side of the threshold with 95% confidence."""
+
+    measure: Literal["yield", "accuracy"]
+    size: int
+    low: float
+    high: float
+
+
+def sample_sizes(plan: Plan) -> list[SampleSize]:
     limits, episodes = plan.thresholds, plan.hours * EPISODES_AN_HOUR
+    found = []
+    if (size := ceil(episodes * plan.review_share)) and "yield" not in limits.waived:
+        found.append(SampleSize("yield", size, *_unclear(size, limits.usable_yield)))
+    if (size := ceil(episodes * plan.label_share)) and "label_accuracy" not in limits.waived:
+        found.append(SampleSize("accuracy", size, *_unclear(size, limits.label_accuracy)))
+    return found
+
+
+def _unclear(size: int, limit: Decimal) -> tuple[float, float]:
+    # Wilson's interval leaves the limit behind exactly where the score test rejects it.
+    reach = statistics.Z * (float(Fraction(limit) * (1 - Fraction(limit))) / size) ** 0.5
+    return float(limit) - reach, float(limit) + reach
+
+
+def detectable_points(plan: Plan) -> int | None:
+    """The smallest change in success rate that the planned trials can show."""
+    if not (size := plan.trials_per_policy) or "policy_delta" in plan.thresholds.waived:
+        return None
+    _, high = statistics.newcombe(size / 2, size, size / 2, size)
+    return round(high * 100)
+
+
+def resolution(plan: Plan) -> list[str]:
+    """What samples of the planned size can tell apart, in the sentences that the API answers."""
     lines = []
-    if (count := ceil(episodes * plan.review_share)) and "yield" not in limits.waived:
-        lines.append(_share(count, "reviewed episodes", "yield", limits.usable_yield))
-    if (count := ceil(episodes * plan.label_share)) and "label_accuracy" not in limits.waived:
-        lines.append(_share(count, "audited labels", "accuracy", limits.label_accuracy))
-    if (count := plan.trials_per_policy) and "policy_delta" not in limits.waived:
-        _, high = statistics.newcombe(count / 2, count, count / 2, count)
+    for measure, size, low, high in sample_sizes(plan):
+        things = "reviewed episodes" if measure == "yield" else "audited labels"
+        passing = f"a pass at {high:.1%} or more" if high <= 1 else "no pass, even with none wrong"
+        failing = f"a fail below {low:.1%}" if low > 0 else "no fail"
+        lines.append(f"About {size:,} {things} can settle the {measure}: {passing}, and {failing}.")
+    if (points := detectable_points(plan)) is not None:
         lines.append(
-            f"{count:,} trials of each policy resolve a difference of about {high * 100:.0f} "
-            "points. Pairing the trials resolves a smaller one."
+            f"{plan.trials_per_policy:,} trials of each policy resolve a difference of about "
+            f"{points} points. Pairing the trials resolves a smaller one."
         )
     return lines
-
-
-def _share(count: int, things: str, measure: str, limit: Decimal) -> str:
-    # Wilson's interval leaves the limit behind exactly where the score test rejects it.
-    reach = statistics.Z * (float(Fraction(limit) * (1 - Fraction(limit))) / count) ** 0.5
-    low, high = float(limit) - reach, float(limit) + reach
-    passing = f"a pass at {high:.1%} or more" if high <= 1 else "no pass, even with none wrong"
-    failing = f"a fail below {low:.1%}" if low > 0 else "no fail"
-    return f"About {count:,} {things} can settle the {measure}: {passing}, and {failing}."
 
 
 def changes(old: Plan, new: Plan) -> list[str]:

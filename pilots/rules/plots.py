@@ -3,11 +3,13 @@
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 WIDTH, HEIGHT, MARGIN = 600, 60, 3
 #: So that a fault of one frame can be seen.
 NARROWEST_BAND = 3
+MOST_PLACES = 6
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,7 @@ def plots(signals: Mapping[str, Any]) -> list[Plot]:
         known = [value for stream in streams for value in stream if value is not None] or [0]
         low, high = min(known), max(known)
         state, command = (_path(places, stream, low, high) for stream in streams)
-        extent = f"{low:.3g} to {high:.3g}".replace("-", "−")
-        drawn.append(Plot(channel["name"], state, command, extent))
+        drawn.append(Plot(channel["name"], state, command, _extent(low, high)))
     return drawn
 
 
@@ -53,6 +54,12 @@ def bands(signals: Mapping[str, Any], findings: Mapping[str, Any]) -> list[Band]
             box = (f"{min(places[first], WIDTH - width):.1f}", f"{width:.1f}")
             found.append(Band(check, finding["outcome"], *box, seconds[first], seconds[last]))
     return sorted(found, key=lambda band: band.start_s)
+
+
+def _extent(low: float, high: float) -> str:
+    """Both ends to the same place: the third digit of the larger."""
+    places = min(max(2 - Decimal(max(abs(low), abs(high)) or 1).adjusted(), 0), MOST_PLACES)
+    return f"{low:z,.{places}f} to {high:z,.{places}f}".replace("-", "−")
 
 
 def _places(seconds: Sequence[float]) -> list[float]:

@@ -218,7 +218,7 @@ def _failed_conditions(
     metrics: PilotResult,
     breaches: Sequence[Breach],
 ) -> Iterator[str]:
-    """Of the pipeline gates, as far as the recordings show them."""
+    """Of the processing checks, as far as the recordings show them."""
     losses: Counter[str] = Counter()
     for _, verdict in pairs:
         losses[verdict.failed] += verdict.microseconds * (verdict.checked != REPEAT)
@@ -233,7 +233,7 @@ def _failed_conditions(
     for gate in pipeline.gates(findings, {}, {}, {}):
         for each in gate.conditions:
             if each.holds is False:
-                yield f"The {gate.name.lower()} gate fails on “{each.text}”. {each.grounds}"
+                yield f"The {gate.name.lower()} check fails on “{each.text}”. {each.grounds}"
 
 
 def _outcomes(

@@ -118,7 +118,7 @@ def checked_count(stage: str, went_in: int, came_out: int) -> Count:
         raise DomainError(f"Counts are for these stages: {', '.join(COUNTED)}.")
     if not (0 <= came_out <= went_in <= MOST_COUNT and went_in):
         name = STAGES[stage][0].lower()
-        raise DomainError(f"For {name}, something must go in, and no more than that come out.")
+        raise DomainError(f"For {name}, “In” must be above 0, and “Out” can’t be more than “In”.")
     return Count(hits=came_out, total=went_in)
 
 

@@ -1,6 +1,5 @@
 """One page of episodes, with what the contact sheet and the table say of each."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -9,13 +8,12 @@ from django.utils.text import capfirst
 from inspection.checks.registry import left_unchecked
 from pilots.models import CheckedEpisode, Episode, Reading
 from pilots.models.episodes import StoredFindings
+from pilots.rules.display_words import short_camera_names
 from pilots.rules.plan import CHECKS
 from pilots.selectors import episode_findings, thumbnails
 from pilots.selectors.playback import Playable
 
 MOST_EXPLAINED = 2
-#: LeRobot begins every camera's name so, which would take a line of each tile.
-CAMERA_PREFIX = re.compile(r"\bobservation\.images?\.")
 
 
 @dataclass(frozen=True)
@@ -62,7 +60,7 @@ class EpisodeRow:
 
 def _issue(title: str, reason: str) -> tuple[str, str]:
     """A reason that begins with its title, as in “Camera front is frozen”, runs on from it."""
-    reason = CAMERA_PREFIX.sub("", reason)
+    reason = short_camera_names(reason)
     if not reason or reason.startswith(f"{title} "):
         return title, reason.removeprefix(f"{title} ")
     return f"{title}:", reason

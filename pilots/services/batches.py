@@ -223,7 +223,7 @@ def add_sheet(
                 source=Batch.Source.SHEET, delivery__in=[delivery, *opened]
             )
             if sheets.filter(state=Batch.State.ARRIVED).exists():
-                raise DomainError("The sheet before is still being read. Try again in a moment.")
+                raise DomainError("The previous sheet is still being read. Try again in a moment.")
             _refuse_those_of(lots, episodes)
             sheet.save()
             name = _file_name(file.name)

@@ -221,7 +221,7 @@ def waive(*, actor: User, delivery: Delivery, requirement: str, reason: str) -> 
     if requirement.startswith("pipeline-"):
         raise DomainError("A processing check cannot be waived.")
     if requirement.startswith(lot_terms.PREFIX):
-        raise DomainError("A contract's term is not waived. Accept the lot with a reason instead.")
+        raise DomainError("You can't waive a contract term. Accept the lot with a reason instead.")
     measured = {each.requirement.key: each.to_json() for each in delivery.measured}
     waiver = Waiver.objects.create(
         delivery=delivery,

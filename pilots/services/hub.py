@@ -75,7 +75,7 @@ def add_card_as_evidence(*, actor: User, batch: Batch, gates: Collection[int]) -
     with transaction.atomic():
         transactions.begin(actor, offer.purchase, Role.LEAD)
     if not gates or not set(gates) <= set(GATES):
-        raise DomainError.at("gates", "A dataset card bears on gates 7 and 10.")
+        raise DomainError.at("gates", "Choose gate 7, gate 10 or both.")
     dataset = _dataset(batch) if batch.hub and batch.path else None
     if dataset is None:
         raise DomainError("Only a batch that was downloaded from the Hub has a dataset card.")

@@ -40,9 +40,9 @@ def add_as_evidence(*, actor: User, delivery: Delivery, gates: Collection[int]) 
         begin(actor, delivery.purchase, Role.LEAD, stage=Stage.GATES)
         reread(delivery)
     if not gates or not set(gates) <= set(MEASURABLE_GATES):
-        raise DomainError.at("gates", "A report bears on gates 2 to 6 and 9.")
+        raise DomainError.at("gates", "Choose from gates 2 to 6 and 9.")
     if delivery.is_inspecting or not delivery.tally.episodes:
-        raise DomainError("The report is evidence once the data has been inspected.")
+        raise DomainError("You can add the report once the data has been inspected.")
     # Counsel reads a gate's evidence, and may see no price.
     content = vendor_report.as_pdf(delivery, with_account=False)
     file = ContentFile(content, vendor_report.file_name(delivery, "pdf"))

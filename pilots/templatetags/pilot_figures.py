@@ -1,12 +1,13 @@
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from typing import Any
 
 from django import template
 from django.urls import reverse
 
 from core.templatetags.display import number
 from pilots.models import Delivery, Episode
-from pilots.rules import effects, figures, pipeline
+from pilots.rules import display_words, effects, figures
 from pilots.rules.evidence import PairedTrials, Trials
 from pilots.rules.hours_flow import Step
 from pilots.rules.metrics import Metric
@@ -41,7 +42,17 @@ def effect(metric: Metric, trials: Trials | PairedTrials | None = None) -> str:
 
 @register.filter
 def reworded(reasons: Sequence[str]) -> list[str]:
-    return [pipeline.reworded(each) for each in reasons]
+    return [display_words.reworded(each) for each in reasons]
+
+
+@register.filter
+def plainly(stored: str) -> str:
+    return display_words.reworded(stored)
+
+
+@register.filter
+def short_camera_names(text: str) -> str:
+    return display_words.short_camera_names(text)
 
 
 @register.filter
@@ -86,7 +97,7 @@ def words(value: str) -> str:
 
 @register.filter
 def quoted(text: object) -> str:
-    return figures.without_backticks(str(text))
+    return figures.without_backticks(display_words.short_camera_names(str(text)))
 
 
 @register.filter
@@ -95,11 +106,23 @@ def check_name(key: str) -> str:
 
 
 @register.filter
+def check_shares(report: Mapping[str, Any]) -> dict[str, Sequence[object]]:
+    """The checks, by the share of the hours that each could run on."""
+    stored = report.get("checked_share", {})
+    shares = [(name, stored[key]) for key, name in CHECKS.items() if key in stored]
+    return {
+        "always": [name for name, share in shares if share == 1],
+        "partly": [(name, share) for name, share in shares if share and share != 1],
+        "never": [name for name, share in shares if not share],
+    }
+
+
+@register.filter
 def duration(hours: Decimal | float | None) -> str:
     """Hours, or minutes where a figure in hours would read as nothing."""
     if hours is None:
         return "–"
-    if not hours or hours >= 1:
+    if not _is_under_an_hour(hours):
         return f"{hours:,.1f}\N{NO-BREAK SPACE}h"
     if hours * 60 >= 1:
         return f"{hours * 60:.1f}\N{NO-BREAK SPACE}min"
@@ -109,12 +132,16 @@ def duration(hours: Decimal | float | None) -> str:
 @register.filter
 def in_hours(hours: Decimal | None, places: int) -> str:
     """For a figure that is known to be in hours: only one that would read as nothing has a unit."""
-    return duration(hours) if hours and hours < 1 else number(hours, places)
+    return duration(hours) if _is_under_an_hour(hours) else number(hours, places)
 
 
 @register.filter
 def hours_in_words(hours: Decimal, places: int) -> str:
-    return duration(hours) if 0 < hours < 1 else f"{number(hours, places)} hours"
+    return duration(hours) if _is_under_an_hour(hours) else f"{number(hours, places)} hours"
+
+
+def _is_under_an_hour(hours: Decimal | float | None) -> bool:
+    return hours is not None and 0 < hours < 1
 
 
 @register.filter

@@ -110,7 +110,7 @@ def rejected_episodes(request: HttpRequest, delivery: Delivery, form: AppealForm
     listed = rejections.filtered(delivery, filters)
     page = page_of(request, rejections.with_details(listed))
     appealable = rejections.appealable(delivery).filter(pk__in=listed.values("pk")).count()
-    form.fields["everything"].label = f"Take all in this list that can be appealed ({appealable:,})"
+    form.fields["everything"].label = f"Appeal every eligible episode in this list ({appealable:,})"
     return {
         "delivery": delivery,
         "period": finding.period(delivery),

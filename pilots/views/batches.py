@@ -11,7 +11,6 @@ from inspection.reports.not_inspected import unread_rows
 from pilots import access
 from pilots.forms.locations import LocationForm
 from pilots.rules import tables
-from pilots.rules.plan import CHECKS
 from pilots.selectors import inspection_status
 from pilots.services import batches
 
@@ -26,7 +25,6 @@ def data(request: Request, delivery_id: int) -> HttpResponse:
         with form.catching_refusals():
             batches.add_location(actor=request.user, delivery=delivery, **form.cleaned_data)
             return redirect(delivery)
-    shares = delivery.report.get("checked_share", {})
     profile = delivery.profile
     is_regrouped = profile.get("clip_grouping", "auto") != "auto" or profile.get("clip_previews")
     context = {
@@ -36,7 +34,6 @@ def data(request: Request, delivery_id: int) -> HttpResponse:
         "form": form,
         "limit": settings.MAX_DELIVERY_BYTES,
         "report": delivery.report,
-        "checked": [(name, shares[key]) for key, name in CHECKS.items() if key in shares],
         "unread": unread_rows(delivery.report.get("facts", {})),
         "has_clips": "video" in delivery.report.get("format", "") or is_regrouped,
         "inspection": inspection_status.status(delivery),

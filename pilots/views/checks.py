@@ -44,7 +44,7 @@ def report(request: Request, check_id: int) -> HttpResponse:
         shown = shown.filter(outcome=outcome)
     else:
         outcome = ""
-    shares, causes = found.get("checked_share", {}), found.get("causes", {})
+    causes = found.get("causes", {})
     losses = sorted(found.get("hours_lost", {}).items(), key=lambda item: -item[1])
     context = {
         "check": check,
@@ -53,7 +53,6 @@ def report(request: Request, check_id: int) -> HttpResponse:
         "outcome": outcome,
         "page": page_of(request, shown),
         "losses": [(CAUSES.get(key, key), causes.get(key), hours) for key, hours in losses],
-        "checked": [(name, shares[key]) for key, name in CHECKS.items() if key in shares],
         "unread": unread_rows(found.get("facts", {})),
     }
     return render(request, "pilots/checks/report.html", context)

@@ -62,6 +62,7 @@ def decide(request: Request, delivery_id: int) -> HttpResponse:
         "delivery": lot,
         "account": orders.account(lot),
         "form": form,
+        "may_handle": access.may_handle(request.user, lot),
     }
     return render(request, "pilots/lot_decision.html", context)
 

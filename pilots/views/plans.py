@@ -9,7 +9,7 @@ from pilots.forms.joints import JointsForm
 from pilots.forms.plans import AmendPlanForm, PlanForm
 from pilots.forms.review import ReviewPlanForm
 from pilots.models import Delivery
-from pilots.rules.plan import EPISODES_AN_HOUR, resolution
+from pilots.rules.plan import EPISODES_AN_HOUR, Plan, detectable_points, sample_sizes
 from pilots.rules.requirement_results import looser_than_spec
 from pilots.services import plans
 from procurement import access as procurement_access
@@ -73,9 +73,7 @@ def plan(request: Request, delivery_id: int) -> HttpResponse:
         "delivery": delivery,
         "plan": delivery.plan,
         "metrics": delivery.result.metrics,
-        "resolution": resolution(delivery.plan),
-        "looser": list(looser_than_spec(delivery.plan)),
-        "episodes_an_hour": EPISODES_AN_HOUR,
+        **_resolution(delivery.plan),
         "may_lead": access.may_lead(request.user, delivery),
     }
     return render(request, "pilots/plan.html", context)
@@ -102,6 +100,18 @@ def _warn_if_looser(request: Request, delivery: Delivery) -> None:
         messages.warning(request, sentence)
 
 
+def _resolution(plan: Plan) -> dict[str, object]:
+    """For `pilots/resolution.html`."""
+    return {
+        "samples": sample_sizes(plan),
+        "reviews_all": plan.review_share == 1,
+        "trials": plan.trials_per_policy,
+        "detectable_points": detectable_points(plan),
+        "looser": list(looser_than_spec(plan)),
+        "episodes_an_hour": EPISODES_AN_HOUR,
+    }
+
+
 def _is_preview(request: Request) -> bool:
     return "HX-Request" in request.headers
 
@@ -112,10 +122,5 @@ def _render_form(
     """The whole page, or as the form changes only what its samples can resolve."""
     readable = form.is_bound and not set(form.errors) - {"reason"}
     plan = form.plan if readable else form.base
-    context |= {
-        "form": form,
-        "resolution": resolution(plan),
-        "looser": list(looser_than_spec(plan)),
-        "episodes_an_hour": EPISODES_AN_HOUR,
-    }
+    context |= {"form": form, **_resolution(plan)}
     return render(request, "pilots/resolution.html" if _is_preview(request) else template, context)

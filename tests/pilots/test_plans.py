@@ -169,7 +169,10 @@ def test_the_form_keeps_what_was_typed_and_locks_nothing_while_it_previews(cast,
     typed |= {"policy_delta": "5", "label_share": "1", "waived": ["loader_days"]}
 
     preview = lead.post(url, typed, headers={"HX-Request": "true"})
-    assert "About 60 audited labels can settle the accuracy: no pass" in preview.text
+    said = " ".join(preview.text.split())
+    assert "about 60 labels. That is too few to be sure of a pass" in said
+    assert "A result of 87.9% or more is a clear pass. Below 82.1% is a clear fail." in said
+    assert "50 trials per policy can show a change of about 19 points or more." in said
     refused = lead.post(url, typed | {"urdf": build.labels_sheet()})
     assert list(refused.context["form"].errors) == ["urdf"]
     assert not offer.deliveries.exists()

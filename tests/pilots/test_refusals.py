@@ -76,7 +76,7 @@ def send(cast, batch, content):
             {"requirement": "sync_error", "reason": "Fine"},
             "a required limit that is missed",
         ),
-        (reports.add_as_evidence, {"gates": [1]}, "bears on gates 2 to 6 and 9."),
+        (reports.add_as_evidence, {"gates": [1]}, "Choose from gates 2 to 6 and 9."),
         (reports.add_as_evidence, {"gates": [2]}, "once the data has been inspected."),
         (review_calibration.call, {"episodes": 0}, "Choose from 1 to 100 episodes."),
         (review_calibration.close, {}, "No calibration round is open."),
@@ -183,7 +183,7 @@ def test_a_sheet_needs_rows_of_a_likely_length(cast, pilot):
         review_setup.by_episode(pilot, table(review_sheets.GOLD, "episode_id,usable"))
     with refused("The sheet holds no counts.", error=SheetError):
         yield_tree.counts(table(yield_tree.COLUMNS, "stage,in,out"))
-    with refused("no more than that come out", error=SheetError):
+    with refused("“Out” can’t be more than “In”", error=SheetError):
         yield_tree.counts(table(yield_tree.COLUMNS, "stage,in,out", "interaction,1,2"))
 
 
@@ -356,7 +356,7 @@ def test_a_sheet_waits_for_the_one_before(cast, empty):
     add(0)
     Batch.objects.update(state=Batch.State.ARRIVED)
 
-    with refused("The sheet before is still being read."):
+    with refused("The previous sheet is still being read."):
         add(10)
 
 

@@ -18,7 +18,7 @@ def test_the_yield_tree_shows_what_is_not_measured_and_prices_each_depth(cast, w
     assert [stage.rate for stage in tree.stages] == [1, D("0.9"), None, None, None, None]
     assert not tree.is_complete
 
-    assert "no more than that" in lead.post(f"{url}counts/", {"perception_in": 5}).text
+    assert "“In” must be above 0" in lead.post(f"{url}counts/", {"perception_in": 5}).text
     lead.post(f"{url}counts/", {"perception_in": 90, "perception_out": 45})
     sheet = ContentFile(b"Stage;In;Out\nInteraction;45;45\nRobot-ready;45;36\n", "stages.csv")
     ticket = lead.post(f"{url}counts/import/", {"file": sheet}).context["sheet"].ticket
