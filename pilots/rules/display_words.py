@@ -12,6 +12,9 @@ REWORDINGS = {
     r"Trials of both the baseline and the candidate are needed\.": (
         "Needs trials of your policy, trained with and without this data."
     ),
+    r"The review so far stands, with (.+?) to draw from\.": (
+        r"The review sample must be extended to cover \1."
+    ),
     r"Pictures cannot prove so tight a limit\.": "Video can’t confirm a limit this tight.",
     r": measured [^;]*; needs all of: .*?\. Missing: ": ": missing ",
 }

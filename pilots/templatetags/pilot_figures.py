@@ -141,7 +141,8 @@ def hours_in_words(hours: Decimal, places: int) -> str:
 
 
 def _is_under_an_hour(hours: Decimal | float | None) -> bool:
-    return hours is not None and 0 < hours < 1
+    # A template gives "" for a figure that is missing.
+    return 0 < hours < 1 if hours else False
 
 
 @register.filter

@@ -82,6 +82,7 @@ def test_a_finished_review_stands_when_one_more_episode_becomes_usable(cast):
     assert "The review so far stands, with 1 more usable episode to draw from." in (
         pilot.result.reasons
     )
+    assert "The review sample must be extended to cover 1 more usable episode." in pilot.reasons
     review_build.drawn(cast, pilot)
     assert (pilot.verdict, pilot.inputs.labels.total) == ("fail", 20)
     assert len(review_build.work(cast.reviewer, pilot)) == 1
