@@ -36,6 +36,7 @@ def main(count: int) -> int:
     from django.test import Client
 
     from pilots.models import Batch, Episode
+    from pilots.rules.readings import flagged
     from pilots.services import results
     from tests import cast as people
     from tests.pilots import build, review_build
@@ -56,6 +57,7 @@ def main(count: int) -> int:
             fingerprint=draw.randbytes(16).hex(),
             checked="rejected" if cause else "usable",
             failed=cause,
+            flagged=flagged(filter(None, [cause, "idle" * (index % 10 == 0)])),
             task=f"Put item {draw.randrange(500)} into the tote on the left",
             operator=f"operator_{draw.randrange(40)}",
             rig=f"rig_{draw.randrange(12)}",
@@ -88,6 +90,7 @@ def main(count: int) -> int:
         "Explorer, first page": page(explorer),
         "Explorer, last page": page(f"{explorer}?page={count}"),
         "Explorer, by cause and rig": page(f"{explorer}?cause=length&rig=rig_3&page={count}"),
+        "Explorer, with a warning": page(f"{explorer}?warning=any&page={count}"),
         "Explorer, by task": page(f"{explorer}?task={pilot.tally.slices['task'][0].name}"),
         "Explorer, by name": page(f"{explorer}?name={count - 1}"),
         "Search, one episode": page(f"/search/?q=episode_{count - 1:06}"),

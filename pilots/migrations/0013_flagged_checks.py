@@ -30,5 +30,5 @@ class Migration(migrations.Migration):
             name="flagged",
             field=models.TextField(blank=True, db_default="", default=""),
         ),
-        migrations.RunPython(copy_from_readings, migrations.RunPython.noop),
+        migrations.RunPython(copy_from_readings, migrations.RunPython.noop, elidable=True),
     ]
