@@ -10,6 +10,7 @@ from decisions.rules.award import Proposal, listed
 from decisions.rules.basis import Basis, RecordedOffer
 from decisions.rules.earlier_contracts import EarlierContract
 from pilots.rules import effects
+from pilots.rules.display_words import reworded
 from pilots.rules.metrics import NAMES
 from pilots.rules.plan import NEARLY_ALL
 from pilots.rules.requirement_results import looser_than_spec
@@ -166,7 +167,7 @@ def _pilot(basis: Basis, offer: RecordedOffer) -> Iterator[str]:
         yield from looser_than_spec(pilot.plan)
     for breach in pilot.inputs.breaches:
         if breach.waiver:
-            yield f"Waived in the pilot: {breach.description}"
+            yield f"Waived in the pilot: {reworded(breach.description)}"
     measured = {each.requirement.key for each in pilot.measured} | {"usable_hours"}
     required = [each for each in basis.spec.requirements if each.level == Level.REQUIRED]
     if unmeasured := [each.label.lower() for each in required if each.key not in measured]:

@@ -21,6 +21,8 @@ TONES = {
     "complete": "good",
 }
 LONGEST_STATED_DAYS = 730
+#: A small first lot gives a pace from which no date should be quoted.
+MOST_STATED_YEARS = 10
 
 
 class Lateness(Document):
@@ -61,6 +63,8 @@ def judge(
     late = max(((finish or today) - end).days, 0) if end else 0
     due = f"Due {_day(end)}." if end else "The contract has no end date."
     pace = f"At this pace, complete on {_day(finish)}." if finish else "No hours are accepted yet."
+    if is_years_away(finish, today):
+        pace = f"At this pace, it will take over {MOST_STATED_YEARS} years."
 
     def found(standing: str, headline: str, detail: str, days_late: int = late) -> Lateness:
         known = {"end_date": end, "finishes_on": finish, "days_late": days_late}
@@ -87,6 +91,10 @@ def judge(
         "Too early to tell" if end else "No end date",
         f"{due * bool(end)} {pace}".strip(),
     )
+
+
+def is_years_away(finish: date | None, today: date) -> bool:
+    return finish is not None and (finish - today).days > MOST_STATED_YEARS * 365
 
 
 def span(days: int) -> str:

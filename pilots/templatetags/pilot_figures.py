@@ -1,13 +1,15 @@
 from collections.abc import Mapping, Sequence
+from datetime import date
 from decimal import Decimal
 from typing import Any
 
 from django import template
 from django.urls import reverse
+from django.utils import timezone
 
 from core.templatetags.display import number
 from pilots.models import Delivery, Episode
-from pilots.rules import display_words, effects, figures
+from pilots.rules import display_words, effects, figures, lateness
 from pilots.rules.evidence import PairedTrials, Trials
 from pilots.rules.hours_flow import Step
 from pilots.rules.metrics import Metric
@@ -127,6 +129,11 @@ def duration(hours: Decimal | float | None) -> str:
     if hours * 60 >= 1:
         return f"{hours * 60:.1f}\N{NO-BREAK SPACE}min"
     return f"{hours * 3600:.1f}\N{NO-BREAK SPACE}s"
+
+
+@register.filter
+def is_years_away(finish: date | None) -> bool:
+    return lateness.is_years_away(finish, timezone.localdate())
 
 
 @register.filter

@@ -49,6 +49,8 @@ def delivery(request: Request, delivery_id: int) -> HttpResponse:
         "delivery": delivery,
         "result": delivery.result,
         "reasons": _reasons(delivery),
+        "is_accepted_anyway": delivery.state == Delivery.State.ACCEPTED
+        and delivery.verdict != Delivery.Verdict.PASS,
         "returned": delivery.batches.filter(state=Batch.State.RETURNED),
         "inputs": inputs,
         "tally": delivery.tally,

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from pilots.rules import effects, tables
+from pilots.rules.display_words import reworded
 from pilots.rules.evidence import PilotInputs
 from pilots.rules.metrics import NAMES, Metric, evaluate
 from sheets import Column, Table
@@ -60,7 +61,7 @@ def command(
         click.echo("\n".join(map(_line, result.metrics)))
         if effect:
             click.echo(f"\nEffect on the policy. {effect}.")
-        click.echo("\n  ".join([f"\nPilot: {result.verdict}.", *result.reasons]))
+        click.echo("\n  ".join([f"\nPilot: {result.verdict}.", *map(reworded, result.reasons)]))
     if result.verdict != "pass":
         raise SystemExit(FALLS_SHORT)
 
@@ -83,6 +84,6 @@ def _line(metric: Metric) -> str:
             parts.append(f"95% interval: {show(metric.low)} to {show(metric.high)}")
         if metric.mid_p is not None:
             parts.append(f"Paired test: mid-p {metric.mid_p:.4f}")
-    parts += textwrap.wrap(metric.note, WIDTH - INDENT)
+    parts += textwrap.wrap(reworded(metric.note), WIDTH - INDENT)
     start = f"{NAMES[metric.key]:<22}{metric.verdict.replace('_', ' ')}"
     return start.ljust(INDENT) + f"\n{'':<{INDENT}}".join(parts)

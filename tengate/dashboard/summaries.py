@@ -33,7 +33,7 @@ from tengate.dashboard.overview import Overview, overviews
 from tengate.models import Dealing, Spend, Summary, Undeclared, Waiting
 
 #: Raise it with any change to what a summary holds; tests/tengate/test_summary_version.py checks.
-VERSION = 6
+VERSION = 7
 #: From a purchase to each person whom its summary reads, who may have left the team.
 PEOPLE = (
     "memberships__person",

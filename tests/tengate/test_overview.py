@@ -131,6 +131,18 @@ def test_a_late_order_with_a_failed_lot_and_an_overrun_says_so_everywhere(cast, 
     assert answer["effect"]["verdict"] == "no_clear_effect"
 
 
+def test_a_tiny_first_lot_gives_no_date_and_its_page_says_that_it_was_accepted(cast, web):
+    offer = billing.decided(billing.contracted(cast, usable_hours=1000, end_date=days(70)))
+    lot, lead = billing.accepted(cast, offer, 1, 1), web(cast.lead)
+
+    def page(path):
+        return decisions.words(lead.get(path))
+
+    assert "At this pace, it will take over 10 years." in page(offer.purchase.get_absolute_url())
+    assert "Completion at this pace Years away" in page(f"/purchases/{offer.purchase_id}/lots/")
+    assert "This lot did not pass, but was accepted." in page(lot.get_absolute_url())
+
+
 def test_a_stored_summary_follows_the_date(cast):
     offer = billing.decided(billing.contracted(cast, usable_hours=34, end_date=days(14)))
     billing.accepted(cast, offer)

@@ -24,6 +24,7 @@ KNOWN = {
     3: ("79aceb4a594a", "35370f753cec"),
     5: ("b3edac5a03d6", "24769144ba38"),
     6: ("d6f69eb39247", "cba4e8e6d41d"),
+    7: ("451f78eb1cdc", "8b96feef6658"),
 }
 RAISE_IT = "What a summary holds has changed. Raise summaries.VERSION, and add to KNOWN: {}"
 

@@ -5,6 +5,7 @@ from django import forms
 from core.forms import Form, TextField, explained
 from inspection.export.card import duration
 from pilots.models import Delivery
+from pilots.rules.display_words import short_camera_names
 from procurement.models import Offer
 from sheets.words import some
 from training.models import TrainingSet
@@ -73,7 +74,7 @@ class SetForm(Form):
         found = list(sets.with_recordings(offer).defer("urdf").prefetch_related("adjustments"))
         self.set_choices("deliveries", [(d.pk, explained(d.title, _about(d))) for d in found])
         cameras = sorted({name for each in found for name in each.report.get("camera_lag", {})})
-        self.set_choices("cameras", zip(cameras, cameras, strict=True))
+        self.set_choices("cameras", [(name, short_camera_names(name)) for name in cameras])
         if len(cameras) < 2:
             del self.fields["cameras"], self.fields["blend"]
 
