@@ -47,7 +47,7 @@ def test_a_camera_that_is_66_ms_late_throughout_fails_an_otherwise_perfect_pilot
     assert reason.endswith(f"at most 10\xa0ms. Camera {deliveries.FRONT} runs late throughout.")
     page = lead.get(pilot.get_absolute_url()).text
     assert "This pilot fails" in page
-    assert reason in page
+    assert reason.replace(deliveries.FRONT, "front") in page
 
 
 def test_batches_make_one_attempt_that_can_be_explored_overruled_and_reported(cast, web, api):

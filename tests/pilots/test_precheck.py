@@ -122,7 +122,7 @@ def test_a_pilot_gets_the_verdicts_that_the_vendor_saw(cast, tmp_path):
     assert_same_as_the_server(cast, pilot, folder, report)
     failing = [c.text for g in pilot.pipeline_gates for c in g.conditions if c.holds is False]
     assert "Consent is on record" in failing
-    assert [r.split("“")[1].split("”")[0] for r in report["reasons"] if "gate" in r] == failing
+    assert [r.split("“")[1].split("”")[0] for r in report["reasons"] if "fails on" in r] == failing
     text = " ".join(run(folder, "--spec", file).stdout.split())
     assert "The ingest check fails on “Consent is on record”" in text
     assert "ingest gate" not in text

@@ -8,7 +8,8 @@ from pilots.services import reports
 from pilots.templatetags.delivery_tabs import TABS
 from tests.pilots import build
 
-OPTIONAL = re.compile("gold|routing|calibration|yield tree|processing check", re.IGNORECASE)
+#: At the start of a word, since a random CSRF token may hold "gold".
+OPTIONAL = re.compile(r"\b(?:gold|routing|calibration|yield tree|processing check)", re.IGNORECASE)
 
 
 def links(page, bar):
