@@ -32,15 +32,21 @@ def spec_versions(user: User) -> QuerySet[SpecVersion]:
 def open_deliveries(user: User, most: int) -> list[Delivery]:
     """Among the `most` newest, those to which the person may add data."""
     found = Delivery.objects.filter(offer__in=_offers(user, *HANDLERS), state=Delivery.State.OPEN)
-    rows = found.select_related("offer__vendor", "offer__purchase").defer("urdf", "report")
-    return [it for it in rows.order_by("-pk")[:most] if it.is_open and not it.self_reported]
+    rows = Delivery.objects.filter(pk__in=_newest(found, most))
+    rows = rows.select_related("offer__vendor", "offer__purchase").defer("urdf", "report")
+    return [each for each in rows if each.is_open and not each.self_reported]
 
 
-def offers_without_sample(user: User) -> QuerySet[Offer]:
-    """Those for which the person may open a first sample, the newest first."""
+def offers_without_sample(user: User, most: int) -> QuerySet[Offer]:
+    """The `most` newest for which the person may open a first sample."""
     found = _offers(user, Role.LEAD).filter(purchase__state=Purchase.State.OPEN)
     found = found.exclude(deliveries__kind=Delivery.Kind.SAMPLE)
-    return found.select_related("vendor", "purchase").order_by("-pk")
+    return Offer.objects.filter(pk__in=_newest(found, most)).select_related("vendor", "purchase")
+
+
+def _newest(rows: QuerySet[Delivery] | QuerySet[Offer], most: int) -> list[int]:
+    """Keys alone, since SQLite would read and sort every whole row first."""
+    return list(rows.order_by("-pk").values_list("pk", flat=True)[:most])
 
 
 def _offers(user: User, *roles: Role) -> QuerySet[Offer]:

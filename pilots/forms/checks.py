@@ -54,7 +54,7 @@ class AttachForm(Form):
         for delivery in access.open_deliveries(user, MOST_CHOICES):
             places[key := f"delivery-{delivery.pk}"] = delivery
             labels[key] = f"{delivery.purchase} · {delivery.offer} · {delivery.title}"
-        for offer in access.offers_without_sample(user)[:MOST_CHOICES]:
+        for offer in access.offers_without_sample(user, MOST_CHOICES):
             places[key := f"offer-{offer.pk}"] = offer
             labels[key] = f"{offer.purchase} · {offer} · New sample"
         self.has_places = bool(places)
