@@ -75,6 +75,17 @@ def status(delivery: Delivery) -> InspectionStatus:
     )
 
 
+def status_for_page(delivery: Delivery) -> InspectionStatus:
+    """Reads the delivery again if its inspection ended after it was read.
+
+    A page stops following an inspection that has ended, so it would keep the older results.
+    """
+    found = status(delivery)
+    if found.state == "idle" and delivery.is_inspecting:
+        delivery.refresh_from_db()
+    return found
+
+
 def _seconds_left(delivery: Delivery, video: EpisodeCount) -> int | None:
     decoded = delivery.chunks.filter(step=Step.VIDEO).exclude(done_at=None).order_by("-done_at")
     recent = list(decoded.values_list("size", "job__started_at")[:PACE_CHUNKS])

@@ -25,6 +25,7 @@ def data(request: Request, delivery_id: int) -> HttpResponse:
         with form.catching_refusals():
             batches.add_location(actor=request.user, delivery=delivery, **form.cleaned_data)
             return redirect(delivery)
+    inspection = inspection_status.status_for_page(delivery)
     profile = delivery.profile
     is_regrouped = profile.get("clip_grouping", "auto") != "auto" or profile.get("clip_previews")
     context = {
@@ -36,7 +37,7 @@ def data(request: Request, delivery_id: int) -> HttpResponse:
         "report": delivery.report,
         "unread": unread_rows(delivery.report.get("facts", {})),
         "has_clips": "video" in delivery.report.get("format", "") or is_regrouped,
-        "inspection": inspection_status.status(delivery),
+        "inspection": inspection,
         "may_handle": access.may_handle(request.user, delivery),
         "may_lead": access.may_lead(request.user, delivery),
     }

@@ -42,6 +42,7 @@ def pilots(request: Request, purchase_id: int) -> HttpResponse:
 @require_safe
 def delivery(request: Request, delivery_id: int) -> HttpResponse:
     delivery = access.delivery(request.user, delivery_id)
+    inspection = inspection_status.status_for_page(delivery)
     prefetch([delivery.purchase], *comparison.PURCHASE_PREFETCH)
     inputs = delivery.inputs
     context = {
@@ -60,7 +61,7 @@ def delivery(request: Request, delivery_id: int) -> HttpResponse:
         "claims": _claims(delivery),
         "unmeasured": _unmeasured(delivery),
         "account": orders.account(delivery) if delivery.is_lot else None,
-        "inspection": inspection_status.status(delivery),
+        "inspection": inspection,
         "may_handle": access.may_handle(request.user, delivery),
         "may_lead": access.may_lead(request.user, delivery),
     }

@@ -221,3 +221,21 @@ def test_recordings_that_are_gone_are_named_and_lose_no_measurement(cast, web, a
     refused = api(cast.lead).post(f"/api/v1/deliveries/{pilot.pk}/amendments/", body)
     assert "Put them back first." in refused.text
     assert (build.settled(pilot).revision, pilot.inputs.durations.usable_s) == (1, 8)
+
+
+def test_a_page_shows_the_results_of_an_inspection_that_ends_while_it_is_built(
+    cast, web, run_jobs, tmp_path, monkeypatch
+):
+    pilot = build.planned(cast, build.offer(cast))
+    build.upload(cast, pilot, deliveries.zipped(deliveries.delivery(tmp_path / "a", episodes=1)))
+    status = inspection_status.status
+
+    def after_the_last_job(delivery):
+        run_jobs()
+        return status(delivery)
+
+    monkeypatch.setattr(inspection_status, "status", after_the_last_job)
+    page = web(cast.lead).get(pilot.get_absolute_url()).text
+
+    assert "The inspection has not finished." not in page
+    assert "Where the hours went" in page
