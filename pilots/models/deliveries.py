@@ -208,6 +208,10 @@ class Delivery(models.Model):
         return self.computed["labels_to_draw"]
 
     @property
+    def verdict_in_words(self) -> str:
+        return {"pass": "Passed", "fail": "Failed"}.get(self.verdict, "Incomplete")
+
+    @property
     def is_inspecting(self) -> bool:
         """Whether a batch is yet to be judged in full, also when its jobs have stopped."""
         return self.computed["inspecting"]

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from inspection.reports.summary import WIDTH
-from pilots.rules import pipeline
 from pilots.rules.figures import without_backticks
 from pilots.rules.plan import CHECKS
 from pilots.rules.precheck import Precheck, RequirementOutcome
@@ -33,16 +32,7 @@ def as_text(check: Precheck) -> str:
         verdict = PROVISIONAL
     heading = _printable(f"Against {check.acceptance.title or 'the spec'}")
     lines = [heading, *map(_indented, _findings(check)), "", verdict]
-    reasons = map(_reworded, [*check.failures, *check.obstacles])
-    return "\n".join([*lines, *map(_indented, reasons)])
-
-
-def _reworded(reason: str) -> str:
-    """The pages know the pipeline gates as processing checks. The JSON keeps its words."""
-    for name, _, _ in pipeline.GATES.values():
-        if reason.startswith(start := f"The {name.lower()} gate fails"):
-            return f"The {name.lower()} check fails{reason.removeprefix(start)}"
-    return reason
+    return "\n".join([*lines, *map(_indented, [*check.failures, *check.obstacles])])
 
 
 def _findings(check: Precheck) -> Iterator[str]:

@@ -84,8 +84,7 @@ class SetForm(Form):
 
 
 def _about(delivery: Delivery) -> str:
-    verdict = {"pass": "Passed", "fail": "Failed"}.get(delivery.verdict, "Incomplete")
-    state = delivery.get_state_display() if delivery.is_lot else verdict
+    state = delivery.get_state_display() if delivery.is_lot else delivery.verdict_in_words
     hours = delivery.adjusted_usable_hours
     if delivery.is_inspecting or hours is None:
         return "Not fully inspected yet"
